@@ -1,0 +1,1 @@
+"""Turn dated news into a knowledge base of named events."""

@@ -1,0 +1,48 @@
+"""The `kbuilder` command. Each module named in COMMANDS has a typer `app`."""
+
+import sys
+from importlib import import_module
+from importlib.util import find_spec
+
+import typer
+
+from kbuilder.cli.common import StoreOption, leading_store
+from kbuilder.errors import KBuilderError
+
+COMMANDS = (
+    "ingest",
+    "build",
+    "browse",
+    "explain",
+    "relations",
+    "entities",
+    "types",
+    "query",
+    "export",
+    "serve",
+    "curate",
+    "maintain",
+    "evaluate",
+)
+
+# Tracebacks with local variables could show a password.
+app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
+for _name in COMMANDS:
+    if find_spec(f"kbuilder.cli.{_name}"):
+        app.add_typer(import_module(f"kbuilder.cli.{_name}").app)
+
+
+@app.callback()
+def _options(store: StoreOption = None) -> None:
+    """Turn dated news into a knowledge base of named events."""
+    leading_store.set(store)
+
+
+def main() -> None:
+    try:
+        app()
+    except KBuilderError as error:
+        from kbuilder.cli.output import warn
+
+        warn(f"Error: {error}")
+        sys.exit(1)

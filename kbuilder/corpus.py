@@ -1,0 +1,160 @@
+"""Articles as the algorithms see them: arrays whose order depends on content alone."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import count
+
+import numpy as np
+import polars as pl
+import Stemmer
+from numpy.typing import NDArray
+from scipy.sparse import csr_array, vstack
+
+Integers = NDArray[np.int64]
+Reals = NDArray[np.float64]
+Matrix = csr_array
+
+LEAD_WORDS = 30
+
+
+@dataclass(frozen=True)
+class Words:
+    """Counts of stems, as articles × stems."""
+
+    stems: list[str]  # sorted
+    spellings: list[str]  # the commonest lower-case word of each stem
+    title: Matrix
+    lead: Matrix  # the first LEAD_WORDS content words of the text
+    text: Matrix  # the whole text, without the title
+    capitalised: Matrix  # the part of `text` that has a capital in mid-sentence
+
+
+@dataclass(frozen=True)
+class Corpus:
+    """Article i is row i of `articles` and of every matrix; entity j is row j of `entities`.
+
+    Ids depend on what was stored before, so no algorithm may order or break ties by them.
+    """
+
+    # id, title, lead, published, published_at, source, language, digest, dates;
+    # sorted by day and digest
+    articles: pl.DataFrame
+    words: Words
+    entities: pl.DataFrame  # id, name, kind, variants
+    mentions: pl.DataFrame  # article (a row), entity (a row), count, positions; sorted
+
+    def __len__(self) -> int:
+        return self.articles.height
+
+    @cached_property
+    def days(self) -> Integers:
+        """Each article's day of publication, counted from 1970-01-01. It never decreases."""
+        return self.articles["published"].to_physical().to_numpy().astype(np.int64)
+
+    @cached_property
+    def mention_counts(self) -> Matrix:
+        """Articles × entities."""
+        cells = (self.mentions["article"].to_numpy(), self.mentions["entity"].to_numpy())
+        counts = self.mentions["count"].to_numpy().astype(np.float32)
+        return csr_array((counts, cells), shape=(len(self), self.entities.height))
+
+
+def make_corpus(
+    articles: pl.DataFrame,
+    annotations: Iterable[pl.DataFrame],
+    entities: pl.DataFrame,
+    mentions: pl.DataFrame,
+) -> Corpus:
+    """Arrange stored rows. `annotations` come in batches, so all words are never text at once."""
+    counter = _WordCounter()
+    kept = []
+    for batch in annotations:
+        counter.add(batch["words"])
+        kept.append(batch.select("id", "lead", "dates"))
+    articles = articles.join(pl.concat(kept).with_row_index("arrival"), on="id")
+    articles = articles.sort("published", "digest", "id")
+    rows = articles.select(article="id").with_row_index("row")
+    mentions = mentions.join(rows, on="article").with_columns(article="row").drop("row")
+    first_seen = mentions.sort("article", pl.col("positions").list.first()).select(id="entity")
+    entities = (
+        first_seen.unique(maintain_order=True)
+        .join(entities.select("id", "name", "kind", "variants"), on="id", maintain_order="left")
+        .sort("name", "kind", maintain_order=True)
+    )
+    mentions = (
+        mentions.join(entities.select(entity="id").with_row_index("row"), on="entity")
+        .select(pl.col("article").cast(pl.Int64), pl.col("row").cast(pl.Int64).alias("entity"),
+                "count", "positions")
+        .sort("article", "entity")
+    )  # fmt: skip
+    words = counter.by_stem(articles["arrival"].to_numpy().astype(np.int64))
+    return Corpus(articles.drop("arrival"), words, entities, mentions)
+
+
+class _WordCounter:
+    """Counts words as they are written, then folds them into stems."""
+
+    def __init__(self) -> None:
+        self._columns: dict[str, int] = defaultdict(count().__next__)
+        self._parts: tuple[list[Matrix], ...] = ([], [], [])
+
+    def add(self, encoded: Iterable[str]) -> None:
+        titles, texts = [], []
+        for article in encoded:
+            title, _, text = article.partition("\n")
+            titles.append(self._numbered(title))
+            texts.append(self._numbered(text))
+        leads = [text[:LEAD_WORDS] for text in texts]
+        for part, rows in zip(self._parts, (titles, leads, texts), strict=True):
+            starts = np.cumsum([0, *map(len, rows)], dtype=np.int32)
+            counts = csr_array(
+                (np.ones(starts[-1], np.float32), np.concatenate(rows), starts),
+                shape=(len(rows), max(len(self._columns), 1)),
+            )
+            counts.sum_duplicates()
+            part.append(counts)
+
+    def by_stem(self, order: Integers) -> Words:
+        width = max(len(self._columns), 1)
+        for part in self._parts:
+            for counts in part:
+                counts.resize((counts.shape[0], width))
+        title, lead, text = (csr_array(vstack(part, format="csr"))[order] for part in self._parts)
+        written = list(self._columns) or [""]
+        lowered = [word.lower() for word in written]
+        vocabulary = pl.DataFrame(
+            {
+                "word": lowered,
+                "stem": Stemmer.Stemmer("english", 0).stemWords(lowered),
+                "uses": text.sum(axis=0, dtype=np.float64) + title.sum(axis=0, dtype=np.float64),
+            }
+        )
+        stems = (
+            vocabulary.group_by("stem", "word")
+            .agg(pl.col("uses").sum())
+            .sort("stem", "uses", "word", descending=[False, True, False])
+            .unique("stem", keep="first", maintain_order=True)
+        )
+        column = vocabulary["stem"].rank("dense").to_numpy().astype(np.int32) - 1
+        has_capital = np.array([word[:1].isupper() for word in written], np.float32)
+
+        def folded(counts: Matrix, weights: NDArray[np.float32]) -> Matrix:
+            cells = (np.arange(width, dtype=np.int32), column)
+            result = csr_array(counts @ csr_array((weights, cells), shape=(width, stems.height)))
+            result.sort_indices()
+            return result
+
+        ones = np.ones(width, np.float32)
+        return Words(
+            stems["stem"].to_list(),
+            stems["word"].to_list(),
+            folded(title, ones),
+            folded(lead, ones),
+            folded(text, ones),
+            folded(text, has_capital),
+        )
+
+    def _numbered(self, words: str) -> NDArray[np.int32]:
+        return np.fromiter(map(self._columns.__getitem__, words.split()), np.int32)

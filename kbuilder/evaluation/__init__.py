@@ -1,0 +1,1 @@
+"""Scores against labels. Nothing here runs during a build."""

@@ -1,0 +1,1 @@
+"""Articles grouped, nested, dated, named and chained as events (EVIN)."""

@@ -1,0 +1,46 @@
+"""What coarsening yields: which event each article reports, and which events are parts of others."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from kbuilder.corpus import Integers, Matrix, Reals
+
+NO_PARENT = -1
+
+
+@dataclass(frozen=True)
+class Hierarchy:
+    """Events are numbered from 0. Each has reports, or two or more parts, or both."""
+
+    # By article
+    event_of: Integers  # the most specific event that it reports
+    original: Integers  # the article that it is a syndicated copy of, or itself
+    centrality: Reals  # 0 to 1: how typical of its event it is
+    # By event
+    parent: Integers  # or NO_PARENT
+    bits: Reals  # code length saved by forming it
+    confidence: Reals  # 0 to 1
+    # Articles × articles, symmetric: the weights of the graph that was coarsened
+    graph: Matrix
+
+    def __len__(self) -> int:
+        return len(self.parent)
+
+    @cached_property
+    def members(self) -> Matrix:
+        """Events × articles: 1 where the article reports the event or one of its parts."""
+        events, articles = [self.event_of], [np.arange(len(self.event_of))]
+        while (nested := self.parent[events[-1]] != NO_PARENT).any():
+            articles.append(articles[-1][nested])
+            events.append(self.parent[events[-1][nested]])
+        cells = (np.concatenate(events), np.concatenate(articles))
+        ones = np.ones(len(cells[0]), np.float32)
+        return csr_array((ones, cells), shape=(len(self), len(self.event_of)))
+
+    def articles_of(self, event: int) -> Integers:
+        """The reports of an event and of its parts, earliest first."""
+        start, end = self.members.indptr[event : event + 2]
+        return self.members.indices[start:end].astype(np.int64)

@@ -1,0 +1,1 @@
+"""The stages: each reads tables from a store, runs algorithms and stages changes."""

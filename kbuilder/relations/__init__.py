@@ -1,0 +1,1 @@
+"""Dynamic relationships between entities and their temporal clusters (DROP)."""

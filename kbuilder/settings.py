@@ -1,0 +1,61 @@
+"""Settings, from arguments, then `KBUILDER_*` variables, then `./kbuilder.toml`."""
+
+import tomllib
+from typing import Any, Literal
+
+from pydantic import PositiveInt, ValidationError
+from pydantic_settings import (
+    BaseSettings,
+    PydanticBaseSettingsSource,
+    SettingsConfigDict,
+    TomlConfigSettingsSource,
+)
+
+from kbuilder.errors import KBuilderError
+
+FILE = "kbuilder.toml"
+
+
+class Settings(BaseSettings):
+    """Everything that can be set. Passwords are not settings: builds record these."""
+
+    model_config = SettingsConfigDict(env_prefix="KBUILDER_", env_ignore_empty=True, frozen=True)
+
+    store: str = "kb"
+    base_iri: str = "https://example.org/kb/"
+    tagger: str = "dslim/distilbert-NER"
+    coarsening: Literal["default", "greedy", "randomized"] = "default"
+    seed: int = 0
+    window_days: PositiveInt | None = None
+    peaks: Literal["rapid-rising", "rise-and-fall"] = "rapid-rising"
+    strength: Literal["normalised", "paper"] = "normalised"
+    clusters: Literal["gtc", "ltc", "trj"] = "gtc"
+
+    @classmethod
+    def settings_customise_sources(
+        cls,
+        settings_cls: type[BaseSettings],
+        init_settings: PydanticBaseSettingsSource,
+        env_settings: PydanticBaseSettingsSource,
+        dotenv_settings: PydanticBaseSettingsSource,
+        file_secret_settings: PydanticBaseSettingsSource,
+    ) -> tuple[PydanticBaseSettingsSource, ...]:
+        return init_settings, env_settings, TomlConfigSettingsSource(settings_cls, FILE)
+
+    def of_build(self) -> dict[str, Any]:
+        """The settings that can change what a build finds."""
+        return self.model_dump(exclude={"store", "base_iri"})
+
+
+def load_settings(**given: Any) -> Settings:
+    """Settings with `given` on top; a value of None counts as not given."""
+    try:
+        return Settings(**{name: value for name, value in given.items() if value is not None})
+    except (tomllib.TOMLDecodeError, UnicodeDecodeError) as error:
+        raise KBuilderError(f"{FILE} is not valid TOML: {error}") from None
+    except ValidationError as error:
+        first = error.errors()[0]
+        raise KBuilderError(
+            f"Setting {first['loc'][0]}: {first['msg']}. "
+            f"Check your flags, KBUILDER_* variables and {FILE}."
+        ) from None

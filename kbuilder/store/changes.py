@@ -1,0 +1,52 @@
+"""A set of changes that a store applies whole or not at all."""
+
+from collections import defaultdict
+from collections.abc import Mapping
+
+import polars as pl
+
+from kbuilder.store.schema.table import Table
+
+
+class Changes:
+    """Rows to write and keys to delete. A key that is both deleted and written is written.
+
+    Deleting a node deletes its relationships.
+    """
+
+    def __init__(self) -> None:
+        self._puts: dict[Table, list[pl.DataFrame]] = defaultdict(list)
+        self._deletes: dict[Table, list[pl.DataFrame]] = defaultdict(list)
+        self.successors: dict[Table, dict[str, str]] = defaultdict(dict)
+
+    def put(self, table: Table, rows: pl.DataFrame) -> None:
+        """Insert these rows, or overwrite the ones with their keys."""
+        if rows.height:
+            self._puts[table].append(table.conform(rows))
+
+    def delete(self, table: Table, keys: pl.DataFrame) -> None:
+        if keys.height:
+            self._deletes[table].append(keys.select(table.key))
+
+    def replace(self, table: Table, old: pl.DataFrame, new: pl.DataFrame) -> None:
+        """Turn the stored rows `old` into `new`, touching only those that differ."""
+        new = table.conform(new)
+        self.delete(table, old.join(new, on=table.key, how="anti"))
+        self.put(table, new.join(old, on=list(table.columns), how="anti", nulls_equal=True))
+
+    def hand_over(self, table: Table, successors: Mapping[str, str]) -> None:
+        """Say which node inherits what users attached to each node that is deleted."""
+        self.successors[table].update(successors)
+
+    def rows_to_put(self, table: Table) -> pl.DataFrame:
+        rows = pl.concat([table.frame(), *self._puts.get(table, [])])
+        return rows.unique(table.key, keep="last").sort(table.key)
+
+    def keys_to_delete(self, table: Table) -> pl.DataFrame:
+        keys = pl.concat([table.frame().select(table.key), *self._deletes.get(table, [])])
+        for rows in self._puts.get(table, []):
+            keys = keys.join(rows.select(table.key), on=table.key, how="anti")
+        return keys.unique().sort(table.key)
+
+    def __bool__(self) -> bool:
+        return bool(self._puts or self._deletes)

@@ -1,0 +1,75 @@
+"""What a back end must do."""
+
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager
+from typing import Any, Protocol
+
+import polars as pl
+
+from kbuilder.errors import KBuilderError
+from kbuilder.store.changes import Changes
+from kbuilder.store.schema import FORMAT_VERSION
+from kbuilder.store.schema.table import Table
+
+SCAN_ROWS = 5_000
+
+
+class Store(Protocol):
+    """Tables in, tables out. Rows always come in the order of their table's key."""
+
+    location: str  # safe to print
+
+    def scan(
+        self,
+        table: Table,
+        columns: Sequence[str] | None = None,
+        where: Mapping[str, Collection[Any]] | None = None,
+    ) -> Iterator[pl.DataFrame]:
+        """Rows in bounded batches. `where` keeps those whose column has one of the values."""
+
+    def read(
+        self,
+        table: Table,
+        columns: Sequence[str] | None = None,
+        where: Mapping[str, Collection[Any]] | None = None,
+    ) -> pl.DataFrame:
+        """The same rows as `scan`, in one frame."""
+        empty = table.frame().select(columns or list(table.columns))
+        return pl.concat([empty, *self.scan(table, columns, where)]).rechunk()
+
+    def count(self, table: Table) -> int: ...
+
+    def commit(self, changes: Changes) -> None:
+        """Apply all the changes or none. Call it inside `writing`."""
+
+    def query(
+        self, cypher: str, parameters: Mapping[str, Any], *, write: bool = False
+    ) -> list[dict[str, Any]]:
+        """Run Cypher. Values are plain Python: dates are dates, nodes are dicts."""
+
+    def reading(self) -> AbstractContextManager[None]:
+        """Everything read inside is of one moment, or leaving raises `StoreChangedError`."""
+
+    def writing(self) -> AbstractContextManager[None]:
+        """Be the only writer, creating the store if there is none. It may be nested."""
+
+    def close(self) -> None: ...
+
+
+class StoreChangedError(KBuilderError):
+    """A writer committed while a reader was reading."""
+
+    def __init__(self) -> None:
+        super().__init__("The knowledge base changed while it was being read. Try again.")
+
+
+def busy(location: str) -> KBuilderError:
+    return KBuilderError(f"Another kbuilder is writing to {location}. Try again when it ends.")
+
+
+def require_known_format(version: int, location: str) -> None:
+    if version > FORMAT_VERSION:
+        raise KBuilderError(
+            f"{location} has format {version}, and this kbuilder reads up to {FORMAT_VERSION}. "
+            "Upgrade kbuilder to open it."
+        )

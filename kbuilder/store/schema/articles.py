@@ -1,0 +1,24 @@
+"""Articles, and what is read from each one alone."""
+
+from kbuilder.store.schema.table import DATE, TEXT, node
+
+ARTICLE = node(
+    "Article",
+    title=TEXT,  # may be empty
+    published=DATE,  # the day where it was published
+    published_at=TEXT,  # ISO 8601 with the publisher's offset; null if the input gave no time
+    source=TEXT,  # may be empty
+    url=TEXT,  # may be empty
+    language=TEXT,  # ISO 639-1
+    extra=TEXT,  # the user's other columns, as a JSON object
+    digest=TEXT,  # of title, text, date, source and URL: orders articles whatever their ids
+    text=TEXT,
+)
+
+# Shares its article's id. Each of the last three is encoded by the annotate module of that name.
+ANNOTATION = node("Annotation", internal=True, lead=TEXT, words=TEXT, names=TEXT, dates=TEXT)
+
+# Shares its article's id: the article is new, corrected or retracted since the last build.
+PENDING = node("Pending", internal=True, published=DATE)
+
+TABLES = (ARTICLE, ANNOTATION, PENDING)

@@ -1,0 +1,56 @@
+"""How one kind of node or relationship is declared."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+import polars as pl
+
+TEXT = pl.String()
+INTEGER = pl.Int64()
+REAL = pl.Float64()
+BOOLEAN = pl.Boolean()
+DATE = pl.Date()
+TEXTS = pl.List(TEXT)
+INTEGERS = pl.List(INTEGER)
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    """The nodes of one label, or the relationships of one type, seen as rows."""
+
+    name: str
+    columns: Mapping[str, pl.DataType]
+    key: tuple[str, ...] = ("id",)
+    # For a relationship: the column that holds its start's id, then its end's, with their tables.
+    ends: Mapping[str, "Table"] = field(default_factory=dict)
+    # Internal tables are kbuilder's working data: stored and copied, but not for users' queries.
+    internal: bool = False
+
+    def frame(self, rows: Iterable[Mapping[str, Any]] = ()) -> pl.DataFrame:
+        """These rows as a frame of this table; a missing value is null."""
+        return pl.DataFrame(list(rows), schema=self.columns)
+
+    def conform(self, rows: pl.DataFrame) -> pl.DataFrame:
+        """This table's columns from a frame, in the declared order and types."""
+        return rows.select(pl.col(name).cast(kind) for name, kind in self.columns.items())
+
+    def __repr__(self) -> str:
+        return self.name
+
+
+def node(label: str, /, *, internal: bool = False, **properties: pl.DataType) -> Table:
+    """Nodes keyed by a text `id`."""
+    return Table(label, {"id": TEXT, **properties}, internal=internal)
+
+
+def relationship(
+    name: str,
+    ends: Mapping[str, Table],
+    /,
+    *,
+    one_per: tuple[str, ...] = (),
+    **properties: pl.DataType,
+) -> Table:
+    """Relationships keyed by their two ends and the properties in `one_per`."""
+    return Table(name, {**dict.fromkeys(ends, TEXT), **properties}, (*ends, *one_per), ends)

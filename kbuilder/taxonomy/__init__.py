@@ -1,0 +1,1 @@
+"""WordNet event types and the language models that assign them."""

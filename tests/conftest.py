@@ -1,0 +1,48 @@
+import os
+
+import pytest
+from hypothesis import settings
+
+from kbuilder.store import open_store
+
+settings.register_profile("quick", derandomize=True, deadline=None, max_examples=40, database=None)
+settings.load_profile("quick")
+
+
+@pytest.fixture(autouse=True)
+def clean_environment(monkeypatch, tmp_path):
+    for name in [name for name in os.environ if name.startswith("KBUILDER_")]:
+        monkeypatch.delenv(name)
+    monkeypatch.chdir(tmp_path)
+
+
+@pytest.fixture
+def neo4j_uri():
+    """The throw-away server of scripts/with-neo4j, emptied."""
+    # Never NEO4J_URI alone: a developer may have it set to a database that they care about.
+    if not os.environ.get("NEO4J_THROWAWAY"):
+        if os.environ.get("CI"):
+            pytest.fail("CI must run the tests under scripts/with-neo4j")
+        pytest.skip("no Neo4j: run `scripts/with-neo4j make test` to include these")
+    from neo4j import GraphDatabase
+
+    uri = os.environ["NEO4J_URI"]
+    auth = (os.environ["NEO4J_USERNAME"], os.environ["NEO4J_PASSWORD"])
+    with GraphDatabase.driver(uri, auth=auth) as driver:
+        driver.execute_query("MATCH (n) DETACH DELETE n")
+    return uri
+
+
+@pytest.fixture(params=["embedded", "neo4j"])
+def location(request, tmp_path):
+    """Where an empty store is, once for each back end."""
+    if request.param == "neo4j":
+        return request.getfixturevalue("neo4j_uri")
+    return str(tmp_path / "kb")
+
+
+@pytest.fixture
+def store(location):
+    opened = open_store(location)
+    yield opened
+    opened.close()
