@@ -21,4 +21,7 @@ ANNOTATION = node("Annotation", internal=True, lead=TEXT, words=TEXT, names=TEXT
 # Shares its article's id: the article is new, corrected or retracted since the last build.
 PENDING = node("Pending", internal=True, published=DATE)
 
-TABLES = (ARTICLE, ANNOTATION, PENDING)
+# Shares its article's id: the names in its annotation are not yet linked to entities.
+UNLINKED = node("Unlinked", internal=True)
+
+TABLES = (ARTICLE, ANNOTATION, PENDING, UNLINKED)
