@@ -1,0 +1,145 @@
+"""The opening sentences of an article, told apart from datelines, bylines and captions."""
+
+import re
+from collections.abc import Iterator
+from itertools import chain, pairwise
+
+OPENING_CHARACTERS = 2000
+LONGEST_SENTENCE = 500
+SHORTEST_SENTENCE_WORDS = 4
+
+_ABBREVIATIONS = frozenset(
+    re.findall(
+        r"\w+",
+        """Mr Mrs Ms Dr Prof St Mt Ft Gen Lt Col Maj Sgt Cpl Capt Cmdr Adm Det Insp Supt Pvt Gov
+        Sen Sens Rep Reps Rev Pres Hon Jr Sr No Nos vs Inc Corp Co Ltd Bros Dept Ave Blvd Rd Hwy
+        Jan Feb Mar Apr Jun Jul Aug Sep Sept Oct Nov Dec Ala Ariz Ark Calif Colo Conn Del Fla Ga
+        Ill Ind Kan Ky La Md Mass Mich Minn Miss Mo Mont Neb Nev Okla Ore Pa Tenn Tex Va Vt Wash
+        Wis Wyo approx""",
+    )
+)
+# After an abbreviation, only such a word shows that a new sentence has begun.
+_OPENER = re.compile(r"(?:The|An?|It|He|She|They|This|But|In|When|According|Police)\s[^.]")
+# Scraped pages lose the space between paragraphs, hence the second form.
+_STOP = re.compile(
+    r"[.!?。](?:(?<=。)|(?<=[a-z]{3}\.)(?=\"?[A-Z][a-z ])|[\"”’')]? (?=[\"“‘'(]?[A-ZÀ-Þ]))"
+)
+_LAST_WORD = re.compile(r"\w*$")
+_ENDED = re.compile(r"[.!?…。][\"”’')]?$")
+_UNFINISHED = (",", " on", " in", " of", " the", " a", " to", " and", " at", " by")
+_LOWER_WORD = re.compile(r" [^\WA-Z\d]")
+
+_PLACE = (
+    r"[A-ZÀ-Þ][A-ZÀ-Þ.'’/-]{2,}(?: [A-ZÀ-Þ.'’/-]+){0,4}(?:, ?[A-Z][\w.]*(?: [A-Z\d][\w.]*)?){0,3}"
+)
+_TOWN = r"[A-Z][\w.]+(?:,? [A-Z\d][\w.]*){0,3}"
+_AGENCY = r"\([A-Z][\w .,/&-]{1,30}\)"
+_DASH = r"(?:\s*(?:[—–―]|--)+\s*|\s+-\s*|-\s+)"
+_DATELINE = re.compile(
+    rf"(?:(?:{_PLACE}|{_TOWN})? ?{_AGENCY}(?:{_DASH}|: )"
+    rf"|{_PLACE}(?:{_DASH}|: | ?[•|] ?)"
+    rf"|{_TOWN}\s*(?:[—–―]|--)\s*(?=[A-Z])(?![^.—–]*[—–])"
+    rf"|(?:{_PLACE}|{_TOWN})? ?{_AGENCY} ?(?=[A-Z\"“]))"
+)
+_BYLINE = re.compile(r"(?:By|BY):? (?:[A-Z][\w.'’-]*,? (?:and )?){2,6}?(?:[|—–-]+ |(?=[A-Z]{4,}))")
+_FURNITURE_START = re.compile(
+    r"(?:By|BY):? [A-Z]\S+ [A-Z]\S+(?:$|,? [A-Z|]| and )"
+    r"|(?:We|You)\b.{0,80}\b(?:your?|this article)\b"
+    r"|\W*(?i:(?:last |first )?(?:posted|updated|published|modified)(?::| at| on| by| \w+\.? \d| \d)"
+    r"|(?:file|photos?|image|video|watch|related|read more|editor.s note|copyright)\s*[:\d|(–—-]"
+    r"|story highlights|advertisement|sign up|subscribe|click here|follow us|share this"
+    r"|this (?:video|article|story|content)\b)"
+)
+_FURNITURE = re.compile(
+    r"\((?i:photo|image|source|credit|courtesy|file)|Getty|AP Photo|File Photo|Staff Photo"
+    r"|Photo(?::| by| taken)|Caption|©|Java[Ss]cript|your (?:browser|inbox|e-?mail)|uses cookies"
+    r"|not be loaded|email notifications|\| "
+)
+
+
+def read_lead(text: str) -> str:
+    """The first real sentence, or failing that the first words.
+
+    >>> read_lead("By Ann Lee\\nLIMA, Peru (AP) — A quake hit Peru at 3 a.m. Monday. None died.")
+    'A quake hit Peru at 3 a.m. Monday.'
+    """
+    first = ""
+    for sentence, is_prose in opening_sentences(text):
+        if is_prose:
+            return sentence
+        first = first or sentence
+    return first
+
+
+def opening_sentences(text: str) -> Iterator[tuple[str, bool]]:
+    """Yield each sentence of the opening, and whether it is prose and not page furniture."""
+    paragraphs = _unwrapped(text.lstrip()[:OPENING_CHARACTERS].splitlines())
+    for paragraph, following in pairwise(chain(paragraphs, [""])):
+        for prefix in (_BYLINE, _DATELINE):
+            if found := prefix.match(paragraph):
+                paragraph = paragraph[found.end() :]
+        sentences = list(_split(paragraph))
+        # A credit after one or two sentences makes them a caption.
+        is_short = 1 < len(sentences) <= 3 and len(sentences[-1]) < 80
+        is_caption = is_short and _FURNITURE.search(sentences[-1]) is not None
+        for sentence in sentences:
+            is_whole = not following or _ENDED.search(sentence[-2:]) is not None
+            is_prose = is_whole and not is_caption and _reads_as_prose(sentence)
+            yield shortened(sentence, LONGEST_SENTENCE), is_prose
+
+
+def shortened(text: str, limit: int) -> str:
+    """Cut between words, so that at most `limit` characters remain."""
+    if len(text) <= limit:
+        return text
+    return text[: limit - 1].rsplit(" ", 1)[0].rstrip(",;: ") + "…"
+
+
+def _unwrapped(lines: list[str]) -> Iterator[str]:
+    """Join lines that were broken in mid-sentence, as in plain-text files."""
+    paragraph = previous = ""
+    for line in lines:
+        line = " ".join(line.split())
+        if line and paragraph and _runs_on(previous, line):
+            paragraph += " " + line
+        else:
+            if paragraph:
+                yield paragraph
+            paragraph = line
+        previous = line
+    if paragraph:
+        yield paragraph
+
+
+def _runs_on(line: str, following: str) -> bool:
+    if following[0].islower() or line.endswith(_UNFINISHED):
+        return True
+    is_full_width = 60 <= len(line) <= 80 and len(following) <= 80
+    return is_full_width and not _ENDED.search(line[-2:]) and _reads_as_prose(line)
+
+
+def _split(paragraph: str) -> Iterator[str]:
+    start = 0
+    for stop in _STOP.finditer(paragraph):
+        at = stop.start()
+        word = _LAST_WORD.findall(paragraph[max(at - 7, 0) : at])[0]
+        is_short = word in _ABBREVIATIONS or (len(word) == 1 and word.isalpha())
+        if paragraph[at] == "." and is_short and not _OPENER.match(paragraph, stop.end()):
+            continue
+        yield paragraph[start : stop.end()].rstrip()
+        start = stop.end()
+    if start < len(paragraph):
+        yield paragraph[start:]
+
+
+def _is_furniture(sentence: str) -> bool:
+    return bool(_FURNITURE_START.match(sentence) or _FURNITURE.search(sentence))
+
+
+def _reads_as_prose(sentence: str) -> bool:
+    words = sentence.count(" ") + 1
+    return (
+        words >= SHORTEST_SENTENCE_WORDS
+        and len(_LOWER_WORD.findall(sentence)) * 4 >= words
+        and not _is_furniture(sentence)
+    )
