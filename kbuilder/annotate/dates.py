@@ -30,7 +30,7 @@ _SAID_AFTER = re.compile(rf"(?: \w+)?,? {_SPEECH}\b")
 _SAID = re.compile(r"\b(?:said|says?|announce[ds]|confirm(?:ed|s)|warn(?:ed|s)|agree[ds]|that)\b")
 # The phrase bounds a state, compares, or names something: "since Monday", "Black Friday".
 _NO_DATE_BEFORE = re.compile(
-    r"(?:\b(?:[Ss]ince|[Uu]ntil|till|[Bb]y|[Bb]efore|[Aa]s of|through|than|[Ee]very|[Ee]ach|born"
+    r"\b(?:[Ss]ince|[Uu]ntil|till|[Bb]y|[Bb]efore|[Aa]s of|through|than|[Ee]very|[Ee]ach|born"
     r"|ahead of|compared (?:to|with)|(?:up|down) from|dated|deadline(?: of)?|ending|anniversary of)"
     r"(?: (?:on|in|the|late|early|last|at least))*"
     r" $|\b(?:Black|Super|Good|Bloody|Cyber|Ash|Palm|News|USA) $"
@@ -61,7 +61,8 @@ _BACKGROUND = re.compile(
 _OCCURRED = re.compile(r"\b(?:happened|occurred|took place|broke out)\b|\d ?[ap]\.?m\b")
 # "remains in hospital Friday" says how things stand, and not when they came about.
 _STATE = re.compile(
-    r"\b(?:is|are|remain(?:s|ed)?|was (?:still|listed)) (?:(?!after|from|who|that|in an? )\w+(?<!ed) ){1,6}$"
+    r"\b(?:is|are|remain(?:s|ed)?|was (?:still|listed)) "
+    r"(?:(?!after|from|who|that|in an? )\w+(?<!ed) ){1,6}$"
 )
 _OPENS = re.compile(r"(?:On |Early |Late )?(?:the )?")
 
@@ -177,9 +178,8 @@ def _plan_weight(before: str, is_lead: bool, future: bool) -> float:
 
 def _past_weight(period: Period, published: date, before: str, after: str, is_lead: bool) -> float:
     weight = 1.0
-    if _SAID_BEFORE.search(before[-60:]) or _SAID_AFTER.match(after):
-        weight *= 0.45
-    elif _STATE.search(before[-70:]):
+    is_speech = _SAID_BEFORE.search(before[-60:]) or _SAID_AFTER.match(after)
+    if is_speech or _STATE.search(before[-70:]):
         weight *= 0.45
     elif _OCCURRED.search(before[-60:] + " " + after[:30]):
         weight *= 1.6
