@@ -2,7 +2,16 @@
 
 from kbuilder.store.schema.entities import ENTITY
 from kbuilder.store.schema.events import EVENT
-from kbuilder.store.schema.table import DATE, REAL, TEXTS, node, relationship
+from kbuilder.store.schema.table import (
+    BOOLEAN,
+    DATE,
+    INTEGERS,
+    REAL,
+    TEXT,
+    TEXTS,
+    node,
+    relationship,
+)
 
 DYNAMIC_RELATION = relationship(
     "DYNAMIC_RELATION",
@@ -20,4 +29,15 @@ CLUSTER = node(
 MEMBER_OF = relationship("MEMBER_OF", {"entity": ENTITY, "cluster": CLUSTER}, involvement=REAL)
 SUPPORTS = relationship("SUPPORTS", {"cluster": CLUSTER, "event": EVENT})
 
-TABLES = (DYNAMIC_RELATION, CLUSTER, MEMBER_OF, SUPPORTS)
+# One day of one series of attention data. It is matched to entities in each build, as they change.
+ATTENTION = node(
+    "Attention",
+    internal=True,
+    series=TEXT,
+    day=DATE,
+    free_text=BOOLEAN,  # the items are texts that may mention entities, not names of entities
+    items=TEXTS,
+    counts=INTEGERS,  # by item
+)
+
+TABLES = (DYNAMIC_RELATION, CLUSTER, MEMBER_OF, SUPPORTS, ATTENTION)

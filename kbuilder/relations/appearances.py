@@ -1,0 +1,57 @@
+"""Which entities appear in an item of attention data (DROP, Definition 2.1).
+
+Queries, hashtags and page titles keep neither case nor punctuation, so names are compared
+without them. A spelling that two entities share stands for the one whose main name it is, or
+else for neither.
+"""
+
+import polars as pl
+
+from kbuilder.annotate.words import STOP_WORDS
+
+
+def named_entities(items: pl.Series, entities: pl.DataFrame) -> pl.DataFrame:
+    """Frame[item, id]: the entity that each whole item names, as "#BorisJohnson" does."""
+    keyed = pl.DataFrame({"item": items}).with_columns(key=_folded("item", ""))
+    return keyed.join(_spellings(entities, ""), on="key").select("item", "id")
+
+
+def mentioned_entities(items: pl.Series, entities: pl.DataFrame) -> pl.DataFrame:
+    """Frame[item, id]: the entities in each text. "New York Times" does not mention New York."""
+    # With two spaces between words, each word has a space of its own on either side.
+    spellings = (
+        _spellings(entities, "  ")
+        .filter(~pl.col("key").is_in(STOP_WORDS))  # "who" and "us" are rarely the WHO and the US
+        .with_columns(key=pl.format(" {} ", "key"))
+        .sort(pl.col("key").str.len_bytes(), descending=True)
+    )
+    found = pl.format(" {} ", _folded("item", "  ")).str.extract_many(
+        spellings["key"].implode(), leftmost=True
+    )
+    keyed = pl.DataFrame({"item": items}).with_columns(key=found).explode("key")
+    return keyed.join(spellings, on="key").select("item", "id").unique()
+
+
+def _spellings(entities: pl.DataFrame, space: str) -> pl.DataFrame:
+    """Frame[key, id], with one row for a key."""
+    names = entities.select("id", "name", main=True)
+    variants = entities.select("id", name="variants", main=False).explode("name")
+    return (
+        pl.concat([names, variants])
+        .with_columns(key=_folded("name", space))
+        .filter(pl.col("key") != "", pl.col("main") == pl.col("main").any().over("key"))
+        .select("key", "id")
+        .unique()
+        .unique("key", keep="none")
+    )
+
+
+def _folded(column: str, space: str) -> pl.Expr:
+    return (
+        pl.col(column)
+        .str.normalize("NFKD")
+        .str.to_lowercase()
+        .str.replace_all(r"[\u0300-\u036f]", "")
+        .str.replace_all(r"[\W_]+", space)
+        .str.strip_chars()
+    )
