@@ -148,7 +148,9 @@ def _sentence_cues(sentence: str, published: date, is_lead: bool) -> Iterator[Cu
         if phrase["weekday"] and not phrase["which"] and (published - period.first).days == 6:
             weight *= 0.25  # as often tomorrow, in another time zone or in a later update
         if period.precision != "day":
-            weight *= 0.6 if is_lead and _is_main_clause(before) and after[:1] not in "'’" else 0
+            is_recent = period.precision == "month" and (published - period.last).days < 365
+            is_news = is_lead and _is_main_clause(before) and not after.startswith(("'", "’"))
+            weight = 0.4 * is_news * (weight >= CONVINCING if planned else is_recent)
         if weight:
             yield Cue(*period, planned, weight, sentence)
 
@@ -188,7 +190,7 @@ def _past_weight(period: Period, published: date, before: str, after: str, is_le
     age = (published - period.last).days
     # A lead that opens with an old date tells of that day; elsewhere an old date is background.
     if age > 7 and not (is_lead and _OPENS.fullmatch(before)):
-        weight *= 0.6 if age <= 31 else 0.25
+        weight *= 0.6 if age <= 31 else 0.35 if is_lead else 0.2
         if not _is_main_clause(before):
             weight *= 0.6
     return weight

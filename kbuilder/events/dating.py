@@ -1,11 +1,61 @@
-"""When events happened."""
+"""When events happened, as opposed to when they were reported.
 
+Each independent report votes for the days that it names, with the weights of `annotate.dates`.
+An event cannot begin after it is first reported, previews aside, so only days up to then may win:
+a late report can confirm the day but not move it. The event lasts longer only if the text gives a
+range, or if several reports tell of fresh happenings on the days next to it.
+"""
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
 from datetime import date
+from typing import NamedTuple
 
-from kbuilder.annotate.dates import CONVINCING, decode_dates
+import numpy as np
+import polars as pl
+
+from kbuilder.annotate.dates import CONVINCING, Cue, decode_dates
 from kbuilder.corpus import Corpus, Integers
+from kbuilder.events.hierarchy import NO_PARENT, Hierarchy
+
+# What a report that names no day gives to its day of publication. Less than any convincing cue.
+PUBLICATION_VOTE = 0.15
+# A cue from this weight up tells of a happening, and not of a statement or a state.
+FRESH = 0.7
+# One report in this many may be a stray that predates its event.
+STRAYS = 10
+LONGEST_PAUSE_DAYS = 3
 
 _EPOCH = date(1970, 1, 1).toordinal()
+_SCHEMA = {
+    "start_date": pl.Date,
+    "end_date": pl.Date,
+    "date_basis": pl.String,
+    "date_precision": pl.String,
+    "date_sentence": pl.String,
+    "planned": pl.Boolean,
+}
+
+
+class _Dated(NamedTuple):
+    start: date
+    end: date
+    basis: str = "publication"
+    precision: str = "day"
+    sentence: str | None = None
+    planned: bool = False
+
+
+class _Report(NamedTuple):
+    published: date
+    cues: list[Cue]
+
+    @property
+    def main(self) -> Cue | None:
+        return self.cues[0] if self.cues and self.cues[0].weight >= CONVINCING else None
+
+    def names(self, day: date) -> bool:
+        return any(cue.first == day and cue.precision == "day" for cue in self.cues)
 
 
 def article_days(corpus: Corpus) -> Integers:
@@ -16,3 +66,129 @@ def article_days(corpus: Corpus) -> Integers:
             if cue.precision == "day" and not cue.planned and cue.weight >= CONVINCING:
                 days[row] = cue.first.toordinal() - _EPOCH
     return days
+
+
+def date_events(corpus: Corpus, hierarchy: Hierarchy) -> pl.DataFrame:
+    """A row for each event, with the date columns of the Event table."""
+    published, encoded = (corpus.articles[column].to_list() for column in ("published", "dates"))
+    # A copy that appears a week later still says "on Tuesday", and means its original's Tuesday.
+    is_copy = hierarchy.original != np.arange(len(corpus))
+    is_copy &= hierarchy.event_of[hierarchy.original] == hierarchy.event_of
+    own: list[list[int]] = [[] for _ in range(len(hierarchy))]
+    for article in np.flatnonzero(~is_copy).tolist():
+        own[hierarchy.event_of[article]].append(article)
+
+    parts: list[list[_Dated]] = [[] for _ in own]
+    for event, articles in enumerate(own):
+        if articles:
+            reports = [_Report(published[a], decode_dates(encoded[a] or "")) for a in articles]
+            dated, whole = _date_reports(reports), event
+            while whole != NO_PARENT:
+                parts[whole].append(dated)
+                whole = int(hierarchy.parent[whole])
+
+    members = hierarchy.members
+    return pl.DataFrame(list(map(_span, parts)), schema=_SCHEMA, orient="row").with_columns(
+        first_report=corpus.articles["published"].gather(members.indices[members.indptr[:-1]]),
+        last_report=corpus.articles["published"].gather(members.indices[members.indptr[1:] - 1]),
+    )
+
+
+def _span(parts: list[_Dated]) -> _Dated:
+    """A whole lasts as long as its parts. A plan may come to nothing, so it does not extend one."""
+    parts = [part for part in parts if not part.planned] or parts
+    first = min(parts, key=lambda part: (part.start, part.sentence is None, part.sentence))
+    return first._replace(end=max(part.end for part in parts))
+
+
+def _date_reports(reports: list[_Report]) -> _Dated:
+    """Date an event from its own reports, which come earliest first."""
+    if plan := _plan(reports):
+        return plan
+    accounts = _without_previews(reports)
+    onset = accounts[len(accounts) // STRAYS].published
+    votes: dict[tuple[date, str], float] = defaultdict(float)
+    evidence: dict[tuple[date, str], Cue] = {}
+    for report in reports:
+        if report.main is None and report.published >= accounts[0].published:
+            votes[report.published, "day"] += PUBLICATION_VOTE
+        for cue in report.cues:
+            time = (cue.first, cue.precision)
+            votes[time] += cue.weight
+            strongest = evidence[time].weight if time in evidence else 0
+            if cue.precision and cue.weight >= CONVINCING and cue.weight > strongest:
+                evidence[time] = cue
+
+    candidates = {time for time in evidence if time[0] <= onset}
+    candidates |= {(report.published, "day") for report in accounts if report.published <= onset}
+    best = max(sorted(candidates), key=lambda time: votes[time])
+    if best[1] != "day":
+        last = evidence[best].last
+        within = [time for time in evidence if time[1] == "day" and best[0] <= time[0] <= last]
+        best = max(sorted(set(within) & candidates), key=lambda time: votes[time], default=best)
+
+    start, precision = best
+    end = min(evidence[best].last, reports[-1].published) if best in evidence else start
+    if precision == "day":
+        start, last = _run(accounts, start, by_text=best in evidence)
+        end = max(end, last)
+    if cue := evidence.get((start, precision)):
+        return _Dated(start, end, "text", precision, cue.sentence)
+    return _Dated(start, end)
+
+
+def _plan(reports: list[_Report]) -> _Dated | None:
+    """The event as a plan, if half of its reports announce it and none has seen it happen."""
+    plans = [cue for report in reports if (cue := report.main) and cue.planned]
+    if len(plans) * 2 < len(reports):
+        return None
+    dated = [cue for cue in plans if cue.precision]
+    if not dated:
+        is_pending = (latest := reports[-1].main) is not None and latest.planned
+        day = reports[0].published
+        return _Dated(day, day, planned=True) if is_pending else None
+    plan = dated[-1]  # plans get postponed
+    for report in reports:
+        if report.published >= plan.first and not (report.main and report.main.planned):
+            return None
+    return _Dated(plan.first, plan.last, "text", plan.precision, plan.sentence, planned=True)
+
+
+def _without_previews(reports: list[_Report]) -> list[_Report]:
+    """Leave out reports that look ahead to a day on which the others say that it happened."""
+    told = Counter(cue.first for report in reports if (cue := report.main) and not cue.planned)
+    usual = max(told, key=told.__getitem__, default=None)
+
+    def is_preview(report: _Report) -> bool:
+        if report.main and report.main.planned:
+            return True
+        return usual is not None and report.published < usual and report.names(usual)
+
+    return [report for report in reports if not is_preview(report)] or reports
+
+
+def _run(reports: list[_Report], anchor: date, by_text: bool) -> tuple[date, date]:
+    """The first and last of the days around `anchor` on which the event went on."""
+    fresh: Counter[date] = Counter()
+    for report in reports:
+        cue = report.main
+        if report.names(anchor):
+            fresh[anchor] += 1
+        elif cue and cue.precision == "day" and cue.weight >= FRESH and not cue.planned:
+            fresh[cue.first] += 1
+        elif cue is None and not by_text:
+            fresh[report.published] += 1
+    busy = sorted(day for day, count in fresh.items() if count * 3 >= fresh[anchor])
+
+    def reach(days: Sequence[date]) -> date:
+        run = [anchor]
+        for day in days:
+            if abs((day - run[-1]).days) > LONGEST_PAUSE_DAYS:
+                break
+            run.append(day)
+        # Undated reports of the next day or two are most often just late.
+        evidence = sum(fresh[day] for day in run[1:]) if by_text else len(run) - 2
+        return run[-1] if evidence >= 2 else anchor
+
+    before = [day for day in reversed(busy) if day < anchor]
+    return reach(before), reach([day for day in busy if day > anchor])
