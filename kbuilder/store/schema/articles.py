@@ -1,6 +1,6 @@
 """Articles, and what is read from each one alone."""
 
-from kbuilder.store.schema.table import DATE, TEXT, node
+from kbuilder.store.schema.table import DATE, INTEGER, TEXT, node
 
 ARTICLE = node(
     "Article",
@@ -24,4 +24,15 @@ PENDING = node("Pending", internal=True, published=DATE)
 # Shares its article's id: the names in its annotation are not yet linked to entities.
 UNLINKED = node("Unlinked", internal=True)
 
-TABLES = (ARTICLE, ANNOTATION, PENDING, UNLINKED)
+# Hashes that tell whether a row is a known article; sources/matching.py explains them.
+CLUE_COLUMNS = ("given_id", "url", "title", "text", "source")
+LOOKUP_COLUMNS = ("by_headline", "by_id_and_url", "by_id_and_text", "by_url_and_text")
+_HASHES = dict.fromkeys((*CLUE_COLUMNS, *LOOKUP_COLUMNS), INTEGER)
+
+# Shares its article's id.
+IDENTITY = node("Identity", internal=True, indexed=LOOKUP_COLUMNS, **_HASHES)
+
+# The identity of a retracted article, or only the `source` of a source retracted as a whole.
+RETRACTED = node("Retracted", internal=True, indexed=LOOKUP_COLUMNS, **_HASHES)
+
+TABLES = (ARTICLE, ANNOTATION, PENDING, UNLINKED, IDENTITY, RETRACTED)

@@ -1,0 +1,193 @@
+"""From a row of any source to an article: which column is what."""
+
+import json
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import Any
+
+from kbuilder.errors import KBuilderError
+from kbuilder.sources import limits
+from kbuilder.sources.dates import DateColumn, Readings
+from kbuilder.sources.markup import without_markup
+from kbuilder.sources.rows import cell_text, plain_name
+
+# For each field, the plain names of its usual columns, best first.
+_USUAL = {
+    "id": "id articleid storyid storiesid newsid docid documentid guid uuid uid",
+    "title": "title headline headlinetext webtitle articletitle newstitle storytitle heading "
+    "headlines titel titre titulo título",
+    "text": "text body maintext fulltext articletext articlebody bodytext storytext newstext "
+    "fullcontent content articlecontent contenttext contenthtml article story news texte texto",
+    "summary": "summary description abstract leadparagraph shortdescription snippet excerpt "
+    "teaser lead standfirst",
+    "date": "published publishedat publishdate publisheddate publicationdate datepublished "
+    "datepublish pubdate webpublicationdate publishedon publishtime publishedtime "
+    "publisheddatetime firstpublished articledate date datetime timestamp postedat posteddate dateposted "
+    "createdat created createdutc seendate day time datum fecha",
+    "source": "source sourcename publisher publication outlet medianame newspaper sitename site "
+    "sourcedomain domain",
+    "url": "url link weburl articleurl canonicalurl permalink storyurl sourceurl href",
+    "language": "language lang",
+}
+FIELDS = {field: tuple(names.split()) for field, names in _USUAL.items()}
+_INNER_TEXT = ("name", "title", "main", "rendered", "$date", "$oid", "text")
+_CUT_SHORT = re.compile(r"(…|\.\.\.|\[…\]|\[\.\.\.\])\s*(\[\+\d+ chars\])?$")
+_CHARACTERS_LEFT = re.compile(r"\s*\[\+\d+ chars\]$")
+_UNIT = re.compile(r"\s*[(\[].*[)\]]\s*$")
+_PLACEHOLDERS = frozenset({"null", "none", "nan", "n/a", "#n/a", "[removed]"})
+
+
+@dataclass(slots=True)
+class Draft:
+    """An article as its row gives it. Empty text means that the row does not say."""
+
+    id: str
+    title: str
+    text: str
+    excerpt: bool  # the text is a summary or is cut short
+    dates: Readings
+    source: str
+    url: str
+    language: str
+    extra: dict[str, Any]
+
+
+class Columns:
+    """Turns the rows of one source into drafts, and notes which fields it never had."""
+
+    def __init__(self, named: Mapping[str, str], dates: DateColumn) -> None:
+        self._named = tuple(sorted(named.items()))
+        self._dates = dates
+        self._found: set[str] = set()
+        self._first_columns: list[str] = []
+
+    def draft(self, cells: Mapping[str, Any]) -> Draft:
+        """Raises ValueError with the reason if the row is not an article."""
+        cells = dict(cells)
+        for _, path in self._named:
+            if "." in path and path not in cells and (inner := _nested(cells, path)) is not None:
+                cells[path] = inner
+        columns = _assign(tuple(cells), self._named)
+        self._found.update(columns)
+        self._first_columns = self._first_columns or [str(name)[:30] for name in cells]
+
+        def take(field: str) -> Any:
+            for column in columns.get(field, ()):
+                value = _unwrapped(cells[column])
+                if text := _said(value):
+                    del cells[column]
+                    return value if field == "date" else text
+            return ""
+
+        title = " ".join(without_markup(take("title")).split())
+        text = without_markup(take("text"))
+        excerpt = not text or bool(_CUT_SHORT.search(text[-40:]))
+        text = text or without_markup(take("summary"))
+        if text.endswith(" chars]"):
+            text = _CHARACTERS_LEFT.sub("", text)
+        if not title and not text:
+            raise ValueError("it has neither a title nor a text")
+        if len((given_id := take("id")).encode()) > limits.ID_BYTES:
+            raise ValueError(f"its id is longer than the limit of {limits.ID_BYTES} bytes")
+        if len(title) + len(text) > limits.ARTICLE_CHARACTERS:
+            raise ValueError(f"it is longer than {limits.ARTICLE_CHARACTERS:,} characters")
+        dates = self._dates.read(_with_day_parts(take("date"), cells, columns))
+        source, url = " ".join(take("source").split()), take("url")
+        return Draft(
+            given_id, title, text, excerpt, dates, source, url, take("language"), _extra(cells)
+        )
+
+    def require_fields(self, name: str) -> None:
+        """Refuse a source that lacks a column which every article needs."""
+        if not self._first_columns:
+            return
+        has = f"Its columns are: {', '.join(self._first_columns[:12])}"
+        has += ", …" if len(self._first_columns) > 12 else "."
+        for field, column in self._named:
+            if field not in self._found:
+                raise KBuilderError(f"{name} has no column {column!r} for the {field}. {has}")
+        lacks = {}
+        if not self._found & {"title", "text", "summary"}:
+            lacks["no title or text column"] = "--column title=NAME or --column text=NAME"
+        if not self._found & {"date", "day parts"}:
+            lacks["no date column"] = "--column date=NAME"
+        if lacks:
+            raise KBuilderError(
+                f"{name} has {' and '.join(lacks)} that kbuilder recognises. "
+                f"Name yours with {', and '.join(lacks.values())}. {has}"
+            )
+
+
+def check_fields(named: Mapping[str, str]) -> None:
+    for field in named:
+        if field not in FIELDS:
+            raise KBuilderError(f"--column: {field!r} is not one of {', '.join(FIELDS)}.")
+
+
+def expected_names(named: Mapping[str, str]) -> set[str]:
+    """The plain names by which a header is known."""
+    return {name for names in FIELDS.values() for name in names} | {
+        plain_name(column) for column in named.values()
+    }
+
+
+@lru_cache(maxsize=256)
+def _assign(columns: tuple[str, ...], named: tuple[tuple[str, str], ...]) -> dict[str, list[str]]:
+    """Each field's columns, best first. A column that the user named serves that field alone."""
+    assigned = {}
+    for field, wanted in named:
+        alike = [column for column in columns if plain_name(column) == plain_name(wanted)]
+        assigned[field] = [wanted] if wanted in columns else alike[:1]
+    taken = {column for chosen in assigned.values() for column in chosen}
+    free: dict[str, str] = {}
+    for column in columns:
+        if column not in taken:
+            free.setdefault(plain_name(_UNIT.sub("", str(column)[:100])), column)
+    if "date" not in assigned and {"year", "month", "day"} <= free.keys():
+        assigned["day parts"] = [free.pop(part) for part in ("year", "month", "day")]
+    for field, names in FIELDS.items():
+        assigned.setdefault(field, [free[name] for name in names if name in free])
+    # An empty date of publication is not made up for by the day on which a row was created.
+    if len(assigned["date"]) > 1:
+        del assigned["date"][1:]
+    return {field: chosen for field, chosen in assigned.items() if chosen}
+
+
+def _with_day_parts(value: Any, cells: Mapping[str, Any], columns: dict[str, list[str]]) -> Any:
+    """The date, or failing that one from separate year, month and day columns."""
+    parts = [cell_text(cells[column]) for column in columns.get("day parts", ())]
+    return "-".join(parts) if value == "" and parts and all(parts) else value
+
+
+def _nested(cells: Any, path: str) -> Any:
+    for key in path.split("."):
+        cells = cells.get(key) if isinstance(cells, Mapping) else None
+    return cells
+
+
+def _unwrapped(value: Any) -> Any:
+    """APIs wrap some values: NewsAPI's source is {"id": ..., "name": ...}."""
+    if isinstance(value, Mapping):
+        inner = (value.get(key) for key in _INNER_TEXT)
+        return next((text for text in inner if text and not isinstance(text, Mapping)), None)
+    return value
+
+
+def _said(value: Any) -> str:
+    text = "" if isinstance(value, bool) else cell_text(value)
+    return "" if len(text) < 10 and text.lower() in _PLACEHOLDERS else text
+
+
+def _extra(cells: Mapping[str, Any]) -> dict[str, Any]:
+    """The cells that are left and not empty, as JSON values."""
+    kept = {
+        cell_text(name): cell_text(value) if isinstance(value, str) else value
+        for name, value in cells.items()
+        if isinstance(value, list | dict) or cell_text(value)
+    }
+    if all(isinstance(value, str | int) for value in kept.values()):
+        return kept
+    as_json = cell_text(json.dumps(kept, default=str, skipkeys=True, ensure_ascii=False))
+    return dict(json.loads(as_json, parse_constant=lambda not_finite: None))

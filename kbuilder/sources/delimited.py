@@ -1,0 +1,103 @@
+"""CSV, TSV and their kin. A row with broken quotes costs that row alone."""
+
+import csv
+from collections import deque
+from collections.abc import Collection, Iterable, Iterator
+from itertools import chain, dropwhile, islice
+
+from kbuilder.sources import limits
+from kbuilder.sources.grid import HEADER_SEARCH, Cells, find_header, header_score, named_rows
+from kbuilder.sources.opening import Input, undecoded
+from kbuilder.sources.rows import Row
+
+_DELIMITERS = ",\t;|"
+_HEADER_CHARACTERS = 20_000
+
+Line = tuple[int, str]
+
+
+def read_delimited(file: Input, expected: Collection[str]) -> Iterator[Row]:
+    csv.field_size_limit(max(csv.field_size_limit(), 2 * limits.RECORD_BYTES))
+    lines = dropwhile(lambda line: not line[1].strip(), file.lines())
+    top = list(islice(lines, HEADER_SEARCH))
+    if not top:
+        return
+    starts = [line[:_HEADER_CHARACTERS] for _, line in top]
+    delimiter, at, header = _layout(starts, expected)
+    spaced = any(cell.startswith(" ") for cell in header[1:])
+    header = next(csv.reader([top[at][1]], delimiter=delimiter, skipinitialspace=spaced))
+    body = _Records(chain(top[at + 1 :], lines), file.name, delimiter, spaced, len(header))
+    yield from named_rows(header, body)
+
+
+def _layout(lines: list[str], expected: Collection[str]) -> tuple[str, int, list[str]]:
+    """The delimiter that gives the best header, that header's place, and its cells."""
+    layouts = []
+    for delimiter in _DELIMITERS:
+        rows = [next(csv.reader([line], delimiter=delimiter), []) for line in lines]
+        at = find_header(rows, expected)
+        layouts.append((delimiter, at, rows[at]))
+    return max(layouts, key=lambda layout: (header_score(layout[2], expected), len(layout[2])))
+
+
+class _Records:
+    """Numbered rows of cells. After a fault, reading goes on at the row's second line."""
+
+    def __init__(
+        self, lines: Iterable[Line], name: str, delimiter: str, spaced: bool, width: int
+    ) -> None:
+        self._lines, self._name, self._width = iter(lines), name, width
+        self._delimiter, self._spaced = delimiter, spaced
+        self._taken: list[Line] = []
+        self._again: deque[Line] = deque()
+        self._size = 0
+
+    def __iter__(self) -> Iterator[tuple[int, Cells] | Row]:
+        while True:
+            self._taken, self._size = [], 0
+            reader = csv.reader(
+                iter(self._next_line, None),
+                delimiter=self._delimiter,
+                skipinitialspace=self._spaced,
+                strict=True,
+            )
+            try:
+                cells = next(reader, None)
+            except csv.Error:
+                self._again.extendleft(reversed(self._taken[1:]))
+                del self._taken[1:]
+                yield self._without_quoting()
+                continue
+            if cells is None:
+                return
+            if cells:
+                yield self._checked(cells)
+
+    def _next_line(self) -> str | None:
+        line = self._again.popleft() if self._again else next(self._lines, None)
+        if line is None:
+            return None
+        self._taken.append(line)
+        self._size += len(line[1])
+        if self._size > limits.RECORD_BYTES:
+            raise limits.record_too_large(self._name, self._taken[0][0])
+        return line[1]
+
+    def _checked(self, cells: list[str]) -> tuple[int, Cells] | Row:
+        problem = undecoded("".join(cells))
+        if any(cell.strip() for cell in cells[self._width :]):
+            problem = (
+                f"it has {len(cells)} cells and the header has {self._width}; "
+                "a cell that holds the delimiter needs quotes"
+            )
+        return self._broken(problem) if problem else (self._taken[0][0], cells)
+
+    def _without_quoting(self) -> tuple[int, Cells] | Row:
+        """Many writers never quote, so a headline may simply begin with a quotation."""
+        cells = self._taken[0][1].rstrip("\n").split(self._delimiter)
+        if len(cells) == self._width and all(cell.count('"') % 2 == 0 for cell in cells):
+            return self._checked(cells)
+        return self._broken("a quotation mark is not closed, or not doubled inside a quoted cell")
+
+    def _broken(self, problem: str) -> Row:
+        return Row(self._taken[0][0], {"raw": "".join(text for _, text in self._taken)}, problem)

@@ -1,0 +1,165 @@
+"""From what the user names to sources of rows: files, folders, archives, URLs and iterables."""
+
+import os
+import re
+import shutil
+import sys
+import zipfile
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import nullcontext
+from dataclasses import dataclass
+from functools import partial
+from itertools import chain
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import IO, Any
+
+from kbuilder.errors import KBuilderError
+from kbuilder.sources.articles import expected_names
+from kbuilder.sources.formats import detect_format, is_archive
+from kbuilder.sources.opening import Input
+from kbuilder.sources.options import ReadOptions
+from kbuilder.sources.rows import Row
+from kbuilder.sources.tables import table_rows
+
+Record = Mapping[str, Any]
+Sources = str | os.PathLike[str] | Iterable[str | os.PathLike[str] | Record | Iterable[Record]]
+
+_NEWS_FILE = re.compile(
+    r"\.(csv|tsv|tab|jsonl?|ndjson|xls[xm]?|parquet|rss|atom|rdf|xml|x?html?|warc|zip)"
+    r"(\.(gz|bz2|xz|zst))?$",
+    re.IGNORECASE,
+)
+_WEB = re.compile(r"https?://", re.IGNORECASE)
+_NEO4J = re.compile(r"(bolt|neo4j)(\+s|\+ssc)?://")
+_CREDENTIALS = re.compile(
+    r"(?<=//)[^/]*@|(?<=[?&])([\w-]*(?:key|token|secret|pass\w*))=[^&]*", re.I
+)
+
+
+@dataclass(frozen=True)
+class Source:
+    name: str  # safe to print
+    rows: Callable[[], Iterator[Row]]
+    # A feed, or a file that was found and not named: its failure does not stop the others.
+    dispensable: bool = False
+    path: Path | None = None
+
+
+def find_sources(named: Sources, options: ReadOptions) -> Iterator[Source]:
+    """Nothing is read yet, but a path that does not exist is refused."""
+    items = iter([named] if isinstance(named, str | os.PathLike | Mapping) else named)
+    for item in items:
+        if isinstance(item, str | os.PathLike):
+            yield from _named(os.fspath(item), options)
+        elif isinstance(item, Mapping):  # then all that follow are records too
+            yield Source("records", partial(_numbered, [item], items))
+            return
+        else:
+            yield Source("records", partial(_numbered, item))
+
+
+def file_rows(file: Input, options: ReadOptions) -> Iterator[Row]:
+    match format := options.format or detect_format(file):
+        case "feed":
+            from kbuilder.sources.feeds import read_feed
+
+            return read_feed(file, options)
+        case "html":
+            from kbuilder.sources.pages import read_saved_page
+
+            return read_saved_page(file)
+        case "warc":
+            from kbuilder.sources.warc import read_warc
+
+            return read_warc(file)
+        case "mediawiki":
+            from kbuilder.sources.mediawiki import read_wikinews
+
+            return read_wikinews(file)
+    return table_rows(file, format, expected_names(options.columns), options.sheet)
+
+
+def _named(name: str, options: ReadOptions) -> Iterator[Source]:
+    path = Path(name).expanduser() if name.startswith("~/") else Path(name)
+    shown = _CREDENTIALS.sub(lambda found: f"{found[1]}=…" if found[1] else "", name)
+    if name == "-":
+        yield Source("standard input", partial(_piped, None, "standard input", options))
+    elif _WEB.match(name):
+        yield Source(shown, partial(_downloaded, name, shown, options), dispensable=True)
+    elif _NEO4J.match(name):
+        from kbuilder.sources.neo4j_query import read_query
+
+        yield Source(shown, partial(read_query, name, options.cypher))
+    elif "://" in name:
+        raise KBuilderError(f"Cannot read {shown}: only http, https, bolt and neo4j URLs work.")
+    elif not name or not os.path.exists(path):  # noqa: PTH110, as Path.exists can raise
+        raise KBuilderError(f"{name} does not exist. Check the path.")
+    elif path.is_dir():
+        yield from _folder(path, options)
+    elif path.is_file():
+        yield from _file(path, options, dispensable=False)
+    else:
+        yield Source(name, partial(_piped, path, name, options))
+
+
+def _folder(folder: Path, options: ReadOptions) -> Iterator[Source]:
+    paths = [path for path in folder.rglob("*") if _is_news(path.relative_to(folder), options)]
+    if options.rejected:
+        paths = [path for path in paths if path.resolve() != options.rejected.resolve()]
+    if not (paths := sorted(filter(Path.is_file, paths))):
+        raise KBuilderError(f"{folder} holds no table, feed, page or archive that kbuilder reads.")
+    for path in paths:
+        yield from _file(path, options, dispensable=True)
+
+
+def _is_news(path: Path, options: ReadOptions) -> bool:
+    # Hidden files, Office's lock files, and what macOS and browsers save beside the real file.
+    litter = any(part.startswith((".", "~$", "__MACOSX")) for part in path.parts)
+    litter |= any(part.endswith("_files") for part in path.parts[:-1]) and "htm" in path.suffix
+    return not litter and bool(options.format or _NEWS_FILE.search(path.name))
+
+
+def _file(path: Path, options: ReadOptions, dispensable: bool) -> Iterator[Source]:
+    files = [Input(path, str(path), options.encoding)]
+    if is_archive(path):
+        with zipfile.ZipFile(path) as archive:
+            names = [m.filename for m in archive.infolist() if not m.is_dir()]
+        members = sorted(name for name in names if _is_news(Path(name), options))
+        if not members and not dispensable:
+            raise KBuilderError(f"{path} holds no table, feed or page that kbuilder reads.")
+        files = [Input(path, f"{path}/{name}", options.encoding, name) for name in members]
+    for file in files:
+        rows = partial(file_rows, file, options)
+        yield Source(file.name, rows, dispensable or len(files) > 1, path)
+
+
+def _piped(pipe: Path | None, name: str, options: ReadOptions) -> Iterator[Row]:
+    with pipe.open("rb") if pipe else nullcontext(sys.stdin.buffer) as stream:
+        yield from _copied(partial(shutil.copyfileobj, stream), name, options)
+
+
+def _downloaded(url: str, name: str, options: ReadOptions) -> Iterator[Row]:
+    from kbuilder.sources.download import download
+
+    content = download(url, name, options.timeout)
+    return _copied(lambda copy: copy.write(content), name, options, url)
+
+
+def _copied(
+    write: Callable[[IO[bytes]], object], name: str, options: ReadOptions, url: str = ""
+) -> Iterator[Row]:
+    """Rows of a stream, through a copy, since telling format and encoding reads ahead."""
+    with TemporaryDirectory(prefix="kbuilder-") as folder:
+        path = Path(folder, "input")
+        with path.open("wb") as copy:
+            write(copy)
+        yield from file_rows(Input(path, name, options.encoding, url=url), options)
+
+
+def _numbered(*records: Iterable[Any]) -> Iterator[Row]:
+    for number, record in enumerate(chain(*records), 1):
+        if isinstance(record, Mapping):
+            yield Row(number, record)
+        else:
+            yield Row(number, {"raw": repr(record)}, "it is not a dict")

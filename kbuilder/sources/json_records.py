@@ -1,0 +1,148 @@
+"""JSON Lines, and JSON documents: an object, an array of them, or an API's answer around one."""
+
+import json
+from collections.abc import Iterator
+from typing import IO, Any
+
+import ijson
+
+from kbuilder.errors import KBuilderError
+from kbuilder.sources import limits
+from kbuilder.sources.opening import Input, undecoded
+from kbuilder.sources.rows import Row
+
+# The keys under which APIs list their records, and those that only wrap such a key.
+_LISTS = frozenset(
+    {"articles", "items", "results", "data", "docs", "stories", "entries", "records", "rows"}
+    | {"news", "posts", "value"}
+)
+_WRAPPERS = frozenset({"response", "result", "data"})
+_OWN_TEXT = frozenset({"text", "body", "content", "maintext"})
+
+
+def read_json_lines(file: Input) -> Iterator[Row]:
+    for number, line in file.lines():
+        if not (line := line.strip()):
+            continue
+        try:
+            value = json.loads(line, strict=False)
+        except RecursionError:
+            raise limits.nested_too_deeply(file.name) from None
+        except ValueError as error:
+            yield Row(
+                number, {"raw": line}, f"it is not valid JSON ({getattr(error, 'msg', error)})"
+            )
+            continue
+        if line.count("[") + line.count("{") > limits.NESTING and _too_deep(value):
+            raise limits.nested_too_deeply(file.name)
+        if problem := undecoded(line):
+            yield Row(number, {"raw": line}, problem)
+        else:
+            yield from (_row(number, record) for record in _records(value))
+
+
+def read_json_document(file: Input) -> Iterator[Row]:
+    """Records are numbered from 1, since a document is often a single line."""
+    with file.text() as text:
+        stream = _RecordBytes(text, file.name)
+        events = ijson.basic_parse(stream, multiple_values=True, use_float=True)
+        number = 0
+        try:
+            for first in events:
+                for record in _streamed(first, events, file.name, depth=0):
+                    number += 1
+                    stream.size = 0
+                    yield _row(number, record)
+        except ijson.JSONError as error:
+            reason = str(error).splitlines()[0].rstrip(".")
+            raise KBuilderError(
+                f"{file.name} is not valid JSON after record {number} ({reason}). Repair it, "
+                "or pass --format jsonl if it has one record a line."
+            ) from None
+
+
+def _row(number: int, record: Any) -> Row:
+    if isinstance(record, dict):
+        return Row(number, record)
+    return Row(number, {"raw": record}, "it is not a JSON object")
+
+
+def _records(value: Any) -> list[Any]:
+    """The records in a value that is already in memory."""
+    if isinstance(value, list) and value and isinstance(value[0], dict):
+        return value
+    if isinstance(value, dict) and not _OWN_TEXT & value.keys():
+        for key, inner in value.items():
+            if key in _LISTS and isinstance(inner, list) and all(type(x) is dict for x in inner):
+                return inner
+            if key in _WRAPPERS and isinstance(inner, dict) and _LISTS & inner.keys():
+                return _records(inner)
+    return [value]
+
+
+Event = tuple[str, Any]
+
+
+def _streamed(first: Event, events: Iterator[Event], name: str, depth: int) -> Iterator[Any]:
+    """The records in the value that begins with `first`, one in memory at a time."""
+    if first[0] == "start_array":
+        while (event := next(events))[0] != "end_array":
+            yield from _records(_built(event, events, name))
+        return
+    if first[0] != "start_map" or depth > 1:
+        yield _built(first, events, name)
+        return
+    own: dict[str, Any] = {}
+    listed = False
+    while (event := next(events))[0] != "end_map":
+        key, start = event[1], next(events)
+        holds_records = (key in _LISTS and start[0] == "start_array") or (
+            key in _WRAPPERS and start[0] == "start_map"
+        )
+        if holds_records and not _OWN_TEXT & own.keys():
+            listed = True
+            yield from _streamed(start, events, name, depth + 1)
+        else:
+            own[key] = _built(start, events, name)
+    if not listed or _OWN_TEXT & own.keys():
+        yield own
+
+
+def _built(event: Event, events: Iterator[Event], name: str) -> Any:
+    builder, depth = ijson.ObjectBuilder(), 0
+    while True:
+        builder.event(*event)
+        depth += event[0].startswith("start_") - event[0].startswith("end_")
+        if depth == 0:
+            return builder.value
+        if depth > limits.NESTING:
+            raise limits.nested_too_deeply(name)
+        event = next(events)
+
+
+def _too_deep(value: Any) -> bool:
+    level = [value]
+    for _ in range(limits.NESTING):
+        level = [
+            inner
+            for outer in level
+            for inner in (outer.values() if isinstance(outer, dict) else outer)
+            if isinstance(inner, dict | list)
+        ]
+    return bool(level)
+
+
+class _RecordBytes:
+    """Text as UTF-8 for ijson, counting the bytes read since the last record."""
+
+    def __init__(self, text: IO[str], name: str) -> None:
+        self._text, self._name = text, name
+        self.size = 0
+
+    def read(self, size: int) -> bytes:
+
+        data = self._text.read(size // 4).encode()  # a character takes up to four bytes
+        if self.size > limits.RECORD_BYTES:
+            raise limits.record_too_large(self._name)
+        self.size += len(data)
+        return data

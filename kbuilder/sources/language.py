@@ -1,0 +1,43 @@
+"""An article's language. Calling English foreign keeps an article out of its event, so doubt
+goes to English."""
+
+import re
+from functools import cache
+from typing import Any
+
+# Common in English, and not words of other languages that are written in Latin letters.
+_ENGLISH = frozenset(
+    re.findall(
+        r"\w+",
+        """the and that with from this has have been were which after says said are its their his
+        they who would about into than what how why when you new""",
+    )
+)
+_WORD = re.compile(r"[^\W\d_]+")
+_SAMPLE = 600  # characters
+_ENGLISH_SHARE = 0.1
+_LEAD = 25.0  # by how much another language's log-likelihood must beat that of English
+_DECLARED_LEAD = 5.0  # the same, for the language that the row itself names
+
+
+def detect_language(title: str, text: str, declared: str = "") -> str:
+    """The ISO 639-1 code. Exports often mislabel their rows, so `declared` only tips the balance.
+
+    >>> detect_language("Macron, Scholz meet in Paris", "")
+    'en'
+    """
+    sample = f"{title} {text[:_SAMPLE]}"[: 2 * _SAMPLE].lower()
+    words = _WORD.findall(sample)
+    if sum(word in _ENGLISH for word in words) >= _ENGLISH_SHARE * len(words):
+        return "en"
+    scores = dict(_model().rank(sample))
+    best = max((code for code in scores if len(code) == 2), key=scores.__getitem__)
+    needed = _DECLARED_LEAD if declared[:2].lower() == best else _LEAD
+    return str(best) if scores[best] - scores["en"] > needed else "en"
+
+
+@cache
+def _model() -> Any:
+    from py3langid.langid import MODEL_FILE, LanguageIdentifier
+
+    return LanguageIdentifier.from_model_file(MODEL_FILE)

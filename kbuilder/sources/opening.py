@@ -1,0 +1,116 @@
+"""Files as streams of bytes or lines, unpacked and within the limits."""
+
+import io
+import re
+import zipfile
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import IO, Any
+
+import chardet
+from xopen import xopen
+
+from kbuilder.errors import KBuilderError
+from kbuilder.sources import limits
+
+_ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252")
+_CHUNK = 1 << 16
+_UNDECODED = re.compile(r"[\udc80-\udcff]")
+
+
+@dataclass(frozen=True)
+class Input:
+    """A file that can be read more than once, or one member of a zip archive."""
+
+    path: Path
+    name: str  # as messages call it
+    encoding: str | None = None
+    member: str | None = None
+    url: str = ""  # where it was downloaded from
+
+    @contextmanager
+    def binary(self) -> Iterator[io.BufferedReader]:
+        """The content, decompressed."""
+        try:
+            with ExitStack() as stack:
+                packed: IO[bytes] = stack.enter_context(self.path.open("rb"))
+                stream = packed
+                if self.member:
+                    archive = stack.enter_context(zipfile.ZipFile(packed))
+                    stream = stack.enter_context(archive.open(self.member))
+                stream = stack.enter_context(xopen(stream, "rb", threads=0))
+                yield io.BufferedReader(_Guarded(stream, packed, self.name), _CHUNK)
+        except (OSError, zipfile.BadZipFile, RuntimeError) as error:
+            reason = getattr(error, "strerror", None) or error
+            raise KBuilderError(f"Cannot read {self.name}: {reason}.") from None
+
+    @contextmanager
+    def text(self) -> Iterator[io.TextIOWrapper]:
+        """The content, decoded. Bytes that do not decode are for `undecoded` to find."""
+        encoding = self.encoding or self._detect_encoding()
+        try:
+            with self.binary() as stream:
+                yield io.TextIOWrapper(stream, encoding, "surrogateescape")
+        except UnicodeError:
+            raise KBuilderError(
+                f"{self.name} is not {encoding} text. Name its encoding with --encoding."
+            ) from None
+
+    def lines(self) -> Iterator[tuple[int, str]]:
+        """Each line with its number."""
+        with self.text() as text:
+            for number, line in enumerate(iter(lambda: text.readline(limits.RECORD_BYTES), ""), 1):
+                if len(line) == limits.RECORD_BYTES:
+                    raise limits.record_too_large(self.name, number)
+                yield number, line.lstrip("\ufeff")  # files joined by `cat` keep their marks
+
+    def whole(self, limit: int) -> bytes:
+        with self.binary() as stream:
+            content = stream.read(limit + 1)
+        if len(content) > limit:
+            raise KBuilderError(
+                f"{self.name} is larger than the limit of {limit // limits.MEGABYTE} MB "
+                "for a page or feed. Split it."
+            )
+        return content
+
+    def _detect_encoding(self) -> str:
+        # Only what is not ASCII tells encodings apart, and it may come late in a file.
+        with self.binary() as stream:
+            sample = stream.read(_CHUNK) + stream.readline(_CHUNK)
+            while sample.isascii() and b"\0" not in sample and (more := stream.read(_CHUNK)):
+                sample = more + stream.readline(_CHUNK)
+        found = chardet.detect(sample, include_encodings=_ENCODINGS, no_match_encoding="utf-8")
+        return found["encoding"] or "utf-8"
+
+
+def undecoded(text: str) -> str | None:
+    """Why a piece of `Input.text` cannot be used, if it holds bytes of another encoding."""
+    if text.isascii() or not _UNDECODED.search(text):
+        return None
+    return "it has bytes that are not in the file's encoding (see --encoding)"
+
+
+class _Guarded(io.RawIOBase):
+    """Unpacked bytes, until they outgrow the packed bytes read so far."""
+
+    def __init__(self, unpacked: IO[bytes], packed: IO[bytes], name: str) -> None:
+        self._unpacked, self._packed, self._name = unpacked, packed, name
+        self._size = 0
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        try:
+            data = self._unpacked.read(min(len(buffer), _CHUNK))
+        except Exception as error:  # each codec has errors of its own
+            raise KBuilderError(
+                f"{self._name} is damaged or cut short ({error}). Fetch it again."
+            ) from None
+        self._size += len(data)
+        limits.check_expansion(self._name, self._packed.tell(), self._size)
+        buffer[: len(data)] = data
+        return len(data)

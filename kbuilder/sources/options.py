@@ -1,0 +1,26 @@
+"""What a user can say about how sources are to be read."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Literal
+
+DateOrder = Literal["day-first", "month-first"]
+Format = Literal["csv", "jsonl", "json", "xlsx", "parquet", "feed", "html", "warc", "mediawiki"]
+
+
+@dataclass(frozen=True)
+class ReadOptions:
+    """Each field is the `kbuilder ingest` flag of that name."""
+
+    columns: Mapping[str, str] = field(default_factory=dict)  # {"title": "Schlagzeile"}
+    date_order: DateOrder | None = None
+    timezone: str | None = None  # where times given in UTC were published
+    encoding: str | None = None
+    format: Format | None = None
+    sheet: str | None = None
+    cypher: str | None = None  # the query for sources that are Neo4j URIs
+    follow_links: bool = False
+    timeout: float = 20.0  # seconds for each download
+    rejected: Path | None = None
+    restore: bool = False

@@ -1,0 +1,101 @@
+"""Drafts on disk, so that every source is read and checked before the store is touched."""
+
+import json
+import pickle
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import IO, NamedTuple
+
+from kbuilder.errors import KBuilderError
+from kbuilder.progress import Advance
+from kbuilder.sources.articles import Columns, Draft
+from kbuilder.sources.dates import DateColumn, Published
+from kbuilder.sources.discovery import Source
+from kbuilder.sources.options import ReadOptions
+from kbuilder.sources.rows import Row
+
+_EXAMPLES = 10
+_ROWS_TO_FIND_COLUMNS = 1_000
+_REJECTED_BEFORE_ANY_ARTICLE = 100_000
+
+
+class Rejection(NamedTuple):
+    file: str
+    line: int
+    reason: str
+
+    def __str__(self) -> str:
+        return f"{self.file}, line {self.line}: {self.reason}"
+
+
+@dataclass
+class Rejections:
+    """Counts rejected rows, keeps the first few, and writes them all to `file` as JSON Lines."""
+
+    file: IO[str] | None = None
+    count: int = 0
+    examples: list[Rejection] = field(default_factory=list)
+
+    def add(self, name: str, row: Row, reason: str) -> Rejection:
+        rejection = Rejection(name, row.line, reason)
+        self.count += 1
+        if len(self.examples) < _EXAMPLES:
+            self.examples.append(rejection)
+        if self.file:
+            cells = {str(column): value for column, value in row.cells.items()}
+            self.file.write(json.dumps({**rejection._asdict(), "row": cells}, default=str) + "\n")
+        return rejection
+
+
+class Spool:
+    """The drafts of the sources that were read to their end."""
+
+    def __init__(self, file: IO[bytes], options: ReadOptions, rejections: Rejections) -> None:
+        self._file, self._options, self._rejections = file, options, rejections
+        self.sizes: list[int] = []
+        self._readings: list[int] = []
+
+    def add(self, source: Source, advance: Advance) -> None:
+        """Keep all of a source's good rows, or none if it is refused."""
+        start = self._file.tell()
+        try:
+            self._read(source, advance)
+        except KBuilderError:
+            self._file.seek(start)
+            raise
+
+    def __iter__(self) -> Iterator[tuple[Draft, Published]]:
+        self._file.seek(0)
+        for size, reading in zip(self.sizes, self._readings, strict=True):
+            for _ in range(size):
+                draft: Draft = pickle.load(
+                    self._file
+                )  # written by this process, to a nameless file
+                yield draft, draft.dates[reading]
+
+    def _read(self, source: Source, advance: Advance) -> None:
+        dates = DateColumn(self._options.date_order, self._options.timezone)
+        columns = Columns(self._options.columns, dates)
+        size, rejected = 0, 0
+        first: Rejection | None = None
+        for row in source.rows():
+            try:
+                if row.problem:
+                    raise ValueError(row.problem)
+                draft = columns.draft(row.cells)
+            except ValueError as error:
+                rejection = self._rejections.add(source.name, row, str(error))
+                first, rejected = first or rejection, rejected + 1
+                if not size and rejected == _ROWS_TO_FIND_COLUMNS:
+                    columns.require_fields(source.name)
+                if not size and rejected == _REJECTED_BEFORE_ANY_ARTICLE:
+                    break
+            else:
+                pickle.dump(draft, self._file, pickle.HIGHEST_PROTOCOL)
+                size += 1
+                advance(1)
+        columns.require_fields(source.name)
+        if first and not size:
+            raise KBuilderError(f"{first}, and no other row is an article. See docs/inputs.md.")
+        self._readings.append(dates.decide(source.name))
+        self.sizes.append(size)
