@@ -1,6 +1,7 @@
 """The embedded store: a SQLite file in a folder."""
 
 import json
+import shutil
 import sqlite3
 import uuid
 from collections.abc import Collection, Iterator, Mapping, Sequence
@@ -13,11 +14,12 @@ from filelock import FileLock, Timeout
 
 from kbuilder.errors import KBuilderError
 from kbuilder.store.changes import Changes
-from kbuilder.store.protocol import SCAN_ROWS, Store, busy, require_known_format
+from kbuilder.store.protocol import SCAN_ROWS, Store, StoreBusyError, require_known_format
 from kbuilder.store.schema import FORMAT_VERSION, NODES, RELATIONSHIPS, TABLES
 from kbuilder.store.schema.table import BOOLEAN, DATE, INTEGER, REAL, TEXT, Table
 
 RECORD = "kbuilder.sqlite"
+_VIEWS = "kbuilder-cypher-views"
 _SQL_TYPES: dict[pl.DataType, str] = {INTEGER: "INTEGER", BOOLEAN: "INTEGER", REAL: "REAL"}
 
 
@@ -73,6 +75,7 @@ class EmbeddedStore(Store):
                 for table in (*RELATIONSHIPS, *NODES):
                     _delete(db, table, changes.keys_to_delete(table))
                 db.execute("UPDATE state SET revision = ?", [uuid.uuid4().hex])
+            shutil.rmtree(self._folder / _VIEWS, ignore_errors=True)
 
     def query(
         self, cypher: str, parameters: Mapping[str, Any], *, write: bool = False
@@ -86,9 +89,10 @@ class EmbeddedStore(Store):
         from kbuilder.store.cypher_view import query_view
 
         with self.reading():
-            db = self._open()
-            revision = db.execute("SELECT revision FROM state").fetchone()[0] if db else "empty"
-            return query_view(self, self._folder, revision, cypher, parameters)
+            if (db := self._open()) is None:
+                raise KBuilderError(f"{self.location} is empty. Run `kbuilder build FILE` first.")
+            [revision] = db.execute("SELECT revision FROM state").fetchone()
+            return query_view(self, self._folder / _VIEWS, revision, cypher, parameters)
 
     @contextmanager
     def reading(self) -> Iterator[None]:
@@ -112,7 +116,7 @@ class EmbeddedStore(Store):
             self._folder.mkdir(parents=True, exist_ok=True)
             self._lock.acquire()
         except Timeout:
-            raise busy(self.location) from None
+            raise StoreBusyError(self.location) from None
         except OSError as error:
             raise KBuilderError(f"Cannot write to {self.location}: {error.strerror}.") from None
         try:
@@ -175,8 +179,8 @@ def _declare(db: sqlite3.Connection, table: Table) -> None:
         f'CREATE TABLE "{table.name}" ({", ".join(columns)}, PRIMARY KEY ({_names(table.key)}))'
         + (" WITHOUT ROWID" if table.ends else "")
     )
-    for end in list(table.ends)[1:]:
-        db.execute(f'CREATE INDEX "{table.name} by {end}" ON "{table.name}" ("{end}")')
+    for name in (*list(table.ends)[1:], *table.indexed):
+        db.execute(f'CREATE INDEX "{table.name} by {name}" ON "{table.name}" ("{name}")')
 
 
 def _put(db: sqlite3.Connection, table: Table, rows: pl.DataFrame) -> None:

@@ -63,8 +63,11 @@ class StoreChangedError(KBuilderError):
         super().__init__("The knowledge base changed while it was being read. Try again.")
 
 
-def busy(location: str) -> KBuilderError:
-    return KBuilderError(f"Another kbuilder is writing to {location}. Try again when it ends.")
+class StoreBusyError(KBuilderError):
+    """There is a writer already."""
+
+    def __init__(self, location: str) -> None:
+        super().__init__(f"Another kbuilder is writing to {location}. Try again when it ends.")
 
 
 def require_known_format(version: int, location: str) -> None:

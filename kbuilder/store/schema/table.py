@@ -26,6 +26,8 @@ class Table:
     ends: Mapping[str, "Table"] = field(default_factory=dict)
     # Internal tables are kbuilder's working data: stored and copied, but not for users' queries.
     internal: bool = False
+    # Columns that rows are looked up by, besides the key. Neo4j indexes no value over 8 kB.
+    indexed: tuple[str, ...] = ()
 
     def frame(self, rows: Iterable[Mapping[str, Any]] = ()) -> pl.DataFrame:
         """These rows as a frame of this table; a missing value is null."""
@@ -39,9 +41,16 @@ class Table:
         return self.name
 
 
-def node(label: str, /, *, internal: bool = False, **properties: pl.DataType) -> Table:
+def node(
+    label: str,
+    /,
+    *,
+    internal: bool = False,
+    indexed: tuple[str, ...] = (),
+    **properties: pl.DataType,
+) -> Table:
     """Nodes keyed by a text `id`."""
-    return Table(label, {"id": TEXT, **properties}, internal=internal)
+    return Table(label, {"id": TEXT, **properties}, internal=internal, indexed=indexed)
 
 
 def relationship(

@@ -1,0 +1,80 @@
+"""Finding one stored thing from what a user typed."""
+
+from difflib import get_close_matches
+from typing import Any
+
+import polars as pl
+
+from kbuilder.errors import KBuilderError
+from kbuilder.store import Store
+from kbuilder.store.schema.articles import ARTICLE
+from kbuilder.store.schema.entities import ENTITY, MENTIONS
+from kbuilder.store.schema.events import EVENT, FORMER_EVENT
+from kbuilder.store.schema.history import BUILD
+
+_SUGGESTIONS = 5
+
+
+class NotFoundError(KBuilderError):
+    """Nothing, or more than one thing, answers to a name."""
+
+
+def require_articles(store: Store) -> None:
+    if not store.count(ARTICLE):
+        raise KBuilderError(f"{store.location} has no articles. Run `kbuilder build FILE` first.")
+
+
+def require_build(store: Store) -> None:
+    if not store.count(BUILD):
+        require_articles(store)
+        raise KBuilderError(f"{store.location} has no events yet. Run `kbuilder build`.")
+
+
+def folded(text: pl.Expr) -> pl.Expr:
+    """Text without case or accents, for comparing with what was typed."""
+    return text.str.normalize("NFKD").str.replace_all(r"\p{Mn}", "").str.to_lowercase()
+
+
+def find_event(store: Store, event_id: str) -> dict[str, Any]:
+    """The event that has this id, or that took over from the one that had it."""
+    former = store.read(FORMER_EVENT, where={"id": [event_id]})["successor"].to_list()
+    if former == [None]:
+        raise NotFoundError(f"Event {event_id} is gone: all its reports were retracted.")
+    events = store.read(EVENT, where={"id": former or [event_id]})
+    if events.is_empty():
+        require_build(store)
+        raise NotFoundError(
+            f"No event has the id {event_id}. Find one with `kbuilder events TEXT`."
+        )
+    return events.row(0, named=True)
+
+
+def find_entity(store: Store, name_or_id: str) -> dict[str, Any]:
+    """The entity with this id, name or variant, whatever the case and accents.
+
+    A shared name means the entity that has most of its mentions, if one does.
+    """
+    found = store.read(ENTITY, where={"id": [name_or_id]})
+    if found.height:
+        return found.row(0, named=True)
+    entities = store.read(ENTITY)
+    typed = folded(pl.lit(name_or_id.strip()))
+    spellings = entities.select("id", spelling=pl.concat_list("name", "variants"))
+    ids = spellings.explode("spelling").filter(folded(pl.col("spelling")) == typed)["id"]
+    found = entities.filter(pl.col("id").is_in(ids.implode()))
+    if found.is_empty():
+        require_articles(store)
+        containing = entities.filter(folded(pl.col("name")).str.contains(typed, literal=True))
+        near = containing["name"].to_list() or get_close_matches(name_or_id, entities["name"])
+        hint = f" Did you mean {', '.join(near[:_SUGGESTIONS])}?" if near else ""
+        raise NotFoundError(f"No entity is called {name_or_id}.{hint}")
+    if found.height > 1:
+        uses = store.read(MENTIONS, ["entity"], {"entity": found["id"].to_list()})["entity"]
+        found = found.join(uses.value_counts(), left_on="id", right_on="entity")
+        found = found.sort("count", "id", descending=[True, False])
+        if found["count"][0] * 3 < found["count"].sum() * 2:
+            choices = found.head(_SUGGESTIONS).select(pl.format("{} ({})", "name", "id"))
+            raise NotFoundError(
+                f"{name_or_id} may mean {', '.join(choices.to_series())}. Give the id."
+            )
+    return found.select(list(ENTITY.columns)).row(0, named=True)

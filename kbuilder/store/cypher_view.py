@@ -1,0 +1,104 @@
+"""Cypher on the embedded store, through a disposable LadybugDB copy of its public tables.
+
+LadybugDB can lose data when it is killed while writing, so it is never the record, and a view is
+written under a temporary name and renamed when it is whole.
+"""
+
+import tempfile
+from collections.abc import Mapping
+from contextlib import closing
+from decimal import Decimal
+from pathlib import Path
+from typing import Any
+
+import ladybug
+import polars as pl
+
+from kbuilder.errors import KBuilderError
+from kbuilder.progress import stage
+from kbuilder.store.protocol import Store
+from kbuilder.store.schema import TABLES
+from kbuilder.store.schema.table import BOOLEAN, DATE, INTEGER, REAL, TEXT, Table
+
+_TYPES: dict[Any, str] = {
+    TEXT: "STRING",
+    INTEGER: "INT64",
+    REAL: "DOUBLE",
+    BOOLEAN: "BOOLEAN",
+    DATE: "DATE",
+}
+# The default reserves 8 TB of address space, which a memory cap refuses.
+_LIMITS = {"max_db_size": 2**36, "buffer_pool_size": 2**31}
+_LONGEST_PATH = 10_000  # the default silently ends `*` at 30 hops
+_PUBLIC = [t for t in TABLES if not any(part.internal for part in (t, *t.ends.values()))]
+
+
+def query_view(
+    store: Store, folder: Path, revision: str, cypher: str, parameters: Mapping[str, Any]
+) -> list[dict[str, Any]]:
+    """Call it while `store` is being read at `revision`. Views are kept in `folder`."""
+    view = folder / f"{revision}-{ladybug.__version__}"
+    try:
+        if not view.exists():
+            _write_view(store, view)
+        with (
+            closing(ladybug.Database(view, read_only=True, **_LIMITS)) as database,
+            closing(ladybug.Connection(database)) as connection,
+        ):
+            connection.execute(f"CALL var_length_extend_max_depth={_LONGEST_PATH}")
+            result = connection.execute(cypher, dict(parameters))
+            if isinstance(result, list):
+                raise KBuilderError("Give one Cypher statement at a time.")
+            names = result.get_column_names()
+            return [dict(zip(names, map(_plain, row), strict=True)) for row in result.get_all()]
+    except (RuntimeError, OSError) as error:
+        raise KBuilderError(f"Cypher failed: {error}") from error
+
+
+def _write_view(store: Store, view: Path) -> None:
+    view.parent.mkdir(exist_ok=True)
+    with (
+        stage("Preparing Cypher", len(_PUBLIC)) as advance,
+        tempfile.TemporaryDirectory(dir=view.parent) as scratch,
+    ):
+        draft = Path(scratch, "view")
+        with (
+            closing(ladybug.Database(draft, **_LIMITS)) as database,
+            closing(ladybug.Connection(database)) as connection,
+        ):
+            for table in _PUBLIC:
+                connection.execute(_declaration(table))
+                mark = pl.lit(True) if table.ends else pl.lit(table.name)
+                rows = store.read(table).with_columns(kbuilder=mark)
+                if rows.height:
+                    connection.execute(f"COPY `{table.name}` FROM $rows", {"rows": rows.to_arrow()})
+                advance(1)
+        draft.replace(view)
+
+
+def _declaration(table: Table) -> str:
+    columns = ", ".join(
+        f"`{name}` {_TYPES[kind.inner] + '[]' if isinstance(kind, pl.List) else _TYPES[kind]}"
+        for name, kind in {**table.columns, "kbuilder": BOOLEAN if table.ends else TEXT}.items()
+        if name not in table.ends
+    )
+    if table.ends:
+        start, end = table.ends.values()
+        return f"CREATE REL TABLE `{table.name}` (FROM `{start.name}` TO `{end.name}`, {columns})"
+    return f"CREATE NODE TABLE `{table.name}` ({columns}, PRIMARY KEY (id))"
+
+
+def _plain(value: Any) -> Any:
+    """A value as Neo4j would give it."""
+    match value:
+        case Decimal():
+            return int(value) if value == int(value) else float(value)
+        case {"_NODES": nodes, "_RELS": links}:
+            return {"nodes": _plain(nodes), "relationships": _plain(links)}
+        case {"_LABEL": _}:
+            return {k: _plain(v) for k, v in value.items() if v is not None and k[0] != "_"}
+        case dict():
+            return {name: _plain(item) for name, item in value.items()}
+        case list():
+            return [_plain(item) for item in value]
+    return value

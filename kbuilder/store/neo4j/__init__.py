@@ -1,0 +1,156 @@
+"""The Neo4j store. The database is the whole record, and may hold other people's data too."""
+
+import time
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from typing import Any
+
+import polars as pl
+from neo4j import ManagedTransaction
+from neo4j.graph import Entity, Path
+from neo4j.time import Date, DateTime, Duration, Time
+
+from kbuilder.store.changes import Changes
+from kbuilder.store.neo4j import statements
+from kbuilder.store.neo4j.connection import Connection
+from kbuilder.store.neo4j.writer import Writer, read_state
+from kbuilder.store.protocol import SCAN_ROWS, Store, StoreBusyError, StoreChangedError
+from kbuilder.store.schema.table import DATE, TEXT, Table
+
+_IDS_A_QUERY = 1_000
+_POLL_SECONDS = 0.2
+
+
+class Neo4jStore(Store):
+    def __init__(self, uri: str) -> None:
+        self._connection = Connection(uri)
+        self.location = uri
+        self._writer: Writer | None = None
+        self._is_reading = False
+        read_state(self._connection)  # a newer format is refused at once
+
+    def scan(
+        self,
+        table: Table,
+        columns: Sequence[str] | None = None,
+        where: Mapping[str, Collection[Any]] | None = None,
+    ) -> Iterator[pl.DataFrame]:
+        wanted = list(columns or table.columns)
+        filters = {name: list(values) for name, values in (where or {}).items()}
+        anchor = next((name for name in table.ends or table.key if name in filters), table.key[0])
+        if anchor in filters:
+            ids = filters.pop(anchor)
+        elif table.ends:
+            ids = self._connection.value(statements.ids(table.ends[anchor], ()))
+        else:
+            ids, filters = self._connection.value(statements.ids(table, filters), where=filters), {}
+        fetched = list(dict.fromkeys([*table.key, *wanted]))
+        batches = self._fetch(table, fetched, anchor, sorted(set(ids) - {None}), filters)
+        if anchor != table.key[0]:
+            batches = iter([pl.concat([table.frame().select(fetched), *batches])])
+        for batch in batches:
+            yield from batch.sort(table.key).select(wanted).iter_slices(SCAN_ROWS)
+
+    def count(self, table: Table) -> int:
+        return int(self._connection.value(statements.count(table)))
+
+    def commit(self, changes: Changes) -> None:
+        if changes:
+            with self._written() as writer:
+                writer.commit(changes)
+
+    def query(
+        self, cypher: str, parameters: Mapping[str, Any], *, write: bool = False
+    ) -> list[dict[str, Any]]:
+        def run(tx: ManagedTransaction) -> list[dict[str, Any]]:
+            return [_plain(dict(record)) for record in tx.run(cypher, dict(parameters))]
+
+        if write:
+            with self._written() as writer, writer.applying():
+                return list(writer.write(run))
+        with self.reading():
+            return self._connection.transact(run, write=False)
+
+    @contextmanager
+    def reading(self) -> Iterator[None]:
+        if self._is_reading or self._writer:
+            yield
+            return
+        revision = self._settled_revision()
+        self._is_reading = True
+        try:
+            yield
+        except Exception:
+            self._require_revision(revision)  # rows of two builds can break any reader
+            raise
+        else:
+            self._require_revision(revision)
+        finally:
+            self._is_reading = False
+
+    @contextmanager
+    def writing(self) -> Iterator[None]:
+        with self._written():
+            yield
+
+    def close(self) -> None:
+        self._connection.close()
+
+    @contextmanager
+    def _written(self) -> Iterator[Writer]:
+        if self._writer:
+            yield self._writer
+            return
+        writer = Writer(self._connection)
+        with writer.locked():
+            self._writer = writer
+            try:
+                yield writer
+            finally:
+                self._writer = None
+
+    def _settled_revision(self) -> int:
+        """Wait while a writer applies changes; if it has died, finish its work."""
+        while (state := read_state(self._connection)).get("applying"):
+            try:
+                with self.writing():
+                    pass
+            except StoreBusyError:
+                time.sleep(_POLL_SECONDS)
+        return int(state.get("revision", 0))
+
+    def _require_revision(self, revision: int) -> None:
+        if read_state(self._connection).get("revision", 0) != revision:
+            raise StoreChangedError
+
+    def _fetch(
+        self,
+        table: Table,
+        columns: Sequence[str],
+        anchor: str,
+        ids: Sequence[str],
+        filters: Mapping[str, list[Any]],
+    ) -> Iterator[pl.DataFrame]:
+        cypher = statements.rows(table, columns, anchor, filters)
+        dates = [name for name in columns if table.columns[name] == DATE]
+        sent = {name: TEXT if name in dates else table.columns[name] for name in columns}
+        for start in range(0, len(ids), _IDS_A_QUERY):
+            some = ids[start : start + _IDS_A_QUERY]
+            rows = self._connection.value(cypher, ids=some, where=filters)
+            batch = pl.DataFrame(rows, schema=sent, orient="row")
+            yield batch.with_columns(pl.col(name).str.to_date("%F") for name in dates)
+
+
+def _plain(value: Any) -> Any:
+    match value:
+        case Date() | DateTime() | Time():
+            return value.to_native()
+        case Duration():
+            return value.iso_format()
+        case Path():
+            return {"nodes": _plain(value.nodes), "relationships": _plain(value.relationships)}
+        case Entity() | dict():
+            return {name: _plain(item) for name, item in value.items()}
+        case list() | tuple():
+            return [_plain(item) for item in value]
+    return value

@@ -1,0 +1,86 @@
+"""Reaching a Neo4j server, with its failures put in words."""
+
+import logging
+import os
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import Any, TypeVar
+
+import neo4j
+from neo4j import GraphDatabase, ManagedTransaction, Session, exceptions
+
+from kbuilder.errors import KBuilderError
+
+T = TypeVar("T")
+
+_CONNECT_SECONDS = 5
+_RETRY_SECONDS = 5
+
+# The driver would otherwise print every retry, ahead of our one line.
+logging.getLogger("neo4j").addHandler(logging.NullHandler())
+
+
+class Connection:
+    def __init__(self, uri: str) -> None:
+        if "@" in uri:
+            raise KBuilderError(
+                "Leave the user and password out of the store's URI: "
+                "set NEO4J_USERNAME and NEO4J_PASSWORD."
+            )
+        self.uri = uri
+        self._database = os.environ.get("NEO4J_DATABASE") or None
+        user = os.environ.get("NEO4J_USERNAME") or "neo4j"
+        password = os.environ.get("NEO4J_PASSWORD")
+        try:
+            self._driver = GraphDatabase.driver(
+                uri,
+                auth=(user, password) if password else None,
+                connection_timeout=_CONNECT_SECONDS,
+                max_transaction_retry_time=_RETRY_SECONDS,
+                notifications_min_severity=neo4j.NotificationMinimumSeverity.OFF,
+                telemetry_disabled=True,
+            )
+        except (exceptions.ConfigurationError, ValueError):
+            raise KBuilderError(
+                "A store is a folder, or a Neo4j URI such as bolt://localhost:7687."
+            ) from None
+        # On a cluster, bookmarks make each read see the writes before it.
+        self._bookmarks = GraphDatabase.bookmark_manager()
+        try:
+            with self.explained():
+                self._driver.verify_connectivity()
+        except KBuilderError:
+            self.close()
+            raise
+
+    def session(self) -> Session:
+        return self._driver.session(database=self._database, bookmark_manager=self._bookmarks)
+
+    def transact(self, work: Callable[[ManagedTransaction], T], *, write: bool) -> T:
+        """Run `work` in one transaction. The driver may run it again, so it must be repeatable."""
+        with self.explained(), self.session() as session:
+            return session.execute_write(work) if write else session.execute_read(work)
+
+    def value(self, cypher: str, *, write: bool = False, **parameters: Any) -> Any:
+        """The first column of the first row, or None."""
+        values = self.transact(lambda tx: tx.run(cypher, parameters).value(), write=write)
+        return values[0] if values else None
+
+    def close(self) -> None:
+        self._driver.close()
+
+    @contextmanager
+    def explained(self) -> Iterator[None]:
+        try:
+            yield
+        except exceptions.AuthError:
+            raise KBuilderError(
+                f"Neo4j at {self.uri} refused the login. Check NEO4J_USERNAME and NEO4J_PASSWORD."
+            ) from None
+        except exceptions.Neo4jError as error:
+            raise KBuilderError(f"Neo4j at {self.uri} says: {error.message}") from error
+        except (exceptions.DriverError, OSError) as error:
+            raise KBuilderError(
+                f"Cannot reach Neo4j at {self.uri}. Check the URI, start the server "
+                "(`docker compose up --wait`), and run the command again."
+            ) from error

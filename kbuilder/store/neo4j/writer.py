@@ -1,0 +1,219 @@
+"""Being the only writer, and applying changes of any size whole or not at all.
+
+One State node holds the format, a revision, the writer's token and a flag, `applying`, under which
+readers wait. Changes too large for one transaction are first stored as Staged nodes. Raising the
+flag commits them: from then on, whoever finds the writer dead applies the rest.
+"""
+
+import io
+import time
+import uuid
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from typing import Any, NamedTuple
+
+import polars as pl
+from neo4j import ManagedTransaction
+from neo4j.exceptions import DriverError, Neo4jError
+
+from kbuilder.errors import KBuilderError
+from kbuilder.progress import stage
+from kbuilder.store.changes import Changes
+from kbuilder.store.neo4j import statements
+from kbuilder.store.neo4j.connection import Connection
+from kbuilder.store.protocol import StoreBusyError, require_known_format
+from kbuilder.store.schema import FORMAT_VERSION, NODES, RELATIONSHIPS, TABLES
+
+# What one transaction may write, in rows: it has to fit a server with 512 MB of heap.
+TRANSACTION_ROWS = 40_000
+_ROW_BYTES = 400  # this much data counts as one more row
+_DETACHED_ROWS = 20  # a deleted node takes relationships with it
+_NOTICE_SECONDS = 2
+
+_STATE = "(state:KBuilder {kbuilder: 'State', id: 'state'})"
+_STAGED = "(staged:KBuilder {kbuilder: 'Staged', id: $id})"
+_STATEMENTS = {
+    "put": statements.put,
+    "hand over": statements.hand_over,
+    "delete": statements.delete,
+}
+_TABLES = {table.name: table for table in TABLES}
+
+
+class Batch(NamedTuple):
+    action: str
+    table: str
+    rows: pl.DataFrame
+
+    @property
+    def weight(self) -> float:
+        detaches = self.action != "put" and not _TABLES[self.table].ends
+        each = _DETACHED_ROWS if detaches else 1
+        return self.rows.height * each + self.rows.estimated_size() / _ROW_BYTES
+
+    def apply(self, tx: ManagedTransaction) -> None:
+        tx.run(_STATEMENTS[self.action](_TABLES[self.table]), rows=self.rows.rows()).consume()
+
+
+def read_state(connection: Connection) -> dict[str, Any]:
+    """The State node's properties; none before the first write."""
+    state: dict[str, Any] = connection.value(f"MATCH {_STATE} RETURN properties(state)") or {}
+    require_known_format(state.get("format", FORMAT_VERSION), connection.uri)
+    return state
+
+
+class Writer:
+    """Entering takes the write lock, and finishes or discards what a dead writer left."""
+
+    def __init__(self, connection: Connection) -> None:
+        self._connection = connection
+        self._token = uuid.uuid4().hex
+
+    @contextmanager
+    def locked(self) -> Iterator[None]:
+        state = read_state(self._connection)
+        if not state:
+            for statement in statements.schema():
+                self._connection.value(statement, write=True)
+            self._connection.value("CALL db.awaitIndex('kbuilder_key')")
+        with self._seen_alive():
+            if self._is_alive(state.get("writer", "")) or not self._take(state.get("writer", "")):
+                raise StoreBusyError(self._connection.uri)
+            self.recover()
+            yield
+
+    def commit(self, changes: Changes) -> None:
+        self.recover()
+        batches = list(_batches(changes))
+        if sum(batch.weight for batch in batches) <= TRANSACTION_ROWS:
+            with self.applying():
+                self.write(lambda tx: [batch.apply(tx) for batch in batches])
+            return
+        for number, batch in enumerate(batches):
+            packed = io.BytesIO()
+            batch.rows.write_ipc(packed, compression="zstd")
+            content = {"action": batch.action, "table": batch.table, "rows": packed.getvalue()}
+            self._run(f"MERGE {_STAGED} SET staged += $content", id=number, content=content)
+        with self.applying():
+            self._drain(apply=True)
+
+    def recover(self) -> None:
+        committed = read_state(self._connection)["applying"]
+        self._drain(apply=committed)
+        if committed:
+            self._flag(False)
+
+    @contextmanager
+    def applying(self) -> Iterator[None]:
+        """Keep readers out: Neo4j lets them see a transaction while it is being committed."""
+        self._flag(True)
+        yield
+        self._flag(False)
+
+    def write(self, work: Callable[[ManagedTransaction], Any]) -> Any:
+        """One transaction, unless another writer took us for dead in the meantime."""
+
+        def fenced(tx: ManagedTransaction) -> Any:
+            holder = tx.run(f"MATCH {_STATE} SET state.writer = state.writer RETURN state.writer")
+            if holder.value() != [self._token]:
+                raise StoreBusyError(self._connection.uri)
+            return work(tx)
+
+        return self._connection.transact(fenced, write=True)
+
+    def _run(self, cypher: str, **parameters: Any) -> None:
+        self.write(lambda tx: tx.run(cypher, parameters).consume())
+
+    def _flag(self, applying: bool) -> None:
+        self._run(
+            f"MATCH {_STATE} SET state.applying = $applying, state.revision = state.revision + 1",
+            applying=applying,
+        )
+
+    def _drain(self, *, apply: bool) -> None:
+        """Remove the staged batches in order, each in the transaction that applies it."""
+        numbers = self._connection.value(
+            "MATCH (n:KBuilder {kbuilder: 'Staged'}) WHERE n.id IS NOT NULL RETURN collect(n.id)"
+        )
+
+        def take(number: int) -> Callable[[ManagedTransaction], None]:
+            def work(tx: ManagedTransaction) -> None:
+                found = tx.run(
+                    f"MATCH {_STAGED} WITH staged, [staged.action, staged.table, staged.rows] AS "
+                    "content DELETE staged RETURN content",
+                    id=number,
+                )
+                for action, table, rows in found.value() if apply else ():
+                    Batch(action, table, pl.read_ipc(io.BytesIO(rows))).apply(tx)
+
+            return work
+
+        if numbers:
+            with stage("Writing to Neo4j", len(numbers)) as advance:
+                for number in sorted(numbers):
+                    self.write(take(number))
+                    advance(1)
+
+    @contextmanager
+    def _seen_alive(self) -> Iterator[None]:
+        """Keep an idle transaction open. It holds no lock, and ends when this process does."""
+        with ExitStack() as opened:
+            with self._connection.explained():
+                session = self._connection.session()
+                opened.callback(_quietly, session.close)
+                beacon = session.begin_transaction({"kbuilder_writer": self._token}, timeout=0)
+                beacon.run("RETURN 1").consume()
+            yield
+            # Said outright, so that the next writer need not wait for the server to notice.
+            with suppress(KBuilderError):
+                self._run(f"MATCH {_STATE} SET state.writer = ''")
+
+    def _is_alive(self, token: str) -> bool:
+        """Whether a writer's beacon stays: the server takes a moment to notice a death."""
+        deadline = time.monotonic() + _NOTICE_SECONDS
+        while token and self._connection.value(
+            "SHOW TRANSACTIONS YIELD metaData WHERE metaData.kbuilder_writer = $token "
+            "RETURN count(*) > 0",
+            write=True,  # on a cluster, ask the server that writers use
+            token=token,
+        ):
+            if time.monotonic() > deadline:
+                return True
+            time.sleep(_NOTICE_SECONDS / 10)
+        return False
+
+    def _take(self, previous: str) -> bool:
+        taken = self._connection.value(
+            f"""MERGE {_STATE}
+            ON CREATE SET state += {{format: $format, revision: 0, applying: false, writer: ''}}
+            SET state.writer = state.writer
+            WITH state WHERE state.writer IN [$previous, '', $token]
+            SET state.writer = $token RETURN true""",
+            write=True,
+            format=FORMAT_VERSION,
+            previous=previous,
+            token=self._token,
+        )
+        return bool(taken)
+
+
+def _quietly(close: Callable[[], None]) -> None:
+    """A beacon that the server or the network has dropped is as good as closed."""
+    with suppress(DriverError, Neo4jError, OSError):
+        close()
+
+
+def _batches(changes: Changes) -> Iterator[Batch]:
+    """The changes in a safe order, cut to fit transactions with room to spare."""
+    heirs = {
+        table.name: pl.DataFrame(sorted(pairs.items()), ["old", "heir"], orient="row")
+        for table, pairs in changes.successors.items()
+    }
+    for whole in (
+        *(Batch("put", table.name, changes.rows_to_put(table)) for table in TABLES),
+        *(Batch("hand over", name, pairs) for name, pairs in heirs.items()),
+        *(Batch("delete", t.name, changes.keys_to_delete(t)) for t in (*RELATIONSHIPS, *NODES)),
+    ):
+        if whole.rows.height:
+            fitting = max(1, int(whole.rows.height * TRANSACTION_ROWS / 2 / whole.weight))
+            yield from (whole._replace(rows=rows) for rows in whole.rows.iter_slices(fitting))

@@ -1,0 +1,101 @@
+"""What only Neo4j has: logins, other people's data, and changes larger than a transaction."""
+
+import socket
+from contextlib import closing
+
+import pytest
+
+from kbuilder.errors import KBuilderError
+from kbuilder.store import open_store
+from kbuilder.store.changes import Changes
+from kbuilder.store.neo4j import writer
+from kbuilder.store.schema.events import EVENT, HAPPENED_BEFORE
+
+
+@pytest.fixture
+def store(neo4j_uri):
+    with closing(open_store(neo4j_uri)) as opened:
+        yield opened
+
+
+def chain(length):
+    changes = Changes()
+    changes.put(EVENT, EVENT.frame({"id": f"e{n}", "name": f"step {n}"} for n in range(length)))
+    links = ({"earlier": f"e{n}", "later": f"e{n + 1}"} for n in range(length - 1))
+    changes.put(HAPPENED_BEFORE, HAPPENED_BEFORE.frame(links))
+    return changes
+
+
+def test_a_wrong_password_is_explained_and_not_shown(neo4j_uri, monkeypatch):
+    monkeypatch.setenv("NEO4J_PASSWORD", "not-the-secret")
+    with pytest.raises(KBuilderError, match="NEO4J_PASSWORD") as caught:
+        open_store(neo4j_uri)
+    assert "not-the-secret" not in str(caught.value)
+
+
+def test_a_server_that_is_down_is_explained():
+    with socket.socket() as bound:
+        bound.bind(("127.0.0.1", 0))
+        with pytest.raises(KBuilderError, match="start the server"):
+            open_store(f"bolt://127.0.0.1:{bound.getsockname()[1]}")
+
+
+def test_a_password_in_the_uri_is_refused_and_not_shown():
+    with pytest.raises(KBuilderError, match="NEO4J_PASSWORD") as caught:
+        open_store("bolt://neo4j:secret@host.invalid")
+    assert "secret" not in str(caught.value)
+
+
+def test_other_peoples_nodes_and_relationships_are_not_ours(store):
+    store.query("CREATE (:Event {id: 'e0', name: 'theirs'})", {}, write=True)
+    store.commit(chain(3))
+    theirs = "MATCH (a:KBuilder {id: 'e0'}), (b {id: 'e2'}) CREATE (a)-[:HAPPENED_BEFORE]->(b)"
+    store.query(theirs, {}, write=True)
+    assert store.read(EVENT)["name"].to_list() == ["step 0", "step 1", "step 2"]
+    assert store.read(HAPPENED_BEFORE).rows() == [("e0", "e1"), ("e1", "e2")]
+    changes = Changes()
+    changes.delete(EVENT, store.read(EVENT))
+    store.commit(changes)
+    assert store.query("MATCH (e:Event) RETURN e.name AS name", {}) == [{"name": "theirs"}]
+
+
+def test_what_users_attached_survives_a_rewrite_and_follows_a_merge(store):
+    store.commit(chain(3))
+    store.query(
+        """MATCH (old {id: 'e0'}), (heir {id: 'e1'})
+        SET old:Checked, old.note = 'old', old.rank = 1, old.bits = 9.0, heir.rank = 2
+        CREATE (:Desk)-[:FOLLOWS {since: 2020}]->(old)-[:FILED_IN]->(:Folder)""",
+        {},
+        write=True,
+    )
+    store.commit(chain(3))
+    changes = Changes()
+    changes.delete(EVENT, EVENT.frame([{"id": "e0"}]))
+    changes.hand_over(EVENT, {"e0": "e1"})
+    store.commit(changes)
+    found = store.query(
+        "MATCH (:Desk)-[f:FOLLOWS]->(e:Checked)-[:FILED_IN]->(:Folder) RETURN e, f.since AS since",
+        {},
+    )
+    heir = {"kbuilder": "Event", "id": "e1", "name": "step 1", "note": "old", "rank": 2}
+    assert found == [{"e": heir, "since": 2020}]
+
+
+@pytest.mark.parametrize("survived", [2, 7, 9, 12, 16])
+def test_a_large_commit_cut_short_is_whole_or_absent(store, neo4j_uri, monkeypatch, survived):
+    monkeypatch.setattr(writer, "TRANSACTION_ROWS", 24)
+    write, allowed = writer.Writer.write, iter(range(survived))
+
+    def interrupted(self, work):
+        if next(allowed, None) is None:
+            raise KeyboardInterrupt
+        return write(self, work)
+
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr(writer.Writer, "write", interrupted)
+        store.commit(chain(40))
+    with closing(open_store(neo4j_uri)) as reader, reader.reading():
+        assert (reader.count(EVENT), reader.count(HAPPENED_BEFORE)) in [(0, 0), (40, 39)]
+    store.commit(chain(41))
+    assert store.count(HAPPENED_BEFORE) == 40
+    assert store.query("MATCH (n:KBuilder {kbuilder: 'Staged'}) RETURN n", {}) == []

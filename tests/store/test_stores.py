@@ -1,0 +1,163 @@
+"""One suite for both back ends."""
+
+import sqlite3
+import subprocess
+import sys
+from contextlib import closing
+from datetime import date
+
+import pytest
+from polars.testing import assert_frame_equal
+
+from kbuilder.errors import KBuilderError
+from kbuilder.store import open_store
+from kbuilder.store.changes import Changes
+from kbuilder.store.protocol import StoreBusyError, StoreChangedError
+from kbuilder.store.schema.articles import ARTICLE
+from kbuilder.store.schema.entities import ENTITY, MENTIONS
+from kbuilder.store.schema.events import EVENT, HAPPENED_BEFORE
+from kbuilder.store.schema.relations import DYNAMIC_RELATION
+
+AWKWARD = "'\"\\ `x` $id {a} <b> %s \x00\x1b\n é 😀"
+DAY = date(2010, 1, 12)
+ARTICLES = ARTICLE.frame(
+    {"id": key, "title": AWKWARD, "published": date(2010, 1, day), "source": f"outlet {day % 2}"}
+    for day, key in enumerate(["1", "10", "2", "a", "\uff5e", "😀"], 1)
+)
+ENTITIES = ENTITY.frame(
+    [{"id": "haiti", "variants": [AWKWARD, ""], "same_as": []}, {"id": "un", "name": "UN"}]
+)
+LINKS = MENTIONS.frame(
+    {"article": article, "entity": entity, "count": 2, "positions": [0, 7]}
+    for article, entity in [("1", "haiti"), ("1", "un"), ("2", "un"), ("a", "haiti")]
+)
+
+
+def commit(store, put=(), delete=()):
+    changes = Changes()
+    for table, rows in put:
+        changes.put(table, rows)
+    for table, rows in delete:
+        changes.delete(table, rows)
+    with store.writing():
+        store.commit(changes)
+
+
+@pytest.fixture
+def filled(store):
+    commit(store, [(MENTIONS, LINKS), (ARTICLE, ARTICLES.reverse()), (ENTITY, ENTITIES)])
+    return store
+
+
+def test_an_empty_store_reads_as_empty(store):
+    with store.reading():
+        assert_frame_equal(store.read(MENTIONS), MENTIONS.frame())
+        assert store.count(ARTICLE) == 0
+
+
+def test_rows_come_back_whole_and_in_key_order(filled):
+    for table, rows in [(ARTICLE, ARTICLES), (ENTITY, ENTITIES), (MENTIONS, LINKS)]:
+        assert_frame_equal(filled.read(table), rows)
+        assert filled.count(table) == rows.height
+
+
+@pytest.mark.parametrize(
+    ("table", "where", "expected"),
+    [
+        (ARTICLE, {"id": ["2", "1", "1", "absent"]}, ["1", "2"]),
+        (ARTICLE, {"id": []}, []),
+        (ARTICLE, {"published": [date(2010, 1, 2)]}, ["10"]),
+        (ARTICLE, {"id": ["1", "10"], "source": ["outlet 0"]}, ["10"]),
+        (MENTIONS, {"entity": ["un", "haiti"]}, ["1", "1", "2", "a"]),
+        (MENTIONS, {"entity": ["un"], "article": ["2", "a"]}, ["2"]),
+        (MENTIONS, {"count": [3]}, []),
+    ],
+)
+def test_filters(filled, table, where, expected):
+    assert filled.read(table, table.key[:1], where).to_series().to_list() == expected
+
+
+def test_writing_a_key_again_overwrites_and_keeps_its_relationships(filled):
+    renamed = ENTITY.frame([{"id": "un", "kind": "organisation"}])
+    commit(filled, [(ENTITY, renamed), (MENTIONS, LINKS)])
+    assert_frame_equal(filled.read(ENTITY, where={"id": ["un"]}), renamed)
+    assert_frame_equal(filled.read(MENTIONS), LINKS)
+
+
+def test_deleting_a_node_deletes_its_relationships(filled):
+    commit(filled, delete=[(ENTITY, ENTITIES[1:]), (MENTIONS, LINKS[:1])])
+    assert filled.read(MENTIONS, MENTIONS.key).rows() == [("a", "haiti")]
+
+
+def test_a_pair_has_one_relation_a_period(filled):
+    periods = DYNAMIC_RELATION.frame(
+        {"first": "haiti", "second": "un", "start_date": date(year, 1, 1)} for year in (2004, 2010)
+    )
+    commit(filled, [(DYNAMIC_RELATION, periods)])
+    commit(filled, delete=[(DYNAMIC_RELATION, periods[:1])])
+    assert_frame_equal(filled.read(DYNAMIC_RELATION), periods[1:])
+
+
+def test_cypher_gives_plain_values_and_sees_each_commit(filled):
+    query = "MATCH (a:Article)-[m:MENTIONS]->(e:Entity {id: $id}) WHERE a.id = '2' "
+    query += "RETURN a.title AS title, a.published AS day, e AS entity, sum(m.count) AS uses"
+    entity = {"id": "un", "name": "UN", "kbuilder": "Entity"}
+    expected = {"title": AWKWARD, "day": date(2010, 1, 3), "entity": entity, "uses": 2}
+    assert filled.query(query, {"id": "un"}) == [expected]
+    commit(filled, delete=[(MENTIONS, LINKS)])
+    assert filled.query(query, {"id": "un"}) == []
+
+
+def test_cypher_refuses_writes_and_explains_mistakes(filled):
+    for query in ("MATCH (e:Entity) DETACH DELETE e", "METCH (e)"):
+        with pytest.raises(KBuilderError):
+            filled.query(query, {})
+    assert filled.count(ENTITY) == 2
+
+
+def test_cypher_follows_a_long_chain_to_its_end(store):
+    events = EVENT.frame({"id": str(n), "start_date": DAY} for n in range(60))
+    links = HAPPENED_BEFORE.frame({"earlier": str(n), "later": str(n + 1)} for n in range(59))
+    commit(store, [(EVENT, events), (HAPPENED_BEFORE, links)])
+    query = "MATCH (:Event {id: '0'})-[:HAPPENED_BEFORE*]->(e:Event) RETURN count(e) AS n"
+    assert store.query(query, {}) == [{"n": 59}]
+
+
+def test_a_reader_never_mixes_two_commits(filled, location):
+    with closing(open_store(location)) as other:
+        try:
+            with filled.reading():
+                articles = filled.count(ARTICLE)
+                commit(other, delete=[(ARTICLE, ARTICLES)])
+                seen = (articles, filled.count(MENTIONS))
+        except StoreChangedError:
+            seen = None
+    assert seen in [None, (6, 4)]
+
+
+def test_a_second_writer_is_refused_until_the_first_dies(filled, location):
+    holding = (
+        "import sys; from kbuilder.store import open_store\n"
+        "with open_store(sys.argv[1]).writing(): print(flush=True); input()"
+    )
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
+    with subprocess.Popen([sys.executable, "-c", holding, location], **pipes) as first:
+        first.stdout.readline()
+        with pytest.raises(StoreBusyError, match="Another kbuilder is writing"):
+            commit(filled, delete=[(ENTITY, ENTITIES)])
+        assert filled.count(ENTITY) == 2
+        first.kill()
+    commit(filled, delete=[(ENTITY, ENTITIES)])
+    assert filled.count(ENTITY) == 0
+
+
+def test_a_newer_format_is_refused(filled, location):
+    if "://" in location:
+        filled.query("MATCH (s:KBuilder {kbuilder: 'State'}) SET s.format = 99", {}, write=True)
+    else:
+        with closing(sqlite3.connect(f"{location}/kbuilder.sqlite")) as db:
+            db.execute("PRAGMA user_version = 99")
+    with pytest.raises(KBuilderError, match="format 99"), closing(open_store(location)) as newer:
+        commit(newer, delete=[(ENTITY, ENTITIES)])
+    with pytest.raises(KBuilderError, match="format 99"), closing(open_store(location)) as newer:
+        newer.read(ENTITY)
