@@ -1,13 +1,60 @@
 """Attention data: adding it to a store, and reading it back as profiles."""
 
+import re
+from pathlib import Path
+
 import polars as pl
 
+from kbuilder.pipeline.staleness import require_full_build
 from kbuilder.relations.appearances import mentioned_entities, named_entities
 from kbuilder.relations.profiles import Profiles, attention_profiles
 from kbuilder.relations.windows import Windows, day_numbers
+from kbuilder.settings import Settings
+from kbuilder.sources.options import ReadOptions
 from kbuilder.store import Store
+from kbuilder.store.changes import Changes
 from kbuilder.store.schema.entities import ENTITY
 from kbuilder.store.schema.relations import ATTENTION
+
+
+def ingest_attention(
+    store: Store, settings: Settings, path: str | Path, options: ReadOptions | None = None
+) -> int:
+    """Add a file to its series and return how many daily counts it holds.
+
+    A count replaces the series' earlier one for that item and day.
+    """
+    from kbuilder.sources.attention import read_attention  # builds need none of the readers
+
+    series = series_name(Path(path))
+    rows = read_attention(path, options or ReadOptions())
+    rows = rows.with_columns(id=pl.format("{}/{}/{}", pl.lit(series), "free_text", "day"))
+    with store.writing():
+        old = store.read(ATTENTION, where={"id": rows["id"].unique().to_list()})
+        earlier = old.rename({"items": "item", "counts": "count"}).explode("item", "count")
+        new = (
+            pl.concat([earlier.select(rows.columns), rows])
+            .unique(["id", "item"], keep="last")
+            .sort("id", "item")
+            .group_by("id", "day", "free_text")
+            .agg(items="item", counts="count")
+            .with_columns(series=pl.lit(series))
+        )
+        changes = Changes()
+        changes.replace(ATTENTION, old, new)
+        if changes:
+            require_full_build(changes, "attention data was added")
+            store.commit(changes)
+    return rows.height
+
+
+def series_name(path: Path) -> str:
+    """The words of a file's name, so that dated files continue one another.
+
+    >>> series_name(Path("logs/Page-views_2022-03.csv.gz"))
+    'page views'
+    """
+    return " ".join(re.findall(r"[^\W\d_]+", path.name.partition(".")[0].lower())) or "attention"
 
 
 def load_attention(store: Store, windows: Windows, entity_ids: pl.Series) -> dict[str, Profiles]:

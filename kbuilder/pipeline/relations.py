@@ -6,7 +6,7 @@ from hashlib import sha256
 
 import polars as pl
 
-from kbuilder.corpus import Corpus, Integers
+from kbuilder.corpus import Corpus
 from kbuilder.pipeline.attention import load_attention
 from kbuilder.relations.discovery import Relations, discover_relations
 from kbuilder.relations.keywords import spell_keywords
@@ -26,14 +26,14 @@ _DIGITS = 4
 
 
 def find_relations(store: Store, corpus: Corpus, settings: Settings) -> Relations:
-    windows = _windows(store, settings)
+    windows = next_windows(store, settings)
     attention = load_attention(store, windows, corpus.entities["id"])
     return discover_relations(corpus, windows, settings, list(attention.values()))
 
 
 def windows_changed(store: Store, settings: Settings) -> bool:
     """Whether the last build used other windows than the next will, which must then be full."""
-    return built_windows(store) not in (None, _windows(store, settings))
+    return built_windows(store) not in (None, next_windows(store, settings))
 
 
 def built_windows(store: Store) -> Windows | None:
@@ -42,8 +42,11 @@ def built_windows(store: Store) -> Windows | None:
     return Windows(int(noted[0])) if len(noted) else None
 
 
-def publication_days(store: Store) -> Integers:
-    return day_numbers(store.read(ARTICLE, ("published",))["published"])
+def next_windows(store: Store, settings: Settings) -> Windows:
+    """The windows of the next build. They follow from the whole store, whatever part it reads."""
+    if settings.window_days:
+        return Windows(settings.window_days)
+    return default_windows(day_numbers(store.read(ARTICLE, ("published",))["published"]))
 
 
 def stage_relations(
@@ -78,12 +81,6 @@ def stage_relations(
     else:
         for table, rows in ((CLUSTER, clusters), (MEMBER_OF, members), (SUPPORTS, supports)):
             changes.replace(table, store.read(table), rows)
-
-
-def _windows(store: Store, settings: Settings) -> Windows:
-    if settings.window_days:
-        return Windows(settings.window_days)
-    return default_windows(publication_days(store))
 
 
 def _dates(windows: Windows) -> dict[str, pl.Expr]:

@@ -16,6 +16,7 @@ from kbuilder.store.changes import Changes
 from kbuilder.store.schema.articles import ANNOTATION, ARTICLE
 from kbuilder.store.schema.entities import ENTITY, MENTIONS
 from kbuilder.store.schema.events import EVENT, PARTICIPATED_IN, REPORTS
+from kbuilder.store.schema.history import BUILD
 
 MONDAY = date(2021, 1, 4)
 NAMES = ("Avalon", "Brigadoon", "Camelot", "Dunwich", "Erewhon", "Freedonia")
@@ -34,6 +35,11 @@ def background(weeks=40):
     """Steady news in which Erewhon and Freedonia are always together."""
     text = "Trade between Erewhon and Freedonia goes on."
     return [item for n in range(weeks) for item in story(f"trade{n}", week(n), text, 4)]
+
+
+SIEGE = story("siege", week(10, 2), "Troops of Avalon began a siege of Brigadoon.")
+TREATY = story("treaty", week(30, 1), "Envoys of Avalon signed a treaty with Brigadoon.")
+FLOOD = story("flood", week(20), "A flood struck Camelot, Dunwich and Avalon.", 6)
 
 
 def tables(articles):
@@ -104,8 +110,11 @@ def build(store, period=None, kept=None, **settings):
     ids = [topic if kept is None or topic in kept else None for topic in topics]
     staged = Changes()
     stage_relations(store, staged, corpus, relations, enrichment, ids, period)
+    built = _events(corpus, topics, hierarchy, participants)
+    record = {"id": "1", "number": 1, "settings": Settings(**settings).model_dump_json()}
+    built.put(BUILD, BUILD.frame([record]))
     with store.writing():
-        store.commit(_events(corpus, topics, hierarchy, participants))
+        store.commit(built)
         store.commit(staged)
     return staged
 

@@ -1,4 +1,4 @@
-from relations.newsroom import add, background, build, story, week
+from relations.newsroom import FLOOD, SIEGE, TREATY, add, background, build, story, week
 
 from kbuilder.pipeline.relations import built_windows, windows_changed
 from kbuilder.settings import Settings
@@ -6,9 +6,6 @@ from kbuilder.store import open_store
 from kbuilder.store.changes import Changes
 from kbuilder.store.schema.articles import ARTICLE
 from kbuilder.store.schema.relations import CLUSTER, DYNAMIC_RELATION, MEMBER_OF, SUPPORTS
-
-SIEGE = story("siege", week(10, 2), "Troops of Avalon began a siege of Brigadoon.")
-TREATY = story("treaty", week(30, 1), "Envoys of Avalon signed a treaty with Brigadoon.")
 
 
 def contents(store):
@@ -59,7 +56,7 @@ def test_an_incremental_build_leaves_other_periods_and_their_links(store):
     add(store, background() + SIEGE)
     build(store)
     before = contents(store)
-    add(store, TREATY + story("flood", week(20), "A flood struck Camelot and Dunwich."))
+    add(store, TREATY + FLOOD)
     build(store, (week(30), week(31)), kept={"treaty"})
     after = contents(store)
     assert all(

@@ -1,0 +1,176 @@
+"""`kbuilder relations`, `kbuilder clusters` and `kbuilder entity`."""
+
+import shutil
+from collections.abc import Sequence
+from typing import Annotated, Any
+
+import typer
+
+from kbuilder.cli.common import (
+    JsonOption,
+    LimitOption,
+    SinceOption,
+    StoreOption,
+    UntilOption,
+    opened,
+)
+
+app = typer.Typer()
+
+Record = dict[str, Any]
+OptionalEntity = Annotated[
+    str | None, typer.Argument(metavar="[ENTITY]", help="An entity's name or id.")
+]
+
+_WINDOW_NAMES = {1: "day", 7: "week"}
+_CHART_WIDTH = 120
+_ENTITIES_SHOWN = 8
+_KEYWORDS_SHOWN = 4
+
+
+@app.command()
+def relations(
+    entity: OptionalEntity = None,
+    other: Annotated[
+        str | None, typer.Argument(metavar="[OTHER]", help="A second entity, to see one pair.")
+    ] = None,
+    since: SinceOption = None,
+    until: UntilOption = None,
+    limit: LimitOption = 20,
+    as_json: JsonOption = False,
+    store: StoreOption = None,
+) -> None:
+    """List when entities were connected, how strongly, and by which events."""
+    from kbuilder.cli.output import print_json, warn
+    from kbuilder.pipeline.relations_listing import list_relations
+
+    with opened(store) as kb, kb.store.reading():
+        found = list_relations(kb.store, entity, other, since, until, limit)
+    if as_json:
+        print_json(found)
+    elif found:
+        _print_relations(found)
+    else:
+        warn("No relation matches.")
+
+
+@app.command()
+def clusters(
+    entity: OptionalEntity = None,
+    since: SinceOption = None,
+    until: UntilOption = None,
+    limit: LimitOption = 20,
+    as_json: JsonOption = False,
+    store: StoreOption = None,
+) -> None:
+    """List the groups of entities that were in the news together, most popular first."""
+    from kbuilder.cli.output import print_json, print_table, warn
+    from kbuilder.pipeline.relations_listing import list_clusters
+
+    with opened(store) as kb, kb.store.reading():
+        found = list_clusters(kb.store, entity, since, until, limit)
+    if as_json:
+        print_json(found)
+    elif found:
+        print_table(
+            ("Period", "Entities", "Keywords", "Confidence", "Popularity", "Events"),
+            (
+                (
+                    _period(cluster),
+                    _some([member["name"] for member in cluster["entities"]], _ENTITIES_SHOWN),
+                    ", ".join(cluster["keywords"][:_KEYWORDS_SHOWN]),
+                    f"{cluster['confidence']:.2f}",
+                    f"{cluster['popularity']:.1f}",
+                    _events(cluster),
+                )
+                for cluster in found
+            ),
+        )
+    else:
+        warn("No cluster matches.")
+
+
+@app.command()
+def entity(
+    name: Annotated[str, typer.Argument(metavar="NAME", help="The entity's name or id.")],
+    since: SinceOption = None,
+    until: UntilOption = None,
+    limit: LimitOption = 10,
+    as_json: JsonOption = False,
+    store: StoreOption = None,
+) -> None:
+    """Show an entity over time: its profile and peaks, its events and its relations."""
+    from kbuilder.cli.output import print_json
+    from kbuilder.pipeline.relations_profile import describe_entity
+
+    with opened(store) as kb, kb.store.reading():
+        found = describe_entity(kb.store, kb.settings, name, since, until, limit)
+    if as_json:
+        print_json(found)
+    else:
+        _print_entity(found, limit)
+
+
+def _print_entity(found: Record, limit: int) -> None:
+    from kbuilder.cli.output import print_table, say
+    from kbuilder.cli.relations_chart import draw_profile
+
+    say(found["name"], "bold")
+    say(f"Kind: {found['kind']}. Articles: {found['articles']:,}. Id: {found['id']}")
+    if variants := [name for name in found["variants"] or () if name != found["name"]]:
+        say(f"Also called: {_some(variants, _ENTITIES_SHOWN)}")
+    window = _WINDOW_NAMES.get(found["window_days"], f"{found['window_days']} days")
+    width = min(shutil.get_terminal_size().columns, _CHART_WIDTH)
+    for profile in found["profiles"]:
+        if profile["windows"]:
+            say()
+            say(f"{profile['source'].capitalize()} per {window} (▲ marks a peak)", "bold")
+            for line in draw_profile(profile["windows"], found["peaks"], width):
+                say(line)
+    if highest := sorted(found["peaks"], key=lambda peak: -peak["articles"])[: limit or None]:
+        rows = sorted((_period(peak), peak["articles"]) for peak in highest)
+        print_table(("Period", "Articles"), rows, "Highest peaks")
+    if found["events"]:
+        print_table(
+            ("Id", "Period", "Event", "Involvement"),
+            (
+                (event["id"], _period(event), event["name"], f"{event['involvement']:.2f}")
+                for event in found["events"]
+            ),
+            "Events",
+        )
+    if found["relations"]:
+        _print_relations(found["relations"], "Relations")
+
+
+def _print_relations(found: Sequence[Record], title: str | None = None) -> None:
+    from kbuilder.cli.output import print_table
+
+    print_table(
+        ("Period", "Entities", "Strength", "Articles", "Events"),
+        (
+            (
+                _period(relation),
+                f"{relation['first']['name']} – {relation['second']['name']}",
+                f"{relation['strength']:.2f}",
+                len(relation["articles"]),
+                _events(relation),
+            )
+            for relation in found
+        ),
+        title,
+    )
+
+
+def _period(row: Record) -> str:
+    start, end = row["start_date"], row["end_date"]
+    return str(start) if start == end else f"{start} to {end}"
+
+
+def _events(row: Record) -> str:
+    return _some([f"{event['name']} ({event['id']})" for event in row["events"]], 1)
+
+
+def _some(names: Sequence[str], shown: int) -> str:
+    more = f" and {len(names) - shown} more" if len(names) > shown else ""
+    return ", ".join(names[:shown]) + more
