@@ -153,7 +153,7 @@ def _field_and_name(mapping: str) -> tuple[str, str]:
 
 
 def _warnings(report: IngestReport, options: ReadOptions) -> list[str]:
-    lines = [f"Skipped: {failure}" for failure in report.failures]
+    lines = [f"Skipped: {failure}" for failure in report.failures] + report.notes
     lines += [f"Rejected: {rejection}" for rejection in report.rejections]
     if more := report.rejected - len(report.rejections):
         where = f"in {options.rejected}" if options.rejected else "written with --rejected FILE"

@@ -20,6 +20,7 @@ from kbuilder.progress import stage
 from kbuilder.settings import Settings
 from kbuilder.sources.articles import check_fields
 from kbuilder.sources.discovery import Source, Sources, find_sources
+from kbuilder.sources.extras import MissingExtraError
 from kbuilder.sources.matching import Known, match_rows, read_clues
 from kbuilder.sources.options import ReadOptions
 from kbuilder.sources.spool import Rejection, Rejections, Spool
@@ -40,6 +41,7 @@ class IngestReport:
     other_languages: dict[str, int] = field(default_factory=dict)  # articles by ISO 639-1 code
     rejections: list[Rejection] = field(default_factory=list)  # the first few
     failures: list[str] = field(default_factory=list)  # why feeds or found files were skipped
+    notes: list[str] = field(default_factory=list)  # why linked pages were not used
 
 
 def ingest(
@@ -74,6 +76,7 @@ def ingest(
         {code: count for code, count in outcome.languages.most_common() if code != "en"},
         rejections.examples,
         failures,
+        spool.notes,
     )
 
 
@@ -105,7 +108,7 @@ def _read(sources: list[Source], spool: Spool) -> list[str]:
             try:
                 spool.add(source, advance)
             except KBuilderError as error:
-                if not source.dispensable:
+                if not source.dispensable or isinstance(error, MissingExtraError):
                     raise
                 failures.append(str(error))
     if failures and len(failures) == len(sources):

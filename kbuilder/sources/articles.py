@@ -24,8 +24,8 @@ _USUAL = {
     "teaser lead standfirst",
     "date": "published publishedat publishdate publisheddate publicationdate datepublished "
     "datepublish pubdate webpublicationdate publishedon publishtime publishedtime "
-    "publisheddatetime firstpublished articledate date datetime timestamp postedat posteddate dateposted "
-    "createdat created createdutc seendate day time datum fecha",
+    "publisheddatetime firstpublished articledate date datetime timestamp postedat "
+    "posteddate dateposted createdat created createdutc seendate day time datum fecha",
     "source": "source sourcename publisher publication outlet medianame newspaper sitename site "
     "sourcedomain domain",
     "url": "url link weburl articleurl canonicalurl permalink storyurl sourceurl href",
@@ -34,7 +34,7 @@ _USUAL = {
 FIELDS = {field: tuple(names.split()) for field, names in _USUAL.items()}
 _INNER_TEXT = ("name", "title", "main", "rendered", "$date", "$oid", "text")
 _CUT_SHORT = re.compile(r"(…|\.\.\.|\[…\]|\[\.\.\.\])\s*(\[\+\d+ chars\])?$")
-_CHARACTERS_LEFT = re.compile(r"\s*\[\+\d+ chars\]$")
+_CHARACTERS_LEFT = re.compile(r" ?\[\+\d+ chars\]$")
 _UNIT = re.compile(r"\s*[(\[].*[)\]]\s*$")
 _PLACEHOLDERS = frozenset({"null", "none", "nan", "n/a", "#n/a", "[removed]"})
 
@@ -84,9 +84,8 @@ class Columns:
         title = " ".join(without_markup(take("title")).split())
         text = without_markup(take("text"))
         excerpt = not text or bool(_CUT_SHORT.search(text[-40:]))
-        text = text or without_markup(take("summary"))
-        if text.endswith(" chars]"):
-            text = _CHARACTERS_LEFT.sub("", text)
+        if not text or _CHARACTERS_LEFT.search(text[-40:]):
+            text = _with_summary(_CHARACTERS_LEFT.sub("", text), without_markup(take("summary")))
         if not title and not text:
             raise ValueError("it has neither a title nor a text")
         if len((given_id := take("id")).encode()) > limits.ID_BYTES:
@@ -153,6 +152,13 @@ def _assign(columns: tuple[str, ...], named: tuple[tuple[str, str], ...]) -> dic
     if len(assigned["date"]) > 1:
         del assigned["date"][1:]
     return {field: chosen for field, chosen in assigned.items() if chosen}
+
+
+def _with_summary(opening: str, summary: str) -> str:
+    """NewsAPI gives only a text's first 200 characters, so its summary adds to them."""
+    if opening[:50] in summary or summary[:50] in opening:
+        return max(opening, summary, key=len)
+    return f"{summary}\n\n{opening}"
 
 
 def _with_day_parts(value: Any, cells: Mapping[str, Any], columns: dict[str, list[str]]) -> Any:

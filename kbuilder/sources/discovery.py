@@ -2,22 +2,20 @@
 
 import os
 import re
-import shutil
 import sys
 import zipfile
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import nullcontext
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from itertools import chain
 from pathlib import Path
-from tempfile import TemporaryDirectory
-from typing import IO, Any
+from typing import Any
 
 from kbuilder.errors import KBuilderError
 from kbuilder.sources.articles import expected_names
 from kbuilder.sources.formats import detect_format, is_archive
-from kbuilder.sources.opening import Input
+from kbuilder.sources.opening import Input, copied
 from kbuilder.sources.options import ReadOptions
 from kbuilder.sources.rows import Row
 from kbuilder.sources.tables import table_rows
@@ -135,26 +133,18 @@ def _file(path: Path, options: ReadOptions, dispensable: bool) -> Iterator[Sourc
 
 
 def _piped(pipe: Path | None, name: str, options: ReadOptions) -> Iterator[Row]:
-    with pipe.open("rb") if pipe else nullcontext(sys.stdin.buffer) as stream:
-        yield from _copied(partial(shutil.copyfileobj, stream), name, options)
+    with (
+        pipe.open("rb") if pipe else nullcontext(sys.stdin.buffer) as stream,
+        copied(stream, name) as file,
+    ):
+        yield from file_rows(replace(file, encoding=options.encoding), options)
 
 
 def _downloaded(url: str, name: str, options: ReadOptions) -> Iterator[Row]:
-    from kbuilder.sources.download import download
+    from kbuilder.sources.download import downloaded
 
-    content = download(url, name, options.timeout)
-    return _copied(lambda copy: copy.write(content), name, options, url)
-
-
-def _copied(
-    write: Callable[[IO[bytes]], object], name: str, options: ReadOptions, url: str = ""
-) -> Iterator[Row]:
-    """Rows of a stream, through a copy, since telling format and encoding reads ahead."""
-    with TemporaryDirectory(prefix="kbuilder-") as folder:
-        path = Path(folder, "input")
-        with path.open("wb") as copy:
-            write(copy)
-        yield from file_rows(Input(path, name, options.encoding, url=url), options)
+    with downloaded(url, name, options.timeout, named_url=url) as file:
+        yield from file_rows(replace(file, encoding=options.encoding), options)
 
 
 def _numbered(*records: Iterable[Any]) -> Iterator[Row]:

@@ -2,13 +2,13 @@
 
 import json
 from collections.abc import Iterator
-from typing import IO, Any
+from typing import Any
 
 import ijson
 
 from kbuilder.errors import KBuilderError
 from kbuilder.sources import limits
-from kbuilder.sources.opening import Input, undecoded
+from kbuilder.sources.opening import Input, RecordBytes, undecoded
 from kbuilder.sources.rows import Row
 
 # The keys under which APIs list their records, and those that only wrap such a key.
@@ -44,7 +44,8 @@ def read_json_lines(file: Input) -> Iterator[Row]:
 def read_json_document(file: Input) -> Iterator[Row]:
     """Records are numbered from 1, since a document is often a single line."""
     with file.text() as text:
-        stream = _RecordBytes(text, file.name)
+        # ijson takes UTF-8, in which a character has up to four bytes.
+        stream = RecordBytes(lambda size: text.read(size // 4).encode(), file.name)
         events = ijson.basic_parse(stream, multiple_values=True, use_float=True)
         number = 0
         try:
@@ -130,19 +131,3 @@ def _too_deep(value: Any) -> bool:
             if isinstance(inner, dict | list)
         ]
     return bool(level)
-
-
-class _RecordBytes:
-    """Text as UTF-8 for ijson, counting the bytes read since the last record."""
-
-    def __init__(self, text: IO[str], name: str) -> None:
-        self._text, self._name = text, name
-        self.size = 0
-
-    def read(self, size: int) -> bytes:
-
-        data = self._text.read(size // 4).encode()  # a character takes up to four bytes
-        if self.size > limits.RECORD_BYTES:
-            raise limits.record_too_large(self._name)
-        self.size += len(data)
-        return data

@@ -15,6 +15,8 @@ _ENGLISH = frozenset(
 )
 _WORD = re.compile(r"[^\W\d_]+")
 _SAMPLE = 600  # characters
+_HEADLINE_WORDS = 30
+_COMMON_LETTERS = 6
 _ENGLISH_SHARE = 0.1
 _LEAD = 25.0  # by how much another language's log-likelihood must beat that of English
 _DECLARED_LEAD = 5.0  # the same, for the language that the row itself names
@@ -26,14 +28,22 @@ def detect_language(title: str, text: str, declared: str = "") -> str:
     >>> detect_language("Macron, Scholz meet in Paris", "")
     'en'
     """
-    sample = f"{title} {text[:_SAMPLE]}"[: 2 * _SAMPLE].lower()
+    sample = f"{title[:_SAMPLE]} {text[:_SAMPLE]}"
     words = _WORD.findall(sample)
-    if sum(word in _ENGLISH for word in words) >= _ENGLISH_SHARE * len(words):
+    if sum(word.lower() in _ENGLISH for word in words) >= _ENGLISH_SHARE * len(words):
         return "en"
-    scores = dict(_model().rank(sample))
+    scores = dict(_model().rank(sample.lower()))
     best = max((code for code in scores if len(code) == 2), key=scores.__getitem__)
     needed = _DECLARED_LEAD if declared[:2].lower() == best else _LEAD
-    return str(best) if scores[best] - scores["en"] > needed else "en"
+    if scores[best] - scores["en"] <= needed:
+        return "en"
+    # Names are foreign in any language, so the words that cannot be names must agree.
+    common = " ".join(word for word in words if not word[0].isupper())
+    if len(words) < _HEADLINE_WORDS:
+        scores = dict(_model().rank(common))
+        if len(common) < _COMMON_LETTERS or scores[best] - scores["en"] <= _DECLARED_LEAD:
+            return "en"
+    return str(best)
 
 
 @cache

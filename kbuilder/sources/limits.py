@@ -32,3 +32,9 @@ def check_expansion(name: str, packed: int, unpacked: int) -> None:
             f"{name} expands past the decompression limit of {EXPANSION} times its size. "
             "If you trust it, unpack it first."
         )
+
+
+def declares_entities(name: str) -> KBuilderError:
+    return KBuilderError(
+        f"{name} declares XML entities, which kbuilder does not resolve. Remove its DOCTYPE."
+    )

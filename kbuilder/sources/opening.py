@@ -2,11 +2,13 @@
 
 import io
 import re
+import shutil
 import zipfile
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
+from tempfile import TemporaryDirectory, TemporaryFile
 from typing import IO, Any
 
 import chardet
@@ -49,7 +51,7 @@ class Input:
     @contextmanager
     def text(self) -> Iterator[io.TextIOWrapper]:
         """The content, decoded. Bytes that do not decode are for `undecoded` to find."""
-        encoding = self.encoding or self._detect_encoding()
+        encoding = self.text_encoding()
         try:
             with self.binary() as stream:
                 yield io.TextIOWrapper(stream, encoding, "surrogateescape")
@@ -57,6 +59,17 @@ class Input:
             raise KBuilderError(
                 f"{self.name} is not {encoding} text. Name its encoding with --encoding."
             ) from None
+
+    @contextmanager
+    def seekable(self) -> Iterator[IO[bytes]]:
+        """The content for formats that are read from their end: a copy, if it was compressed."""
+        with self.binary() as stream, self.path.open("rb") as stored, TemporaryFile() as copy:
+            if not self.member and stream.peek(4)[:4] == stored.peek(4)[:4]:
+                yield stored
+            else:
+                shutil.copyfileobj(stream, copy)
+                copy.seek(0)
+                yield copy
 
     def lines(self) -> Iterator[tuple[int, str]]:
         """Each line with its number."""
@@ -76,7 +89,9 @@ class Input:
             )
         return content
 
-    def _detect_encoding(self) -> str:
+    def text_encoding(self) -> str:
+        if self.encoding:
+            return self.encoding
         # Only what is not ASCII tells encodings apart, and it may come late in a file.
         with self.binary() as stream:
             sample = stream.read(_CHUNK) + stream.readline(_CHUNK)
@@ -91,6 +106,31 @@ def undecoded(text: str) -> str | None:
     if text.isascii() or not _UNDECODED.search(text):
         return None
     return "it has bytes that are not in the file's encoding (see --encoding)"
+
+
+@contextmanager
+def copied(stream: IO[bytes], name: str, url: str = "") -> Iterator[Input]:
+    """A stream as a file, since telling its format and encoding means reading it twice."""
+    with TemporaryDirectory(prefix="kbuilder-") as folder:
+        path = Path(folder, "input")
+        with path.open("wb") as copy:
+            shutil.copyfileobj(stream, copy)
+        yield Input(path, name, url=url)
+
+
+class RecordBytes:
+    """What a streaming parser reads from. Set `size` to 0 after each record."""
+
+    def __init__(self, read: Callable[[int], bytes], name: str) -> None:
+        self._read, self._name = read, name
+        self.size = 0
+
+    def read(self, size: int) -> bytes:
+        if self.size > limits.RECORD_BYTES:
+            raise limits.record_too_large(self._name)
+        data = self._read(size)
+        self.size += len(data)
+        return data
 
 
 class _Guarded(io.RawIOBase):

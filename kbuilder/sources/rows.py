@@ -20,6 +20,8 @@ class Row:
     line: int  # from 1; the record's number in formats without lines
     cells: Mapping[str, Any] = field(default_factory=dict)
     problem: str | None = None
+    note: str | None = None  # a warning about a row that is still used
+    part: str = ""  # the sheet, where lines alone do not tell rows apart
 
 
 def plain_name(column: object) -> str:

@@ -37,7 +37,7 @@ class Rejections:
     examples: list[Rejection] = field(default_factory=list)
 
     def add(self, name: str, row: Row, reason: str) -> Rejection:
-        rejection = Rejection(name, row.line, reason)
+        rejection = Rejection(f"{name}, {row.part}" if row.part else name, row.line, reason)
         self.count += 1
         if len(self.examples) < _EXAMPLES:
             self.examples.append(rejection)
@@ -53,6 +53,7 @@ class Spool:
     def __init__(self, file: IO[bytes], options: ReadOptions, rejections: Rejections) -> None:
         self._file, self._options, self._rejections = file, options, rejections
         self.sizes: list[int] = []
+        self.notes: list[str] = []
         self._readings: list[int] = []
 
     def add(self, source: Source, advance: Advance) -> None:
@@ -79,6 +80,8 @@ class Spool:
         size, rejected = 0, 0
         first: Rejection | None = None
         for row in source.rows():
+            if row.note:
+                self.notes.append(row.note)
             try:
                 if row.problem:
                     raise ValueError(row.problem)
