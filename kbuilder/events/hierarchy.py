@@ -40,6 +40,14 @@ class Hierarchy:
         ones = np.ones(len(cells[0]), np.float32)
         return csr_array((ones, cells), shape=(len(self), len(self.event_of)))
 
+    @cached_property
+    def roots(self) -> Integers:
+        """Each event's topmost super-event, or the event itself."""
+        roots = np.arange(len(self))
+        while (nested := self.parent[roots] != NO_PARENT).any():
+            roots[nested] = self.parent[roots[nested]]
+        return roots
+
     def articles_of(self, event: int) -> Integers:
         """The reports of an event and of its parts, earliest first."""
         start, end = self.members.indptr[event : event + 2]
