@@ -1,0 +1,59 @@
+"""Categories: the kinds of news that articles are compared with, each mapped to a synset."""
+
+import tomllib
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import cache
+
+from kbuilder.resources import ONTOLOGY
+from kbuilder.taxonomy.wordnet import lemma_key, taxonomy
+
+
+@dataclass(frozen=True)
+class Category:
+    name: str
+    type: str  # a synset's id
+    # Patterns in the notation of taxonomy.phrases
+    cues: tuple[str, ...] = ()  # in a headline, each nearly always reports such an event
+    hints: tuple[str, ...] = ()  # each often does
+    about: str = ""
+    # For a category that the user trained: its number of texts, and their mean share of each stem
+    examples: int = 0
+    stems: Mapping[str, float] = field(default_factory=dict)
+
+
+@cache
+def built_in_categories() -> tuple[Category, ...]:
+    def patterns(text: str) -> tuple[str, ...]:
+        return tuple(filter(None, map(str.strip, text.split(","))))
+
+    return tuple(
+        Category(
+            name,
+            entry["wordnet"],
+            patterns(entry.get("cues", "")),
+            patterns(entry.get("hints", "")),
+            entry["about"],
+        )
+        for path in sorted((ONTOLOGY / "categories").glob("*.toml"))
+        for name, entry in tomllib.loads(path.read_text(encoding="utf-8")).items()
+    )
+
+
+@cache
+def idioms() -> tuple[str, ...]:
+    """Patterns that hide the cues inside them: a `flood of` complaints is no flood."""
+    lines = (ONTOLOGY / "categories-idioms.txt").read_text(encoding="utf-8").splitlines()
+    return tuple(line for line in lines if not line.startswith("#"))
+
+
+@cache
+def news_senses() -> dict[str, str]:
+    """The synset that each built-in category's name has in news, by `lemma_key`."""
+    return {lemma_key(category.name): category.type for category in built_in_categories()}
+
+
+def type_name(id: str) -> str:
+    """The lemma that news uses for a synset (arrest), or else its first (apprehension)."""
+    lemmas = taxonomy().synsets[id].lemmas
+    return next((lemma for lemma in lemmas if news_senses().get(lemma_key(lemma)) == id), lemmas[0])
