@@ -1,18 +1,193 @@
-"""The public Python API."""
+"""The public Python API. Methods import their stage late, so that a listing loads no model."""
 
+from __future__ import annotations
+
+import tempfile
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager, suppress
+from dataclasses import replace
+from datetime import date
 from pathlib import Path
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self, TypeVar
 
+from kbuilder.pipeline import transfer
 from kbuilder.settings import load_settings
 from kbuilder.store import open_store
+from kbuilder.store.protocol import StoreChangedError
+
+if TYPE_CHECKING:
+    import networkx
+    import rdflib
+
+    from kbuilder.pipeline.browsing import Order
+    from kbuilder.pipeline.build import BuildReport
+    from kbuilder.pipeline.export import ExportOptions
+    from kbuilder.pipeline.ingest import IngestReport, Sources
+    from kbuilder.pipeline.invariants import Violation
+    from kbuilder.pipeline.query_sparql import Results
+
+T = TypeVar("T")
+Record = dict[str, Any]
+
+_READ_ATTEMPTS = 5
 
 
 class KnowledgeBase:
-    """A knowledge base in a folder or in Neo4j."""
+    """A knowledge base in a folder or in Neo4j. Expected failures raise `KBuilderError`."""
 
     def __init__(self, store: str | Path | None = None, **settings: Any) -> None:
         self.settings = load_settings(store=store and str(store), **settings)
         self.store = open_store(self.settings.store)
+
+    def ingest(self, sources: Sources, **options: Any) -> IngestReport:
+        """Store the articles of files, folders, feed URLs or an iterable of dicts."""
+        from kbuilder.pipeline.ingest import ingest
+        from kbuilder.sources.options import ReadOptions
+
+        return ingest(self.store, self.settings, sources, ReadOptions(**options))
+
+    def build(self, *, full: bool = False, dry_run: bool = False) -> BuildReport:
+        """Bring the events up to date with the articles."""
+        from kbuilder.pipeline.build import build
+
+        return build(self.store, self.settings, full=full, dry_run=dry_run)
+
+    def events(
+        self,
+        text: str | None = None,
+        *,
+        since: date | None = None,
+        until: date | None = None,
+        type: str | None = None,
+        entity: str | None = None,
+        all: bool = False,
+        sort: Order = "popularity",
+        limit: int | None = None,
+    ) -> list[Record]:
+        """Confident events that meet every condition; with `all`, doubtful ones too."""
+        from kbuilder.pipeline.browsing import list_events
+        from kbuilder.pipeline.selection import EventFilter
+
+        wanted = EventFilter(text, since, until, type, entity)
+        wanted = replace(wanted, min_confidence=0) if all else wanted
+        return self.read(lambda: list_events(self.store, wanted, sort, limit))
+
+    def event(self, event_id: str) -> Record:
+        """One event with its chain, parts and articles. A former id gives its successor."""
+        from kbuilder.pipeline.browsing import event_details
+
+        return self.read(lambda: event_details(self.store, event_id))
+
+    def cypher(self, query: str, /, **parameters: Any) -> list[Record]:
+        """Run Cypher that only reads, or a named query."""
+        from kbuilder.pipeline.query_cypher import cypher
+
+        return self.read(lambda: cypher(self.store, query, parameters))
+
+    def sparql(self, query: str) -> Results:
+        """Query every event that is not hidden. The results are pyoxigraph's."""
+        from kbuilder.pipeline.query_sparql import sparql
+
+        return self.read(lambda: sparql(self.store, self.settings, query))
+
+    def export(
+        self, output: str | Path, format: str | None = None, options: ExportOptions | None = None
+    ) -> int:
+        """Write a file, by default in the format of its extension. Returns how many events."""
+        from kbuilder.pipeline.export import CONFIDENT_EVENTS, export
+
+        chosen = options or CONFIDENT_EVENTS
+        return self.read(lambda: export(self.store, self.settings, format, output, chosen)).events
+
+    def to_rdflib(self, options: ExportOptions | None = None) -> rdflib.Graph:
+        from kbuilder.pipeline.export import CONFIDENT_EVENTS, to_rdflib
+
+        return self.read(lambda: to_rdflib(self.store, self.settings, options or CONFIDENT_EVENTS))
+
+    def to_networkx(self, options: ExportOptions | None = None) -> networkx.MultiDiGraph[str]:
+        from kbuilder.pipeline.export import CONFIDENT_EVENTS, to_networkx
+
+        return self.read(lambda: to_networkx(self.store, options or CONFIDENT_EVENTS))
+
+    def status(self) -> Record:
+        from kbuilder.pipeline.status import status
+
+        return self.read(lambda: status(self.store))
+
+    def check(self) -> list[Violation]:
+        from kbuilder.pipeline.invariants import check
+
+        return self.read(lambda: check(self.store))
+
+    def diff(self) -> list[Record]:
+        """What the last build changed."""
+        from kbuilder.pipeline.differences import last_differences
+
+        return self.read(lambda: last_differences(self.store)).to_dicts()
+
+    def merge(self, *event_ids: str) -> int:
+        """Like the other edits, it applies at once and returns a number for `undo`."""
+        from kbuilder.pipeline.curation import merge_events
+
+        return merge_events(self.store, event_ids)
+
+    def split(self, event_id: str, *leaving: str) -> int:
+        from kbuilder.pipeline.curation import split_event
+
+        return split_event(self.store, event_id, leaving)
+
+    def rename(self, event_id: str, name: str) -> int:
+        from kbuilder.pipeline.curation import rename_event
+
+        return rename_event(self.store, event_id, name)
+
+    def retype(self, event_id: str, type: str) -> int:
+        from kbuilder.pipeline.curation import retype_event
+
+        return retype_event(self.store, event_id, type)
+
+    def hide(self, event_id: str) -> int:
+        from kbuilder.pipeline.curation import hide_event
+
+        return hide_event(self.store, event_id)
+
+    def edits(self) -> list[Record]:
+        from kbuilder.pipeline.edits import list_edits
+
+        return self.read(lambda: list_edits(self.store))
+
+    def undo(self, number: int) -> str:
+        from kbuilder.pipeline.curation import undo_edit
+
+        return undo_edit(self.store, number)
+
+    def retract(self, *article_ids: str, source: str | None = None) -> int:
+        from kbuilder.pipeline.retraction import retract
+
+        return retract(self.store, article_ids, source)
+
+    def copy_to(self, store: str | Path, *, overwrite: bool = False) -> None:
+        with closing(open_store(str(store))) as target:
+            transfer.copy(self.store, target, overwrite=overwrite)
+
+    @contextmanager
+    def scratch_copy(self) -> Iterator[KnowledgeBase]:
+        """A temporary knowledge base with the same content and settings, to try things on."""
+        settings = self.settings.model_dump(exclude={"store"})
+        with tempfile.TemporaryDirectory() as folder, KnowledgeBase(folder, **settings) as scratch:
+            if not transfer.is_empty(self.store):
+                transfer.copy(self.store, scratch.store)
+            yield scratch
+
+    def reset(self) -> None:
+        transfer.reset(self.store)
+
+    def read(self, reader: Callable[[], T]) -> T:
+        """Call `reader` so that all it reads is of one moment, again if a writer gets between."""
+        for _ in range(_READ_ATTEMPTS):
+            with suppress(StoreChangedError), self.store.reading():
+                return reader()
+        raise StoreChangedError
 
     def close(self) -> None:
         self.store.close()

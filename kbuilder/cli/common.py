@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 leading_store: ContextVar[str | None] = ContextVar("leading_store", default=None)
 
 
-def _day(text: str, *, last: bool) -> date:
+def parse_day(text: str, *, last: bool) -> date:
     """The first or last day of 2010, 2010-01 or 2010-01-12."""
     from calendar import monthrange
 
@@ -38,6 +38,7 @@ StoreOption = Annotated[
         help="A folder, or a bolt:// or neo4j:// URI. Default: KBUILDER_STORE, else ./kb.",
     ),
 ]
+EventArgument = Annotated[str, typer.Argument(metavar="EVENT", help="An event's id, old or new.")]
 JsonOption = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 SinceOption = Annotated[
     date | None,
@@ -45,7 +46,7 @@ SinceOption = Annotated[
         "--since",
         "--from",
         metavar="DATE",
-        parser=lambda text: _day(text, last=False),
+        parser=lambda text: parse_day(text, last=False),
         help="From this year, month or day on.",
     ),
 ]
@@ -55,7 +56,7 @@ UntilOption = Annotated[
         "--until",
         "--to",
         metavar="DATE",
-        parser=lambda text: _day(text, last=True),
+        parser=lambda text: parse_day(text, last=True),
         help="Up to the end of this year, month or day.",
     ),
 ]

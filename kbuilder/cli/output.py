@@ -4,7 +4,7 @@ import json
 import re
 import sys
 import time
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import Any
 
@@ -53,6 +53,14 @@ def print_table(
         say()
         say(title, "bold")
     Console(width=None if sys.stdout.isatty() else _PIPE_WIDTH).print(table)
+
+
+def print_facts(facts: Mapping[str, object]) -> None:
+    """Labels and values in two columns, leaving out empty values."""
+    width = max(map(len, facts))
+    for label, value in facts.items():
+        if value:
+            say(f"{label:{width}}  {value}")
 
 
 @contextmanager

@@ -35,3 +35,7 @@ def edits_in_force(store: Store) -> list[tuple[str, dict[str, Any]]]:
     """Each edit's action and arguments, oldest first."""
     edits = store.read(EDIT).filter(~pl.col("undone")).sort("number")
     return [(action, json.loads(text)) for action, text in edits["action", "arguments"].rows()]
+
+
+def list_edits(store: Store) -> list[dict[str, Any]]:
+    return store.read(EDIT).sort("number").drop("id", "arguments").to_dicts()

@@ -4,6 +4,7 @@ LadybugDB can lose data when it is killed while writing, so it is never the reco
 written under a temporary name and renamed when it is whole.
 """
 
+import re
 import tempfile
 from collections.abc import Mapping
 from contextlib import closing
@@ -30,6 +31,12 @@ _TYPES: dict[Any, str] = {
 # The default reserves 8 TB of address space, which a memory cap refuses.
 _LIMITS = {"max_db_size": 2**36, "buffer_pool_size": 2**31}
 _LONGEST_PATH = 10_000  # the default silently ends `*` at 30 hops
+# LadybugDB walks every path of a `*`, even under DISTINCT. Neo4j reads this hint as a comment.
+_ANY_PATH = "/* any path */"
+_QUOTED = re.compile(r"""//.*|/\*(?s:.*?)\*/|`[^`]*`|'(?:\\.|[^'\\])*'|"(?:\\.|[^"\\])*\"""")
+# Read-only mode still lets COPY and EXPORT write files.
+_ONE_READ = re.compile(r"\s*(MATCH|OPTIONAL|RETURN|WITH|UNWIND|CALL|EXPLAIN)\b[^;]*[;\s]*", re.I)
+_NEO4J_FUNCTIONS = ("datetime(x) AS CAST(x AS TIMESTAMP_TZ)", "toString(x) AS CAST(x AS STRING)")
 _PUBLIC = [t for t in TABLES if not any(part.internal for part in (t, *t.ends.values()))]
 
 
@@ -37,6 +44,11 @@ def query_view(
     store: Store, folder: Path, revision: str, cypher: str, parameters: Mapping[str, Any]
 ) -> list[dict[str, Any]]:
     """Call it while `store` is being read at `revision`. Views are kept in `folder`."""
+    if not _ONE_READ.fullmatch(_QUOTED.sub(" ", cypher)):
+        raise KBuilderError(
+            "The embedded store runs one reading query at a time, such as MATCH ... RETURN ..."
+        )
+    cypher = _QUOTED.sub(lambda part: " SHORTEST " if part[0] == _ANY_PATH else part[0], cypher)
     view = folder / f"{revision}-{ladybug.__version__}"
     try:
         if not view.exists():
@@ -47,8 +59,7 @@ def query_view(
         ):
             connection.execute(f"CALL var_length_extend_max_depth={_LONGEST_PATH}")
             result = connection.execute(cypher, dict(parameters))
-            if isinstance(result, list):
-                raise KBuilderError("Give one Cypher statement at a time.")
+            assert not isinstance(result, list)
             names = result.get_column_names()
             return [dict(zip(names, map(_plain, row), strict=True)) for row in result.get_all()]
     except (RuntimeError, OSError) as error:
@@ -66,6 +77,8 @@ def _write_view(store: Store, view: Path) -> None:
             closing(ladybug.Database(draft, **_LIMITS)) as database,
             closing(ladybug.Connection(database)) as connection,
         ):
+            for function in _NEO4J_FUNCTIONS:
+                connection.execute(f"CREATE MACRO {function}")
             for table in _PUBLIC:
                 connection.execute(_declaration(table))
                 mark = pl.lit(True) if table.ends else pl.lit(table.name)

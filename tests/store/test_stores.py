@@ -109,7 +109,8 @@ def test_cypher_gives_plain_values_and_sees_each_commit(filled):
 
 
 def test_cypher_refuses_writes_and_explains_mistakes(filled):
-    for query in ("MATCH (e:Entity) DETACH DELETE e", "METCH (e)"):
+    copy = "RETURN 1; COPY (MATCH (e:Entity) RETURN e.id) TO 'out.csv'"
+    for query in ("MATCH (e:Entity) DETACH DELETE e", "METCH (e)", copy):
         with pytest.raises(KBuilderError):
             filled.query(query, {})
     assert filled.count(ENTITY) == 2

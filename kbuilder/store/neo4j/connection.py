@@ -78,6 +78,8 @@ class Connection:
                 f"Neo4j at {self.uri} refused the login. Check NEO4J_USERNAME and NEO4J_PASSWORD."
             ) from None
         except exceptions.Neo4jError as error:
+            if error.code == "Neo.ClientError.Statement.AccessMode":
+                raise KBuilderError("This query writes. Add --write if you mean it.") from None
             raise KBuilderError(f"Neo4j at {self.uri} says: {error.message}") from error
         except (exceptions.DriverError, OSError) as error:
             raise KBuilderError(

@@ -7,10 +7,21 @@ BUILD = node(
     number=INTEGER,
     finished_at=TEXT,  # ISO 8601, UTC
     full=BOOLEAN,
-    articles=INTEGER,  # how many it grouped
+    articles=INTEGER,  # how many were new, corrected or retracted; in a full build, all
     version=TEXT,  # of kbuilder
     settings=TEXT,  # a JSON object
     models=TEXTS,
+)
+
+# What the last build did to the events of the one before.
+CHANGE = node(
+    "Change",  # its id is the event's
+    internal=True,
+    change=TEXT,  # new, grown, shrunk, changed, merged, split or gone
+    name=TEXT,
+    reports_before=INTEGER,
+    reports=INTEGER,
+    other=TEXT,  # id of the event that it merged into, or split from
 )
 
 EDIT = node(
@@ -27,4 +38,4 @@ EDIT = node(
 # Small named facts about the store, such as why a full build is due.
 NOTE = node("Note", internal=True, value=TEXT)
 
-TABLES = (BUILD, EDIT, NOTE)
+TABLES = (BUILD, CHANGE, EDIT, NOTE)

@@ -1,0 +1,102 @@
+"""Correcting events, and listing and undoing edits."""
+
+from typing import Annotated
+
+import typer
+
+from kbuilder.cli.common import EventArgument, JsonOption, StoreOption, opened
+
+app = typer.Typer()
+
+
+@app.command()
+def merge(
+    event_ids: Annotated[list[str], typer.Argument(metavar="EVENT...", help="Two or more ids.")],
+    store: StoreOption = None,
+) -> None:
+    """Make several events one."""
+    with opened(store) as kb:
+        number = kb.merge(*event_ids)
+        _report(number, f"They are now {kb.event(event_ids[0])['id']}.")
+
+
+@app.command()
+def split(
+    event_id: EventArgument,
+    leaving: Annotated[
+        list[str] | None,
+        typer.Argument(
+            metavar="[ARTICLE|PART]...",
+            help="Ids of what leaves it, together. With none, a super-event is dissolved.",
+        ),
+    ] = None,
+    store: StoreOption = None,
+) -> None:
+    """Take articles or sub-events out of an event."""
+    with opened(store) as kb:
+        _report(kb.split(event_id, *leaving or ()), "`kbuilder diff` shows the new events.")
+
+
+@app.command()
+def rename(
+    event_id: EventArgument,
+    name: Annotated[str, typer.Argument(help="Its new name.")],
+    store: StoreOption = None,
+) -> None:
+    """Give an event a name of your own."""
+    with opened(store) as kb:
+        _report(kb.rename(event_id, name), "Renamed.")
+
+
+@app.command()
+def retype(
+    event_id: EventArgument,
+    type: Annotated[str, typer.Argument(help="A type's name, or a synset such as 07428954-n.")],
+    store: StoreOption = None,
+) -> None:
+    """Give an event one type in place of those found."""
+    with opened(store) as kb:
+        number = kb.retype(event_id, type)
+        [chosen] = kb.event(event_id)["types"]
+        _report(number, f"Its type is now {chosen['name']} ({chosen['wordnet']}).")
+
+
+@app.command()
+def hide(event_id: EventArgument, store: StoreOption = None) -> None:
+    """Keep an event out of listings and exports."""
+    with opened(store) as kb:
+        _report(kb.hide(event_id), "Hidden.")
+
+
+@app.command()
+def edits(store: StoreOption = None, as_json: JsonOption = False) -> None:
+    """List the edits of events and entities."""
+    from kbuilder.cli.output import print_json, print_table, warn
+
+    with opened(store) as kb:
+        made = kb.edits()
+    if as_json:
+        print_json(made)
+    elif made:
+        rows = [(e["number"], e["made_at"], e["summary"] + " (undone)" * e["undone"]) for e in made]
+        print_table(("Edit", "Made", "What"), rows)
+    else:
+        warn("There are no edits.")
+
+
+@app.command()
+def undo(
+    number: Annotated[int, typer.Argument(help="From `kbuilder edits`.")],
+    store: StoreOption = None,
+) -> None:
+    """Withdraw one edit."""
+    from kbuilder.cli.output import say
+
+    with opened(store) as kb:
+        say(f"Undone: {kb.undo(number)}")
+
+
+def _report(number: int, outcome: str) -> None:
+    from kbuilder.cli.output import say
+
+    say(f"{outcome} This is edit {number}.")

@@ -1,0 +1,86 @@
+"""Events as the store holds them: one frame for each table."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Self
+
+import polars as pl
+
+from kbuilder.store import Store
+from kbuilder.store.changes import Changes
+from kbuilder.store.schema.events import (
+    EVENT,
+    HAPPENED_BEFORE,
+    HAS_TYPE,
+    PARTICIPATED_IN,
+    REPORTS,
+    SUB_EVENT_OF,
+)
+from kbuilder.store.schema.table import Table
+
+# For each table, the column that names the event which a row belongs to
+_OWNERS = {
+    EVENT: "id",
+    REPORTS: "event",
+    PARTICIPATED_IN: "event",
+    HAS_TYPE: "event",
+    HAPPENED_BEFORE: "earlier",
+    SUB_EVENT_OF: "part",
+}
+
+
+@dataclass(frozen=True)
+class EventGraph:
+    """Whole stories: with any event it holds the super-events and all their parts."""
+
+    tables: dict[Table, pl.DataFrame]
+
+    @classmethod
+    def read(cls, store: Store, events: Collection[str] | None = None) -> Self:
+        """The stories of these events, or all."""
+        if events is None:
+            return cls({table: store.read(table) for table in _OWNERS})
+        ids = with_parts(store, with_wholes(store, events))
+        return cls({table: store.read(table, where={of: ids}) for table, of in _OWNERS.items()})
+
+    def __getitem__(self, table: Table) -> pl.DataFrame:
+        return self.tables[table]
+
+    def only(self, events: Collection[str]) -> Self:
+        kept = pl.Series(list(events), dtype=pl.String).implode()
+        return type(self)({t: self[t].filter(pl.col(of).is_in(kept)) for t, of in _OWNERS.items()})
+
+    @cached_property
+    def members(self) -> pl.DataFrame:
+        """Each `event` with each `article` of it or of its parts, and whether it is a `whole`."""
+        levels = [self[REPORTS].select("event", "article")]
+        while levels[-1].height:
+            above = levels[-1].join(self[SUB_EVENT_OF], left_on="event", right_on="part")
+            levels.append(above.select(event="whole", article="article"))
+        is_whole = pl.col("event").is_in(self[SUB_EVENT_OF]["whole"].implode())
+        return pl.concat(levels).with_columns(whole=is_whole)
+
+    def stage_over(self, old: Self, changes: Changes, build: str) -> None:
+        """Stage the difference from `old`. An event that stays the same keeps its build."""
+        described = [name for name in EVENT.columns if name != "build"]
+        events = self[EVENT].select(described)
+        events = events.join(old[EVENT], on=described, how="left", nulls_equal=True)
+        rows = self.tables | {EVENT: events.with_columns(pl.col("build").fill_null(build))}
+        for table in _OWNERS:
+            changes.replace(table, old[table], rows[table])
+
+
+def with_wholes(store: Store, events: Collection[str]) -> set[str]:
+    return _reachable(store, events, "part", "whole")
+
+
+def with_parts(store: Store, events: Collection[str]) -> set[str]:
+    return _reachable(store, events, "whole", "part")
+
+
+def _reachable(store: Store, events: Collection[str], start: str, end: str) -> set[str]:
+    found = fresh = set(events)
+    while fresh := set(store.read(SUB_EVENT_OF, [end], {start: fresh})[end]) - found:
+        found = found | fresh
+    return found

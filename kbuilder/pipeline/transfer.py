@@ -1,0 +1,41 @@
+"""Copying and emptying whole knowledge bases."""
+
+from kbuilder.errors import KBuilderError
+from kbuilder.progress import stage
+from kbuilder.store import Store
+from kbuilder.store.changes import Changes
+from kbuilder.store.schema import NODES, TABLES
+
+
+def is_empty(store: Store) -> bool:
+    return not any(store.count(table) for table in NODES)
+
+
+def copy(source: Store, target: Store, *, overwrite: bool = False) -> None:
+    """Make `target` hold exactly what `source` holds, in one commit."""
+    if is_empty(source):
+        raise KBuilderError(f"{source.location} is empty, so there is nothing to copy.")
+    changes = Changes()
+    with target.writing():
+        if not overwrite and not is_empty(target):
+            raise KBuilderError(
+                f"{target.location} already holds a knowledge base. Add --overwrite to replace it."
+            )
+        with source.reading(), stage("Reading the store", len(TABLES)) as advance:
+            for table in TABLES:
+                changes.replace(table, target.read(table), source.read(table))
+                advance(1)
+        with stage("Writing the copy"):
+            target.commit(changes)
+
+
+def reset(store: Store) -> None:
+    """Delete all that kbuilder stored, and nothing else."""
+    if is_empty(store):
+        return
+    changes = Changes()
+    with store.writing(), stage("Deleting"):
+        # Relationships go in batches of their own: one entity may have more than a batch holds.
+        for table in TABLES:
+            changes.delete(table, store.read(table, table.key))
+        store.commit(changes)
