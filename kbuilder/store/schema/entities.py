@@ -1,14 +1,17 @@
-"""Entities and where articles mention them."""
+"""Entities, where articles mention them, and what linking keeps from one run to the next."""
 
 from kbuilder.store.schema.articles import ARTICLE
-from kbuilder.store.schema.table import INTEGER, INTEGERS, TEXT, TEXTS, node, relationship
+from kbuilder.store.schema.table import BOOLEAN, INTEGER, INTEGERS, TEXT, TEXTS, node, relationship
 
 ENTITY = node(
     "Entity",
+    indexed=("identity",),
     name=TEXT,
     kind=TEXT,  # person, organisation, place or other
-    variants=TEXTS,
+    variants=TEXTS,  # its other names in the articles
     same_as=TEXTS,  # IRIs that the user supplied or that GeoNames has
+    listed=BOOLEAN,  # it comes from a list that the user loaded
+    identity=TEXT,  # what tells it from all others, whatever its id
 )
 
 MENTIONS = relationship(
@@ -18,4 +21,24 @@ MENTIONS = relationship(
     positions=INTEGERS,  # character offsets into title + "\n" + text, ascending
 )
 
-TABLES = (ENTITY, MENTIONS)
+# Its id is a name key. The entity that the name stands for, before lists and edits; nulls if none.
+MEANING = node(
+    "Meaning",
+    internal=True,
+    indexed=("identity",),
+    identity=TEXT,
+    name=TEXT,
+    kind=TEXT,
+    same_as=TEXTS,
+    reach=INTEGER,
+)
+
+# Its id is a hash of a tagger and a name in its context.
+VERDICT = node("Verdict", internal=True, percentages=INTEGERS)
+
+# An entry of a list that the user loaded, whether or not any article mentions it.
+LISTED = node(
+    "Listed", internal=True, list=TEXT, name=TEXT, kind=TEXT, variants=TEXTS, same_as=TEXTS
+)
+
+TABLES = (ENTITY, MENTIONS, MEANING, VERDICT, LISTED)

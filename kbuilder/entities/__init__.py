@@ -1,0 +1,1 @@
+"""From the names spotted in articles to canonical entities."""

@@ -1,0 +1,108 @@
+"""How each name is used across articles. Nothing here depends on the articles' order."""
+
+from bisect import insort
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass, field
+from zlib import crc32
+
+from kbuilder.annotate.names import HEADLINE, LEADING, SURE, TITLED, Spot, decode_names
+from kbuilder.annotate.names_words import NAME_SUFFIXES
+from kbuilder.annotate.tagger import Context
+from kbuilder.entities.entity import Entity
+from kbuilder.entities.gazetteer import gazetteer
+
+CONTEXTS = 3
+
+
+@dataclass(slots=True)
+class Usage:
+    """Counts are of articles."""
+
+    articles: int = 0
+    sure: int = 0
+    titled: int = 0
+    shortened: int = 0  # a shorter form of it is used too
+    weight: int = 0  # of its uses without a longer name; see `_weight`
+    spellings: dict[str, int] = field(default_factory=dict)
+    longer: dict[str, int] = field(default_factory=dict)
+    places: dict[Entity, int] = field(default_factory=dict)  # those that its articles support
+    samples: list[tuple[int, Context]] = field(default_factory=list)  # the best first
+
+    @property
+    def spelling(self) -> str:
+        """The commonest, preferring mixed case to capitals and accents to none."""
+        mixed = [name for name in self.spellings if not name.isupper()]
+        shouted = mixed and (" " in mixed[0] or len(mixed[0]) > 6)
+        names = mixed if shouted else self.spellings
+        return max(names, key=lambda name: (self.spellings[name] * (3 - 2 * name.isascii()), name))
+
+
+@dataclass(frozen=True)
+class Census:
+    usage: dict[str, Usage]  # of the names that matter, by key, sorted
+    last_words: Counter[str]  # articles in which each word ends a longer name, however rare
+
+
+def take_census(articles: Sequence[str], wanted: Collection[str]) -> Census:
+    """Count encoded names. One matters if two articles use it, one dwells on it, or it is wanted."""
+    weights: dict[str, int] = defaultdict(int)
+    last_words: Counter[str] = Counter()
+    for spots in _named(articles):
+        for spot in spots:
+            weights[spot.key] += _weight(spot)
+            if " " in spot.key:
+                last_words[last_word(spot.key)] += 1
+            elif spot.longer:
+                weights[spot.longer] += 1
+    places = gazetteer()
+    usage = {
+        key: Usage()
+        for key in sorted(weights)
+        if weights[key] >= 2 or key in wanted or key in places.regions or places.is_famous(key)
+    }
+    for spots in _named(articles):
+        regions = places.regions_named(spot.key for spot in spots)
+        for spot in spots:
+            if (use := usage.get(spot.key)) is None:
+                continue
+            _count(use, spot)
+            if spot.longer in usage:
+                usage[spot.longer].shortened += 1
+            if places.is_city(spot.key) and (place := places.supported(spot.key, regions)):
+                use.places[place] = use.places.get(place, 0) + 1
+    return Census({key: use for key, use in usage.items() if use.articles}, last_words)
+
+
+def last_word(key: str) -> str:
+    start, _, last = key.rpartition(" ")
+    return start.rpartition(" ")[2] if start and last in NAME_SUFFIXES else last
+
+
+def _named(articles: Sequence[str]) -> Iterator[list[Spot]]:
+    return ([spot for spot in decode_names(encoded) if spot.key] for encoded in articles)
+
+
+def _weight(spot: Spot) -> int:
+    """2 for a name that an article dwells on, else 1."""
+    return 1 + (len(spot.positions) > 1 or HEADLINE in spot.flags or LEADING in spot.flags)
+
+
+def _count(use: Usage, spot: Spot) -> None:
+    sure = SURE in spot.flags
+    use.articles += 1
+    use.sure += sure
+    use.titled += TITLED in spot.flags
+    use.spellings[spot.name] = use.spellings.get(spot.name, 0) + 1
+    if spot.longer:
+        use.longer[spot.longer] = use.longer.get(spot.longer, 0) + 1
+    else:
+        use.weight += _weight(spot)
+    # A checksum picks among equally good contexts: as good as chance, and the same every time.
+    flaws = 4 * bool(spot.longer) + 2 * (not sure) + (not spot.after or spot.name.isupper())
+    rank = flaws << 32 | crc32(f"{spot.before} {spot.after}".encode())
+    if len(use.samples) < CONTEXTS or rank <= use.samples[-1][0]:
+        sample = (rank, Context(spot.before, spot.name, spot.after))
+        if sample not in use.samples:
+            insort(use.samples, sample)
+            del use.samples[CONTEXTS:]

@@ -1,0 +1,55 @@
+"""What each name means in a corpus, wherever an article does not say otherwise."""
+
+from collections.abc import Collection, Mapping
+
+from kbuilder.annotate.names_keys import name_key
+from kbuilder.entities.census import Census, Usage
+from kbuilder.entities.entity import PLACE, Entity, Lexicon, Meaning, Reach
+from kbuilder.entities.gazetteer import gazetteer
+from kbuilder.entities.kinds import NO_NAME, Tag, find_kinds
+from kbuilder.entities.known_names import known_names
+from kbuilder.entities.variants import group_names
+
+
+def make_lexicon(
+    census: Census, settled: Mapping[str, Meaning], common: Collection[str], tag: Tag
+) -> Lexicon:
+    """The meanings of the census's names. Those in `settled` stay, and new names may join them."""
+    given = {key: entity.kind if entity else NO_NAME for key, (entity, _) in settled.items()}
+    kinds = find_kinds(census.usage, given, common, tag)
+    # An ordinary word that only ever opened sentences may yet turn up as a name.
+    lexicon = {key: Meaning(None) for key in kinds if census.usage[key].sure}
+    for keys in group_names(census, kinds, common):
+        earlier = (settled[key].entity for key in keys if key in settled)
+        entity = next(filter(None, earlier), None) or _entity(
+            keys[0], census.usage[keys[0]], kinds[keys[0]]
+        )
+        for key in keys:
+            lexicon[key] = Meaning(entity, _reach(key, census.usage.get(key) or Usage(), common))
+    return lexicon | dict(settled)
+
+
+def fixed_meaning(key: str) -> Meaning | None:
+    """The meaning of a name that is the same in every corpus."""
+    if region := gazetteer().regions.get(key):
+        return Meaning(region.entity, Reach.HEADLINES)
+    known = known_names().get(key)
+    if known and known.kind and not gazetteer().is_city(key):
+        return Meaning(Entity(name_key(known.name), known.name, known.kind), Reach.HEADLINES)
+    return None
+
+
+def _entity(key: str, use: Usage, kind: str) -> Entity:
+    if (fixed := fixed_meaning(key)) and fixed.entity:
+        return fixed.entity
+    if kind == PLACE and (city := gazetteer().usual(key, use.places, use.articles)):
+        return city
+    return Entity(key, use.spelling, kind)
+
+
+def _reach(key: str, use: Usage, common: Collection[str]) -> Reach:
+    if fixed_meaning(key) or not all(word in common for word in key.split()):
+        return Reach.HEADLINES
+    if use.sure * 2 < use.articles:
+        return Reach.MID_SENTENCE
+    return Reach.HEADLINES if " " in key and use.sure > 2 else Reach.SENTENCE_START

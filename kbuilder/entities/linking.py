@@ -1,0 +1,105 @@
+"""Linking: from the names spotted in articles to entities and their mentions.
+
+A census finds the names that matter, the lexicon says what each usually means, each article then
+resolves its own names, and the user's lists and edits have the last word.
+"""
+
+from collections import defaultdict
+from collections.abc import Callable, Collection, Mapping
+from typing import NamedTuple
+
+import polars as pl
+
+from kbuilder.annotate.names import CAPITALS, Spot, decode_names, encode_names
+from kbuilder.annotate.names_keys import name_key
+from kbuilder.annotate.names_words import GENERIC
+from kbuilder.entities.census import take_census
+from kbuilder.entities.entity import PERSON, Entity, Lexicon
+from kbuilder.entities.headlines import guess_in_headline, phrases_in
+from kbuilder.entities.kinds import Tag
+from kbuilder.entities.known_names import known_names
+from kbuilder.entities.lexicon import make_lexicon
+from kbuilder.entities.mentions import resolve_names
+from kbuilder.entities.overrides import Overrides
+
+MAX_VARIANTS = 30
+_MENTIONS = {"article": pl.String(), "identity": pl.String(), "positions": pl.List(pl.Int64)}
+_BATCH = 100_000
+
+
+class Links(NamedTuple):
+    lexicon: Lexicon  # before lists and edits
+    entities: dict[str, Entity]  # by identity
+    variants: dict[str, set[str]]  # by identity
+    mentions: pl.DataFrame  # article, identity, positions
+
+
+def link_names(
+    names: Mapping[str, str],
+    common: Collection[str],
+    tag: Tag,
+    overrides: Overrides,
+    look_up: Callable[[set[str]], Lexicon] | None = None,
+) -> Links:
+    """Link encoded names, by article id. `look_up` gives the meanings settled by earlier articles."""
+    articles = [_with_guesses(encoded, common) for encoded in names.values()]
+    settled = look_up(_keys_in(articles) | overrides.edited_keys) if look_up else {}
+    census = take_census(articles, overrides.keys | settled.keys())
+    lexicon = make_lexicon(census, settled, common, tag)
+    meanings = overrides.prepare(lexicon)
+    entities: dict[str, Entity] = {}
+    variants: dict[str, set[str]] = defaultdict(set)
+    batches, rows = [], []
+    for article, encoded in names.items():
+        positions: dict[str, set[int]] = defaultdict(set)
+        for spot, resolved in resolve_names(decode_names(encoded), meanings):
+            if entity := overrides.final(article, spot, resolved):
+                # Edits may describe one entity differently; the order of articles must not decide.
+                entities[entity.identity] = min(entity, entities.get(entity.identity, entity))
+                positions[entity.identity].update(spot.positions)
+                if _is_a_name(spot, entity):
+                    variants[entity.identity].add(spot.name)
+        rows += [(article, identity, sorted(at)) for identity, at in positions.items()]
+        if len(rows) > _BATCH:
+            batches.append(_frame(rows))
+            rows = []
+    return Links(lexicon, entities, variants, pl.concat([*batches, _frame(rows)]))
+
+
+def listed_variants(name: str, spellings: Collection[str]) -> list[str]:
+    """An entity's other spellings, without those that only shout, and no more than MAX_VARIANTS."""
+    quiet = {spelling.upper() for spelling in (name, *spellings) if not spelling.isupper()}
+    return sorted(set(spellings) - quiet - {name}, key=lambda text: (len(text), text))[
+        :MAX_VARIANTS
+    ]
+
+
+def _frame(rows: list[tuple[str, str, list[int]]]) -> pl.DataFrame:
+    """Polars builds a list column far faster from text than from Python's lists."""
+    as_text = [(article, identity, repr(at)) for article, identity, at in rows]
+    frame = pl.DataFrame(as_text, dict.fromkeys(_MENTIONS, pl.String), orient="row")
+    return frame.with_columns(pl.col("positions").str.json_decode(_MENTIONS["positions"]))
+
+
+def _is_a_name(spot: Spot, entity: Entity) -> bool:
+    """Whether a way to refer to an entity is also a name of it, unlike French, Court or Joe."""
+    known = known_names().get(spot.key)
+    first_name = entity.kind == PERSON and spot.longer.startswith(f"{spot.key} ")
+    return not (first_name or spot.key in GENERIC or (known and known.adjective))
+
+
+def _with_guesses(encoded: str, common: Collection[str]) -> str:
+    """For the census, guess at the names in a capitalised headline that has no others."""
+    if encoded and "\n" not in encoded and (spot := decode_names(encoded)[0]).flags == CAPITALS:
+        guesses = {guess.key: guess for guess in guess_in_headline(spot.name, common)}
+        return encode_names([*guesses.values(), spot])
+    return encoded
+
+
+def _keys_in(articles: list[str]) -> set[str]:
+    keys = set()
+    for spot in (spot for encoded in articles for spot in decode_names(encoded)):
+        if spot.flags == CAPITALS:
+            keys |= {name_key(phrase) for _, phrase in phrases_in(spot.name)}
+        keys.add(spot.key)
+    return keys

@@ -1,0 +1,93 @@
+"""Which entity each name in one article means."""
+
+from collections.abc import Iterator, Mapping
+
+from kbuilder.annotate.names import CAPITALS, HEADLINE, SURE, TITLED, Spot
+from kbuilder.annotate.names_keys import is_acronym
+from kbuilder.annotate.names_words import GENERIC
+from kbuilder.entities.census import last_word
+from kbuilder.entities.entity import PERSON, PLACE, Entity, Meaning, Reach
+from kbuilder.entities.gazetteer import gazetteer
+from kbuilder.entities.headlines import find_in_headline
+from kbuilder.entities.lexicon import fixed_meaning
+
+_UNKNOWN = Meaning(None)
+
+
+def resolve_names(
+    spots: list[Spot], lexicon: Mapping[str, Meaning]
+) -> Iterator[tuple[Spot, Entity | None]]:
+    """Each spot with its entity. A longer name in the same article outranks the lexicon."""
+    named = {spot.key: spot for spot in spots if spot.flags != CAPITALS}
+    article = _Article(named, lexicon)
+    resolved = {key: article.entity_of(spot) for key, spot in named.items()}
+    yield from ((spot, resolved[key]) for key, spot in named.items())
+    for headline in (spot.name for spot in spots if spot.flags == CAPITALS):
+        people = {last_word(k): e for k, e in reversed(resolved.items()) if e and e.kind == PERSON}
+        local = people | {key: entity for key, entity in resolved.items() if entity}
+        yield from _in_headline(headline, local, lexicon)
+
+
+def _in_headline(
+    headline: str, local: Mapping[str, Entity], lexicon: Mapping[str, Meaning]
+) -> Iterator[tuple[Spot, Entity | None]]:
+    def entity_of(key: str, spelling: str) -> Entity | None:
+        if key in local and key not in GENERIC:
+            return local[key]
+        entity, reach = lexicon.get(key) or fixed_meaning(key) or _UNKNOWN
+        believed = reach == Reach.HEADLINES or (is_acronym(spelling) and not headline.isupper())
+        return entity if believed else None
+
+    for spot in find_in_headline(headline, lambda *name: entity_of(*name) is not None):
+        yield spot, entity_of(spot.key, spot.name)
+
+
+class _Article:
+    def __init__(self, spots: Mapping[str, Spot], lexicon: Mapping[str, Meaning]) -> None:
+        self._spots = spots
+        self._lexicon = lexicon
+        self._places = gazetteer()
+        self._regions = self._places.regions_named(spots)
+
+    def entity_of(self, spot: Spot) -> Entity | None:
+        entity, reach = self._lexicon.get(spot.key, _UNKNOWN)
+        if reach == Reach.MID_SENTENCE and SURE not in spot.flags:
+            entity = None
+        longer = self._lexicon.get(spot.longer, _UNKNOWN).entity if spot.longer else None
+        if longer and self._is_short_for(spot, entity, longer):
+            return longer
+        if entity and entity.kind == PLACE and self._places.is_city(spot.key):
+            return self._place(spot, entity)
+        return entity
+
+    def _is_short_for(self, spot: Spot, own: Entity | None, longer: Entity) -> bool:
+        first = spot.longer.startswith(f"{spot.key} ")
+        if not first and f" {spot.key}" not in spot.longer:  # its initials
+            return not (own and own.same_as) and longer.kind != PERSON
+        if longer.kind != PERSON:
+            sure = SURE in spot.flags and longer.kind != PLACE
+            return sure and not first and not (own and own.kind == PLACE)
+        if own is None or (first and own.kind == PERSON):
+            return SURE in spot.flags or not first
+        if first:
+            return False
+        # A surname used before the full name is someone, or somewhere, that readers already know.
+        full = self._spots.get(spot.longer)
+        in_text = spot.positions[HEADLINE in spot.flags :]
+        early = bool(full and in_text and in_text[0] < full.positions[0])
+        return not early or (TITLED in spot.flags and own.kind != PERSON)
+
+    def _place(self, spot: Spot, usual: Entity) -> Entity:
+        state = self._places.state_named(spot.key)
+        if state and any(self._is_town_in(other, spot.key) for other in self._spots.values()):
+            return state
+        return self._places.meant(spot.key, spot.within, self._regions, usual)
+
+    def _is_town_in(self, spot: Spot, key: str) -> bool:
+        if spot.within != key or spot.key in self._places.regions:
+            return False
+        town = self._lexicon.get(spot.key, _UNKNOWN).entity
+        abroad = self._places.regions_named([spot.key]) and "US" not in (
+            self._places.regions_named([spot.key])
+        )
+        return bool(town and town.kind == PLACE and not abroad)

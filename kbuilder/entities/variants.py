@@ -1,0 +1,201 @@
+"""Which names across a corpus are the same entity.
+
+Each rule points a name at another. A short form (a surname, an acronym, a name without its middle
+part) is joined to a long one only if that has four fifths of the evidence; else it is ambiguous.
+"""
+
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterator, Mapping
+
+from scipy.cluster.hierarchy import DisjointSet
+
+from kbuilder.annotate.names_keys import is_acronym
+from kbuilder.annotate.names_words import NAME_SUFFIXES, PARTICLES
+from kbuilder.entities.census import Census, Usage, last_word
+from kbuilder.entities.entity import ORGANISATION, PERSON, PLACE
+from kbuilder.entities.gazetteer import gazetteer
+from kbuilder.entities.kinds import STORMS, given_names
+from kbuilder.entities.known_names import known_names
+
+_DOMINANT = 0.8
+_NICKNAMES = dict(
+    pair.split("=")
+    for pair in [
+        "andy=andrew",
+        "ben=benjamin",
+        "bernie=bernard",
+        "bill=william",
+        "bob=robert",
+        "chris=christopher",
+        "chuck=charles",
+        "dan=daniel",
+        "dave=david",
+        "dick=richard",
+        "doug=douglas",
+        "ed=edward",
+        "greg=gregory",
+        "jeff=jeffrey",
+        "jim=james",
+        "joe=joseph",
+        "ken=kenneth",
+        "liz=elizabeth",
+        "matt=matthew",
+        "mike=michael",
+        "nick=nicholas",
+        "pete=peter",
+        "rick=richard",
+        "rob=robert",
+        "ron=ronald",
+        "rudy=rudolph",
+        "sam=samuel",
+        "steve=steven",
+        "tim=timothy",
+        "tom=thomas",
+        "tony=anthony",
+    ]
+)
+
+Pairs = Iterator[tuple[str, str]]
+
+
+def group_names(
+    census: Census, kinds: Mapping[str, str], common: Collection[str]
+) -> list[list[str]]:
+    """The keys of each entity, its main name first. An ambiguous name is in no group."""
+    usage = census.usage
+    named = {key: kind for key, kind in sorted(kinds.items()) if kind}
+    free = {key: kind for key, kind in named.items() if not _is_fixed(key)}
+    people = [key for key, kind in free.items() if kind == PERSON and " " in key]
+    groups = DisjointSet(named)
+    strays = dict(_with_stray_words(usage, named, given_names(people), common))
+    for pair in (*strays.items(), *_with_middle_names(usage, people), *_reworded(free)):
+        groups.merge(*pair)
+    short = dict(_abbreviated(usage, kinds, groups))
+    surnames, ambiguous = _surnames(census, kinds, people, groups, common)
+    for word, key in (short | surnames).items():
+        groups.add(word)
+        groups.merge(word, key)
+
+    def prominence(key: str) -> tuple[bool, bool, float, str]:
+        use = usage.get(key) or Usage()
+        partial = key in surnames or key in strays
+        return _is_fixed(key), not partial, use.articles / (4 if key in short else 1), key
+
+    return [
+        sorted(keys, key=prominence, reverse=True)
+        for keys in groups.subsets()
+        if not keys <= ambiguous
+    ]
+
+
+def _is_fixed(key: str) -> bool:
+    return key in known_names() or key in gazetteer().regions
+
+
+def _with_stray_words(
+    usage: Mapping[str, Usage], named: Mapping[str, str], firsts: set[str], common: Collection[str]
+) -> Pairs:
+    """Senior Republican John McCain is John McCain; a sentence's "Troubled Greece" is Greece."""
+    for key, use in usage.items():
+        words = key.split()
+        for start in range(1, len(words)) if key in named and not _is_fixed(key) else ():
+            rest = " ".join(words[start:])
+            if rest not in named or usage[rest].articles < use.articles:
+                continue
+            described = named[rest] == PERSON and " " in rest and words[0] not in firsts
+            opener = start == 1 and not use.sure and words[0] in common
+            if (described and words[start] not in PARTICLES) or opener:
+                yield key, rest
+                break
+
+
+def _with_middle_names(usage: Mapping[str, Usage], people: list[str]) -> Pairs:
+    namesakes: dict[tuple[str, ...], dict[str, list[str]]] = defaultdict(lambda: defaultdict(list))
+    for key in people:
+        first, *rest = key.split()
+        end = -2 if rest[-1] in NAME_SUFFIXES else -1
+        initials = "".join(word[0] for word in rest[:end])
+        namesakes[_NICKNAMES.get(first, first), *rest[end:]][initials].append(key)
+    for by_initials in namesakes.values():
+        plain = by_initials.pop("", [])
+        uses = {i: sum(usage[key].articles for key in keys) for i, keys in by_initials.items()}
+        if (usual := _dominant(uses)) is not None:
+            plain += by_initials[usual]
+        yield from ((key, plain[0]) for key in plain[1:])
+
+
+def _reworded(free: Mapping[str, str]) -> Pairs:
+    """US Department of State and United States State Department; Chelsea and Chelsea FC."""
+    first_with: dict[tuple[str, ...], str] = {}
+    for key in (key for key, kind in free.items() if kind == ORGANISATION):
+        words = key.removesuffix(" fc").split()
+        for length in (3, 2, 1):
+            known = known_names().get(" ".join(words[:length]))
+            if known and known.kind and len(words) > length:
+                words[:length] = [known.name]
+                break
+        if len(words) in (3, 4) and words[-3] in ("department", "ministry") and words[-2] == "of":
+            words[-3:] = [words[-1], words[-3]]
+        yield key, first_with.setdefault(tuple(words), key)
+
+
+def _abbreviated(
+    usage: Mapping[str, Usage], kinds: Mapping[str, str], groups: DisjointSet
+) -> Pairs:
+    """Acronyms, and last words like Yankees and Katrina, that articles spell out in one way."""
+    for key, use in usage.items():
+        if not use.longer or _is_fixed(key) or kinds.get(key) == "":
+            continue
+        evidence: Counter[str] = Counter()
+        for longer, count in use.longer.items():
+            if longer.startswith(f"{key} "):
+                continue
+            evidence[min(groups.subset(longer)) if longer in groups else longer] += count
+        longer = _dominant(evidence) or ""
+        if kinds.get(longer, "") in ("", PERSON) or kinds.get(key) == PLACE:
+            continue
+        words = longer.split()
+        if key not in words:
+            if (
+                is_acronym(use.spelling)
+                and evidence[longer] * (40 if len(key) > 2 else 3) >= use.articles
+            ):
+                yield key, longer
+        elif key == words[-1] and evidence[longer] * 2 >= use.articles:
+            if kinds.get(key) == kinds[longer] or words[-2] in STORMS:
+                yield key, longer
+
+
+def _surnames(
+    census: Census,
+    kinds: Mapping[str, str],
+    people: list[str],
+    groups: DisjointSet,
+    common: Collection[str],
+) -> tuple[dict[str, str], set[str]]:
+    """The person that each bare surname means, and the bare names that could mean several."""
+    bearers: dict[str, Counter[str]] = defaultdict(Counter)
+    unjudged = census.last_words.copy()
+    for key, use in census.usage.items():
+        if " " in key and key in kinds:
+            unjudged[last_word(key)] -= use.articles
+    for key in people:
+        use = census.usage[key]
+        if key.rpartition(" ")[2] not in NAME_SUFFIXES:
+            # Being called by surname alone is the better evidence of who a bare surname is.
+            bearers[last_word(key)][min(groups.subset(key))] += use.articles + 3 * use.shortened
+    meant = {}
+    for word, evidence in bearers.items():
+        unclaimed = word not in common and not _is_fixed(word) and not gazetteer().is_city(word)
+        if kinds.get(word, PERSON if unclaimed else "") == PERSON and (
+            person := _dominant({**evidence, "": unjudged[word]})
+        ):
+            meant[word] = person
+    firsts = {key.partition(" ")[0] for key in people}
+    bare = {key for key, kind in kinds.items() if kind == PERSON and " " not in key}
+    return meant, {key for key in bare - meant.keys() if key in bearers or key in firsts}
+
+
+def _dominant(evidence: Mapping[str, int]) -> str | None:
+    needed = _DOMINANT * sum(evidence.values())
+    return next((key for key, count in evidence.items() if count and count >= needed), None)

@@ -1,0 +1,86 @@
+"""An event's participants: the entities that most of its reports dwell on.
+
+An entity's salience in an article is the mean of how early it first appears and how often it
+appears beside the article's most frequent entity. Its involvement in an event is its mean salience
+over the event's reports, with 0 where it is absent. EVIN intersects the reports' entities instead,
+which leaves a large event with none.
+"""
+
+from itertools import groupby
+
+import numpy as np
+import polars as pl
+from scipy.sparse import csr_array
+
+from kbuilder.annotate.names_keys import name_key
+from kbuilder.corpus import Corpus, Matrix
+from kbuilder.entities.entity import OTHER, PERSON, PLACE
+from kbuilder.events.hierarchy import Hierarchy
+
+MAX_PARTICIPANTS = 10
+_MIN_INVOLVEMENT = 0.12
+_MIN_BESIDE_FIRST = 0.2  # of the first participant's involvement
+_HALF_EARLY = 300  # characters into the text
+_OTHER_WEIGHT = 0.8  # products, laws and works are less often actors, and more often misread
+
+
+def find_participants(corpus: Corpus, hierarchy: Hierarchy) -> pl.DataFrame:
+    """Rows of event, entity and involvement (0 to 1), each event's best first."""
+    totals = (hierarchy.members @ _salience(corpus)).tocoo()
+    reports = hierarchy.members.sum(axis=1)
+    involvement = pl.col("involvement")
+    candidates = (
+        pl.DataFrame(
+            {
+                "event": totals.row.astype(np.int64),
+                "entity": totals.col.astype(np.int64),
+                "involvement": np.round(totals.data / reports[totals.row], 4),
+            }
+        )
+        .filter(involvement >= _MIN_BESIDE_FIRST * involvement.max().over("event"))
+        .filter(
+            (involvement >= _MIN_INVOLVEMENT) | (involvement == involvement.max().over("event"))
+        )
+        .sort("event", "involvement", "entity", descending=[False, True, False])
+        .filter(pl.int_range(pl.len()).over("event") < 2 * MAX_PARTICIPANTS)
+    )
+    return candidates.filter(pl.Series(_distinct(candidates, corpus.entities), dtype=pl.Boolean))
+
+
+def _salience(corpus: Corpus) -> Matrix:
+    mentions = corpus.mentions
+    articles, entities = mentions["article"].to_numpy(), mentions["entity"].to_numpy()
+    title_lengths = corpus.articles["title"].str.len_chars().to_numpy().astype(np.int64)
+    offset = np.maximum(mentions["positions"].list.first().to_numpy() - title_lengths[articles], 0)
+    share = mentions.select(pl.col("count") / pl.col("count").max().over("article"))["count"]
+    salience = (_HALF_EARLY / (_HALF_EARLY + offset) + share.to_numpy()) / 2
+    weights = np.where((corpus.entities["kind"] == OTHER).to_numpy(), _OTHER_WEIGHT, 1.0)
+    shape = (len(corpus), corpus.entities.height)
+    return csr_array((salience * weights[entities], (articles, entities)), shape=shape)
+
+
+def _distinct(candidates: pl.DataFrame, entities: pl.DataFrame) -> list[bool]:
+    """Keep each candidate that does not repeat a better one, as Senate does after US Senate."""
+    names, kinds = entities["name"].to_list(), entities["kind"].to_list()
+    keep = []
+    for _, rows in groupby(candidates["event", "entity"].iter_rows(), key=lambda row: row[0]):
+        kept: list[int] = []
+        for _, entity in rows:
+            is_new = len(kept) < MAX_PARTICIPANTS and not any(
+                kinds[entity] == kinds[other]
+                and _repeats(names[entity], names[other], kinds[other])
+                for other in kept
+            )
+            kept += [entity] * is_new
+            keep.append(is_new)
+    return keep
+
+
+def _repeats(one: str, other: str, kind: str) -> bool:
+    if kind == PLACE:  # Sudan is not South Sudan
+        return name_key(one.partition(",")[0]) == name_key(other.partition(",")[0])
+    short, long = sorted((name_key(one), name_key(other)), key=len)
+    if kind == PERSON:
+        return set(short.split()) <= set(long.split()) - {"jr"} and not long.endswith(" jr")
+    initials = "".join(word[0] for word in long.split() if word not in ("of", "and", "for", "the"))
+    return f" {long}".endswith(f" {short}") or short == initials
