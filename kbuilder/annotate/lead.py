@@ -46,7 +46,8 @@ _BYLINE = re.compile(r"(?:By|BY):? (?:[A-Z][\w.'’-]*,? (?:and )?){2,6}?(?:[|�
 _FURNITURE_START = re.compile(
     r"(?:By|BY):? [A-Z]\S+ [A-Z]\S+(?:$|,? [A-Z|]| and )"
     r"|(?:We|You)\b.{0,80}\b(?:your?|this article)\b"
-    r"|\W*(?i:(?:last |first )?(?:posted|updated|published|modified)(?::| at| on| by| \w+\.? \d| \d)"
+    r"|\W*(?i:(?:last |first )?(?:posted|updated|published|modified)"
+    r"(?::| at| on| by| \w+\.? \d| \d)"
     r"|(?:file|photos?|image|video|watch|related|read more|editor.s note|copyright)\s*[:\d|(–—-]"
     r"|story highlights|advertisement|sign up|subscribe|click here|follow us|share this"
     r"|this (?:video|article|story|content)\b)"
@@ -54,8 +55,16 @@ _FURNITURE_START = re.compile(
 _FURNITURE = re.compile(
     r"\((?i:photo|image|source|credit|courtesy|file)|Getty|AP Photo|File Photo|Staff Photo"
     r"|Photo(?::| by| taken)|Caption|©|Java[Ss]cript|your (?:browser|inbox|e-?mail)|uses cookies"
-    r"|not be loaded|email notifications|\| "
+    r"|file photo|REUTERS/|not be loaded|email notifications|\| "
 )
+# A caption is in the present tense, and ends with a full date.
+_CAPTION_END = re.compile(r"[A-Z][a-z]+\.? \d\d?, \d{4}(?:, in [A-Z][\w .]+)?\.$")
+PAST_VERB = re.compile(
+    r"(?<!\bthe)(?<!\ba)(?<!\ban)(?<!\bits)(?<!\bhis)(?<!\btheir)(?<!\bbe) (?:[a-z]{2,}ed|was|were"
+    r"|had|said|told|took|won|lost|hit|struck|shot|met|began|broke|fell|rose|came|went|made|gave"
+    r"|left|held|found|sank|shook|beat|spent|sent|became|saw|ran|flew|led|swept|tore|blew|did)\b"
+)
+_NOT_A_CAPTION = re.compile(rf"{PAST_VERB.pattern}| (?:will|has|have|is to) ")
 
 
 def read_lead(text: str) -> str:
@@ -143,4 +152,5 @@ def _reads_as_prose(sentence: str) -> bool:
         words >= SHORTEST_SENTENCE_WORDS
         and len(_LOWER_WORD.findall(sentence)) * 4 >= words
         and not _is_furniture(sentence)
+        and not (_CAPTION_END.search(sentence[-32:]) and not _NOT_A_CAPTION.search(sentence))
     )

@@ -1,24 +1,26 @@
 """Which events happened before which: the chains of EVIN (Kuzey et al., CIKM 2014).
 
 Only events of one story are chained, and by when they happened, so reports may overlap freely.
-An event follows each earlier one that its reports are tied to in the article graph. Strands of a
-story that have no such ties stay apart, and so the chain branches. Links that others imply are
-left out.
+An event follows the earlier events that it resembles: those whose TF-IDF cosine with it is at least
+RELATED times that of its closest predecessor. Strands of a story that have little in common stay
+apart, and so the chain branches. Links that others imply are left out.
 """
 
 from collections import defaultdict
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 
 import networkx as nx
 import numpy as np
 import polars as pl
 from scipy.sparse import csr_array
+from scipy.sparse.linalg import norm
 
-from kbuilder.corpus import Corpus, Integers, Matrix
+from kbuilder.corpus import Corpus, Integers, Matrix, Reals
 from kbuilder.events.hierarchy import NO_PARENT, Hierarchy
 
-# A tie counts if it is this strong, relative to the strongest tie of one of its two events.
-RELATED = 0.1
+RELATED = 0.3
+# An event is compared with at least this many before it, and at most twice as many.
+LOOK_BACK = 200
 
 
 def chain_events(corpus: Corpus, hierarchy: Hierarchy, dates: pl.DataFrame) -> pl.DataFrame:
@@ -27,10 +29,10 @@ def chain_events(corpus: Corpus, hierarchy: Hierarchy, dates: pl.DataFrame) -> p
     # The day by which an event had surely begun. A mere plan precedes nothing.
     begun = np.where((dates["date_precision"] == "day").to_numpy(), start, end).astype(np.float64)
     begun[dates["planned"].to_numpy()] = np.inf
-    ties = _ties(corpus, hierarchy)
+    vectors = _event_vectors(corpus, hierarchy)
     links: list[tuple[int, int]] = []
     for story in _stories(hierarchy, start):
-        earlier = _predecessors(ties[story][:, story], start[story], begun[story])
+        earlier = _predecessors(vectors[story], start[story], begun[story])
         kept = [True] * len(story)
         links += [(story[a], story[b]) for a, b in _direct_links(earlier, kept)]
     schema = {"earlier": pl.Int64, "later": pl.Int64}
@@ -64,41 +66,44 @@ def reconnect(links: pl.DataFrame, kept: Collection[str]) -> pl.DataFrame:
     return pl.DataFrame(sorted(bridged), schema=schema, orient="row")
 
 
-def _ties(corpus: Corpus, hierarchy: Hierarchy) -> Matrix:
-    """Events × events: the mean weight between their own reports."""
-    sizes = np.bincount(hierarchy.event_of, minlength=len(hierarchy))
+def _event_vectors(corpus: Corpus, hierarchy: Hierarchy) -> Matrix:
+    """Events × stems: TF-IDF of each event's own reports, at unit length."""
+    counts = csr_array(corpus.words.text + corpus.words.lead + 2 * corpus.words.title)
+    uses = np.bincount(counts.indices, minlength=counts.shape[1])
+    rarity = np.log((len(corpus) + 1) / (uses + 0.5)).astype(np.float32)
     cells = (hierarchy.event_of, np.arange(len(corpus)))
-    shares = csr_array((1 / sizes[hierarchy.event_of], cells), (len(hierarchy), len(corpus)))
-    return csr_array(shares @ hierarchy.graph @ shares.T)
+    reports = csr_array((np.ones(len(corpus), np.float32), cells), (len(hierarchy), len(corpus)))
+    vectors = csr_array(reports @ counts)
+    vectors.data = (1 + np.log(vectors.data)) * rarity[vectors.indices]
+    vectors.data /= np.repeat(norm(vectors, axis=1), np.diff(vectors.indptr))
+    return vectors
 
 
 def _stories(hierarchy: Hierarchy, start: Integers) -> list[Integers]:
     """For each topmost super-event, the events in it that have no parts, earliest first."""
-    parent = hierarchy.parent
-    root = np.arange(len(parent))
-    while (nested := parent[root] != NO_PARENT).any():
-        root[nested] = parent[root[nested]]
+    parent, root = hierarchy.parent, hierarchy.roots
     events = np.setdiff1d(np.flatnonzero(parent != NO_PARENT), parent)
     first_report = hierarchy.members.indices[hierarchy.members.indptr[events]]
     events = events[np.lexsort((first_report, start[events], root[events]))]
     return np.split(events, np.flatnonzero(np.diff(root[events])) + 1)
 
 
-def _predecessors(ties: Matrix, start: Integers, begun: np.ndarray) -> list[list[int]]:
-    ties = ties.tocoo()
-    other = ties.row != ties.col
-    a, b, weight = ties.row[other], ties.col[other], ties.data[other]
-    strongest = np.zeros(len(start))
-    np.maximum.at(strongest, a, weight)
-    linked = (begun[a] < start[b]) & (weight >= RELATED * np.minimum(strongest[a], strongest[b]))
-    earlier: list[list[int]] = [[] for _ in start]
-    for first, second in zip(a[linked].tolist(), b[linked].tolist(), strict=True):
-        earlier[second].append(first)
-    return earlier
+def _predecessors(vectors: Matrix, start: Integers, begun: Reals) -> Iterator[list[int]]:
+    """For each event of a story, the earlier ones that it is related to."""
+    for first in range(0, len(start), LOOK_BACK):
+        rows, others = (
+            slice(first, first + LOOK_BACK),
+            slice(max(first - LOOK_BACK, 0), first + LOOK_BACK),
+        )
+        alike = (vectors[rows] @ vectors[others].T).toarray()
+        alike *= begun[None, others] < start[rows, None]
+        related = (alike > 0) & (alike >= RELATED * alike.max(axis=1, keepdims=True))
+        for row in related:
+            yield (np.flatnonzero(row) + others.start).tolist()
 
 
 def _direct_links(
-    earlier: Sequence[Sequence[int]], kept: Sequence[bool]
+    earlier: Iterable[Sequence[int]], kept: Sequence[bool]
 ) -> Iterator[tuple[int, int]]:
     """The transitive reduction, over kept nodes, of a graph whose edges all run upwards."""
     ancestors: list[int] = []  # bit sets

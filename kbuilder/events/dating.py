@@ -22,9 +22,12 @@ from kbuilder.events.hierarchy import NO_PARENT, Hierarchy
 PUBLICATION_VOTE = 0.15
 # A cue from this weight up tells of a happening, and not of a statement or a state.
 FRESH = 0.7
-# One report in this many may be a stray that predates its event.
+# One report in this many may be a stray that predates its event, by up to so many days.
 STRAYS = 10
+STRAY_DAYS = 30
 LONGEST_PAUSE_DAYS = 3
+PROMPT_DAYS = 2
+LONG_AGO_DAYS = 90
 
 _EPOCH = date(1970, 1, 1).toordinal()
 _SCHEMA = {
@@ -57,6 +60,9 @@ class _Report(NamedTuple):
     def names(self, day: date) -> bool:
         return any(cue.first == day and cue.precision == "day" for cue in self.cues)
 
+    def without(self, day: date) -> "_Report":
+        return self._replace(cues=[cue for cue in self.cues if cue.first != day])
+
 
 def article_days(corpus: Corpus) -> Integers:
     """The day on which each article's news happened, counted as `Corpus.days` is."""
@@ -70,28 +76,39 @@ def article_days(corpus: Corpus) -> Integers:
 
 def date_events(corpus: Corpus, hierarchy: Hierarchy) -> pl.DataFrame:
     """A row for each event, with the date columns of the Event table."""
-    published, encoded = (corpus.articles[column].to_list() for column in ("published", "dates"))
-    # A copy that appears a week later still says "on Tuesday", and means its original's Tuesday.
-    is_copy = hierarchy.original != np.arange(len(corpus))
-    is_copy &= hierarchy.event_of[hierarchy.original] == hierarchy.event_of
-    own: list[list[int]] = [[] for _ in range(len(hierarchy))]
-    for article in np.flatnonzero(~is_copy).tolist():
-        own[hierarchy.event_of[article]].append(article)
-
-    parts: list[list[_Dated]] = [[] for _ in own]
-    for event, articles in enumerate(own):
-        if articles:
-            reports = [_Report(published[a], decode_dates(encoded[a] or "")) for a in articles]
-            dated, whole = _date_reports(reports), event
-            while whole != NO_PARENT:
-                parts[whole].append(dated)
-                whole = int(hierarchy.parent[whole])
+    reports = _own_reports(corpus, hierarchy)
+    own = {event: _date_reports(accounts) for event, accounts in reports.items()}
+    delay = {event: (reports[event][0].published - own[event].start).days for event in own}
+    parent = hierarchy.parent.tolist()
+    covered = {(parent[event], own[event].start) for event in own if delay[event] <= PROMPT_DAYS}
+    parts: list[list[_Dated]] = [[] for _ in parent]
+    for event, dated in own.items():
+        # In a story, a late part that names a day which another part covers, or one long ago,
+        # only recalls it.
+        is_covered = delay[event] > PROMPT_DAYS and (parent[event], dated.start) in covered
+        if parent[event] != NO_PARENT and (is_covered or delay[event] > LONG_AGO_DAYS):
+            dated = _date_reports([report.without(dated.start) for report in reports[event]])
+        whole = event
+        while whole != NO_PARENT:
+            parts[whole].append(dated)
+            whole = parent[whole]
 
     members = hierarchy.members
     return pl.DataFrame(list(map(_span, parts)), schema=_SCHEMA, orient="row").with_columns(
         first_report=corpus.articles["published"].gather(members.indices[members.indptr[:-1]]),
         last_report=corpus.articles["published"].gather(members.indices[members.indptr[1:] - 1]),
     )
+
+
+def _own_reports(corpus: Corpus, hierarchy: Hierarchy) -> dict[int, list[_Report]]:
+    # A copy that appears a week later still says "on Tuesday", and means its original's Tuesday.
+    is_copy = hierarchy.original != np.arange(len(corpus))
+    is_copy &= hierarchy.event_of[hierarchy.original] == hierarchy.event_of
+    articles = corpus.articles.select("published", "dates", event=pl.Series(hierarchy.event_of))
+    reports = defaultdict(list)
+    for published, encoded, event in articles.filter(pl.Series(~is_copy)).iter_rows():
+        reports[event].append(_Report(published, decode_dates(encoded or "")))
+    return reports
 
 
 def _span(parts: list[_Dated]) -> _Dated:
@@ -107,6 +124,8 @@ def _date_reports(reports: list[_Report]) -> _Dated:
         return plan
     accounts = _without_previews(reports)
     onset = accounts[len(accounts) // STRAYS].published
+    if (onset - accounts[0].published).days > STRAY_DAYS:
+        onset = accounts[0].published
     votes: dict[tuple[date, str], float] = defaultdict(float)
     evidence: dict[tuple[date, str], Cue] = {}
     for report in reports:

@@ -6,39 +6,41 @@ from collections.abc import Collection, Iterable
 
 from kbuilder.annotate.lead import shortened
 
-LONGEST_NAME = 160
+LONG_NAME = 160
+LONGEST_NAME = 240
 # An ending that this many different headlines share is their outlet's name.
 SHARED_ENDING = 3
 
-_SEPARATOR = re.compile(r"( ?\| ?| [«»•·] | :: | [-–—] | -- )")
+_BAR = re.compile(r"\|| [«»•·] | :: ")
+_DASH = re.compile(r"( [-–—] | -- )")
 _OUTLET = re.compile(
     r"\b(?:News\w*|Times|Post|Herald|Tribune|Journal|Gazette|Daily|Chronicle|Observer|Magazine"
     r"|Online|Radio|TV|Reuters|Press|Weather|[KW][A-Z]{3}\d*|(?:ABC|BBC|CBS|CNN|FOX|NBC|NPR)\w*)\b"
     r"|\w\.(?:com|org|net|co)\b"
 )
+# "Report:" is not among these, for without it a rumour would read as a fact.
 _LABEL = (
-    r"breaking(?: news)?|(?:live )?update[ds]?(?: ?\d+)?|exclusive|watch(?: live)?|live|just in"
+    r"(?:breaking(?: news)?|(?:live )?update[ds]?(?: ?\d+)?|exclusive|watch(?: live)?|live|just in"
     r"|video|photos?|pictures|in pictures|listen|read|opinion|analysis|editorial|column|explainer"
-    r"|developing|alert|urgent|corrected|refile|wrapup ?\d*|factbox|the latest|reports?"
+    r"|developing|alert|urgent|corrected|refile|wrapup ?\d*|factbox|the latest)"
 )
-_LABEL_BEFORE = re.compile(
-    rf"(?i)^(?:(?:{_LABEL})(?: ?[:|] ?| [-–—] |(?<=\d)-)|[(\[](?:{_LABEL})[)\]]:? )+"
-)
-_LABEL_AFTER = re.compile(rf"(?i)(?: [(\[](?:{_LABEL})[)\]]|(?::| [-–—|]) (?:{_LABEL}))+$")
+_LABELS_BEFORE = re.compile(rf"(?i)^(?:{_LABEL}(?:: ?| [-–—] |(?<=\d)-)|[(\[]{_LABEL}[)\]]:? )+")
+_LABEL_AFTER = re.compile(rf"(?i)(?: [(\[]{_LABEL}[)\]]|(?::| [-–—]) {_LABEL})$")
 _NOT_A_STATEMENT = re.compile(
     r"(?i)\?|^(?:how|why|what|who|when|where|here|this|these|\d+ (?:things|takeaways|ways))\b"
-    r"|\b(?:you|your|we|my|live updates|what to know|as it happened)\b"
+    r"|\b(?:you|your|we|my|opinion|editorial|live updates|what to know|as it happened)\b"
 )
 _CLAUSE_END = re.compile(
-    r"[;:] |, (?=which|while|with|after|according|as |but|and the|\w+ing )| (?=after|amid|following) ?"
+    r"; |, (?=(?:which|while|with|after|as|but|thereby|the most|\w+ing) )"
+    r"| (?=(?:after|amid|following|due to|in response to|in order to) )"
 )
 
 
 def shared_endings(titles: Iterable[str]) -> set[str]:
-    """The parts after a dash or bar that recur in different headlines."""
-    pieces = (_SEPARATOR.split(title)[2::2] for title in set(titles))
-    counts = Counter(piece for own in pieces for piece in set(own))
-    return {piece for piece, count in counts.items() if count >= SHARED_ENDING}
+    """The names after a dash that recur in different headlines."""
+    endings = (set(_DASH.split(title)[2::2]) for title in set(titles))
+    counts = Counter(ending for own in endings for ending in own if not ending.islower())
+    return {ending for ending, count in counts.items() if count >= SHARED_ENDING}
 
 
 def clean_headline(title: str, source: str, endings: Collection[str] = ()) -> str:
@@ -47,65 +49,64 @@ def clean_headline(title: str, source: str, endings: Collection[str] = ()) -> st
     >>> clean_headline("BREAKING: Quake hits Haiti - BBC News", "bbc.co.uk")
     'Quake hits Haiti'
     """
-    title = _LABEL_BEFORE.sub("", " ".join(title.split()))
-    pieces = _SEPARATOR.split(title)  # texts at even places, separators between them
-    while len(pieces) > 1 and _is_outlet_before(pieces, source):
-        pieces = pieces[2:]
-    for place in range(2, len(pieces), 2):
-        head = "".join(pieces[: place - 1])
-        if _is_outlet_after(head, pieces[place - 1], pieces[place], source, endings):
-            pieces = [head]
-            break
-    title = "".join(pieces)
-    label, colon, rest = title.partition(": ")
-    if colon and _is_source(label, source):
-        title = rest
-    title = _LABEL_AFTER.sub("", _LABEL_BEFORE.sub("", title)).strip(" |-–—:")
-    is_empty = _letters(title) in ("", "untitled", _letters(source))
-    return "" if is_empty else shortened(title, LONGEST_NAME)
+    sections = _BAR.split(title[: 4 * LONGEST_NAME])
+    names = [_clean_section(" ".join(section.split()), source, endings) for section in sections]
+    # The first that is long enough for a statement, or else the longest
+    return max(names, key=lambda name: min(_size(name), 1 if _is_outlet(name) else 4))
 
 
 def name_from_lead(lead: str) -> str:
     """A lead sentence, cut after a whole clause if it is long."""
-    lead = " ".join(lead.split())
-    if len(lead) > LONGEST_NAME:
+    if len(lead) > LONG_NAME:
         ends = [end.start() for end in _CLAUSE_END.finditer(lead, 50, LONGEST_NAME)]
-        lead = lead[: ends[-1]].rstrip(",") if ends else shortened(lead, LONGEST_NAME)
-    return re.sub(r"(?<!\.\w)(?<!\.)\.$", "", lead)
+        if ends:
+            lead = lead[: max((end for end in ends if end <= LONG_NAME), default=ends[0])]
+    return re.sub(r"(?<!\.\w)(?<!\.)[.,]$", "", shortened(lead, LONGEST_NAME))
 
 
-def fitness(name: str) -> float:
+def fitness(headline: str) -> float:
     """From 0 to 1: how well a headline's form suits a name, which states what happened."""
-    is_cut = name.endswith(("...", "…"))
-    is_vague = name.count(" ") < 3 or _NOT_A_STATEMENT.search(name) is not None
+    is_cut = "..." in headline or "…" in headline
+    is_vague = _size(headline) < 4 or _NOT_A_STATEMENT.search(headline) is not None
     return (0.5 if is_cut else 1) * (0.6 if is_vague else 1)
 
 
-def _is_outlet_before(pieces: list[str], source: str) -> bool:
-    first, separator, second = pieces[:3]
-    is_section = not _is_dash(separator) and first.count(" ") < 3 < second.count(" ")
-    return is_section or (_is_source(first, source) and len(second) > len(first))
+def _clean_section(title: str, source: str, endings: Collection[str]) -> str:
+    pieces = _DASH.split(_LABELS_BEFORE.sub("", title))  # texts, with the dashes between them
+    while len(pieces) > 1 and _is_outlet_before(pieces[0], pieces[2], source):
+        pieces = pieces[2:]
+    for place in range(2, len(pieces), 2):
+        if _is_outlet_after("".join(pieces[: place - 1]), pieces[place], source, endings):
+            pieces = pieces[: place - 1]
+            break
+    name = "".join(pieces)
+    label, colon, rest = name.partition(": ")
+    if colon and _is_source(label, source):
+        name = rest
+    name = _LABEL_AFTER.sub("", _LABELS_BEFORE.sub("", name)).strip(" -–—:,")
+    if _letters(name) in ("", "untitled") or _is_source(name, source):
+        return ""
+    if not title.startswith(name) and name.partition(" ")[0].islower():
+        name = name[0].upper() + name[1:]
+    return shortened(name, LONGEST_NAME)
 
 
-def _is_outlet_after(
-    head: str, separator: str, piece: str, source: str, endings: Collection[str]
-) -> bool:
-    if not _is_dash(separator) or _is_source(piece, source):
+def _is_outlet_before(piece: str, following: str, source: str) -> bool:
+    is_outlet = _is_source(piece, source) or (_is_outlet(piece) and _size(piece) <= 4)
+    return is_outlet and len(following) > len(piece) and not _is_outlet(following)
+
+
+def _is_outlet_after(head: str, piece: str, source: str, endings: Collection[str]) -> bool:
+    if _is_source(piece.partition(": ")[0], source) or _is_outlet(piece.partition(": ")[0]):
         return True
-    if head[-1:].isdigit() and piece[:1].isdigit() and not _OUTLET.search(piece):
-        return False  # a score or a range
-    words = piece.split()
-    is_name = sum(word[0].islower() for word in words) * 3 <= len(words) or len(words) == 1
-    if is_name and _OUTLET.search(piece):
-        return True
-    is_whole = head.count(" ") >= 3
-    # "talks between India - Pakistan" is one phrase
-    stands_apart = separator == " - " and len(words) <= 3 and head.rsplit(" ", 1)[-1].islower()
-    return is_whole and (piece in endings or (is_name and stands_apart and piece[0].isupper()))
+    is_score = head[-1:].isdigit() and piece[:1].isdigit()
+    return piece in endings and _size(head) >= 3 and not is_score
 
 
-def _is_dash(separator: str) -> bool:
-    return separator.strip() in ("-", "–", "—", "--")
+def _is_outlet(text: str) -> bool:
+    lower_case = sum(word.islower() and "." not in word for word in text.split())
+    is_headline = _size(text) > 5 and not re.search(r"News|[Ww]eather|\.com", text)
+    return lower_case * 3 <= _size(text) and not is_headline and _OUTLET.search(text) is not None
 
 
 def _is_source(text: str, source: str) -> bool:
@@ -113,6 +114,10 @@ def _is_source(text: str, source: str) -> bool:
     host = re.sub(r"^www\.|(?:\.(?:com?|org|net))?\.[a-z]{2,4}$", "", source.lower())
     text = _letters(text).removeprefix("the")
     return bool(text) and text in (_letters(name).removeprefix("the") for name in (source, host))
+
+
+def _size(text: str) -> int:
+    return len(text.split())
 
 
 def _letters(text: str) -> str:

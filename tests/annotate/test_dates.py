@@ -1,0 +1,128 @@
+from datetime import date
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from kbuilder.annotate.dates import CONVINCING, decode_dates, read_dates
+
+THURSDAY = date(2015, 3, 12)
+
+
+def main_cue(text, published=THURSDAY, title=""):
+    cues = decode_dates(read_dates(title, text, published))
+    return cues[0] if cues and cues[0].weight >= CONVINCING else None
+
+
+@pytest.mark.parametrize(
+    ("phrase", "day"),
+    [
+        ("on Tuesday", "2015-03-10"),
+        ("late Wednesday night", "2015-03-11"),
+        ("on Thursday", "2015-03-12"),
+        ("last Thursday", "2015-03-05"),
+        ("last night", "2015-03-11"),
+        ("yesterday", "2015-03-11"),
+        ("this morning", "2015-03-12"),
+        ("two days ago", "2015-03-10"),
+        ("on March 3", "2015-03-03"),
+        ("on Mar. 3rd", "2015-03-03"),
+        ("on 3 March", "2015-03-03"),
+        ("on the 3rd of March", "2015-03-03"),
+        ("on Tuesday, March 3", "2015-03-03"),
+        ("on 2015-03-03", "2015-03-03"),
+        ("on Dec. 30", "2014-12-30"),
+        ("on New Year's Eve", "2014-12-31"),
+        ("on January 12, 2010", "2010-01-12"),
+    ],
+)
+def test_a_past_day_is_resolved_against_publication(phrase, day):
+    sentence = f"A ferry sank near the port {phrase}."
+    cue = main_cue(f"{sentence} Ten people were rescued.")
+    assert (str(cue.first), cue.precision, cue.planned) == (day, "day", False)
+    assert cue.sentence == sentence
+
+
+@pytest.mark.parametrize(
+    ("text", "day", "precision"),
+    [
+        ("Voters will go to the polls on Tuesday.", "2015-03-17", "day"),
+        ("On Tuesday, voters will go to the polls.", "2015-03-17", "day"),
+        ("The vote is due to take place tomorrow.", "2015-03-13", "day"),
+        ("The probe is scheduled to launch on October 5.", "2015-10-05", "day"),
+        ("The summit will be held in January.", "2016-01-01", "month"),
+        ("The bridge will open next year.", "2016-01-01", "year"),
+        ("The vote will be held on May 5, the minister said on Tuesday.", "2015-05-05", "day"),
+    ],
+)
+def test_the_future_tense_makes_a_plan(text, day, precision):
+    cue = main_cue(text)
+    assert (str(cue.first), cue.precision, cue.planned) == (day, precision, True)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Police said Wednesday that a ferry sank on Monday.",
+        "A sailor is in hospital Wednesday after a ferry sank on Monday.",
+        "A ferry sank on Monday. It follows another sinking on Sunday.",
+        "Updated: Wednesday, March 11, 2015 10:04 AM EST\nA ferry sank on Monday.",
+        "The minister said Monday that the port will close on Friday.",
+        "A court on Monday jailed the captain of a ferry that sank on January 5, 2012.",
+        "The port closed on Monday due to a storm.",
+    ],
+)
+def test_the_day_of_the_news_beats_other_days(text):
+    cue = main_cue(text)
+    assert (cue.first, cue.planned) == (date(2015, 3, 9), False)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "The port has been closed since Monday.",
+        "Shops cut their prices for Black Friday.",
+        "The minister told the Sunday Times about the plan.",
+        "A court jails the captain over the January 5 sinking.",
+        "Mourners mark five years since the earthquake of January 12, 2010.",
+        "In 2009, the paper ran dozens of stories on it.",
+        "The state reports 900 cases, surpassing the record set in January.",
+        "The organisers cancel the race scheduled for September 25.",
+        "The mayor speaks at a rally in Detroit, March 2, 2015.",
+        "A ferry sank on February 30.",
+        "Prices rose in May 20% faster, and 3 Marchers were held.",
+    ],
+)
+def test_background_dates_nothing(text):
+    assert main_cue(text) is None
+
+
+def test_a_plan_under_a_headline_about_something_else_only_sets_the_scene():
+    text = "On May 5, voters will go to the polls."
+    assert main_cue(text, title="An interview with the Green candidate") is None
+    assert main_cue(text, title="Country to vote in May").planned
+
+
+@pytest.mark.parametrize(
+    ("phrase", "first", "last", "precision"),
+    [
+        ("from March 3 to 5", "2015-03-03", "2015-03-05", "day"),
+        ("on 3-5 March", "2015-03-03", "2015-03-05", "day"),
+        ("from December 30 to January 2", "2014-12-30", "2015-01-02", "day"),
+        ("last month", "2015-02-01", "2015-02-28", "month"),
+        ("in December", "2014-12-01", "2014-12-31", "month"),
+    ],
+)
+def test_a_period_keeps_both_ends(phrase, first, last, precision):
+    cue = main_cue(f"Dockers went on strike {phrase}.")
+    assert (str(cue.first), str(cue.last), cue.precision) == (first, last, precision)
+
+
+WORDS = "on will was last next in Monday May Feb. 29 0 31 2016 - to , . \t \n tomorrow year ago"
+
+
+@given(st.lists(st.sampled_from(WORDS.split(" "))).map(" ".join) | st.text(), st.dates())
+def test_any_text_on_any_day_can_be_decoded(text, published):
+    for cue in decode_dates(read_dates(text, f"The ferry sank {text}", published)):
+        assert cue.first <= cue.last
+        assert cue.planned or cue.first <= published
