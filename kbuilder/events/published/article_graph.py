@@ -1,0 +1,68 @@
+"""EVIN's multi-view attributed graph (Kuzey, Vreeken and Weikum, 2014, section 2), made sparse.
+
+Two articles are related if they share an entity and a type; the edge's weight is the cosine of
+their tf-idf vectors. The paper keeps every such edge, and a directed one between all articles of
+different days, which is quadratic. Here an article keeps its `NEIGHBOURS` heaviest edges, and
+directed edges run along those.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.sparse import csr_array
+from scipy.sparse.linalg import norm
+
+from kbuilder.corpus import Corpus, Integers, Matrix
+from kbuilder.events.neighbours import find_neighbours, pair_products, strongest
+
+NEIGHBOURS = 5
+TYPES_PER_ARTICLE = 5
+_CANDIDATES = 40
+
+
+@dataclass(frozen=True)
+class ArticleGraph:
+    """Entities and types are the attributes."""
+
+    entities: list[frozenset[int]]
+    types: list[frozenset[int]]
+    days: list[int]  # an edge between different days is also a directed edge, to the later one
+    weights: Matrix  # symmetric
+
+    @property
+    def attributes(self) -> int:
+        return len(frozenset().union(*self.entities)) + len(frozenset().union(*self.types))
+
+
+def make_graph(corpus: Corpus, type_scores: Matrix, articles: Integers) -> ArticleGraph:
+    """The graph of these rows of the corpus, numbered from 0."""
+    entities = _row_sets(corpus.mention_counts[articles])
+    types = _row_sets(top_types(type_scores[articles]))
+    vectors = _tf_idf((corpus.words.title + corpus.words.text)[articles])
+    days = corpus.days[articles]
+    rows, others = find_neighbours(vectors, days, _CANDIDATES)
+    related = [
+        not (entities[one].isdisjoint(entities[other]) or types[one].isdisjoint(types[other]))
+        for one, other in zip(rows.tolist(), others.tolist(), strict=True)
+    ]
+    cosines = pair_products(vectors, rows, others) * related
+    kept = strongest(rows, cosines, NEIGHBOURS) & (cosines > 0)
+    weights = csr_array((cosines[kept], (rows[kept], others[kept])), shape=(len(days), len(days)))
+    return ArticleGraph(entities, types, days.tolist(), csr_array(weights.maximum(weights.T)))
+
+
+def top_types(type_scores: Matrix) -> Matrix:
+    """Articles × types: 1 for each article's best types."""
+    cells = type_scores.sorted_indices().tocoo()
+    best = strongest(cells.row.astype(np.int64), cells.data, TYPES_PER_ARTICLE) & (cells.data > 0)
+    return csr_array((np.ones(best.sum()), (cells.row[best], cells.col[best])), type_scores.shape)
+
+
+def _tf_idf(counts: Matrix) -> Matrix:
+    articles_with = np.maximum((counts > 0).sum(axis=0), 1)
+    vectors = csr_array(counts * np.log((counts.shape[0] + 1) / articles_with))
+    return csr_array(vectors / np.maximum(norm(vectors, axis=1), 1e-12)[:, None])
+
+
+def _row_sets(matrix: Matrix) -> list[frozenset[int]]:
+    return [frozenset(row.tolist()) for row in np.split(matrix.indices, matrix.indptr[1:-1])]
