@@ -1,1 +1,1 @@
-"""Exports and SPARQL."""
+"""The knowledge base as RDF, and SPARQL over it."""

@@ -1,0 +1,9 @@
+// The events that an event is a part of, the smallest first.
+// $event (event): an event's id
+MATCH (given:Event {kbuilder: 'Event', id: $event})-[:SUB_EVENT_OF*]->(e:Event {kbuilder: 'Event'})
+WHERE NOT given.hidden AND NOT e.hidden
+RETURN e.id AS id, e.name AS name, e.start_date AS start_date, e.end_date AS end_date,
+       CASE WHEN e.planned THEN 'planned' WHEN e.date_basis = 'text' THEN e.date_precision
+            ELSE 'publication' END AS dating,
+       e.reports AS reports
+ORDER BY reports, name, id

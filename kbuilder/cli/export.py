@@ -1,0 +1,97 @@
+"""`kbuilder export`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from kbuilder.cli.common import SinceOption, StoreOption, UntilOption, opened
+
+app = typer.Typer()
+
+ProfileOption = Annotated[
+    str | None,
+    typer.Option(
+        "--profile",
+        metavar="NAME",
+        help="RDF terms: yago45 (the default), yago3 (also for YAGO 2) or sem (also for EventKG).",
+    ),
+]
+BaseIriOption = Annotated[
+    str | None,
+    typer.Option("--base-iri", "--base", metavar="IRI", help="What every minted IRI starts with."),
+]
+TextOption = Annotated[
+    bool, typer.Option("--text", help="Include articles' text, and the sentences that gave dates.")
+]
+MentionsOption = Annotated[
+    bool, typer.Option("--mentions", help="Include the entities that each article mentions.")
+]
+GuessedDatesOption = Annotated[
+    bool,
+    typer.Option(
+        "--guessed-dates",
+        help="In RDF, also assert dates that are planned or rest only on publication.",
+    ),
+]
+
+
+@app.command()
+def export(
+    format: Annotated[
+        str | None,
+        typer.Option(
+            "--format",
+            "-f",
+            metavar="NAME",
+            help="turtle, ntriples, nquads, jsonld, tsv, jsonl, graphml, csv or articles-csv. "
+            "Default: by the output's extension.",
+        ),
+    ] = None,
+    output: Annotated[
+        Path | None,
+        typer.Option(
+            "--output", "-o", help="A file; .gz compresses it. Default: Turtle on standard output."
+        ),
+    ] = None,
+    everything: Annotated[
+        bool, typer.Option("--all", help="Every event, not only the confident ones.")
+    ] = False,
+    min_confidence: Annotated[
+        float | None, typer.Option(min=0, max=1, help="Events from this confidence up.")
+    ] = None,
+    since: SinceOption = None,
+    until: UntilOption = None,
+    type: Annotated[
+        str | None, typer.Option(metavar="NAME", help="Events of this type or a narrower one.")
+    ] = None,
+    entity: Annotated[
+        str | None, typer.Option(metavar="NAME", help="Events that this entity took part in.")
+    ] = None,
+    search: Annotated[
+        str | None, typer.Option(metavar="WORDS", help="Events with these in name or keywords.")
+    ] = None,
+    top_tenth: Annotated[
+        bool, typer.Option("--top-tenth", help="The tenth of all events with the highest gain.")
+    ] = False,
+    profile: ProfileOption = None,
+    base_iri: BaseIriOption = None,
+    text: TextOption = False,
+    mentions: MentionsOption = False,
+    guessed_dates: GuessedDatesOption = False,
+    store: StoreOption = None,
+) -> None:
+    """Write the events as RDF, JSON Lines, GraphML or CSV."""
+    from kbuilder.cli.output import warn
+    from kbuilder.pipeline import export as exports
+    from kbuilder.pipeline.selection import EventFilter
+    from kbuilder.store.schema.events import CONFIDENT
+
+    by_default = min_confidence is None and not everything
+    least = CONFIDENT if by_default else min_confidence or 0
+    wanted = EventFilter(search, since, until, type, entity, least)
+    options = exports.ExportOptions(wanted, top_tenth, profile, text, mentions, guessed_dates)
+    with opened(store, base_iri=base_iri) as kb:
+        report = exports.export(kb.store, kb.settings, format, output, options)
+    hint = " --all adds the less confident." if by_default and report.events < report.stored else ""
+    warn(f"Exported {report.events:,} of {report.stored:,} events.{hint}")

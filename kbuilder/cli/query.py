@@ -1,0 +1,168 @@
+"""`kbuilder cypher` and `kbuilder sparql`."""
+
+import json
+import re
+import sys
+from contextlib import suppress
+from datetime import date
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from kbuilder.cli.common import JsonOption, StoreOption, opened, parse_day
+from kbuilder.cli.export import (
+    BaseIriOption,
+    GuessedDatesOption,
+    MentionsOption,
+    ProfileOption,
+    TextOption,
+)
+from kbuilder.errors import KBuilderError
+
+app = typer.Typer()
+
+# No exponents: an id such as 12e45 must stay text.
+_JSON_VALUE = re.compile(r'-?\d{1,18}(\.\d+)?|true|false|null|["\[{].*', re.DOTALL)
+
+
+@app.command()
+def cypher(
+    query: Annotated[
+        str | None,
+        typer.Argument(
+            metavar="[QUERY|NAME]",
+            help="Cypher, a named query, a .cypher file, or - for standard input. "
+            "Without it, the named queries are listed.",
+        ),
+    ] = None,
+    param: Annotated[
+        list[str] | None,
+        typer.Option("--param", "-p", metavar="NAME=VALUE", help="A parameter. May be repeated."),
+    ] = None,
+    write: Annotated[
+        bool, typer.Option("--write", help="Let the query change the graph (Neo4j only).")
+    ] = False,
+    listing: Annotated[bool, typer.Option("--list", help="List the named queries.")] = False,
+    as_json: JsonOption = False,
+    store: StoreOption = None,
+) -> None:
+    """Query the graph with Cypher."""
+    from kbuilder.cli.output import print_json, print_table, warn
+    from kbuilder.pipeline import query_cypher
+
+    named = query_cypher.named_queries()
+    if listing or query is None:
+        rows = [
+            {"name": one.name, "parameters": list(one.parameters), "question": one.question}
+            for one in named.values()
+        ]
+    else:
+        kinds = named[query].parameters if query in named else None
+        values: dict[str, Any] = {}
+        for name, text in map(_pair, param or []):
+            if kinds is None:
+                values[name] = _guessed(text)
+            elif name in kinds and kinds[name].kind == "date":
+                values[name] = parse_day(text, last=name == "until")
+            else:
+                values[name] = text
+        with opened(store) as kb:
+            rows = query_cypher.cypher(kb.store, _text(query, ".cypher"), values, write=write)
+    if as_json:
+        print_json(rows)
+    elif rows:
+        print_table(list(rows[0]), ([_shown(value) for value in row.values()] for row in rows))
+    else:
+        warn("No rows.")
+
+
+@app.command()
+def sparql(
+    query: Annotated[
+        str,
+        typer.Argument(
+            help="SELECT, ASK, CONSTRUCT or DESCRIBE; a .rq file; or - for standard input."
+        ),
+    ],
+    files: Annotated[
+        list[Path] | None,
+        typer.Option("--with", metavar="FILE", help="Your own RDF, to join. May be repeated."),
+    ] = None,
+    format: Annotated[
+        str | None,
+        typer.Option(
+            "--format",
+            "-f",
+            metavar="NAME",
+            help="json, xml, csv or tsv; for triples, turtle, ntriples or jsonld.",
+        ),
+    ] = None,
+    as_json: JsonOption = False,
+    profile: ProfileOption = None,
+    base_iri: BaseIriOption = None,
+    text: TextOption = False,
+    mentions: MentionsOption = False,
+    guessed_dates: GuessedDatesOption = False,
+    store: StoreOption = None,
+) -> None:
+    """Query the RDF form of every event with SPARQL."""
+    from pyoxigraph import QueryBoolean, QuerySolutions
+
+    from kbuilder.cli.output import print_table, say
+    from kbuilder.pipeline import query_sparql
+    from kbuilder.pipeline.export import ALL_EVENTS, ExportOptions
+    from kbuilder.rdf.sparql import plain_rows, write_results
+    from kbuilder.rdf.terms import Minter
+
+    options = ExportOptions(ALL_EVENTS.events, False, profile, text, mentions, guessed_dates)
+    source = _text(query, ".rq", ".sparql")
+    with opened(store, base_iri=base_iri) as kb:
+        results = query_sparql.sparql(kb.store, kb.settings, source, options, files or ())
+    format = "json" if as_json else format
+    if format is None and isinstance(results, QuerySolutions):
+        print_table([variable.value for variable in results.variables], plain_rows(results))
+    elif format is None and isinstance(results, QueryBoolean):
+        say("true" if results else "false")
+    else:
+        prefixes = Minter(kb.settings.base_iri).prefixes
+        write_results(results, (format or "turtle").lower(), sys.stdout.buffer, prefixes)
+
+
+def _text(query: str, *extensions: str) -> str:
+    is_file = query.lower().endswith(extensions) and "\n" not in query
+    if query != "-" and not is_file:
+        return query
+    try:
+        return (Path(query).read_bytes() if is_file else sys.stdin.buffer.read()).decode(
+            "utf-8-sig"
+        )
+    except OSError as error:
+        raise KBuilderError(f"Cannot read {query}: {error.strerror}.") from None
+    except UnicodeDecodeError:
+        raise KBuilderError("The query is not UTF-8. Save it as UTF-8.") from None
+
+
+def _pair(text: str) -> tuple[str, str]:
+    name, equals, value = text.partition("=")
+    if not equals or not name:
+        raise typer.BadParameter(f"write NAME=VALUE, not {text!r}", param_hint="--param")
+    return name.strip().removeprefix("$"), value
+
+
+def _guessed(text: str) -> Any:
+    """A date, a JSON value or else text. JSON's quotes keep "2010" as text."""
+    with suppress(ValueError):
+        if re.fullmatch(r"\d{4}-\d\d-\d\d", text):
+            return date.fromisoformat(text)
+        if _JSON_VALUE.fullmatch(text):
+            return json.loads(text)
+    return text
+
+
+def _shown(value: Any) -> object:
+    if isinstance(value, list) and all(isinstance(item, str) for item in value):
+        return ", ".join(value)
+    if isinstance(value, list | dict | bool):
+        return json.dumps(value, ensure_ascii=False, default=str)
+    return value

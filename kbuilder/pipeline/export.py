@@ -1,0 +1,203 @@
+"""Exports: choosing the events, and handing them to a format or a library."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import IO, TYPE_CHECKING, NamedTuple
+
+import polars as pl
+from pyoxigraph import RdfFormat, Triple, serialize
+
+from kbuilder.errors import KBuilderError
+from kbuilder.exports import network
+from kbuilder.exports.destination import destination
+from kbuilder.exports.extract import Extract
+from kbuilder.exports.graphml import write_graphml
+from kbuilder.exports.jsonl import write_jsonl
+from kbuilder.exports.pruning import Structure, prune, top_tenth
+from kbuilder.exports.spreadsheets import write_articles_csv, write_events_csv
+from kbuilder.pipeline.selection import EventFilter, select_events
+from kbuilder.progress import stage
+from kbuilder.rdf.profiles import PROFILES
+from kbuilder.rdf.syntaxes import SYNTAXES, write_rdf
+from kbuilder.rdf.terms import Minter
+from kbuilder.rdf.triples import Describer
+from kbuilder.settings import Settings
+from kbuilder.store import Store
+from kbuilder.store.schema.events import EVENT, HAPPENED_BEFORE, REPORTS, SUB_EVENT_OF
+from kbuilder.store.schema.relations import SUPPORTS
+
+if TYPE_CHECKING:
+    import networkx
+    import rdflib
+
+_WRITERS: dict[str, Callable[[Extract, IO[bytes]], None]] = {
+    "jsonl": write_jsonl,
+    "graphml": write_graphml,
+    "csv": write_events_csv,
+    "articles-csv": write_articles_csv,
+}
+FORMATS = (*SYNTAXES, "tsv", *_WRITERS)
+_EXTENSIONS = {"ttl": "turtle", "nt": "ntriples", "nq": "nquads", "ndjson": "jsonl"}
+_ALIASES = _EXTENSIONS | {"yagotsv": "tsv", "eventscsv": "csv", "articlescsv": "articles-csv"}
+
+
+@dataclass(frozen=True)
+class ExportOptions:
+    events: EventFilter = field(default_factory=EventFilter)
+    top_tenth: bool = False  # of all events, by gain
+    profile: str | None = None  # for RDF: yago45 unless given, or yago3 in TSV
+    text: bool = False  # articles' text, and the sentences that gave dates
+    mentions: bool = False  # which entities each article mentions
+    guessed_dates: bool = False  # for RDF: assert dates that are planned or rest on publication
+
+
+CONFIDENT_EVENTS = ExportOptions()
+ALL_EVENTS = ExportOptions(EventFilter(min_confidence=0))
+
+
+class ExportReport(NamedTuple):
+    events: int  # exported
+    stored: int  # in the knowledge base
+
+
+def export(
+    store: Store,
+    settings: Settings,
+    format: str | None = None,
+    output: str | Path | None = None,
+    options: ExportOptions = CONFIDENT_EVENTS,
+) -> ExportReport:
+    """Write to `output`, or to standard output. The format defaults to the file's extension."""
+    path = None if output in (None, "-") else Path(str(output)).expanduser()
+    name = _format_name(format, path)
+    if name == "tsv" and not options.profile:
+        options = replace(options, profile="yago3")
+    # The reading ends first: if the store changed meanwhile, the old file stays.
+    with destination(path) as file, store.reading(), stage("Exporting"):
+        extract = take_extract(store, options)
+        if name in _WRITERS:
+            _WRITERS[name](extract, file)
+        else:
+            write_rdf(_triples(extract, settings, options), name, Minter(settings.base_iri), file)
+        return ExportReport(extract.rows.height, store.count(EVENT))
+
+
+def triples(
+    store: Store, settings: Settings, options: ExportOptions = CONFIDENT_EVENTS
+) -> Iterator[Triple]:
+    with store.reading():
+        yield from _triples(take_extract(store, options), settings, options)
+
+
+def event_triples(
+    store: Store, settings: Settings, event_id: str, options: ExportOptions = ALL_EVENTS
+) -> list[Triple]:
+    """One event as the export has it, with its participants, types, articles and build.
+
+    It links to the events around it without describing them. A hidden or unknown id gives none.
+    """
+    with store.reading():
+        whole = take_extract(store, options)
+        nothing = pl.lit(False)
+        one = replace(
+            whole,
+            rows=whole.rows.filter(pl.col("id") == event_id),
+            relation_filter=nothing,
+            cluster_filter=nothing,
+            tombstones=False,
+        )
+        return list(_triples(one, settings, options))
+
+
+def to_rdflib(
+    store: Store, settings: Settings, options: ExportOptions = CONFIDENT_EVENTS
+) -> rdflib.Graph:
+    import rdflib
+
+    graph = rdflib.Graph(bind_namespaces="core")
+    for prefix, namespace in Minter(settings.base_iri).prefixes.items():
+        graph.bind(prefix, namespace)
+    data = serialize(triples(store, settings, options), format=RdfFormat.N_TRIPLES)
+    return graph.parse(data=data, format="nt") if data else graph
+
+
+def to_networkx(
+    store: Store, options: ExportOptions = CONFIDENT_EVENTS
+) -> networkx.MultiDiGraph[str]:
+    """The graph that GraphML holds. A node's key is its label and id, as in `Event:7f3a`."""
+    import networkx
+
+    graph: networkx.MultiDiGraph[str] = networkx.MultiDiGraph()
+    with store.reading():
+        extract = take_extract(store, options)
+        graph.add_nodes_from(network.nodes(extract))
+        for edge in network.edges(extract):
+            graph.add_edges_from([(edge.source, edge.target, edge.attributes)])
+    return graph
+
+
+def take_extract(store: Store, options: ExportOptions) -> Extract:
+    """Call it inside `store.reading()`."""
+    wanted = options.events
+    chosen = select_events(store, wanted)
+    events = store.read(EVENT, ("id", "hidden", "bits"))
+    if options.top_tenth:
+        chosen = chosen.join(top_tenth(events.filter(~pl.col("hidden"))), on="id", how="semi")
+    full = Structure(
+        events["id"].sort().to_list(),
+        store.read(SUB_EVENT_OF),
+        store.read(REPORTS),
+        store.read(HAPPENED_BEFORE),
+    )
+    structure = prune(full, chosen["id"].to_list(), events.filter("hidden")["id"].to_list())
+
+    # Relations and clusters stand without events, so a low confidence alone does not remove them.
+    in_period = pl.lit(True)
+    if wanted.since:
+        in_period &= pl.col("end_date") >= wanted.since
+    if wanted.until:
+        in_period &= pl.col("start_date") <= wanted.until
+    relation_filter = cluster_filter = in_period
+    by_subject = bool(wanted.text or wanted.type or wanted.entity or options.top_tenth)
+    if by_subject:
+        exported = pl.element().is_in(structure.reports["article"].implode())
+        relation_filter &= pl.col("articles").list.eval(exported).list.any()
+        supporting = store.read(SUPPORTS, ("cluster",), {"event": structure.events})
+        cluster_filter &= pl.col("id").is_in(supporting["cluster"].implode())
+    return Extract(
+        store,
+        chosen.filter(pl.col("id").is_in(structure.events)),
+        structure,
+        relation_filter,
+        cluster_filter,
+        tombstones=not (by_subject or wanted.since or wanted.until),
+        text=options.text,
+        mentions=options.mentions,
+    )
+
+
+def _triples(extract: Extract, settings: Settings, options: ExportOptions) -> Iterator[Triple]:
+    profile = PROFILES.get(_squeezed(options.profile or "yago45"))
+    if profile is None:
+        raise KBuilderError(f"No profile {options.profile!r}. Choose from {', '.join(PROFILES)}.")
+    mint = Minter(settings.base_iri)
+    return Describer(extract, profile, mint, guessed_dates=options.guessed_dates).triples()
+
+
+def _format_name(given: str | None, path: Path | None) -> str:
+    if given is None and path is None:
+        return "turtle"
+    name = _squeezed(given or Path(str(path).removesuffix(".gz")).suffix)
+    name = _ALIASES.get(name, name)
+    if name not in FORMATS:
+        problem = f"No format {given!r}" if given else f"The name {path} does not tell the format"
+        raise KBuilderError(f"{problem}. Give --format as one of {', '.join(FORMATS)}.")
+    return name
+
+
+def _squeezed(name: str) -> str:
+    """So that JSON-LD is jsonld, and YAGO 4.5 is yago45."""
+    return "".join(filter(str.isalnum, name.lower()))

@@ -1,0 +1,115 @@
+"""The terms in which each target knowledge base states the same facts."""
+
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass
+from datetime import date
+from urllib.parse import quote
+
+from pyoxigraph import Literal, NamedNode
+
+from kbuilder.exports.extract import Record
+from kbuilder.rdf.terms import term
+
+Statement = tuple[str, NamedNode | Literal]  # a prefixed property and its value
+
+
+@dataclass(frozen=True)
+class Profile:
+    """A property that starts with `^` points to the event instead of from it."""
+
+    event_class: str
+    entity_classes: Mapping[str, str]  # by kind of entity
+    roles: Mapping[str, str]  # by kind of entity: from an event to the entity
+    whole: str  # from a part to its whole
+    next: str  # from an event to one that follows
+    type_property: str
+    type_class: str
+    subtype: str
+    type_iri: Callable[[str, str], NamedNode]  # from a synset's id and first lemma
+    period: Callable[[Record], Iterator[Statement]]  # for dates that may be asserted
+    latest_start: str | None = None  # for an event that is dated by its first report alone
+
+
+def _period(start: str, end: str) -> Callable[[Record], Iterator[Statement]]:
+    def statements(event: Record) -> Iterator[Statement]:
+        yield start, _at_precision(event["start_date"], event["date_precision"])
+        yield end, _at_precision(event["end_date"], event["date_precision"])
+
+    return statements
+
+
+def _at_precision(day: date, precision: str | None) -> Literal:
+    length, datatype = {"year": (4, "xsd:gYear"), "month": (7, "xsd:gYearMonth")}.get(
+        precision or "", (10, "xsd:date")
+    )
+    return Literal(day.isoformat()[:length], datatype=term(datatype))
+
+
+def _yago3_period(event: Record) -> Iterator[Statement]:
+    yield from _period("yago:startedOnDate", "yago:endedOnDate")(event)
+    if event["date_precision"] == "day" and event["start_date"] == event["end_date"]:
+        yield "yago:happenedOnDate", _at_precision(event["start_date"], "day")
+
+
+def _synset(synset: str, lemma: str) -> NamedNode:
+    return term(f"wn30:{synset}")
+
+
+def _yago3_class(synset: str, lemma: str) -> NamedNode:
+    name = quote(lemma.replace(" ", "_"), safe="'/")
+    return term(f"yago:wordnet_{name}_1{synset.removesuffix('-n')}")
+
+
+def _by_kind(person: str, organisation: str, place: str, other: str) -> dict[str, str]:
+    return {"person": person, "organisation": organisation, "place": place, "other": other}
+
+
+YAGO45 = Profile(
+    event_class="schema:Event",
+    entity_classes=_by_kind("schema:Person", "schema:Organization", "schema:Place", "schema:Thing"),
+    roles=_by_kind("yago:participant", "yago:participant", "schema:location", "schema:about"),
+    whole="schema:superEvent",
+    next="^yago:follows",
+    type_property="rdf:type",
+    type_class="rdfs:Class",
+    subtype="rdfs:subClassOf",
+    type_iri=_synset,
+    period=_period("schema:startDate", "schema:endDate"),
+)
+
+# YAGO 2 and 3 have no terms for parts, chains or topics, so those are borrowed.
+YAGO3 = Profile(
+    event_class="yago:wordnet_event_100029378",
+    entity_classes=_by_kind(
+        "yago:wordnet_person_100007846",
+        "yago:wordnet_organization_108008335",
+        "yago:yagoGeoEntity",
+        "owl:Thing",
+    ),
+    roles=_by_kind(
+        "^yago:participatedIn", "^yago:participatedIn", "yago:happenedIn", "schema:about"
+    ),
+    whole="schema:superEvent",
+    next="dbo:nextEvent",
+    type_property="rdf:type",
+    type_class="rdfs:Class",
+    subtype="rdfs:subClassOf",
+    type_iri=_yago3_class,
+    period=_yago3_period,
+)
+
+SEM = Profile(
+    event_class="sem:Event",
+    entity_classes=_by_kind("sem:Actor", "sem:Actor", "sem:Place", "sem:Core"),
+    roles=_by_kind("sem:hasActor", "sem:hasActor", "sem:hasPlace", "schema:about"),
+    whole="^sem:hasSubEvent",
+    next="dbo:nextEvent",
+    type_property="sem:eventType",
+    type_class="sem:EventType",
+    subtype="sem:subTypeOf",
+    type_iri=_synset,
+    period=_period("sem:hasBeginTimeStamp", "sem:hasEndTimeStamp"),
+    latest_start="sem:hasLatestBeginTimeStamp",
+)
+
+PROFILES = {"yago45": YAGO45, "yago3": YAGO3, "yago2": YAGO3, "sem": SEM}

@@ -1,0 +1,65 @@
+"""Namespaces, and the IRIs that kbuilder mints."""
+
+import re
+from functools import cache, lru_cache
+from urllib.parse import quote
+
+from pyoxigraph import NamedNode
+
+from kbuilder.errors import KBuilderError
+
+PREFIXES = {
+    "dbo": "http://dbpedia.org/ontology/",
+    "dcterms": "http://purl.org/dc/terms/",
+    "kb": "urn:kbuilder:ontology#",
+    "owl": "http://www.w3.org/2002/07/owl#",
+    "prov": "http://www.w3.org/ns/prov#",
+    "rdf": "http://www.w3.org/1999/02/22-rdf-syntax-ns#",
+    "rdfs": "http://www.w3.org/2000/01/rdf-schema#",
+    "schema": "http://schema.org/",  # YAGO's spelling: the https one would join with nothing
+    "sem": "http://semanticweb.cs.vu.nl/2009/11/sem/",
+    "skos": "http://www.w3.org/2004/02/skos/core#",
+    "wn30": "http://wordnet-rdf.princeton.edu/wn30/",
+    "xsd": "http://www.w3.org/2001/XMLSchema#",
+    "yago": "http://yago-knowledge.org/resource/",
+}
+_KINDS = ("article", "build", "cluster", "entity", "event", "relation")
+_NOT_IN_IRIS = re.compile(r'[\x00-\x20"<>\\^`{|}\x7f-\x9f]|%(?![0-9A-Fa-f]{2})')
+
+
+@cache
+def term(name: str) -> NamedNode:
+    """The IRI of a prefixed name such as `schema:Event`."""
+    prefix, _, local = name.partition(":")
+    return NamedNode(PREFIXES[prefix] + local)
+
+
+def supplied_iri(text: str) -> NamedNode | None:
+    """A user's IRI, with what IRIs forbid percent-encoded; None if that does not make it one."""
+    try:
+        return NamedNode(_NOT_IN_IRIS.sub(lambda found: quote(found[0]), text.strip()))
+    except ValueError:
+        return None
+
+
+class Minter:
+    """IRIs under the user's base. Each depends on ids alone, so it is as stable as they are."""
+
+    def __init__(self, base: str) -> None:
+        self.base = base if base.endswith(("/", "#", ":")) else f"{base}/"
+        try:
+            NamedNode(f"{self.base}event/1")
+        except ValueError:
+            raise KBuilderError(
+                f"The base IRI {base!r} is not an absolute IRI. "
+                "Give one such as https://example.org/kb/."
+            ) from None
+        self.prefixes = PREFIXES | {kind: f"{self.base}{kind}/" for kind in _KINDS}
+
+    def __call__(self, *path: str) -> NamedNode:
+        return NamedNode(self.base + "/".join(map(_segment, path)))
+
+
+@lru_cache(maxsize=1 << 16)
+def _segment(text: str) -> str:
+    return quote(text, safe="")

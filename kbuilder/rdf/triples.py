@@ -1,0 +1,254 @@
+"""Records as triples: a profile's terms for the facts, and kbuilder's for scores and evidence."""
+
+import re
+from collections.abc import Iterator
+from datetime import date
+from typing import Any
+
+from pyoxigraph import Literal, NamedNode, Triple
+
+from kbuilder.exports.extract import Extract, Record
+from kbuilder.rdf.profiles import Profile
+from kbuilder.rdf.terms import Minter, supplied_iri, term
+
+_WORDNET_EVENT = "00029378-n"
+_LANGUAGE = re.compile("[a-z]{2,3}")
+_EVENT_COLUMNS = {
+    "kb:start": "start_date",
+    "kb:end": "end_date",
+    "kb:dateBasis": "date_basis",
+    "kb:datePrecision": "date_precision",
+    "kb:dateSentence": "date_sentence",
+    "kb:planned": "planned",
+    "kb:firstReport": "first_report",
+    "kb:lastReport": "last_report",
+    "kb:reportCount": "reports",
+    "kb:sourceCount": "sources",
+    "kb:confidence": "confidence",
+    "kb:gain": "bits",
+    "kb:popularity": "popularity",
+    "kb:keyword": "keywords",
+}
+_PERIOD_COLUMNS = {"kb:start": "start_date", "kb:end": "end_date"}
+
+
+class Describer:
+    """With `guessed_dates`, the profile's date properties are given for every event."""
+
+    def __init__(
+        self, extract: Extract, profile: Profile, mint: Minter, *, guessed_dates: bool = False
+    ) -> None:
+        self._extract = extract
+        self._profile = profile
+        self._mint = mint
+        self._guessed_dates = guessed_dates
+        self._described = set(extract.rows["id"])
+        self._types = list(extract.types())
+        self._type_iris = {
+            kind["id"]: profile.type_iri(kind["id"], kind["name"]) for kind in self._types
+        }
+
+    def triples(self) -> Iterator[Triple]:
+        for describe, records in (
+            (self._event, self._extract.events()),
+            (self._entity, self._extract.entities()),
+            (self._type, self._types),
+            (self._relation, self._extract.relations()),
+            (self._cluster, self._extract.clusters()),
+            (self._article, self._extract.articles()),
+            (self._build, self._extract.builds()),
+        ):
+            for record in records:
+                yield from describe(record)
+        for withdrawn in self._extract.withdrawn():
+            yield from self._former(withdrawn, None)
+
+    def _event(self, event: Record) -> Iterator[Triple]:
+        mint, profile, own = self._mint, self._profile, ("event", event["id"])
+        node = mint(*own)
+        types = [(self._type_iris[kind["wordnet"]], kind) for kind in event["types"]]
+        entities = [(mint("entity", entity["id"]), entity) for entity in event["participants"]]
+        typings = [mint(*own, "type", kind["wordnet"]) for _, kind in types]
+        participations = [mint(*own, "participant", entity["id"]) for _, entity in entities]
+        # Only the best type is asserted. The others are candidates, and keep their scores below.
+        best = [iri for iri, _ in types[:1] if iri != term(profile.event_class)]
+        wholes = [event["parent"]] if event["parent"] else []
+        links = [
+            *((profile.roles[entity["kind"] or "other"], iri) for iri, entity in entities),
+            *self._links(profile.whole, wholes, event["parts"]),
+            *self._links(profile.next, event["before"], event["after"]),
+        ]
+        yield from _about(
+            node,
+            ("rdf:type", [term("kb:Event"), term(profile.event_class)]),
+            (profile.type_property, best),
+            ("rdfs:label", _label(event["name"], event["language"])),
+            ("dcterms:identifier", event["id"]),
+            *self._dates(event),
+            *((name, iri) for name, iri in links if not name.startswith("^")),
+            *_columns(event, _EVENT_COLUMNS),
+            ("kb:typing", typings),
+            ("kb:participation", participations),
+            ("prov:wasDerivedFrom", [mint("article", article) for article in event["articles"]]),
+            ("prov:wasGeneratedBy", event["build"] and mint("build", event["build"])),
+        )
+        for name, iri in links:
+            if name.startswith("^"):
+                yield Triple(iri, term(name[1:]), node)
+        for typing, (iri, kind) in zip(typings, types, strict=True):
+            yield from _about(typing, ("kb:type", iri), ("kb:score", kind["score"]))
+        for participation, (iri, entity) in zip(participations, entities, strict=True):
+            yield from _involved(participation, iri, entity["involvement"])
+        for former in event["former_ids"]:
+            yield from self._former(former, node)
+
+    def _links(
+        self, name: str, targets: list[str], sources: list[str]
+    ) -> Iterator[tuple[str, NamedNode]]:
+        """Each link between events is stated once: by its subject, if that is described."""
+        objects, subjects = (sources, targets) if name.startswith("^") else (targets, sources)
+        name = name.removeprefix("^")
+        for other in objects:
+            yield name, self._mint("event", other)
+        for other in subjects:
+            if other not in self._described:
+                yield f"^{name}", self._mint("event", other)
+
+    def _dates(self, event: Record) -> Iterator[tuple[str, Any]]:
+        """A standard date property is a claim, so it is left out where the date is a guess."""
+        if event["date_stated"] or self._guessed_dates:
+            yield from self._profile.period(event)
+        elif self._profile.latest_start and not event["planned"]:
+            yield self._profile.latest_start, event["first_report"]
+
+    def _former(self, former: str, successor: NamedNode | None) -> Iterator[Triple]:
+        # Not owl:sameAs: after a split, the successor is only a part of what the id meant.
+        return _about(
+            self._mint("event", former),
+            ("rdf:type", term("kb:FormerEvent")),
+            ("dcterms:identifier", former),
+            ("owl:deprecated", True),
+            ("dcterms:isReplacedBy", successor),
+        )
+
+    def _entity(self, entity: Record) -> Iterator[Triple]:
+        kind = entity["kind"] or "other"
+        supplied = {text: supplied_iri(text) for text in entity["same_as"] or []}
+        variants = [name for name in entity["variants"] or [] if name != entity["name"]]
+        return _about(
+            self._mint("entity", entity["id"]),
+            ("rdf:type", [term("kb:Entity"), term(self._profile.entity_classes[kind])]),
+            ("rdfs:label", _label(entity["name"])),
+            ("skos:altLabel", [_label(name) for name in variants]),
+            ("dcterms:identifier", entity["id"]),
+            ("kb:kind", kind),
+            ("owl:sameAs", [iri for iri in supplied.values() if iri]),
+            ("schema:identifier", [text for text, iri in supplied.items() if not iri]),
+        )
+
+    def _type(self, kind: Record) -> Iterator[Triple]:
+        profile, node = self._profile, self._type_iris[kind["id"]]
+        parents = [self._type_iris[parent] for parent in kind["parents"]]
+        is_class = profile.type_property == "rdf:type"
+        if kind["id"] == _WORDNET_EVENT and is_class and node != term(profile.event_class):
+            parents.append(term(profile.event_class))
+        lemmas = [lemma for lemma in kind["lemmas"] or [] if lemma != kind["name"]]
+        return _about(
+            node,
+            ("rdf:type", [term("kb:EventType"), term(profile.type_class)]),
+            ("rdfs:label", _label(kind["name"])),
+            ("skos:altLabel", [_label(lemma) for lemma in lemmas]),
+            ("dcterms:identifier", kind["id"]),
+            (profile.subtype, parents),
+        )
+
+    def _relation(self, relation: Record) -> Iterator[Triple]:
+        mint, pair = self._mint, (relation["first"], relation["second"])
+        return _about(
+            mint("relation", *pair, relation["start_date"].isoformat()),
+            ("rdf:type", term("kb:DynamicRelation")),
+            ("kb:between", [mint("entity", entity) for entity in pair]),
+            *_columns(relation, _PERIOD_COLUMNS),
+            ("kb:strength", relation["strength"]),
+            ("kb:reportCount", relation["reports"]),
+            ("prov:wasDerivedFrom", [mint("article", one) for one in relation["articles"]]),
+        )
+
+    def _cluster(self, cluster: Record) -> Iterator[Triple]:
+        mint, own, members = self._mint, ("cluster", cluster["id"]), cluster["members"]
+        memberships = [mint(*own, "member", member["entity"]) for member in members]
+        yield from _about(
+            mint(*own),
+            ("rdf:type", term("kb:Cluster")),
+            ("dcterms:identifier", cluster["id"]),
+            *_columns(cluster, _PERIOD_COLUMNS),
+            ("kb:confidence", cluster["confidence"]),
+            ("kb:popularity", cluster["popularity"]),
+            ("kb:keyword", cluster["keywords"]),
+            ("kb:membership", memberships),
+            ("kb:supports", [mint("event", event) for event in cluster["events"]]),
+        )
+        for membership, member in zip(memberships, members, strict=True):
+            yield from _involved(
+                membership, mint("entity", member["entity"]), member["involvement"]
+            )
+
+    def _article(self, article: Record) -> Iterator[Triple]:
+        mint = self._mint
+        return _about(
+            mint("article", article["id"]),
+            ("rdf:type", [term("schema:NewsArticle"), term("prov:Entity")]),
+            ("schema:headline", _label(article["title"], article["language"])),
+            ("dcterms:identifier", article["id"]),
+            ("schema:datePublished", article["published"]),
+            ("kb:publishedAt", _typed(article["published_at"], "xsd:dateTime")),
+            ("kb:source", article["source"]),
+            ("schema:url", _typed(article["url"], "xsd:anyURI")),
+            ("schema:inLanguage", article["language"]),
+            ("kb:centrality", article["centrality"]),
+            ("kb:copyOf", article["copy_of"] and mint("article", article["copy_of"])),
+            ("schema:mentions", [mint("entity", entity) for entity in article["mentions"]]),
+            ("schema:articleBody", _label(article.get("text"), article["language"])),
+        )
+
+    def _build(self, build: Record) -> Iterator[Triple]:
+        return _about(
+            self._mint("build", build["id"]),
+            ("rdf:type", [term("kb:Build"), term("prov:Activity")]),
+            ("dcterms:identifier", build["id"]),
+            ("prov:endedAtTime", _typed(build["finished_at"], "xsd:dateTime")),
+            ("kb:version", build["version"]),
+            ("kb:settings", build["settings"]),
+            ("kb:model", build["models"]),
+        )
+
+
+def _about(subject: NamedNode, *statements: tuple[str, Any]) -> Iterator[Triple]:
+    """A triple for each value, or each item of a list. Missing and empty values give none."""
+    for name, values in statements:
+        predicate = term(name)
+        for value in dict.fromkeys(values) if type(values) is list else (values,):
+            kind = type(value)
+            if kind is NamedNode or kind is Literal:
+                yield Triple(subject, predicate, value)
+            elif kind is date:
+                yield Triple(subject, predicate, Literal(str(value), datatype=term("xsd:date")))
+            elif value is not None and value != "":
+                yield Triple(subject, predicate, Literal(value))
+
+
+def _columns(record: Record, columns: dict[str, str]) -> list[tuple[str, Any]]:
+    return [(name, record[column]) for name, column in columns.items()]
+
+
+def _involved(node: NamedNode, entity: NamedNode, involvement: float | None) -> Iterator[Triple]:
+    return _about(node, ("kb:entity", entity), ("kb:involvement", involvement))
+
+
+def _label(text: str | None, language: str | None = None) -> Literal | None:
+    tag = language if language and _LANGUAGE.fullmatch(language) else "en"
+    return Literal(text, language=tag) if text else None
+
+
+def _typed(text: str | None, datatype: str) -> Literal | None:
+    return Literal(text, datatype=term(datatype)) if text else None

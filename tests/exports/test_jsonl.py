@@ -1,0 +1,125 @@
+"""What is exported, seen through JSON Lines."""
+
+import json
+from datetime import date
+
+import networkx as nx
+import polars as pl
+import pytest
+from exports.sample import AWKWARD, EARTHQUAKE, HAPPENING, ODD_ID
+from hypothesis import given
+from hypothesis import strategies as st
+
+from kbuilder.exports.pruning import Structure, prune, top_tenth
+from kbuilder.pipeline.export import ALL_EVENTS, CONFIDENT_EVENTS, ExportOptions
+from kbuilder.pipeline.selection import EventFilter
+
+
+@pytest.fixture
+def events(exported):
+    def run(options):
+        lines = exported("jsonl", options).decode().splitlines()
+        return {event["id"]: event for event in map(json.loads, lines)}
+
+    return run
+
+
+def test_an_event_has_the_fields_of_the_contract(events):
+    quake = events(ALL_EVENTS)["quake"]
+    expected = {
+        "name": "Quake hits Haiti",
+        "start": "2010-01-12",
+        "end": "2010-01-12",
+        "confidence": 0.9,
+        "parent": "story",
+        "before": ["rumour"],
+        "articles": ["q1", "q2", "q3", "q4"],
+        "types": [
+            {"wordnet": EARTHQUAKE, "name": "earthquake", "score": 0.9},
+            {"wordnet": HAPPENING, "name": "happening", "score": 0.1},
+        ],
+        "participants": [
+            {"id": "haiti", "name": "Haiti", "kind": "place", "involvement": 0.9},
+            {"id": "preval", "name": "René Préval", "kind": "person", "involvement": 0.6},
+            {"id": "richter", "name": "Richter", "kind": "other", "involvement": 0.2},
+        ],
+        "former_ids": ["old-quake"],
+    }
+    assert {name: quake[name] for name in expected} == expected
+    assert "build" not in quake
+
+
+def test_chains_bridge_hidden_and_doubtful_events(events):
+    assert events(ALL_EVENTS)["rumour"]["before"] == ["airlift"]
+    assert events(CONFIDENT_EVENTS)["quake"]["before"] == ["airlift"]
+
+
+def test_a_whole_takes_the_reports_of_filtered_parts_but_not_of_hidden_ones(events):
+    assert events(ALL_EVENTS)["story"]["articles"] == []
+    assert events(CONFIDENT_EVENTS)["story"]["articles"] == ["r1"]
+
+
+def test_a_part_moves_up_to_its_nearest_exported_whole(events):
+    in_haiti = events(ExportOptions(EventFilter(entity="Haiti")))
+    assert in_haiti["airlift"]["parent"] == "story"
+
+
+@pytest.mark.parametrize(
+    ("options", "expected"),
+    [
+        (
+            ExportOptions(EventFilter(since=date(2010, 1, 20), until=date(2010, 2, 1))),
+            "story relief appeal",
+        ),
+        (ExportOptions(EventFilter(type="vote")), "vote poll"),
+        (ExportOptions(EventFilter(entity="UN")), "airlift appeal"),
+        (ExportOptions(EventFilter(text="rubble")), "quake"),
+        (ExportOptions(EventFilter(min_confidence=0.95)), ""),
+        (ExportOptions(top_tenth=True), "story"),
+    ],
+)
+def test_filters_leave_no_dangling_reference(events, options, expected):
+    found = events(options)
+    assert set(found) == set(expected.split())
+    for event in found.values():
+        assert {event["parent"], *event["before"]} <= {None, *found}
+        assert event["articles"] or any(part["parent"] == event["id"] for part in found.values())
+
+
+def test_only_a_day_that_a_report_states_is_certain(events):
+    uncertain = {id for id, event in events(ALL_EVENTS).items() if not event["date_certain"]}
+    assert uncertain == {"airlift", "vote", "poll", "sum"}
+
+
+def test_awkward_text_survives(events):
+    odd = events(ALL_EVENTS)["odd"]
+    assert (odd["name"], odd["keywords"], odd["articles"]) == (AWKWARD, [AWKWARD], [ODD_ID])
+
+
+def test_the_top_tenth_keeps_ties_and_needs_a_gain():
+    assert top_tenth(pl.DataFrame({"bits": [*range(18), 17, 30]}))["bits"].to_list() == [17, 17, 30]
+    assert top_tenth(pl.DataFrame({"bits": [0.0] * 20})).is_empty()
+
+
+@given(st.data())
+def test_pruning_agrees_with_reachability(data):
+    ids = list("abcdefgh")
+    pairs = st.lists(st.sampled_from([(a, b) for a in ids for b in ids if a < b]), unique=True)
+    nesting, links = dict(data.draw(pairs)), data.draw(pairs)
+    chosen, hidden = (data.draw(st.sets(st.sampled_from(ids))) for _ in range(2))
+
+    def frame(rows, *names):
+        return pl.DataFrame(list(rows), dict.fromkeys(names, pl.String), orient="row")
+
+    reports = frame(((id.upper(), id) for id in ids), "article", "event")
+    full = Structure(
+        ids, frame(nesting.items(), "part", "whole"), reports, frame(links, "earlier", "later")
+    )
+    pruned = prune(full, chosen, hidden)
+
+    assert set(pruned.events) == chosen - hidden
+    for before, after in ((full.nesting, pruned.nesting), (full.chains, pruned.chains)):
+        reach = nx.transitive_closure_dag(nx.DiGraph(before.rows())).subgraph(pruned.events)
+        assert set(nx.transitive_closure_dag(nx.DiGraph(after.rows())).edges) == set(reach.edges)
+    assert not {article.lower() for article in pruned.reports["article"]} & hidden
+    assert set(pruned.reports["event"]) == set(pruned.events)
