@@ -1,37 +1,48 @@
 """Name a super-event as a knowledge base would: year, anchor and noun.
 
-The noun is the one that most of the story's headlines and leads use for an event. It takes the
+The noun is the one that the story's headlines and leads most use for an event. It takes the
 longest run of words that often comes before it. If no proper name is among those, the place or
-person that most reports open with is the anchor. Every part needs such support: without it the
+person that the reports open with is the anchor. Every part needs such support: without it the
 story gets no name here, since a dull name is better than a wrong one.
 """
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from datetime import date
 from typing import NamedTuple
 
-from kbuilder.events.naming_phrases import (
+from kbuilder.annotate.dates_phrases import MONTHS
+from kbuilder.annotate.words import STOP_WORDS
+from kbuilder.events.naming_nouns import (
     AFFAIRS,
+    BETWEEN_COUNTRIES,
     FIXTURES,
     INCIDENTS,
     NEED_A_MODIFIER,
-    YEAR,
-    Mention,
+    TAKE_OF,
     plural,
 )
+from kbuilder.events.naming_phrases import YEAR, Mention
 
-# Shares of a story's reports that must use the noun, and that must open with the anchor.
+# The share of a story's reports that must open with the noun; or half of that share, if
+# THROUGHOUT_SHARE of them use it somewhere.
 NOUN_SHARE = 0.34
-ANCHOR_SHARE = 0.5
-# The share of the reports with a phrase that must have a longer one, for that to be preferred.
-LONGER_SHARE = 0.3
+THROUGHOUT_SHARE = 0.6
+# The share of the reports that must open with the anchor.
+ANCHOR_SHARE = 0.45
+# The share of the reports with the noun that must have a longer phrase, for that to be preferred.
+LONGER_SHARE = 0.25
+# Incidents that are news again after this many days are several.
+SERIES_DAYS = 14
 
 _LOOKS_AWAY = re.compile(r"(?:last|next) year|years? (?:ago|after|since|on)\b|anniversary")
-_HAS_NO_YEAR = re.compile(
-    r"^\d+(?:st|nd|rd|th) |(?:Hurricane|Typhoon|Cyclone|Storm|Operation|Flight|Bowl) \w"
+_NEEDS_NO_YEAR = re.compile(
+    r"\d(?:st|nd|rd|th) |(?:Hurricane|Typhoon|Cyclone|Storm|Operation|Flight|Bowl) [A-Z\d]"
 )
+_NAME = r"[A-Z][\w-]+(?: [A-Z][\w-]+){0,3}"
+_EDITION = re.compile(rf"(?<=the ){YEAR.pattern} {_NAME}|\b{_NAME} {YEAR.pattern}")
+_NOT_IN_AN_EDITION = STOP_WORDS | {month.lower() for month in MONTHS}
 
 
 class Report(NamedTuple):
@@ -42,130 +53,171 @@ class Report(NamedTuple):
 
 class Anchor(NamedTuple):
     name: str
-    kind: str
-    share: float  # of the reports that name it in their headline or lead
+    kind: str  # as of an entity, or "country"
+    share: float  # of the reports that open with it
+
+
+class Story(NamedTuple):
+    reports: Sequence[Report]  # earliest first
+    anchors: Sequence[Anchor]  # best first
+    types: Collection[str]
+    share_using: Callable[[str], float]  # the share of reports that have a word anywhere
+
+    @property
+    def years(self) -> str:
+        """The years of all but the earliest and the latest tenth of the reports."""
+        tenth = len(self.reports) // 10
+        first, last = self.reports[tenth].day.year, self.reports[-1 - tenth].day.year
+        return str(first) if first == last else f"{first}–{last}"
 
 
 _Use = tuple[Report, Mention]
+_Phrase = tuple[str, ...]
 
 
-def name_story(
-    reports: Sequence[Report], anchors: Sequence[Anchor], types: Collection[str]
-) -> str | None:
-    """Reports come earliest first, and anchors best first."""
+def name_story(story: Story) -> str | None:
     uses: dict[str, list[_Use]] = defaultdict(list)
-    for report in reports:
+    for report in story.reports:
         for mention in report.mentions:
-            uses[mention.head].append((report, mention))
+            uses[mention.noun].append((report, mention))
     names = []
-    for head, own in uses.items():
-        enough = max(2, NOUN_SHARE * len(reports))
-        if _reports(own) < enough:
+    for noun, own in uses.items():
+        if _reports(own) < max(2, NOUN_SHARE / 2 * len(story.reports)):
             continue
-        phrase, matching = _usual_phrase(own)
-        if head in NEED_A_MODIFIER and (len(phrase) == 1 or _reports(matching) < enough * 0.75):
-            continue
-        is_proper = not " ".join(phrase).islower()
-        if name := _compose(head, phrase, own, reports, anchors):
-            # "Hurricane" says more of a story than "death" or "investigation".
-            weight = (0.7 if head in AFFAIRS else 1) * (1.3 if is_proper else 1)
-            names.append((_reports(own) * weight * (1.2 if head in types else 1), name))
+        is_throughout = story.share_using(noun) >= THROUGHOUT_SHARE
+        enough = max(2, NOUN_SHARE * len(story.reports) / (2 if is_throughout else 1))
+        phrase, matching = _usual_phrase(noun, own)
+        if noun in NEED_A_MODIFIER:
+            own = matching if len(phrase) > 1 else []
+        if _reports(own) >= enough and (name := _compose(noun, phrase, own, story)):
+            # "Hurricane" says more of a story than "investigation", and a name more than either.
+            weight = (0.7 if noun in AFFAIRS else 1) * (1 if " ".join(phrase).islower() else 1.3)
+            names.append((_reports(own) * weight * (1.2 if noun in story.types else 1), name))
     return max(names)[1] if names else None
 
 
-def years_of(days: Sequence[date]) -> str:
-    """The years in which all but the earliest and latest tenth of some sorted days fall."""
-    first, last = days[len(days) // 10].year, days[-1 - len(days) // 10].year
-    return str(first) if first == last else f"{first}–{last}"
+def name_edition(story: Story) -> str | None:
+    """A proper name that reports join to a year, such as "Euro 2008"."""
+    editions = Counter(
+        edition
+        for report in story.reports
+        for edition in dict.fromkeys(_EDITION.findall(report.opening))
+        if not {word.lower() for word in edition.split()} & _NOT_IN_AN_EDITION
+    )
+    actors = {
+        word for anchor in story.anchors if anchor.kind != "other" for word in anchor.name.split()
+    }
+    for edition, count in editions.most_common(1):
+        is_actor = set(YEAR.sub("", edition).split()) <= actors  # "Trump 2020"
+        if count >= max(2, NOUN_SHARE * len(story.reports)) and not is_actor:
+            return str(edition)
+    return None
 
 
 def _reports(uses: Sequence[_Use]) -> int:
     return len({id(report) for report, _ in uses})
 
 
-def _usual_phrase(uses: list[_Use]) -> tuple[tuple[str, ...], list[_Use]]:
+def _usual_phrase(noun: str, uses: list[_Use]) -> tuple[_Phrase, list[_Use]]:
     """Grow the noun for as long as many of its uses agree, and return those uses too."""
-    having: dict[tuple[str, ...], list[_Use]] = defaultdict(list)
-    spellings: dict[tuple[str, ...], Counter[tuple[str, ...]]] = defaultdict(Counter)
+    having: dict[_Phrase, list[_Use]] = defaultdict(list)
+    spellings: dict[_Phrase, Counter[_Phrase]] = defaultdict(Counter)
     for use in uses:
         mention = use[1]
-        key = tuple(_plain(word, mention.head) for word in mention.words)
+        key = tuple(_plain(word, noun) for word in mention.words)
         for start in range(len(key)):
             having[key[start:]].append(use)
         for start in mention.starts:
             spellings[key[start:]][mention.words[start:]] += 1
-    head = uses[0][1].head
     enough = max(2, LONGER_SHARE * _reports(uses))
     support = {key: _reports(having[key]) for key in spellings}
-    common = [key for key in spellings if support[key] >= enough]
-    # A word that has a rival, as "Iowa" has in "Nevada caucuses", names only a part of the story.
-    common = [key for key in common if not _has_rival(key, support)]
+    # A phrase that has a rival, as "Iowa caucuses" has in "Nevada caucuses", names only a part.
+    common = [key for key in support if support[key] >= enough and not _has_rival(key, support)]
     if not common:
-        return (head,), uses
+        return (noun,), uses
     best = max(common, key=lambda key: (len(key), support[key], key))
     return spellings[best].most_common(1)[0][0], having[best]
 
 
-def _plain(word: str, head: str) -> str:
+def _plain(word: str, noun: str) -> str:
     word = word.lower().replace(".", "").replace("–", "-")
-    return head if word == plural(head) else word
+    return noun if word == plural(noun) else word
 
 
-def _has_rival(key: tuple[str, ...], support: dict[tuple[str, ...], int]) -> bool:
-    def differs(other: tuple[str, ...]) -> bool:
-        shared = set(key) & set(other)
-        is_variant = shared in (set(key), set(other)) or other[0][:4] == key[0][:4]
-        return not is_variant and len(shared) >= min(len(key), len(other)) - 1
+def _has_rival(key: _Phrase, support: dict[_Phrase, int]) -> bool:
+    def is_rival(other: _Phrase) -> bool:
+        ours, theirs = set(key) - set(other), set(other) - set(key)
+        return len(ours) == len(theirs) == 1 and ours.pop()[:4] != theirs.pop()[:4]
 
-    return any(
-        count * 2 > support[key] and count > 1 and differs(other)
-        for other, count in support.items()
-    )
+    return any(n > 1 and n * 2 > support[key] and is_rival(other) for other, n in support.items())
 
 
-def _compose(
-    head: str,
-    phrase: tuple[str, ...],
-    uses: list[_Use],
-    reports: Sequence[Report],
-    anchors: Sequence[Anchor],
-) -> str | None:
+def _compose(noun: str, phrase: _Phrase, uses: list[_Use], story: Story) -> str | None:
     text = " ".join(phrase)
-    if _HAS_NO_YEAR.search(text):
-        return text
-    is_series = head in INCIDENTS and _is_series(uses)
-    if phrase[-1] == head and (is_series or (len(phrase) == 1 and _is_mostly_plural(head, uses))):
-        text = " ".join([*phrase[:-1], plural(head)])
+    if _NEEDS_NO_YEAR.search(text):
+        return text.replace("tropical S", "Tropical S")
+    is_series = noun in INCIDENTS and _is_series(uses)
+    if is_series and phrase[-1] == noun:
+        text = " ".join([*phrase[:-1], plural(noun)])
+    if _is_generic(phrase, uses):
+        return None
     if text.islower():
-        anchor = _anchor(head, anchors)
-        if anchor is None:
+        anchored = _with_owner(noun, text, uses, story) or _with_place(noun, text, story)
+        if anchored is None and (len(phrase) == 1 or noun in INCIDENTS | FIXTURES):
             return None
-        text = f"{anchor} {text}"
-    year = _year(head, uses, reports, is_once=head in INCIDENTS and not is_series)
-    return f"{year} {text}" if year else text[0].upper() + text[1:]
+        text = anchored or text
+    year = _year(noun, uses, story, is_once=noun in INCIDENTS and not is_series)
+    return f"{year} {text}" if year else f"{text[0].upper()}{text[1:]}"
 
 
 def _is_series(uses: list[_Use]) -> bool:
-    """Whether "a bombing" is news again and again, weeks apart."""
+    """Whether "a bombing" is news again and again."""
     days = [report.day for report, mention in uses if mention.is_new]
-    return len(days) >= 3 and (days[len(days) * 2 // 3] - days[0]).days > 14
+    return len(days) >= 2 and (days[len(days) * 2 // 3] - days[0]).days > SERIES_DAYS
 
 
-def _is_mostly_plural(head: str, uses: list[_Use]) -> bool:
-    return sum(mention.words[-1].lower() == plural(head) for _, mention in uses) * 2 > len(uses)
-
-
-def _anchor(head: str, anchors: Sequence[Anchor]) -> str | None:
-    kinds = ("person", "organisation") if head in AFFAIRS else ("place",)
-    fitting = [
-        anchor for anchor in anchors if anchor.kind in kinds and anchor.share >= ANCHOR_SHARE
+def _is_generic(phrase: _Phrase, uses: list[_Use]) -> bool:
+    """Whether a name such as "Grand Prix" is mostly the ending of many different names."""
+    longer = [
+        mention.words[-len(phrase) - 1] for _, mention in uses if len(mention.words) > len(phrase)
     ]
-    return fitting[0].name if fitting else None
+    is_named = phrase[-1][0].isupper()
+    return is_named and len(set(longer)) >= 5 and len(longer) * 2 > len(uses)
 
 
-def _year(head: str, uses: list[_Use], reports: Sequence[Report], is_once: bool) -> str:
+def _with_owner(noun: str, text: str, uses: list[_Use], story: Story) -> str | None:
+    """Add whom the reports themselves attach to the noun: a prominent name may be a bystander."""
+    if noun not in AFFAIRS | TAKE_OF:
+        return None
+    owners = Counter(mention.owner for _, mention in uses if mention.owner)
+    for owner, count in owners.most_common(1):
+        if count * 2 <= owners.total() or count * 8 < _reports(uses):
+            return None
+        kinds = ("country",) if noun == "invasion" else ("person", "organisation")
+        for anchor in story.anchors:
+            if anchor.kind in kinds and anchor.name.split()[-1] == owner:
+                return f"{text} of {anchor.name}" if text in TAKE_OF else f"{anchor.name} {text}"
+    return None
+
+
+def _with_place(noun: str, text: str, story: Story) -> str | None:
+    places = [
+        anchor
+        for anchor in story.anchors
+        if anchor.kind in ("place", "country") and anchor.share >= ANCHOR_SHARE
+    ]
+    countries = [anchor.name for anchor in places if anchor.kind == "country"]
+    if noun in AFFAIRS or not places:
+        return None
+    if len(countries) > 1:
+        # One of them may be the attacker or the donor, and not the scene.
+        return f"{'–'.join(sorted(countries[:2]))} {text}" if noun in BETWEEN_COUNTRIES else None
+    return f"{places[0].name} {text}"
+
+
+def _year(noun: str, uses: list[_Use], story: Story, is_once: bool) -> str:
     """The event's own year, which need not be that of its reports. Empty if in doubt."""
-    reported = years_of([report.day for report in reports])
+    first, last = story.years[:4], story.years[-4:]
     stated = Counter(mention.year for _, mention in uses if mention.year)
     for year, count in stated.most_common(1):
         if count * 3 > stated.total() * 2 and count * 6 >= _reports(uses):
@@ -174,12 +226,8 @@ def _year(head: str, uses: list[_Use], reports: Sequence[Report], is_once: bool)
         (report, mention)
         for report, mention in uses
         if _LOOKS_AWAY.search(report.opening)
-        or any(
-            not reported[:4] <= year[:4] <= reported[-4:] for year in YEAR.findall(report.opening)
-        )
+        or any(not first <= year[:4] <= last for year in YEAR.findall(report.opening))
     ]
-    if _reports(elsewhen) * 4 >= _reports(uses):
+    if _reports(elsewhen) * 4 >= _reports(uses) or (noun in FIXTURES and first != last):
         return ""
-    if is_once:
-        return reported[:4]
-    return "" if head in FIXTURES and len(reported) > 4 else reported
+    return first if is_once else story.years
