@@ -5,6 +5,7 @@ import re
 import sys
 from contextlib import suppress
 from datetime import date
+from functools import partial
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -67,8 +68,10 @@ def cypher(
                 values[name] = parse_day(text, last=name == "until")
             else:
                 values[name] = text
+        source = _text(query, ".cypher")
         with opened(store) as kb:
-            rows = query_cypher.cypher(kb.store, _text(query, ".cypher"), values, write=write)
+            run = partial(query_cypher.cypher, kb.store, source, values, write=write)
+            rows = run() if write else kb.read(run)
     if as_json:
         print_json(rows)
     elif rows:
@@ -118,7 +121,9 @@ def sparql(
     options = ExportOptions(ALL_EVENTS.events, False, profile, text, mentions, guessed_dates)
     source = _text(query, ".rq", ".sparql")
     with opened(store, base_iri=base_iri) as kb:
-        results = query_sparql.sparql(kb.store, kb.settings, source, options, files or ())
+        results = kb.read(
+            lambda: query_sparql.sparql(kb.store, kb.settings, source, options, files or ())
+        )
     format = "json" if as_json else format
     if format is None and isinstance(results, QuerySolutions):
         print_table([variable.value for variable in results.variables], plain_rows(results))

@@ -31,7 +31,7 @@ class Extract:
     """Read it inside `store.reading()`."""
 
     store: Store
-    rows: pl.DataFrame  # of EVENT: the events to describe
+    rows: pl.DataFrame  # the events to describe: the columns of EVENT and of `date_certainty`
     structure: Structure
     relation_filter: pl.Expr
     cluster_filter: pl.Expr
@@ -167,11 +167,8 @@ class Extract:
         ).join(self._languages(), on="id", how="left")
         for name, pairs in lists.items():
             events = events.join(pairs.group_by("id").agg(pl.col(name).sort()), "id", "left")
-        stated = (pl.col("date_basis") == "text") & ~pl.col("planned").fill_null(False)
         return events.with_columns(
             pl.col(*lists, "keywords").fill_null([]),
-            date_stated=stated.fill_null(False),
-            date_certain=(stated & (pl.col("date_precision") == "day")).fill_null(False),
             date_sentence=pl.col("date_sentence") if self.text else pl.lit(None, pl.String),
         ).sort("start_date", "end_date", "name", "id")
 

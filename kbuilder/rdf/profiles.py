@@ -1,16 +1,12 @@
 """The terms in which each target knowledge base states the same facts."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from datetime import date
 from urllib.parse import quote
 
-from pyoxigraph import Literal, NamedNode
+from pyoxigraph import NamedNode
 
-from kbuilder.exports.extract import Record
 from kbuilder.rdf.terms import term
-
-Statement = tuple[str, NamedNode | Literal]  # a prefixed property and its value
 
 
 @dataclass(frozen=True)
@@ -26,29 +22,10 @@ class Profile:
     type_class: str
     subtype: str
     type_iri: Callable[[str, str], NamedNode]  # from a synset's id and first lemma
-    period: Callable[[Record], Iterator[Statement]]  # for dates that may be asserted
+    start: str
+    end: str
+    single_day: str | None = None  # for an event that starts and ends on one day
     latest_start: str | None = None  # for an event that is dated by its first report alone
-
-
-def _period(start: str, end: str) -> Callable[[Record], Iterator[Statement]]:
-    def statements(event: Record) -> Iterator[Statement]:
-        yield start, _at_precision(event["start_date"], event["date_precision"])
-        yield end, _at_precision(event["end_date"], event["date_precision"])
-
-    return statements
-
-
-def _at_precision(day: date, precision: str | None) -> Literal:
-    length, datatype = {"year": (4, "xsd:gYear"), "month": (7, "xsd:gYearMonth")}.get(
-        precision or "", (10, "xsd:date")
-    )
-    return Literal(day.isoformat()[:length], datatype=term(datatype))
-
-
-def _yago3_period(event: Record) -> Iterator[Statement]:
-    yield from _period("yago:startedOnDate", "yago:endedOnDate")(event)
-    if event["date_precision"] == "day" and event["start_date"] == event["end_date"]:
-        yield "yago:happenedOnDate", _at_precision(event["start_date"], "day")
 
 
 def _synset(synset: str, lemma: str) -> NamedNode:
@@ -74,7 +51,8 @@ YAGO45 = Profile(
     type_class="rdfs:Class",
     subtype="rdfs:subClassOf",
     type_iri=_synset,
-    period=_period("schema:startDate", "schema:endDate"),
+    start="schema:startDate",
+    end="schema:endDate",
 )
 
 # YAGO 2 and 3 have no terms for parts, chains or topics, so those are borrowed.
@@ -95,7 +73,9 @@ YAGO3 = Profile(
     type_class="rdfs:Class",
     subtype="rdfs:subClassOf",
     type_iri=_yago3_class,
-    period=_yago3_period,
+    start="yago:startedOnDate",
+    end="yago:endedOnDate",
+    single_day="yago:happenedOnDate",
 )
 
 SEM = Profile(
@@ -108,7 +88,8 @@ SEM = Profile(
     type_class="sem:EventType",
     subtype="sem:subTypeOf",
     type_iri=_synset,
-    period=_period("sem:hasBeginTimeStamp", "sem:hasEndTimeStamp"),
+    start="sem:hasBeginTimeStamp",
+    end="sem:hasEndTimeStamp",
     latest_start="sem:hasLatestBeginTimeStamp",
 )
 

@@ -18,7 +18,7 @@ from pyoxigraph import (
 
 from kbuilder.errors import KBuilderError
 from kbuilder.exports.spreadsheets import write_csv
-from kbuilder.rdf.syntaxes import SYNTAXES
+from kbuilder.rdf.syntaxes import SYNTAXES, safe_prefixes
 from kbuilder.rdf.terms import PREFIXES
 
 Results = QuerySolutions | QueryBoolean | QueryTriples
@@ -30,7 +30,9 @@ TABLE_FORMATS = {
     "tsv": QueryResultsFormat.TSV,
 }
 GRAPH_FORMATS = SYNTAXES | {"json": SYNTAXES["jsonld"]}
-MAX_DEPTH = 64  # of brackets: the engine's parser recurses, and would overflow its stack
+# The engine recurses over brackets and over conditions, and past some depth its stack overflows.
+MAX_DEPTH = 64
+MAX_CONDITIONS = 2_000
 
 
 def _spelt(letters: str) -> str:
@@ -56,6 +58,8 @@ def check_sparql(query: str, prefixes: Mapping[str, str] = PREFIXES) -> None:
     depths = accumulate(1 if mark in "([{" else -1 for mark in re.findall(r"[][(){}]", query))
     if max(depths, default=0) > MAX_DEPTH:
         raise KBuilderError(f"The query nests brackets over {MAX_DEPTH} deep. Flatten it.")
+    if query.count("||") + query.count("&&") > MAX_CONDITIONS:
+        raise KBuilderError(f"The query has over {MAX_CONDITIONS} conditions. Use IN or VALUES.")
     try:
         Store().query(_SERVICE.sub(r"\1q", query), prefixes=dict(prefixes))
     except (SyntaxError, ValueError, RuntimeError) as error:
@@ -85,7 +89,7 @@ def write_results(
     if format not in allowed:
         raise KBuilderError(f"This query's results can be {', '.join(allowed)}, but not {format}.")
     if isinstance(results, QueryTriples):
-        serialize(results, file, GRAPH_FORMATS[format], prefixes=dict(prefixes))
+        serialize(results, file, GRAPH_FORMATS[format], prefixes=safe_prefixes(prefixes))
     elif isinstance(results, QuerySolutions) and format == "csv":
         write_csv(file, [variable.value for variable in results.variables], plain_rows(results))
     else:

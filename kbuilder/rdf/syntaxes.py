@@ -1,7 +1,7 @@
 """Writing a stream of triples in each RDF syntax."""
 
 import hashlib
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import IO
 
 from pyoxigraph import NamedNode, Quad, RdfFormat, Triple, serialize
@@ -30,7 +30,12 @@ def write_rdf(triples: Iterable[Triple], syntax: str, mint: Minter, file: IO[byt
         quads = (Quad(one.subject, one.predicate, one.object, graph) for one in triples)
         serialize(quads, file, RdfFormat.N_QUADS)
     else:
-        serialize(triples, file, SYNTAXES[syntax], prefixes=mint.prefixes)
+        serialize(triples, file, SYNTAXES[syntax], prefixes=safe_prefixes(mint.prefixes))
+
+
+def safe_prefixes(prefixes: Mapping[str, str]) -> dict[str, str]:
+    """Without `yago`: rdflib cannot read a prefixed name that ends in a dot, as "D.C." does."""
+    return {prefix: iri for prefix, iri in prefixes.items() if prefix != "yago"}
 
 
 def _tsv_line(triple: Triple) -> bytes:

@@ -23,7 +23,8 @@ PREFIXES = {
     "xsd": "http://www.w3.org/2001/XMLSchema#",
     "yago": "http://yago-knowledge.org/resource/",
 }
-_KINDS = ("article", "build", "cluster", "entity", "event", "relation")
+# Not articles: as prefixed names, users' own ids would need escapes that some parsers misread.
+_KINDS = ("build", "cluster", "entity", "event")
 _NOT_IN_IRIS = re.compile(r'[\x00-\x20"<>\\^`{|}\x7f-\x9f]|%(?![0-9A-Fa-f]{2})')
 
 

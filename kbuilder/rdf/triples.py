@@ -29,6 +29,7 @@ _EVENT_COLUMNS = {
     "kb:popularity": "popularity",
     "kb:keyword": "keywords",
 }
+_COARSE_DATES = {"year": (4, "xsd:gYear"), "month": (7, "xsd:gYearMonth")}
 _PERIOD_COLUMNS = {"kb:start": "start_date", "kb:end": "end_date"}
 
 
@@ -45,7 +46,7 @@ class Describer:
         self._described = set(extract.rows["id"])
         self._types = list(extract.types())
         self._type_iris = {
-            kind["id"]: profile.type_iri(kind["id"], kind["name"]) for kind in self._types
+            kind["id"]: profile.type_iri(kind["id"], kind["lemmas"][0]) for kind in self._types
         }
 
     def triples(self) -> Iterator[Triple]:
@@ -64,12 +65,12 @@ class Describer:
             yield from self._former(withdrawn, None)
 
     def _event(self, event: Record) -> Iterator[Triple]:
-        mint, profile, own = self._mint, self._profile, ("event", event["id"])
-        node = mint(*own)
+        mint, profile, own = self._mint, self._profile, event["id"]
+        node = mint("event", own)
         types = [(self._type_iris[kind["wordnet"]], kind) for kind in event["types"]]
         entities = [(mint("entity", entity["id"]), entity) for entity in event["participants"]]
-        typings = [mint(*own, "type", kind["wordnet"]) for _, kind in types]
-        participations = [mint(*own, "participant", entity["id"]) for _, entity in entities]
+        typings = [mint("typing", own, kind["wordnet"]) for _, kind in types]
+        participations = [mint("participation", own, entity["id"]) for _, entity in entities]
         # Only the best type is asserted. The others are candidates, and keep their scores below.
         best = [iri for iri, _ in types[:1] if iri != term(profile.event_class)]
         wholes = [event["parent"]] if event["parent"] else []
@@ -116,10 +117,16 @@ class Describer:
 
     def _dates(self, event: Record) -> Iterator[tuple[str, Any]]:
         """A standard date property is a claim, so it is left out where the date is a guess."""
-        if event["date_stated"] or self._guessed_dates:
-            yield from self._profile.period(event)
-        elif self._profile.latest_start and not event["planned"]:
-            yield self._profile.latest_start, event["first_report"]
+        profile, precision = self._profile, event["date_precision"]
+        start, end = event["start_date"], event["end_date"]
+        if event["start_stated"] or self._guessed_dates:
+            yield profile.start, _at_precision(start, precision)
+            if profile.single_day and precision == "day" and start == end:
+                yield profile.single_day, start
+        elif profile.latest_start and not event["planned"]:
+            yield profile.latest_start, event["first_report"]
+        if event["end_stated"] or self._guessed_dates:
+            yield profile.end, _at_precision(end, precision)
 
     def _former(self, former: str, successor: NamedNode | None) -> Iterator[Triple]:
         # Not owl:sameAs: after a split, the successor is only a part of what the id meant.
@@ -152,7 +159,7 @@ class Describer:
         is_class = profile.type_property == "rdf:type"
         if kind["id"] == _WORDNET_EVENT and is_class and node != term(profile.event_class):
             parents.append(term(profile.event_class))
-        lemmas = [lemma for lemma in kind["lemmas"] or [] if lemma != kind["name"]]
+        lemmas = [lemma for lemma in kind["lemmas"] if lemma != kind["name"]]
         return _about(
             node,
             ("rdf:type", [term("kb:EventType"), term(profile.type_class)]),
@@ -175,10 +182,10 @@ class Describer:
         )
 
     def _cluster(self, cluster: Record) -> Iterator[Triple]:
-        mint, own, members = self._mint, ("cluster", cluster["id"]), cluster["members"]
-        memberships = [mint(*own, "member", member["entity"]) for member in members]
+        mint, own, members = self._mint, cluster["id"], cluster["members"]
+        memberships = [mint("membership", own, member["entity"]) for member in members]
         yield from _about(
-            mint(*own),
+            mint("cluster", own),
             ("rdf:type", term("kb:Cluster")),
             ("dcterms:identifier", cluster["id"]),
             *_columns(cluster, _PERIOD_COLUMNS),
@@ -243,6 +250,11 @@ def _columns(record: Record, columns: dict[str, str]) -> list[tuple[str, Any]]:
 
 def _involved(node: NamedNode, entity: NamedNode, involvement: float | None) -> Iterator[Triple]:
     return _about(node, ("kb:entity", entity), ("kb:involvement", involvement))
+
+
+def _at_precision(day: date, precision: str) -> Literal:
+    length, datatype = _COARSE_DATES.get(precision, (10, "xsd:date"))
+    return Literal(day.isoformat()[:length], datatype=term(datatype))
 
 
 def _label(text: str | None, language: str | None = None) -> Literal | None:

@@ -162,7 +162,7 @@ SAMPLE = {
     ),
     ENTITY: rows(
         ENTITY,
-        ("haiti", "Haiti", "place", ["Haïti"], [f"{YAGO}Haiti"]),
+        ("haiti", "Haiti", "place", ["Haïti"], [f"{YAGO}Haiti", f"{YAGO}Haiti_(Rep.),_W.I."]),
         ("chile", "Chile", "place", [], []),
         ("preval", "René Préval", "person", ["Préval"], [f"{YAGO}René_Préval"]),
         ("un", "United Nations", "organisation", ["UN"], [f"{YAGO}United Nations", "Q1065"]),
@@ -183,7 +183,7 @@ SAMPLE = {
     EVENT_TYPE: rows(
         EVENT_TYPE,
         (ROOT, "event", ["event"]),
-        (HAPPENING, "happening", ["happening", "occurrence"]),
+        (HAPPENING, "occurrence", ["happening", "occurrence"]),
         (VOTE, "vote", ["vote"]),
         (ELECTION, "election", ["election"]),
         (PHENOMENON, "geological phenomenon", ["geological phenomenon"]),

@@ -6,20 +6,22 @@ from datetime import date
 import networkx as nx
 import polars as pl
 import pytest
-from exports.sample import AWKWARD, EARTHQUAKE, HAPPENING, ODD_ID
+from exports.sample import AWKWARD, EARTHQUAKE, HAPPENING, ODD_ID, event, rows
 from hypothesis import given
 from hypothesis import strategies as st
 
+from kbuilder.exports.certainty import date_certainty
 from kbuilder.exports.pruning import Structure, prune, top_tenth
 from kbuilder.pipeline.export import ALL_EVENTS, CONFIDENT_EVENTS, ExportOptions
 from kbuilder.pipeline.selection import EventFilter
+from kbuilder.store.schema.events import EVENT, SUB_EVENT_OF
 
 
 @pytest.fixture
 def events(exported):
     def run(options):
         lines = exported("jsonl", options).decode().splitlines()
-        return {event["id"]: event for event in map(json.loads, lines)}
+        return {one["id"]: one for one in map(json.loads, lines)}
 
     return run
 
@@ -36,7 +38,7 @@ def test_an_event_has_the_fields_of_the_contract(events):
         "articles": ["q1", "q2", "q3", "q4"],
         "types": [
             {"wordnet": EARTHQUAKE, "name": "earthquake", "score": 0.9},
-            {"wordnet": HAPPENING, "name": "happening", "score": 0.1},
+            {"wordnet": HAPPENING, "name": "occurrence", "score": 0.1},
         ],
         "participants": [
             {"id": "haiti", "name": "Haiti", "kind": "place", "involvement": 0.9},
@@ -81,14 +83,31 @@ def test_a_part_moves_up_to_its_nearest_exported_whole(events):
 def test_filters_leave_no_dangling_reference(events, options, expected):
     found = events(options)
     assert set(found) == set(expected.split())
-    for event in found.values():
-        assert {event["parent"], *event["before"]} <= {None, *found}
-        assert event["articles"] or any(part["parent"] == event["id"] for part in found.values())
+    for one in found.values():
+        assert {one["parent"], *one["before"]} <= {None, *found}
+        assert one["articles"] or any(part["parent"] == one["id"] for part in found.values())
 
 
 def test_only_a_day_that_a_report_states_is_certain(events):
-    uncertain = {id for id, event in events(ALL_EVENTS).items() if not event["date_certain"]}
+    uncertain = {id for id, one in events(ALL_EVENTS).items() if not one["date_certain"]}
     assert uncertain == {"airlift", "vote", "poll", "sum"}
+
+
+@pytest.mark.parametrize(
+    ("last_part", "certain"),
+    [
+        ({}, True),
+        ({"date_basis": "publication"}, False),
+        ({"date_precision": "month"}, False),
+        ({"planned": True}, False),
+    ],
+)
+def test_a_whole_ends_as_certainly_as_its_last_part(last_part, certain):
+    wholes = [event(id, id, "2010-01-12", "2010-01-31") for id in ("top", "middle")]
+    parts = [event("first", "", "2010-01-12"), event("last", "", "2010-01-31", **last_part)]
+    nesting = rows(SUB_EVENT_OF, ("middle", "top"), ("first", "middle"), ("last", "middle"))
+    found = date_certainty(EVENT.frame(wholes + parts), SUB_EVENT_OF.frame(nesting))
+    assert found.head(2).rows() == [(id, True, certain, certain) for id in ("top", "middle")]
 
 
 def test_awkward_text_survives(events):
@@ -108,8 +127,8 @@ def test_pruning_agrees_with_reachability(data):
     nesting, links = dict(data.draw(pairs)), data.draw(pairs)
     chosen, hidden = (data.draw(st.sets(st.sampled_from(ids))) for _ in range(2))
 
-    def frame(rows, *names):
-        return pl.DataFrame(list(rows), dict.fromkeys(names, pl.String), orient="row")
+    def frame(values, *names):
+        return pl.DataFrame(list(values), dict.fromkeys(names, pl.String), orient="row")
 
     reports = frame(((id.upper(), id) for id in ids), "article", "event")
     full = Structure(

@@ -92,11 +92,8 @@ def test_exports_meet_the_shapes(graph, profile):
 )
 def test_a_filtered_export_describes_everything_that_it_mentions(graph, options):
     data = graph(options)
-    minted = {
-        node
-        for node in data.all_nodes()
-        if str(node).startswith(("https://example.org/kb/", str(WN)))
-    }
+    own = ("https://example.org/kb/", str(WN))
+    minted = {node for node in data.all_nodes() if str(node).startswith(own)}
     assert minted == set(data.subjects())
     passed, report = conforms(data)
     assert passed, report
@@ -159,6 +156,7 @@ FACTS = {
     ],
     "yago3": [
         (EVENT.vote, RDF.type, Y.wordnet_election_100181781),
+        (EVENT.airlift, RDF.type, Y.wordnet_happening_107283608),
         (
             Y.wordnet_earthquake_107428954,
             RDFS.subClassOf,

@@ -169,6 +169,7 @@ def test_service_is_an_ordinary_word_elsewhere():
         (["SELECT WHERE"], "Invalid SPARQL.* 1:"),
         (["ASK { ?s foaf:name ?o }"], "undeclared prefix"),
         (["ASK " + "{" * 9999 + "}" * 9999], "nests"),
+        (["ASK { FILTER(" + "?a = 1 || " * 20_000 + "false) }"], "Use IN or VALUES"),
         (["ASK {}", "-f", "turtle"], "json, xml, csv, tsv"),
         (["missing.rq"], "Cannot read"),
     ],

@@ -20,7 +20,7 @@ def test_events_as_a_sheet(exported):
         "date_certain": "true",
         "confidence": "0.9",
         "type": "earthquake",
-        "other_types": "happening",
+        "other_types": "occurrence",
         "people": "René Préval",
         "places": "Haiti",
         "parent": "story",
