@@ -22,13 +22,10 @@ seeds = st.integers(0, 10_000)
 def random_graph(seed):
     chance = np.random.default_rng(seed)
     size = int(chance.integers(1, 15))
-
-    def sets(among):
-        return [frozenset(np.flatnonzero(chance.random(among) < 0.5).tolist()) for _ in range(size)]
-
+    attributes = [frozenset(np.flatnonzero(chance.random(9) < 0.5).tolist()) for _ in range(size)]
     upper = np.triu(chance.random((size, size)) < chance.random(), 1)
     days = sorted(chance.integers(0, 5, size).tolist())
-    return ArticleGraph(sets(7), sets(4), days, csr_array((upper | upper.T) * 0.5))
+    return ArticleGraph(attributes, days, csr_array((upper | upper.T) * 0.5))
 
 
 def brute_force(graph, groups):
@@ -38,10 +35,7 @@ def brute_force(graph, groups):
         return log2(max(among, 1)) + log2(comb(among, chosen))
 
     n, k = len(graph.days), len(groups)
-    own = [
-        {("entity", e) for e in entities} | {("type", t) for t in types}
-        for entities, types in zip(graph.entities, graph.types, strict=True)
-    ]
+    own = [set(attributes) for attributes in graph.attributes]
     every = len(set().union(*own))
     of = {article: number for number, group in enumerate(groups) for article in group}
     joined = graph.weights.toarray() > 0
@@ -122,7 +116,7 @@ def test_randomized_returns_the_shortest_code_that_it_saw(seed):
     assert merges == randomized(CoarseGraph(graph), seed)
 
 
-def test_annealing_takes_a_loss_only_while_it_is_hot():
+def test_annealing_tries_a_small_loss_but_keeps_none():
     class LosingGraph:
         """One pair, whose merge costs a given number of bits."""
 

@@ -9,7 +9,7 @@ directed edges run along those.
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.sparse import csr_array
+from scipy.sparse import csr_array, hstack
 from scipy.sparse.linalg import norm
 
 from kbuilder.corpus import Corpus, Integers, Matrix
@@ -22,33 +22,25 @@ _CANDIDATES = 40
 
 @dataclass(frozen=True)
 class ArticleGraph:
-    """Entities and types are the attributes."""
+    """Articles are numbered from 0."""
 
-    entities: list[frozenset[int]]
-    types: list[frozenset[int]]
+    attributes: list[frozenset[int]]  # entities and types, in one numbering
     days: list[int]  # an edge between different days is also a directed edge, to the later one
     weights: Matrix  # symmetric
-
-    @property
-    def attributes(self) -> int:
-        return len(frozenset().union(*self.entities)) + len(frozenset().union(*self.types))
 
 
 def make_graph(corpus: Corpus, type_scores: Matrix, articles: Integers) -> ArticleGraph:
     """The graph of these rows of the corpus, numbered from 0."""
-    entities = _row_sets(corpus.mention_counts[articles])
-    types = _row_sets(top_types(type_scores[articles]))
+    entities, types = corpus.mention_counts[articles], top_types(type_scores[articles])
     vectors = _tf_idf((corpus.words.title + corpus.words.text)[articles])
     days = corpus.days[articles]
     rows, others = find_neighbours(vectors, days, _CANDIDATES)
-    related = [
-        not (entities[one].isdisjoint(entities[other]) or types[one].isdisjoint(types[other]))
-        for one, other in zip(rows.tolist(), others.tolist(), strict=True)
-    ]
+    related = (pair_products(entities, rows, others) > 0) & (pair_products(types, rows, others) > 0)
     cosines = pair_products(vectors, rows, others) * related
     kept = strongest(rows, cosines, NEIGHBOURS) & (cosines > 0)
     weights = csr_array((cosines[kept], (rows[kept], others[kept])), shape=(len(days), len(days)))
-    return ArticleGraph(entities, types, days.tolist(), csr_array(weights.maximum(weights.T)))
+    attributes = _row_sets(csr_array(hstack([entities, types], format="csr")))
+    return ArticleGraph(attributes, days.tolist(), csr_array(weights.maximum(weights.T)))
 
 
 def top_types(type_scores: Matrix) -> Matrix:

@@ -22,8 +22,7 @@ class Merge(NamedTuple):
 
 @dataclass(slots=True)
 class _Node:
-    entities: frozenset[int]
-    types: frozenset[int]
+    attributes: frozenset[int]
     members: dict[int, int]  # how many of its articles have each number of attributes
     bits: float
     related: set[int] = field(default_factory=set)
@@ -36,13 +35,11 @@ class CoarseGraph:
 
     def __init__(self, graph: ArticleGraph) -> None:
         self.merges: list[Merge] = []
-        self._articles, self._attributes = len(graph.days), graph.attributes
+        self._articles = len(graph.days)
+        self._attributes = len(frozenset().union(*graph.attributes))
         self._sizes = [1] * self._articles
         self.nodes = {
-            article: self._node(entities, types, {len(entities) + len(types): 1})
-            for article, (entities, types) in enumerate(
-                zip(graph.entities, graph.types, strict=True)
-            )
+            article: self._node(own, {len(own): 1}) for article, own in enumerate(graph.attributes)
         }
         edges = graph.weights.tocoo()
         for one, other in zip(edges.row.tolist(), edges.col.tolist(), strict=True):
@@ -57,14 +54,8 @@ class CoarseGraph:
         self.length = code_length(self._fine, self._totals)
 
     def matches(self, node: int) -> list[int]:
-        """The neighbours that still share an entity and a type with the node, in order."""
-        own = self.nodes[node]
-        return sorted(
-            other
-            for other in own.related
-            if not own.entities.isdisjoint(self.nodes[other].entities)
-            and not own.types.isdisjoint(self.nodes[other].types)
-        )
+        """The nodes that this one could merge with: its neighbours, in order."""
+        return sorted(self.nodes[node].related)
 
     def gain(self, parts: Collection[int]) -> float:
         """The bits that merging these nodes would save."""
@@ -93,11 +84,9 @@ class CoarseGraph:
         self.merges.append(Merge(tuple(sorted(parts)), before - self.length))
         return number
 
-    def _node(
-        self, entities: frozenset[int], types: frozenset[int], members: dict[int, int]
-    ) -> _Node:
-        bits = node_bits(self._articles, self._attributes, len(entities) + len(types), members)
-        return _Node(entities, types, members, bits)
+    def _node(self, shared: frozenset[int], members: dict[int, int]) -> _Node:
+        bits = node_bits(self._articles, self._attributes, len(shared), members)
+        return _Node(shared, members, bits)
 
     def _plan(self, parts: Collection[int]) -> tuple[_Node, Totals]:
         """The merged node, with the counts in `later` still to be set, and the totals after."""
@@ -106,11 +95,7 @@ class CoarseGraph:
         for node in old:
             for own, count in node.members.items():
                 members[own] = members.get(own, 0) + count
-        merged = self._node(
-            frozenset.intersection(*(node.entities for node in old)),
-            frozenset.intersection(*(node.types for node in old)),
-            members,
-        )
+        merged = self._node(frozenset.intersection(*(node.attributes for node in old)), members)
         nodes, bits, undirected, related, directed, ordered, hidden = self._totals
         for part, node in zip(parts, old, strict=True):
             # Take out the part's edges; one between two parts goes with its first end only.

@@ -5,6 +5,8 @@ probability exp(gain / T). The temperature T falls geometrically. The result is 
 seen on the way.
 """
 
+from bisect import bisect_left
+
 import numpy as np
 
 from kbuilder.events.published.coarse_graph import CoarseGraph, Merge
@@ -18,32 +20,18 @@ def randomized(graph: CoarseGraph, seed: int) -> list[Merge]:
     """Anneal the graph, and return the merges, in order, that lead to its best state."""
     chance = np.random.default_rng(abs(seed))
     shortest, kept = graph.length, 0
-    open_nodes = list(graph.nodes)
-    for temperature in np.geomspace(HOT, COLD, STEPS_PER_ARTICLE * len(open_nodes)):
-        node, matches = _pick(graph, open_nodes, chance)
-        if not matches:
+    candidates = [node for node in graph.nodes if graph.matches(node)]
+    for temperature in np.geomspace(HOT, COLD, STEPS_PER_ARTICLE * len(candidates)):
+        if not candidates:
             break
-        gain, match = max((graph.gain((node, other)), other) for other in matches)
+        node = candidates[chance.integers(len(candidates))]
+        gain, match = max((graph.gain((node, other)), other) for other in graph.matches(node))
         if gain > 0 or chance.random() < np.exp(gain / temperature):
-            open_nodes.append(graph.merge((node, match)))
+            merged = graph.merge((node, match))
+            for part in (node, match):
+                del candidates[bisect_left(candidates, part)]
+            if graph.matches(merged):
+                candidates.append(merged)  # the highest number yet, so the list stays sorted
             if graph.length < shortest:
                 shortest, kept = graph.length, len(graph.merges)
     return graph.merges[:kept]
-
-
-def _pick(
-    graph: CoarseGraph, open_nodes: list[int], chance: np.random.Generator
-) -> tuple[int, list[int]]:
-    """A random node with its matches, or no matches if no node has any.
-
-    A node without a match leaves `open_nodes`: merges only take attributes away, so it will never
-    have one.
-    """
-    while open_nodes:
-        place = chance.integers(len(open_nodes))
-        node = open_nodes[place]
-        if node in graph.nodes and (matches := graph.matches(node)):
-            return node, matches
-        open_nodes[place] = open_nodes[-1]
-        open_nodes.pop()
-    return -1, []

@@ -1,0 +1,86 @@
+"""`kbuilder evaluate`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from kbuilder.cli.common import JsonOption, StoreOption, opened
+from kbuilder.errors import KBuilderError
+
+app = typer.Typer()
+
+_RATIOS = ("precision", "recall", "f1")
+_SHOWN = 5
+
+
+@app.command()
+def evaluate(
+    labels: Annotated[
+        Path | None,
+        typer.Argument(
+            metavar="[LABELS]",
+            help="JSON Lines or CSV: an article's id, and its event, story or types.",
+        ),
+    ] = None,
+    true_events: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE", help="Dated events with their entities, for DROP's measures."),
+    ] = None,
+    overlap: Annotated[
+        float,
+        typer.Option(
+            metavar="SHARE",
+            help="With --true-events: how much a match must overlap a true event, from 0 to 1.",
+        ),
+    ] = 0.0,
+    as_json: JsonOption = False,
+    store: StoreOption = None,
+) -> None:
+    """Score the knowledge base against your labels."""
+    from kbuilder.cli.output import print_json, warn
+    from kbuilder.pipeline.evaluation import evaluate_labels
+    from kbuilder.pipeline.relations_evaluation import evaluate_relations
+
+    if labels is None and true_events is None:
+        raise KBuilderError("Give a file of labels, or --true-events FILE, or both.")
+    scores: dict[str, float] = {}
+    with opened(store) as kb, kb.store.reading():
+        if labels:
+            result = evaluate_labels(kb.store, labels)
+            scores |= result.scores
+            warn(f"Labelled articles scored: {result.articles:,}.")
+            if result.missing:
+                warn(f"Left out, as they have no event in the store: {_few(result.missing)}.")
+            if result.unseen_types:
+                warn(f"Types that no event has, counted as missed: {_few(result.unseen_types)}.")
+        if true_events:
+            scores |= evaluate_relations(kb.store, kb.settings, true_events, overlap)
+    if as_json:
+        print_json(scores)
+    else:
+        _print_scores(scores)
+
+
+def _few(names: list[str]) -> str:
+    more = f" and {len(names) - _SHOWN:,} more" if len(names) > _SHOWN else ""
+    return ", ".join(names[:_SHOWN]) + more
+
+
+def _print_scores(scores: dict[str, float]) -> None:
+    from kbuilder.cli.output import print_table
+
+    measures: dict[str, dict[str, str]] = {}
+    for key, value in scores.items():
+        measure, _, part = key.rpartition(".")
+        shown = f"{value:,}" if isinstance(value, int) else f"{value:.3f}"
+        measures.setdefault(measure, {})[part] = shown
+    rows = [
+        [
+            measure,
+            *(parts.get(ratio) for ratio in _RATIOS),
+            ", ".join(f"{part} {shown}" for part, shown in parts.items() if part not in _RATIOS),
+        ]
+        for measure, parts in measures.items()
+    ]
+    print_table(["Measure", "Precision", "Recall", "F1", ""], rows)

@@ -1,0 +1,69 @@
+"""Reading a user's labels: a table with an article's id and its event, story and types."""
+
+import re
+from pathlib import Path
+from typing import Any
+
+import polars as pl
+
+from kbuilder.errors import KBuilderError
+from kbuilder.sources.rows import Row, cell_text, plain_name
+from kbuilder.sources.tables import read_table
+
+_COLUMNS = {
+    **dict.fromkeys(("id", "article", "articleid"), "id"),
+    **dict.fromkeys(("event", "eventid"), "event"),
+    **dict.fromkeys(("story", "storyid", "superevent"), "story"),
+    **dict.fromkeys(("types", "type", "eventtype"), "types"),
+}
+_SCHEMA = pl.Schema(
+    {"id": pl.String(), "event": pl.String(), "story": pl.String(), "types": pl.List(pl.String)}
+)
+# What spreadsheets, pandas and R write for an empty cell. As labels they would make one group.
+_EMPTY = frozenset({"", "-", "na", "n/a", "#n/a", "nan", "none", "null"})
+_BETWEEN_TYPES = re.compile(r"[;,|\n]")
+
+
+def read_labels(path: str | Path) -> pl.DataFrame:
+    """A row for each labelled article: id, event, story and types, the last three maybe null."""
+    labels: dict[str, dict[str, Any]] = {}
+    for row in read_table(path, _COLUMNS):
+        where = f"{path}, line {row.line}"
+        if row.problem:
+            raise KBuilderError(f"{where} cannot be read: {row.problem}. Mend or remove it.")
+        article, given = _read_row(row)
+        if not given:
+            continue
+        if not article:
+            raise KBuilderError(f"{where} has no id. Give the article's id in a column named id.")
+        known = labels.setdefault(article, {"id": article})
+        known["types"] = sorted({*known.get("types", ()), *given.pop("types", ())})
+        for level, label in given.items():
+            if "\n\n" in label:  # how a list reads as text
+                raise KBuilderError(f"{where} has more than one {level}. Give each article one.")
+            if known.setdefault(level, label) != label:
+                raise KBuilderError(
+                    f"{where} gives article {article} the {level} {label!r}, and an earlier line "
+                    f"gives it {known[level]!r}. Keep one of them."
+                )
+    if not labels:
+        raise KBuilderError(
+            f"{path} has no labels. It needs the column id, and event, story or types."
+        )
+    table = pl.DataFrame(list(labels.values()), schema=_SCHEMA)
+    return table.with_columns(types=pl.when(pl.col("types").list.len() > 0).then("types"))
+
+
+def _read_row(row: Row) -> tuple[str, dict[str, Any]]:
+    cells: dict[str, str] = {}
+    named = {plain_name(column): value for column, value in row.cells.items()}
+    for name, meaning in _COLUMNS.items():
+        if name in named:
+            cells.setdefault(meaning, cell_text(named[name]))
+    article = cells.pop("id", "")
+    given: dict[str, Any] = {k: text for k, text in cells.items() if text.casefold() not in _EMPTY}
+    # A list that went through a CSV file keeps its brackets and quotes.
+    types = (word.strip("[]'\" ") for word in _BETWEEN_TYPES.split(given.pop("types", "")))
+    if wanted := {word.replace("_", " ").casefold() for word in types if word}:
+        given["types"] = wanted
+    return article, given
