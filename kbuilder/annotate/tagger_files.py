@@ -19,7 +19,7 @@ _GRAPH_VERSION = 1
 
 
 def prepared_folder(tagger: str) -> Path:
-    """The folder with the converted model of a hub name or a folder. Only the first call is slow."""
+    """Where the converted model of a hub name or a folder is. Only the first call is slow."""
     source = Path(tagger).expanduser()
     identity = [tagger] if not source.is_dir() else [_stamp(source / name) for name in _FILES]
     name = hashlib.sha256(repr((_GRAPH_VERSION, identity)).encode()).hexdigest()[:16]

@@ -11,8 +11,10 @@ from kbuilder.annotate.names_words import NAME_SUFFIXES
 from kbuilder.annotate.tagger import Context
 from kbuilder.entities.entity import Entity
 from kbuilder.entities.gazetteer import gazetteer
+from kbuilder.entities.known_names import known_names
 
 CONTEXTS = 3
+_LARGER_CORPORA = (250, 5_000)  # articles
 
 
 @dataclass(slots=True)
@@ -22,6 +24,7 @@ class Usage:
     articles: int = 0
     sure: int = 0
     titled: int = 0
+    in_region: int = 0  # a country or a state follows its comma
     shortened: int = 0  # a shorter form of it is used too
     weight: int = 0  # of its uses without a longer name; see `_weight`
     spellings: dict[str, int] = field(default_factory=dict)
@@ -42,10 +45,12 @@ class Usage:
 class Census:
     usage: dict[str, Usage]  # of the names that matter, by key, sorted
     last_words: Counter[str]  # articles in which each word ends a longer name, however rare
+    enough: int  # the weight from which a name is worth the tagger's time
 
 
-def take_census(articles: Sequence[str], wanted: Collection[str]) -> Census:
-    """Count encoded names. One matters if two articles use it, one dwells on it, or it is wanted."""
+def take_census(articles: Sequence[str], wanted: Collection[str], corpus_size: int) -> Census:
+    """Count encoded names. The larger the corpus, the more weight one needs unless `wanted`."""
+    enough = 1 + sum(corpus_size >= size for size in _LARGER_CORPORA)
     weights: dict[str, int] = defaultdict(int)
     last_words: Counter[str] = Counter()
     for spots in _named(articles):
@@ -57,9 +62,13 @@ def take_census(articles: Sequence[str], wanted: Collection[str]) -> Census:
                 weights[spot.longer] += 1
     places = gazetteer()
     usage = {
-        key: Usage()
+        key: Usage(weight=enough * (key in wanted or places.is_famous(key)))
         for key in sorted(weights)
-        if weights[key] >= 2 or key in wanted or key in places.regions or places.is_famous(key)
+        if weights[key] >= min(enough, 2)
+        or key in wanted
+        or places.is_famous(key)
+        or key in places.regions
+        or key in known_names()
     }
     for spots in _named(articles):
         regions = places.regions_named(spot.key for spot in spots)
@@ -69,9 +78,11 @@ def take_census(articles: Sequence[str], wanted: Collection[str]) -> Census:
             _count(use, spot)
             if spot.longer in usage:
                 usage[spot.longer].shortened += 1
+                usage[spot.longer].weight += 1
+            use.in_region += spot.within in places.regions
             if places.is_city(spot.key) and (place := places.supported(spot.key, regions)):
                 use.places[place] = use.places.get(place, 0) + 1
-    return Census({key: use for key, use in usage.items() if use.articles}, last_words)
+    return Census({key: use for key, use in usage.items() if use.articles}, last_words, enough)
 
 
 def last_word(key: str) -> str:
@@ -84,8 +95,8 @@ def _named(articles: Sequence[str]) -> Iterator[list[Spot]]:
 
 
 def _weight(spot: Spot) -> int:
-    """2 for a name that an article dwells on, else 1."""
-    return 1 + (len(spot.positions) > 1 or HEADLINE in spot.flags or LEADING in spot.flags)
+    """From 1 for a passing mention to 3 for a name that the article is about."""
+    return min(3, min(len(spot.positions), 2) + (HEADLINE in spot.flags) + (LEADING in spot.flags))
 
 
 def _count(use: Usage, spot: Spot) -> None:

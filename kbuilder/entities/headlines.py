@@ -14,7 +14,7 @@ _ENDINGS = ("s", "es", "d", "ed", "ing", "er", "ers", "ly")
 
 
 def phrases_in(headline: str) -> Iterator[tuple[int, str]]:
-    """Each stretch of words that could be a name, with its offset; leftmost, then longest, first."""
+    """Each stretch of words that could be a name, with its offset: leftmost and longest first."""
     words = list(_WORD.finditer(headline))
     for first, word in enumerate(words):
         if word[0].islower():
@@ -45,7 +45,7 @@ def guess_in_headline(headline: str, common: Collection[str]) -> Iterator[Spot]:
     """Runs of words that are not ordinary English, for a headline with no text to learn from."""
     runs: list[list[re.Match[str]]] = []
     for word in _WORD.finditer(headline):
-        if word[0][0].isupper() and not _is_ordinary(word[0].lower(), common):
+        if word[0][0].isupper() and not is_ordinary(word[0].lower(), common):
             if runs and headline[runs[-1][-1].end() : word.start()] == " ":
                 runs[-1].append(word)
             else:
@@ -58,6 +58,6 @@ def guess_in_headline(headline: str, common: Collection[str]) -> Iterator[Spot]:
             yield Spot(name, key, [start], HEADLINE, before=before, after=after)
 
 
-def _is_ordinary(word: str, common: Collection[str]) -> bool:
+def is_ordinary(word: str, common: Collection[str]) -> bool:
     stems = [word.removesuffix(ending) for ending in _ENDINGS if word.endswith(ending)]
     return word in GENERIC or any(stem in common for stem in (word, *stems))

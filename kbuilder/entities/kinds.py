@@ -1,44 +1,58 @@
 """Whether each name is a person, an organisation, a place, something else, or no name at all.
 
-The tagger is by far the costliest step, so it sees only what the name's own words leave open:
-once, and twice more if it was unsure or the name is a frequent single word.
+The tagger is by far the costliest step, so it sees only what a name's own words leave open. Names
+go in waves, the most frequent first, and each wave learns from those before it: once a few
+Johns were all people, a rare John Something is one too.
 """
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 
 from kbuilder.annotate.names_keys import is_acronym
 from kbuilder.annotate.names_words import GENERIC, ORGANISATION_HEADS, OTHER_HEADS, PLACE_HEADS
 from kbuilder.annotate.tagger import Context, Verdict
-from kbuilder.entities.census import Usage
+from kbuilder.entities.census import Census, Usage
 from kbuilder.entities.entity import KINDS, ORGANISATION, OTHER, PERSON, PLACE
 from kbuilder.entities.gazetteer import gazetteer
+from kbuilder.entities.headlines import is_ordinary
 from kbuilder.entities.known_names import known_names
 
 Tag = Callable[[Sequence[Context]], list[Verdict]]
 
 NO_NAME = ""
 STORMS = frozenset({"hurricane", "typhoon", "cyclone", "storm"})
-_FREQUENT = 8  # articles
-_CONFIDENT = 85  # percent
+_WAVES = (8, 3, 2, 1)  # the fewest articles of a name in each; the first wave is not guessed at
+_FREQUENT = 30  # articles, from which a single word is always tagged in every sampled context
+_CONFIDENT = 70  # percent
+_PURE = 0.9
 _ADJECTIVE = re.compile(r"\w+(?:ans?|ese|ish|ic|is?|ists?|ites?)")
 _HEAD = re.compile(r"(\w+)(?: (?:of|for|on) |$)")
 
 
 def find_kinds(
-    usage: Mapping[str, Usage], given: Mapping[str, str], common: Collection[str], tag: Tag
+    census: Census, given: Mapping[str, str], common: Collection[str], tag: Tag
 ) -> dict[str, str]:
-    """The kind of each name that stands on its own somewhere. Those in `given` are not judged."""
+    """The kind of each name that is worth judging. Those in `given` are not judged again."""
+    usage = census.usage
     kinds = {key: given[key] for key in usage if key in given}
-    first_names = given_names(key for key, use in usage.items() if use.titled)
-    open_names = [key for key in usage if key not in kinds]
-    for key in open_names:
-        if (kind := _evident(key, usage[key], first_names, common)) is not None:
+    for key, use in usage.items():
+        if key not in kinds and (kind := _evident(key, use, common)) is not None:
             kinds[key] = kind
-    # Whole names go first: the surnames of those that are people then need no verdict.
-    kinds |= _tagged([key for key in open_names if " " in key and key not in kinds], usage, tag)
-    words = [key for key in open_names if key not in kinds and _stands_alone(usage[key], kinds)]
+    # Whole names go first: their surnames and acronyms then need no verdict.
+    waiting = [key for key in usage if " " in key and key not in kinds]
+    for fewest in _WAVES:
+        wave = [key for key in waiting if usage[key].articles >= fewest]
+        waiting = [key for key in waiting if usage[key].articles < fewest]
+        if fewest != _WAVES[0]:
+            kinds |= _by_analogy(wave, kinds, common)
+        unknown = [key for key in wave if key not in kinds and usage[key].weight >= census.enough]
+        kinds |= _tagged(unknown, usage, tag)
+    words = [
+        key
+        for key, use in usage.items()
+        if " " not in key and key not in kinds and _weight_alone(key, use, kinds) >= census.enough
+    ]
     return kinds | _tagged(words, usage, tag)
 
 
@@ -48,35 +62,69 @@ def given_names(people: Iterable[str]) -> set[str]:
     return {word for word, count in firsts.items() if count > 1}
 
 
-def _evident(key: str, use: Usage, first_names: set[str], common: Collection[str]) -> str | None:
+def _evident(key: str, use: Usage, common: Collection[str]) -> str | None:
     if key in gazetteer().regions:
         return PLACE
     if known := known_names().get(key):
         return known.kind
     words = key.split()
-    if key in GENERIC or (not use.sure and words[0] in common and len(words) == 1):
+    ordinary = all(is_ordinary(word, common) for word in words)
+    if key in GENERIC or (ordinary and not use.sure):
         return NO_NAME
+    if use.in_region * 2 > use.articles and len(words) == 1 and not is_acronym(use.spelling):
+        return PLACE
     if len(words) == 1:
         return None
-    if use.titled * 3 > use.articles and not all(word in common for word in words):
+    if use.titled * 3 > use.articles and not ordinary:
         return PERSON
     if words[0] in STORMS or words[:2] == ["tropical", "storm"]:
         return OTHER
-    if words[0] in first_names and words[0] not in common and len(words) == 2:
-        return PERSON if use.articles < _FREQUENT and words[1] not in common else None
-    head = match[1] if (match := _HEAD.search(key)) else ""
-    if all(word in GENERIC for word in words) and not use.sure:
-        return NO_NAME
+    head = _head(key)
     if head in ORGANISATION_HEADS:
         return ORGANISATION
     return PLACE if head in PLACE_HEADS else OTHER if head in OTHER_HEADS else None
 
 
-def _stands_alone(use: Usage, kinds: Mapping[str, str]) -> bool:
-    if not use.longer or is_acronym(use.spelling):
-        return use.weight > 0 or not any(kinds.get(key) for key in use.longer)
-    beside_others = sum(count for key, count in use.longer.items() if kinds.get(key) != PERSON)
-    return use.weight + 2 * beside_others >= 2
+def _head(key: str) -> str:
+    return match[1] if (match := _HEAD.search(key)) else ""
+
+
+def _by_analogy(
+    keys: list[str], kinds: Mapping[str, str], common: Collection[str]
+) -> dict[str, str]:
+    """The kinds that a first name, or an ordinary last word such as Hospital, makes near certain."""
+    by_first: dict[str, Counter[str]] = defaultdict(Counter)
+    by_head: dict[str, Counter[str]] = defaultdict(Counter)
+    for key, kind in kinds.items():
+        if " " in key:
+            by_first[key.partition(" ")[0]][kind] += 1
+            by_head[_head(key)][kind] += 1
+    found = {}
+    for key in keys:
+        first, *rest = key.split()
+        head = _head(key)
+        is_given_name = _usual(by_first[first], 2) == PERSON
+        if head not in common or _usual(by_head[head], 2) == PERSON:
+            if is_given_name and len(rest) <= 2 and not gazetteer().is_city(key):
+                found[key] = PERSON
+        elif not is_given_name and (kind := _usual(by_head[head], 4)):
+            found[key] = kind
+    return found
+
+
+def _usual(kinds: Counter[str], fewest: int) -> str | None:
+    needed = max(fewest, _PURE * kinds.total())
+    return next((kind for kind, count in kinds.items() if count >= needed), None)
+
+
+def _weight_alone(key: str, use: Usage, kinds: Mapping[str, str]) -> int:
+    """The weight of a word's uses that no longer name in the same article accounts for."""
+
+    def accounts(longer: str) -> bool:
+        kind = kinds.get(longer)
+        return kind == PERSON or bool(kind and key not in longer.split())
+
+    return use.weight + sum(2 * n for longer, n in use.longer.items() if not accounts(longer))
 
 
 def _tagged(keys: list[str], usage: Mapping[str, Usage], tag: Tag) -> dict[str, str]:

@@ -16,7 +16,7 @@ def make_lexicon(
 ) -> Lexicon:
     """The meanings of the census's names. Those in `settled` stay, and new names may join them."""
     given = {key: entity.kind if entity else NO_NAME for key, (entity, _) in settled.items()}
-    kinds = find_kinds(census.usage, given, common, tag)
+    kinds = find_kinds(census, given, common, tag)
     # An ordinary word that only ever opened sentences may yet turn up as a name.
     lexicon = {key: Meaning(None) for key in kinds if census.usage[key].sure}
     for keys in group_names(census, kinds, common):

@@ -39,12 +39,13 @@ def link_names(
     common: Collection[str],
     tag: Tag,
     overrides: Overrides,
+    corpus_size: int,
     look_up: Callable[[set[str]], Lexicon] | None = None,
 ) -> Links:
-    """Link encoded names, by article id. `look_up` gives the meanings settled by earlier articles."""
+    """Link encoded names, by article id. `look_up` gives meanings that are already settled."""
     articles = [_with_guesses(encoded, common) for encoded in names.values()]
     settled = look_up(_keys_in(articles) | overrides.edited_keys) if look_up else {}
-    census = take_census(articles, overrides.keys | settled.keys())
+    census = take_census(articles, overrides.keys | settled.keys(), corpus_size)
     lexicon = make_lexicon(census, settled, common, tag)
     meanings = overrides.prepare(lexicon)
     entities: dict[str, Entity] = {}

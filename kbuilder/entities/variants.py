@@ -4,6 +4,7 @@ Each rule points a name at another. A short form (a surname, an acronym, a name 
 part) is joined to a long one only if that has four fifths of the evidence; else it is ambiguous.
 """
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator, Mapping
 
@@ -19,40 +20,14 @@ from kbuilder.entities.known_names import known_names
 
 _DOMINANT = 0.8
 _NICKNAMES = dict(
-    pair.split("=")
-    for pair in [
-        "andy=andrew",
-        "ben=benjamin",
-        "bernie=bernard",
-        "bill=william",
-        "bob=robert",
-        "chris=christopher",
-        "chuck=charles",
-        "dan=daniel",
-        "dave=david",
-        "dick=richard",
-        "doug=douglas",
-        "ed=edward",
-        "greg=gregory",
-        "jeff=jeffrey",
-        "jim=james",
-        "joe=joseph",
-        "ken=kenneth",
-        "liz=elizabeth",
-        "matt=matthew",
-        "mike=michael",
-        "nick=nicholas",
-        "pete=peter",
-        "rick=richard",
-        "rob=robert",
-        "ron=ronald",
-        "rudy=rudolph",
-        "sam=samuel",
-        "steve=steven",
-        "tim=timothy",
-        "tom=thomas",
-        "tony=anthony",
-    ]
+    re.findall(
+        r"(\w+)=(\w+)",
+        """andy=andrew ben=benjamin bernie=bernard bill=william bob=robert chris=christopher
+        chuck=charles dan=daniel dave=david dick=richard doug=douglas ed=edward greg=gregory
+        jeff=jeffrey jim=james joe=joseph ken=kenneth liz=elizabeth matt=matthew mike=michael
+        nick=nicholas pete=peter rick=richard rob=robert ron=ronald rudy=rudolph sam=samuel
+        steve=steven tim=timothy tom=thomas tony=anthony""",
+    )
 )
 
 Pairs = Iterator[tuple[str, str]]
@@ -161,9 +136,10 @@ def _abbreviated(
                 and evidence[longer] * (40 if len(key) > 2 else 3) >= use.articles
             ):
                 yield key, longer
-        elif key == words[-1] and evidence[longer] * 2 >= use.articles:
-            if kinds.get(key) == kinds[longer] or words[-2] in STORMS:
-                yield key, longer
+        elif evidence[longer] * 2 >= use.articles and (
+            kinds.get(key) == kinds[longer] or words[-2] in STORMS
+        ):
+            yield key, longer
 
 
 def _surnames(

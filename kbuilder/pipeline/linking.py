@@ -21,7 +21,7 @@ from kbuilder.store.schema.articles import ANNOTATION, ARTICLE, UNLINKED
 from kbuilder.store.schema.entities import ENTITY, LISTED, MEANING, MENTIONS, VERDICT
 from kbuilder.store.schema.history import NOTE
 
-# The note holds a fingerprint of all that the last whole link depended on, until articles are added.
+# This note holds a fingerprint of all that the last whole link depended on.
 _WHOLE_LINK = "whole link"
 _RULES_VERSION = 1
 
@@ -135,6 +135,7 @@ def _link(store: Store, settings: Settings, keep: Keep, articles: list[str] | No
             tagger.common_words,
             remembering(store, tagger, keep),
             overrides,
+            store.count(ARTICLE),
             None if articles is None else lambda keys: _stored_meanings(store, keys),
         )
 
