@@ -1,129 +1,103 @@
 """EVIN's first step: from each article to the categories whose language models are closest.
 
-An article is seen in two ways. Its headline and first sentence, which say what happened, are a
-bag of phrases; all of it is a distribution over words and entities. A category has a model of
-each. The phrase models are fixed. The word models start from a description or the user's examples,
-and are estimated again from the articles that this first pass is sure of. The two divergences,
-each weighted by the evidence behind it, add up to the log odds of a category against none.
+An article is seen in two ways: as the phrases of its headline and first sentence, which say what
+happened, and as a distribution over all its words and entities. With C(n, c) = KL(n‖B) - KL(n‖c)
+from `language_models`, the evidence for a category is
+
+    E(n, c) = |phrases| C_phrases(n, c) + w(n) C_words(n, c) - threshold
+
+The word models start from descriptions and are estimated again from the articles that clearly
+belong. An article's score for a category is that category's share of its positive evidence, with
+some left over for "none fits". Types do not exclude each other, as a softmax would have it: an
+explosion may also be a fire.
 """
 
-from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-import Stemmer
-from scipy.sparse import csr_array, hstack, vstack
+import polars as pl
+from numpy.typing import NDArray
+from scipy.sparse import csr_array
 
-from kbuilder.annotate.words import read_words
 from kbuilder.corpus import Corpus, Matrix
-from kbuilder.taxonomy.categories import Category, idioms
-from kbuilder.taxonomy.language_models import CategoryModels, distributions, scaled, smoothed
-from kbuilder.taxonomy.phrases import count_phrases, spell_out
+from kbuilder.taxonomy.categories import Category
+from kbuilder.taxonomy.language_models import CategoryModels
+from kbuilder.taxonomy.phrase_models import article_phrases, phrase_models
+from kbuilder.taxonomy.word_models import WordModels
 
-CUE_ODDS = 60.0
-HINT_ODDS = 3.0
-LEAD_PHRASE = 0.6
-TITLE, LEAD, TEXT, ENTITIES = 0.25, 0.25, 0.4, 0.1
-WORD_EVIDENCE = 8.0
-DESCRIPTION_ARTICLES = 3.0
-PRIOR = 10.0
-TRUST = 0.5
-NONE = 4.0
-SURE = 0.5
-LEAST_ARTICLES = 3
-ROUNDS = 1
-TEMP = 1.0
-LEAST_SCORE = 0.02
-BATCH_CELLS = 4_000_000
+# w(n): the words of a text are far from independent, so 100 of them count as 12 observations.
+WORD_EVIDENCE, WORD_EVIDENCE_AT, WORD_EVIDENCE_GROWTH, MOST_WORDS = 12.0, 100, 0.3, 400
+# In nats
+THRESHOLD = 2.5
+WITHOUT_PHRASE = 4.0  # more, for a built-in category: shared words alone often mean a shared topic
+NONE_FITS = 2.0
+
+MOST_CATEGORIES = 5
+MEMBER_SCORE = 0.5
+ESTIMATES = 3  # the first from the descriptions alone
+BATCH_CELLS = 2_000_000
 
 
 @dataclass(frozen=True)
 class ArticleTypes:
     categories: Sequence[Category]
-    scores: Matrix  # articles × categories; what a row lacks to 1 is the chance that none fits
+    scores: Matrix  # articles × categories; a row sums to less than 1, and is empty if none fits
 
 
 def classify(corpus: Corpus, categories: Sequence[Category]) -> ArticleTypes:
-    phrases, phrase_models = _phrase_models(categories)
-    titles = count_phrases(corpus.articles["title"], phrases)
-    leads = count_phrases(corpus.articles["lead"], phrases)
-    untitled = (corpus.articles["title"].fill_null("") == "").to_numpy()
-    said = csr_array(titles + scaled(leads, LEAD_PHRASE + untitled * 0.7))
-    words = corpus.words
-    text = words.text.copy()
-    text.data = np.sqrt(text.data)
-    terms = distributions(
-        csr_array(
-            hstack(
-                [
-                    TITLE * distributions(words.title)
-                    + LEAD * distributions(words.lead)
-                    + TEXT * distributions(text),
-                    ENTITIES * distributions(corpus.mention_counts),
-                ],
-                format="csr",
-            )
-        )
-    )
-    seeds = _seeds(categories, words.stems, terms.shape[1])
-    background = (terms.sum(axis=0, dtype=np.float64) + 100 / 20000) / (len(corpus) + 100)
+    evidence = _Evidence(corpus, categories)
     scores = csr_array((len(corpus), len(categories)), dtype=np.float32)
-    present = terms.sign()
-    for _ in range(ROUNDS + 1):
-        members = csr_array((scores > SURE).T.astype(np.float32))
-        counts = (members @ terms).multiply((members @ present) >= LEAST_ARTICLES)
-        n = members.sum(axis=1, dtype=np.float64) + DESCRIPTION_ARTICLES
-        estimates = scaled(counts + DESCRIPTION_ARTICLES * seeds, 1 / n)
-        mass = estimates.sum(axis=1, dtype=np.float64)
-        models = smoothed(distributions(estimates), background, TRUST * n / (n + PRIOR) * mass)
-        scores = csr_array(vstack(list(_scores(said, phrase_models, terms, models)), format="csr"))
+    for _ in range(ESTIMATES):
+        members = csr_array(scores > MEMBER_SCORE, dtype=np.float32)
+        found = evidence.positive(evidence.words.estimate(members))
+        scores = _shares(found, categories, len(corpus))
     return ArticleTypes(categories, scores)
 
 
-def _scores(
-    said: Matrix, phrase_models: CategoryModels, terms: Matrix, models: CategoryModels
-) -> Iterator[Matrix]:
-    step = max(BATCH_CELLS // len(models.unseen), 1)
-    for start in range(0, said.shape[0], step):
-        rows = slice(start, start + step)
-        a = phrase_models.closeness(said[rows])
-        odds = a + WORD_EVIDENCE * models.closeness(terms[rows]) - NONE - GATE * (a <= 0)
-        odds /= TEMP
-        top = np.maximum(odds.max(axis=1, keepdims=True), 0)
-        chances = np.exp(odds - top)
-        chances /= chances.sum(axis=1, keepdims=True) + np.exp(-top)
-        chances[chances < LEAST_SCORE] = 0
-        yield csr_array(chances)
+class _Evidence:
+    def __init__(self, corpus: Corpus, categories: Sequence[Category]) -> None:
+        phrases, self._phrase_models = phrase_models(categories)
+        self._phrases = article_phrases(corpus, phrases)
+        self.words = WordModels(corpus, categories)
+        lengths = corpus.words.title.sum(axis=1) + corpus.words.text.sum(axis=1)
+        relative = np.minimum(lengths, MOST_WORDS) / WORD_EVIDENCE_AT
+        self._weights = (WORD_EVIDENCE * relative**WORD_EVIDENCE_GROWTH).astype(np.float32)
+        self._without_phrase = np.array(
+            [0 if category.examples else WITHOUT_PHRASE for category in categories], np.float32
+        )
+
+    def positive(self, word_models: CategoryModels) -> pl.DataFrame:
+        """Rows of article, category and E, where E is above 0."""
+        step = max(BATCH_CELLS // len(self._without_phrase), 1)
+        found = []
+        for rows, block in self.words.blocks:
+            for start in range(0, block.shape[0], step):
+                first = rows.start + start
+                evidence = self._of(first, block[start : start + step], word_models)
+                articles, categories = np.nonzero(evidence > 0)
+                cells = {"article": first + articles, "category": categories}
+                found.append(pl.DataFrame({**cells, "evidence": evidence[articles, categories]}))
+        return pl.concat(found)
+
+    def _of(self, first: int, words: Matrix, word_models: CategoryModels) -> NDArray[np.float32]:
+        rows = slice(first, first + words.shape[0])
+        evidence = self._phrase_models.closeness(self._phrases[rows])
+        evidence -= (evidence <= 0) * self._without_phrase + THRESHOLD
+        evidence += self._weights[rows, None] * word_models.closeness(words)
+        return evidence
 
 
-GATE = 3.0
-
-
-def _phrase_models(categories: Sequence[Category]) -> tuple[list[str], CategoryModels]:
-    odds: dict[str, dict[int, float]] = defaultdict(dict)
-    for number, category in enumerate(categories):
-        for patterns, weight in ((category.hints, HINT_ODDS), (category.cues, CUE_ODDS)):
-            for pattern in patterns:
-                for phrase in spell_out(pattern):
-                    odds[phrase][number] = weight
-    phrases = sorted(set(odds).union(*map(spell_out, idioms())))
-    cells = [(c, p, w) for p, phrase in enumerate(phrases) for c, w in odds[phrase].items()]
-    c, p, w = zip(*cells, strict=True)
-    terms = csr_array(
-        (np.log1p(w).astype(np.float32), (p, c)), shape=(len(phrases), len(categories))
+def _shares(found: pl.DataFrame, categories: Sequence[Category], articles: int) -> Matrix:
+    """Only a type's best category counts, or twenty kinds of election would outvote one flood."""
+    types = pl.Series([category.type for category in categories])
+    best = (
+        found.with_columns(type=types.gather(found["category"]))
+        .sort("article", "evidence", "category", descending=[False, True, False])
+        .unique(["article", "type"], keep="first", maintain_order=True)
+        .filter(pl.int_range(pl.len()).over("article") < MOST_CATEGORIES)
     )
-    return phrases, CategoryModels(terms, np.zeros(len(categories), np.float32))
-
-
-def _seeds(categories: Sequence[Category], stems: Sequence[str], width: int) -> Matrix:
-    stemmer = Stemmer.Stemmer("english", 0)
-    columns = {stem: column for column, stem in enumerate(stems)}
-    cells = []
-    for number, category in enumerate(categories):
-        own = Counter(stemmer.stemWords(read_words(category.name, category.about).lower().split()))
-        cells += [
-            (number, columns[s], n / max(own.total(), 12)) for s, n in own.items() if s in columns
-        ]
-    r, c, w = zip(*cells, strict=True)
-    return csr_array((np.array(w, np.float32), (r, c)), shape=(len(categories), width))
+    rows, columns, evidence = (best[name].to_numpy() for name in found.columns)
+    totals = np.bincount(rows, evidence, articles) + NONE_FITS
+    shares = (evidence / totals[rows]).astype(np.float32)
+    return csr_array((shares, (rows, columns)), shape=(articles, len(categories)))

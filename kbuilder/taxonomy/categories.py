@@ -17,6 +17,7 @@ class Category:
     cues: tuple[str, ...] = ()  # in a headline, each nearly always reports such an event
     hints: tuple[str, ...] = ()  # each often does
     about: str = ""
+    weight: float = 1.0  # of its phrases, where a headline has those of several categories
     # For a category that the user trained: its number of texts, and their mean share of each stem
     examples: int = 0
     stems: Mapping[str, float] = field(default_factory=dict)
@@ -34,6 +35,7 @@ def built_in_categories() -> tuple[Category, ...]:
             patterns(entry.get("cues", "")),
             patterns(entry.get("hints", "")),
             entry["about"],
+            entry.get("weight", 1.0),
         )
         for path in sorted((ONTOLOGY / "categories").glob("*.toml"))
         for name, entry in tomllib.loads(path.read_text(encoding="utf-8")).items()

@@ -1,4 +1,8 @@
-"""An event's types, from the categories of all its reports."""
+"""An event's types, from the categories of all its reports.
+
+EVIN intersects the reports' types, which leaves a large event with none. Here a type's score is
+its mean over the reports, and the n syndicated copies of one report count as √n.
+"""
 
 import numpy as np
 import polars as pl
@@ -11,23 +15,32 @@ from kbuilder.taxonomy.categories import type_name
 from kbuilder.taxonomy.language_models import distributions
 from kbuilder.taxonomy.wordnet import ROOT
 
-LEAST_FIRST = 0.2
-LEAST_OTHER = 0.1
+# A first type needs FIRST + CHANCE / √reports: the fewer reports, the more a score owes to chance.
+FIRST, CHANCE = 0.1, 0.12
+LEAST_SCORE = 0.08
 MOST_TYPES = 3
 
 
 def type_events(article_types: ArticleTypes, corpus: Corpus, hierarchy: Hierarchy) -> pl.DataFrame:
-    """Rows of event, type, name and score, best first. Every event has at least one."""
+    """Rows of event, type, name and score, best first. An event that none fits has the root."""
+    ids, type_of = np.unique([c.type for c in article_types.categories], return_inverse=True)
+    cells = (np.arange(len(type_of)), type_of)
+    scores = article_types.scores @ csr_array((np.ones(len(type_of)), cells))
     copies = np.bincount(hierarchy.original, minlength=len(corpus))[hierarchy.original]
-    votes = distributions(csr_array(hierarchy.members.multiply(1 / np.sqrt(copies))))
-    shares = (votes @ article_types.scores).tocoo()
-    types = pl.Series([category.type for category in article_types.categories])
+    votes = csr_array(hierarchy.members.multiply(1 / np.sqrt(copies)))
+    means = (distributions(votes) @ scores).tocoo()
+    needed = FIRST + CHANCE / np.sqrt(votes.sum(axis=1))
     found = (
-        pl.DataFrame({"event": shares.row, "type": types.gather(shares.col), "score": shares.data})
-        .cast({"event": pl.Int64, "score": pl.Float64})
-        .group_by("event", "type")
-        .agg(pl.col("score").sum().round(3))
-        .filter(pl.col("score") >= LEAST_OTHER, pl.col("score").max().over("event") >= LEAST_FIRST)
+        pl.DataFrame(
+            {
+                "event": means.row.astype(np.int64),
+                "type": pl.Series(ids).gather(means.col),
+                "score": means.data.round(4),
+                "needed": needed[means.row],
+            }
+        )
+        .filter(pl.col("score") >= LEAST_SCORE)
+        .filter(pl.col("score").max().over("event") >= pl.col("needed"))
         .sort("event", "score", "type", descending=[False, True, False])
         .filter(pl.int_range(pl.len()).over("event") < MOST_TYPES)
     )

@@ -15,7 +15,7 @@ from scipy.sparse import csr_array
 from kbuilder.corpus import Matrix
 
 # A sentence names its own event first, and the background later.
-LATER_PHRASE = 0.85
+LATER_PHRASE = 0.95
 
 
 def spell_out(pattern: str) -> set[str]:
@@ -31,7 +31,7 @@ def spell_out(pattern: str) -> set[str]:
 
 
 def count_phrases(texts: pl.Series, phrases: Sequence[str]) -> Matrix:
-    """Texts × phrases. Where phrases overlap, the first and then the longest wins."""
+    """Texts × phrases, each counted once. Of two that overlap, the first or longer one wins."""
     columns = {_spaced(phrase): column for column, phrase in enumerate(phrases)}
     longest_first = sorted(columns, key=len, reverse=True)
     found = (
@@ -59,7 +59,8 @@ def _forms(word: str) -> set[str]:
     if base != word:
         stems = {base.removesuffix("e")}
         if base[-1] not in "aeiouwy" and base[-2] in "aeiou" and base[-3] not in "aeiou":
-            stems = {base + base[-1]} if len(base) <= 4 else {base, base + base[-1]}
+            is_one_syllable = sum(letter in "aeiou" for letter in base) == 1
+            stems = {base + base[-1]} if is_one_syllable else {base, base + base[-1]}
         forms |= {stem + ending for stem in stems for ending in ("ed", "ing")}
         if has_y:
             forms.add(base[:-1] + "ied")

@@ -1,5 +1,6 @@
 """The event types of WordNet 3.0, read from the table that scripts/make-wordnet-table.py writes."""
 
+import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable
 from functools import cache
@@ -47,6 +48,13 @@ class Taxonomy:
 def lemma_key(name: str) -> str:
     """One spelling for `Cease-fire`, `cease_fire` and `cease fire`."""
     return " ".join(name.lower().replace("_", " ").replace("-", " ").split())
+
+
+def synset_id(text: str) -> str | None:
+    """The event type that `07428954-n`, `n07428954` or `7428954` stands for, if there is one."""
+    found = re.fullmatch(r"n?(\d{5,8})(?:-n)?", text.strip().lower())
+    id = f"{int(found[1]):08d}-n" if found else None
+    return id if id in taxonomy().synsets else None
 
 
 @cache

@@ -1,0 +1,103 @@
+"""Each category's language model over the words and entities of a corpus.
+
+An article's model is P(s|n) = μ P_words(s) + (1 - μ) P_entities(s). A category's estimate is the
+mean of its description, of the user's examples and of the articles that were found to belong to it.
+"""
+
+from collections import Counter
+from collections.abc import Sequence
+
+import numpy as np
+import Stemmer
+from scipy.sparse import csr_array, hstack
+
+from kbuilder.annotate.words import read_words
+from kbuilder.corpus import Corpus, Matrix
+from kbuilder.taxonomy.categories import Category
+from kbuilder.taxonomy.language_models import CategoryModels, distributions, scaled, smoothed
+
+# Shares of an article's model; μ is the sum of the first three.
+TITLE, LEAD, TEXT, ENTITIES = 0.15, 0.2, 0.55, 0.1
+
+DESCRIPTION_ARTICLES = 3  # how many articles a description is worth
+SHORTEST_DESCRIPTION = 12  # words: a shorter one does not give its words greater shares
+EXAMPLE_ARTICLES = 3  # how many found articles one of the user's examples is worth
+# λ nears MOST_TRUST as a category gains articles, and is half of it at HALF_TRUST_ARTICLES.
+MOST_TRUST = 0.5
+HALF_TRUST_ARTICLES = 10
+# A term has to be in this many of a category's articles, or an article would vote for itself,
+LEAST_ARTICLES = 3
+# and this many times commoner there than in the corpus, which keeps the models sparse.
+LEAST_LIFT = 3
+# The background of a small corpus leans on so many articles' worth of an even vocabulary.
+EVEN_ARTICLES, EVEN_VOCABULARY = 100, 20_000
+
+BLOCK_ARTICLES = 10_000
+
+
+class WordModels:
+    """The articles' models, and category models estimated from some of them."""
+
+    def __init__(self, corpus: Corpus, categories: Sequence[Category]) -> None:
+        self.blocks = [
+            (rows, _article_models(corpus, rows))
+            for start in range(0, len(corpus), BLOCK_ARTICLES)
+            for rows in [slice(start, start + BLOCK_ARTICLES)]
+        ]
+        uses = np.sum([block.sum(axis=0, dtype=np.float64) for _, block in self.blocks], axis=0)
+        self._background = (uses + EVEN_ARTICLES / EVEN_VOCABULARY) / (len(corpus) + EVEN_ARTICLES)
+        self._seed_articles = np.array(
+            [c.examples * EXAMPLE_ARTICLES or DESCRIPTION_ARTICLES for c in categories], np.float64
+        )
+        self._seeds = scaled(_seeds(categories, corpus.words.stems, len(uses)), self._seed_articles)
+
+    def estimate(self, members: Matrix) -> CategoryModels:
+        """`members` is articles × categories, with 1 where an article belongs to a category."""
+        shares = articles_with = csr_array(self._seeds.shape, dtype=np.float32)
+        for rows, block in self.blocks:
+            own = csr_array(members[rows].T)
+            shares = shares + own @ block
+            articles_with = articles_with + own @ block.sign()
+        size = members.sum(axis=0, dtype=np.float64) + self._seed_articles
+        shares = csr_array(shares.multiply(articles_with >= LEAST_ARTICLES))
+        estimates = scaled(self._seeds + shares, 1 / size)
+        estimates.data[estimates.data < LEAST_LIFT * self._background[estimates.indices]] = 0
+        estimates.eliminate_zeros()
+        # The share of the terms that were dropped goes to the background.
+        kept = estimates.sum(axis=1, dtype=np.float64)
+        trust = MOST_TRUST * size / (size + HALF_TRUST_ARTICLES) * kept
+        return smoothed(distributions(estimates), self._background, trust)
+
+
+def count_stems(text: str) -> Counter[str]:
+    """The content words of a text, stemmed as a Corpus stems them."""
+    return Counter(Stemmer.Stemmer("english", 0).stemWords(read_words("", text).lower().split()))
+
+
+def _article_models(corpus: Corpus, rows: slice) -> Matrix:
+    """Articles × (stems, then entities). Repeats in the text count by their square root."""
+    words = corpus.words
+    stems = (
+        TITLE * distributions(words.title[rows])
+        + LEAD * distributions(words.lead[rows])
+        + TEXT * distributions(words.text[rows].sqrt())
+    )
+    entities = ENTITIES * distributions(corpus.mention_counts[rows])
+    return distributions(csr_array(hstack([stems, entities], format="csr")))
+
+
+def _seeds(categories: Sequence[Category], stems: Sequence[str], width: int) -> Matrix:
+    column_of = {stem: column for column, stem in enumerate(stems)}
+    rows, columns, values = [], [], []
+    for number, category in enumerate(categories):
+        shares = category.stems
+        if not category.examples:
+            counts = count_stems(f"{category.name} {category.about}")
+            length = max(counts.total(), SHORTEST_DESCRIPTION)
+            shares = {stem: count / length for stem, count in counts.items()}
+        for stem, share in shares.items():
+            if stem in column_of:
+                rows.append(number)
+                columns.append(column_of[stem])
+                values.append(share)
+    return csr_array((values, (rows, columns)), shape=(len(categories), width), dtype=np.float32)
