@@ -29,6 +29,8 @@ from kbuilder.events.naming_stories import Anchor, Report, Story, name_edition, 
 # A story is named from at most this many reports, evenly spread.
 REPORTS_READ = 200
 TYPES_TRIED = 3
+# Up to this many parts, one headline tells more of a story than a description would.
+FEW_PARTS = 4
 # A lead makes a worse name than a headline, and a late report a worse one than a prompt one.
 LEAD_FITNESS = 0.3
 HALF_AS_GOOD_DAYS = 7
@@ -116,27 +118,31 @@ class _Namer:
             types[:TYPES_TRIED],
             lambda word: using[self._vocabulary.column(word)] / len(articles),
         )
-        return name_story(story) or name_edition(story) or self._description(story, subjects)
+        name = name_story(story) or name_edition(story)
+        is_small = len(np.unique(self._hierarchy.event_of[articles])) <= FEW_PARTS
+        return name if name or is_small else self._description(story, subjects)
 
     def _description(self, story: Story, subjects: Counter[str]) -> str | None:
         """A name that claims no more than whom and what the reports are about."""
-        anchors = [anchor for anchor in story.anchors if anchor.share >= NAME_SHARE]
-        names = " and ".join(anchor.name for anchor in anchors[:2])
+        names = " and ".join(map(self._with_article, _main_anchors(story)))
         merits = []
         for subject, count in subjects.items():
-            if count < max(2, SUBJECT_SHARE * len(story.reports)) or subject in names.lower():
-                continue
-            lifts = [
-                story.share_using(word) / self._vocabulary.share(word) for word in subject.split()
-            ]
-            if max(lifts) >= SUBJECT_LIFT:
-                merits.append((count * len(lifts) ** 1.5 * np.log(max(lifts)), subject))
-        subject = max(merits)[1] if merits else ""
-        if subject and names:
-            return f"{names}: {subject} ({story.years})"
-        if " " in subject:
-            return f"{subject[0].upper()}{subject[1:]} ({story.years})"
-        return f"{story.years} events involving {names}" if names else None
+            if count >= max(3, SUBJECT_SHARE * len(story.reports)):
+                words = subject.split()
+                lift = max(story.share_using(word) / self._vocabulary.share(word) for word in words)
+                if lift >= SUBJECT_LIFT:
+                    merits.append((count * len(words) * np.log(lift), subject))
+        if not merits:
+            return f"{story.years} events involving {names}" if names else None
+        subject = max(merits)[1]
+        name = f"{names.removeprefix('the ')}: {subject}" if names else subject.capitalize()
+        return f"{name} ({story.years})"
+
+    def _with_article(self, anchor: Anchor) -> str:
+        words = anchor.name.split()
+        is_common = len(words) > 1 and ("of" in words or not self._vocabulary.is_name(words[-1]))
+        needs_one = words[0] == "United" or (anchor.kind == "organisation" and is_common)
+        return f"the {anchor.name}" if needs_one and words[0] != "The" else anchor.name
 
     def _label(self, article: int) -> str:
         return self._headlines[article] or name_from_lead(self._leads[article])
@@ -155,6 +161,17 @@ class _Namer:
         share = sum(spoken.search(report.opening) is not None for report in reports) / len(reports)
         is_country = kind == "place" and not self._countries.isdisjoint(forms)
         return Anchor(name, "country" if is_country else kind, share)
+
+
+def _main_anchors(story: Story) -> list[Anchor]:
+    """The best anchor, and a second if it is another actor and not the first one's setting."""
+    anchors = [anchor for anchor in story.anchors if anchor.share >= NAME_SHARE]
+    for other in anchors[1:]:
+        first = anchors[0]
+        is_actor = other.kind in ("person", "organisation") or other.kind == first.kind == "country"
+        if is_actor and set(first.name.split()).isdisjoint(other.name.split()):
+            return [first, other]
+    return anchors[:1]
 
 
 class _Vocabulary:

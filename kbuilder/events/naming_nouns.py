@@ -42,7 +42,10 @@ NEED_A_MODIFIER = words(
     festival hearing visit campaign withdrawal leak breach recall strike"""
 )
 # These can take two countries: "Israel–Lebanon conflict".
-BETWEEN_COUNTRIES = words("war conflict clash crisis standoff dispute talks negotiation summit")
+BETWEEN_COUNTRIES = words(
+    "war conflict clash crisis standoff dispute talks negotiation summit earthquake tsunami flood"
+)
+ALWAYS_SEVERAL = words("protest riot clash demonstration flood primary caucus negotiation")
 # These are named "death of X", and not "X death".
 TAKE_OF = words(
     """trial impeachment resignation assassination murder killing death funeral disappearance
@@ -94,4 +97,5 @@ NOUN_OF = SYNONYMS | {
     form: noun
     for noun in sorted(INCIDENTS | FIXTURES | EPISODES | AFFAIRS)
     for form in (noun, plural(noun))
+    if form != "conventions"  # these are treaties
 }

@@ -6,6 +6,7 @@ from itertools import takewhile
 from typing import NamedTuple
 
 from kbuilder.annotate.dates_phrases import MONTHS, WEEKDAYS
+from kbuilder.annotate.lead import PAST_VERB
 from kbuilder.annotate.words import STOP_WORDS
 from kbuilder.events.naming_nouns import (
     ALSO_VERBS,
@@ -15,6 +16,7 @@ from kbuilder.events.naming_nouns import (
     NOUN_OF,
     SIGNS,
     SYNONYMS,
+    plural,
     words,
 )
 
@@ -26,6 +28,7 @@ _ORDINAL = re.compile(r"\d+(?:st|nd|rd|th)")
 _DETERMINERS = words("the a an this its his her their 's")
 _PREPOSITIONS = words("of in on at for after over during from by with amid since about following")
 _OPENERS = _DETERMINERS | _PREPOSITIONS
+_RECALLING = words("the that which who")
 _JOINERS = words("of de del")
 _STORM_GRADES = words("tropical super severe winter")
 # What a report says of an event, as opposed to what the event is called.
@@ -46,7 +49,7 @@ class Mention(NamedTuple):
     words: tuple[str, ...] = ()  # the whole phrase without its year; none if only a sign was seen
     starts: tuple[int, ...] = ()  # where a shorter phrase may start without cutting a name
     year: str = ""
-    is_new: bool = False  # introduced by "a" or "an"
+    is_known: bool = False  # "the crash", as opposed to "a crash" or "crashes"
     owner: str = ""  # the name in "the trial of Saddam Hussein" or "Kavanaugh's nomination"
 
 
@@ -75,12 +78,12 @@ def find_mentions(tokens: list[str]) -> Iterator[Mention]:
             if mention := _mention(tokens, place, noun):
                 yield mention
         elif token in SIGNS:
-            opener = _opener(tokens, _phrase_start(tokens, place))
-            yield Mention(SIGNS[token], is_new=opener in ("a", "an"))
+            is_recalled = not _RECALLING.isdisjoint(tokens[max(place - 3, 0) : place])
+            yield Mention(SIGNS[token], is_known=is_recalled)
 
 
 def find_subjects(tokens: list[str]) -> Iterator[str]:
-    """Common-noun phrases, such as "fiscal cliff", and their endings, such as "cliff"."""
+    """Common-noun phrases of two or three words, such as "fiscal cliff"."""
     for place, token in enumerate(tokens):
         if token not in _OPENERS:
             continue
@@ -92,7 +95,8 @@ def find_subjects(tokens: list[str]) -> Iterator[str]:
             start -= 1
             if not _is_modifier(tokens[start]) or tokens[end - 1].endswith("ing"):
                 break
-            yield " ".join(tokens[start:end])
+            if end - start > 1 and not PAST_VERB.search(f" {tokens[end - 1]}"):
+                yield " ".join(tokens[start:end])
 
 
 def _mention(tokens: list[str], place: int, noun: str) -> Mention | None:
@@ -115,7 +119,7 @@ def _mention(tokens: list[str], place: int, noun: str) -> Mention | None:
         tuple(phrase),
         tuple(at for at in range(place - start + 1) if _may_start(phrase, at)),
         year=next(filter(YEAR.fullmatch, near), ""),
-        is_new=opener in ("a", "an"),
+        is_known=opener not in ("a", "an") and tokens[place] != plural(noun),
         owner=_owner(tokens, start, end),
     )
 

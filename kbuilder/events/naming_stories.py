@@ -16,6 +16,7 @@ from kbuilder.annotate.dates_phrases import MONTHS
 from kbuilder.annotate.words import STOP_WORDS
 from kbuilder.events.naming_nouns import (
     AFFAIRS,
+    ALWAYS_SEVERAL,
     BETWEEN_COUNTRIES,
     FIXTURES,
     INCIDENTS,
@@ -26,7 +27,7 @@ from kbuilder.events.naming_nouns import (
 from kbuilder.events.naming_phrases import YEAR, Mention
 
 # The share of a story's reports that must open with the noun; or half of that share, if
-# THROUGHOUT_SHARE of them use it somewhere.
+# THROUGHOUT_SHARE of them use it somewhere; or a quarter, if it is also the story's type.
 NOUN_SHARE = 0.34
 THROUGHOUT_SHARE = 0.6
 # The share of the reports that must open with the anchor.
@@ -82,10 +83,13 @@ def name_story(story: Story) -> str | None:
             uses[mention.noun].append((report, mention))
     names = []
     for noun, own in uses.items():
-        if _reports(own) < max(2, NOUN_SHARE / 2 * len(story.reports)):
+        share = story.share_using(noun)
+        needed = NOUN_SHARE / 2 if share >= THROUGHOUT_SHARE else NOUN_SHARE
+        if noun in story.types and noun not in AFFAIRS and share >= NOUN_SHARE:
+            needed = NOUN_SHARE / 4
+        enough = max(2, needed * len(story.reports))
+        if _reports(own) < enough:
             continue
-        is_throughout = story.share_using(noun) >= THROUGHOUT_SHARE
-        enough = max(2, NOUN_SHARE * len(story.reports) / (2 if is_throughout else 1))
         phrase, matching = _usual_phrase(noun, own)
         if noun in NEED_A_MODIFIER:
             own = matching if len(phrase) > 1 else []
@@ -156,24 +160,35 @@ def _compose(noun: str, phrase: _Phrase, uses: list[_Use], story: Story) -> str 
     text = " ".join(phrase)
     if _NEEDS_NO_YEAR.search(text):
         return text.replace("tropical S", "Tropical S")
-    is_series = noun in INCIDENTS and _is_series(uses)
-    if is_series and phrase[-1] == noun:
-        text = " ".join([*phrase[:-1], plural(noun)])
     if _is_generic(phrase, uses):
         return None
+    if noun in INCIDENTS and set(text.lower().split()) <= {noun, plural(noun), "tropical"}:
+        text = text.lower()
+    is_series = noun in INCIDENTS and _is_series(uses)
+    if is_series or (noun in ALWAYS_SEVERAL and (len(phrase) == 1 or noun not in FIXTURES)):
+        text = re.sub(rf"\b{noun}$", plural(noun), text)
     if text.islower():
         anchored = _with_owner(noun, text, uses, story) or _with_place(noun, text, story)
-        if anchored is None and (len(phrase) == 1 or noun in INCIDENTS | FIXTURES):
+        if anchored is None and (len(phrase) == 1 or noun in INCIDENTS | FIXTURES | TAKE_OF):
             return None
         text = anchored or text
-    year = _year(noun, uses, story, is_once=noun in INCIDENTS and not is_series)
-    return f"{year} {text}" if year else f"{text[0].upper()}{text[1:]}"
+    if year := _stated_year(uses) or _reported_year(noun, uses, story, is_series):
+        return f"{year} {text}"
+    return f"{text[0].upper()}{text[1:]} (reported {story.years})"
 
 
 def _is_series(uses: list[_Use]) -> bool:
-    """Whether "a bombing" is news again and again."""
-    days = [report.day for report, mention in uses if mention.is_new]
-    return len(days) >= 2 and (days[len(days) * 2 // 3] - days[0]).days > SERIES_DAYS
+    """Whether later reports tell of "a bombing" again and again, more than of "the bombing"."""
+    names = Counter(
+        mention.words[-1] for _, mention in uses if _NEEDS_NO_YEAR.search(" ".join(mention.words))
+    )
+    if sum(count > 1 for count in names.values()) > 1:
+        return True  # Hurricane Dean and Hurricane Felix
+    first = uses[0][0].day
+    late = [use for use in uses if (use[0].day - first).days > SERIES_DAYS]
+    known = _reports([use for use in late if use[1].is_known and use[1].words])
+    new = _reports([use for use in late if not use[1].is_known])
+    return new > max(known, 1) and new * 4 >= _reports(uses)
 
 
 def _is_generic(phrase: _Phrase, uses: list[_Use]) -> bool:
@@ -215,19 +230,29 @@ def _with_place(noun: str, text: str, story: Story) -> str | None:
     return f"{places[0].name} {text}"
 
 
-def _year(noun: str, uses: list[_Use], story: Story, is_once: bool) -> str:
-    """The event's own year, which need not be that of its reports. Empty if in doubt."""
-    first, last = story.years[:4], story.years[-4:]
+def _stated_year(uses: list[_Use]) -> str:
     stated = Counter(mention.year for _, mention in uses if mention.year)
     for year, count in stated.most_common(1):
         if count * 3 > stated.total() * 2 and count * 6 >= _reports(uses):
             return year
+    return ""
+
+
+def _reported_year(noun: str, uses: list[_Use], story: Story, is_series: bool) -> str:
+    """The year of the reports, unless they may be looking back or ahead to another."""
+    first, last = story.years[:4], story.years[-4:]
     elsewhen = [
         (report, mention)
         for report, mention in uses
         if _LOOKS_AWAY.search(report.opening)
         or any(not first <= year[:4] <= last for year in YEAR.findall(report.opening))
     ]
-    if _reports(elsewhen) * 4 >= _reports(uses) or (noun in FIXTURES and first != last):
+    if _reports(elsewhen) * 4 >= _reports(uses) or noun == "league":  # seasons straddle years
         return ""
-    return first if is_once else story.years
+    if noun in INCIDENTS and not is_series:
+        return str(uses[len(uses) // 10][0].day.year)
+    if noun in FIXTURES:
+        # Its reports lead up to it, so it falls in the last of their years.
+        year = uses[-1 - len(uses) // 10][0].day.year
+        return str(year) if uses[len(uses) // 2][0].day.year == year else ""
+    return story.years
