@@ -46,7 +46,8 @@ _PAST = re.compile(
 )
 # The second form is a subject and its verb: "Illinois reports".
 _PRESENT = re.compile(
-    r" (?:is|are|has|have)\b|\b[A-Z]\S* (?!was|its|his|this|across)[a-z]{2,}[^\Wsu]s (?!were|had|\w+ed )"
+    r" (?:is|are|has|have)\b|\b[A-Z]\S* (?!was|its|his|this|across)[a-z]{2,}[^\Wsu]s "
+    r"(?!were|had|\w+ed )"
 )
 _SIDE_CLAUSE = re.compile(
     r"\b(?:[Aa]fter|[Ff]ollowing|who|whose|which|that|when|where|because|over|about|for|since"

@@ -36,7 +36,7 @@ LEAD_FITNESS = 0.3
 HALF_AS_GOOD_DAYS = 7
 # To describe a story, a name or a subject must open these shares of its reports.
 NAME_SHARE = 0.34
-SUBJECT_SHARE = 0.12
+SUBJECT_SHARE = 0.18
 # A subject is this many times as common in its story as in all the news.
 SUBJECT_LIFT = 5
 

@@ -24,7 +24,7 @@ EPISODES = words(
     """flood drought famine heatwave outbreak epidemic pandemic protest riot unrest uprising
     revolution demonstration clash violence strike war conflict invasion offensive insurgency
     siege battle crisis standoff shutdown lockdown recession blockade ceasefire crackdown talks
-    negotiation dispute intervention mutiny rebellion evacuation withdrawal"""
+    negotiation dispute mutiny rebellion evacuation withdrawal"""
 )
 # These are known by whom or what they concern.
 AFFAIRS = words(
@@ -43,8 +43,13 @@ NEED_A_MODIFIER = words(
 )
 # These can take two countries: "Israel–Lebanon conflict".
 BETWEEN_COUNTRIES = words(
-    "war conflict clash crisis standoff dispute talks negotiation summit earthquake tsunami flood"
+    """war conflict clash crisis standoff dispute talks negotiation summit deal agreement treaty
+    earthquake tsunami flood"""
 )
+# These are mentioned in passing far more often than they happen.
+GRAVE = words("war invasion revolution")
+# Reports treat each of these as new for months.
+NEVER_SEVERAL = words("eruption spill disaster")
 ALWAYS_SEVERAL = words("protest riot clash demonstration flood primary caucus negotiation")
 # These are named "death of X", and not "X death".
 TAKE_OF = words(
@@ -70,7 +75,6 @@ SIGNS = {
         "earthquake": "aftershock aftershocks tremor",
         "eruption": "volcano volcanic erupts erupted",
         "hijacking": "hijack hijacks hijacked hijackers",
-        "kidnapping": "kidnapped kidnappers abducted",
         "impeachment": "impeach impeached",
         "crash": "crashed",
         "derailment": "derails derailed",

@@ -23,23 +23,34 @@ from kbuilder.events.naming_nouns import (
 LONGEST_PHRASE_WORDS = 7
 YEAR = re.compile(r"\b(?:19|20)\d\d(?:[-–/](?:20)?\d\d)?\b")
 
-_TOKEN = re.compile(r"(?:[A-Z]\.){2,}|\w+(?:[-–.&]\w+|/\d+|'(?!s\b)\w+)*|'s\b|\S")
+_TOKEN = re.compile(r"(?:[A-Z]\.){2,}|[A-Z]\. [a-z]+|\w+(?:[-–.&]\w+|/\d+|'(?!s\b)\w+)*|'s\b|\S")
 _ORDINAL = re.compile(r"\d+(?:st|nd|rd|th)")
 _DETERMINERS = words("the a an this its his her their 's")
 _PREPOSITIONS = words("of in on at for after over during from by with amid since about following")
 _OPENERS = _DETERMINERS | _PREPOSITIONS
 _RECALLING = words("the that which who")
-_JOINERS = words("of de del")
+_JOINERS = words("of de del bin van von")
+# Beside these, the noun is no event that happened: "war crimes", "fears of a coup".
+_UNREAL_BEFORE = words(
+    """possible potential threat threatens risk fear fears avoid avert prevent brink foiled foil
+    attempted failed planned proposed any no warns"""
+)
+_UNREAL_AFTER = words(
+    """crime crimes criminal threat threats hoax scare plot attempt memorial warning warnings drill
+    games veteran veterans squad risk fears"""
+)
 _STORM_GRADES = words("tropical super severe winter")
 # What a report says of an event, as opposed to what the event is called.
 _COMMENTS = words(
     """deadly fatal massive major huge big large small strong powerful severe violent devastating
     tragic horrific brutal bloody historic controversial possible potential apparent likely new
     latest recent current ongoing upcoming forthcoming coming next last past previous early late
-    first second third fourth fifth final annual worst key crucial critical long short full record
+    first second third fourth fifth sixth seventh eighth ninth tenth
+    final annual worst key crucial critical long short full record
     entire whole growing looming impending continuing widespread nationwide peaceful fresh similar
     mass magnitude partial formal official top two three four five six seven eight nine ten total
-    year month week day hours number people close tight main former daily additional separate"""
+    year month week day hours number people close tight main former daily additional separate
+    sweeping landmark bitter"""
 ) | {name.lower() for name in (*MONTHS, *WEEKDAYS)}
 _NOT_MODIFIERS = _COMMENTS | STOP_WORDS | _PREPOSITIONS
 
@@ -50,6 +61,7 @@ class Mention(NamedTuple):
     starts: tuple[int, ...] = ()  # where a shorter phrase may start without cutting a name
     year: str = ""
     is_known: bool = False  # "the crash", as opposed to "a crash" or "crashes"
+    is_new: bool = False  # "a crash", or "Crash kills ten"
     owner: str = ""  # the name in "the trial of Saddam Hussein" or "Kavanaugh's nomination"
 
 
@@ -74,12 +86,17 @@ def tokenise(sentence: str, is_name: Callable[[str], bool]) -> list[str]:
 
 def find_mentions(tokens: list[str]) -> Iterator[Mention]:
     for place, token in enumerate(tokens):
-        if noun := NOUN_OF.get(token.lower()):
-            if mention := _mention(tokens, place, noun):
-                yield mention
-        elif token in SIGNS:
-            is_recalled = not _RECALLING.isdisjoint(tokens[max(place - 3, 0) : place])
-            yield Mention(SIGNS[token], is_known=is_recalled)
+        noun = NOUN_OF.get(token.lower()) or SIGNS.get(token)
+        if noun is None:
+            continue
+        before = {word.lower() for word in tokens[max(place - 4, 0) : place]}
+        if before & _UNREAL_BEFORE or _at(tokens, place + 1).lower() in _UNREAL_AFTER:
+            continue
+        if token in SIGNS:
+            is_known = bool(before & _RECALLING) or _at(tokens, place - 1).istitle()
+            yield Mention(noun, is_known=is_known, is_new=not is_known)
+        elif mention := _mention(tokens, place, noun):
+            yield mention
 
 
 def find_subjects(tokens: list[str]) -> Iterator[str]:
@@ -113,6 +130,7 @@ def _mention(tokens: list[str], place: int, noun: str) -> Mention | None:
         start = max(start, verbs[-1] + 1) if verbs else start
     phrase = tokens[start:end]
     phrase[place - start] = SYNONYMS.get(tokens[place], tokens[place])
+    is_bare = phrase[0].islower() or (not opener and _at(tokens, end).endswith("s"))
     near = (_at(tokens, start - 1), _at(tokens, end))
     return Mention(
         noun,
@@ -120,6 +138,7 @@ def _mention(tokens: list[str], place: int, noun: str) -> Mention | None:
         tuple(at for at in range(place - start + 1) if _may_start(phrase, at)),
         year=next(filter(YEAR.fullmatch, near), ""),
         is_known=opener not in ("a", "an") and tokens[place] != plural(noun),
+        is_new=opener in ("a", "an") or (opener not in _DETERMINERS and is_bare),
         owner=_owner(tokens, start, end),
     )
 

@@ -19,17 +19,20 @@ from kbuilder.events.naming_nouns import (
     ALWAYS_SEVERAL,
     BETWEEN_COUNTRIES,
     FIXTURES,
+    GRAVE,
     INCIDENTS,
     NEED_A_MODIFIER,
+    NEVER_SEVERAL,
     TAKE_OF,
     plural,
 )
 from kbuilder.events.naming_phrases import YEAR, Mention
 
 # The share of a story's reports that must open with the noun; or half of that share, if
-# THROUGHOUT_SHARE of them use it somewhere; or a quarter, if it is also the story's type.
+# THROUGHOUT_SHARE of them use it somewhere, or TYPE_SHARE do and it is the story's type.
 NOUN_SHARE = 0.34
 THROUGHOUT_SHARE = 0.6
+TYPE_SHARE = 0.45
 # The share of the reports that must open with the anchor.
 ANCHOR_SHARE = 0.45
 # The share of the reports with the noun that must have a longer phrase, for that to be preferred.
@@ -83,11 +86,9 @@ def name_story(story: Story) -> str | None:
             uses[mention.noun].append((report, mention))
     names = []
     for noun, own in uses.items():
-        share = story.share_using(noun)
-        needed = NOUN_SHARE / 2 if share >= THROUGHOUT_SHARE else NOUN_SHARE
-        if noun in story.types and noun not in AFFAIRS and share >= NOUN_SHARE:
-            needed = NOUN_SHARE / 4
-        enough = max(2, needed * len(story.reports))
+        throughout = TYPE_SHARE if noun in story.types else THROUGHOUT_SHARE
+        needed = NOUN_SHARE / 2 if story.share_using(noun) >= throughout else NOUN_SHARE
+        enough = max(4 if noun in GRAVE else 2, needed * len(story.reports))
         if _reports(own) < enough:
             continue
         phrase, matching = _usual_phrase(noun, own)
@@ -164,7 +165,8 @@ def _compose(noun: str, phrase: _Phrase, uses: list[_Use], story: Story) -> str 
         return None
     if noun in INCIDENTS and set(text.lower().split()) <= {noun, plural(noun), "tropical"}:
         text = text.lower()
-    is_series = noun in INCIDENTS and _is_series(uses)
+    is_series = noun in INCIDENTS - NEVER_SEVERAL and _is_series(uses)
+    text = re.sub(r"\bcrashes$", "crash", text)  # most often the verb
     if is_series or (noun in ALWAYS_SEVERAL and (len(phrase) == 1 or noun not in FIXTURES)):
         text = re.sub(rf"\b{noun}$", plural(noun), text)
     if text.islower():
@@ -172,7 +174,15 @@ def _compose(noun: str, phrase: _Phrase, uses: list[_Use], story: Story) -> str 
         if anchored is None and (len(phrase) == 1 or noun in INCIDENTS | FIXTURES | TAKE_OF):
             return None
         text = anchored or text
-    if year := _stated_year(uses) or _reported_year(noun, uses, story, is_series):
+    stated = _stated_year(uses)
+    is_unseen = noun in INCIDENTS and not any(use[1].is_new for use in uses[: len(uses) // 2 + 1])
+    if is_unseen or (stated.isdigit() and int(stated) < story.reports[0].day.year):
+        # The reports tell of what followed, such as a trial, and the event may be decades old.
+        return f"Aftermath of the {f'{stated} {text}'.lstrip()} ({story.years})"
+    if noun == "league" and not stated:
+        return None  # an organisation, or a season that straddles years
+    is_historic = noun not in FIXTURES and text.split()[-1].istitle()  # "Vietnam War"
+    if year := stated or ("" if is_historic else _reported_year(noun, uses, story, is_series)):
         return f"{year} {text}"
     return f"{text[0].upper()}{text[1:]} (reported {story.years})"
 
@@ -182,7 +192,7 @@ def _is_series(uses: list[_Use]) -> bool:
     names = Counter(
         mention.words[-1] for _, mention in uses if _NEEDS_NO_YEAR.search(" ".join(mention.words))
     )
-    if sum(count > 1 for count in names.values()) > 1:
+    if max(names.values(), default=0) * 3 < names.total() * 2:
         return True  # Hurricane Dean and Hurricane Felix
     first = uses[0][0].day
     late = [use for use in uses if (use[0].day - first).days > SERIES_DAYS]
@@ -216,13 +226,14 @@ def _with_owner(noun: str, text: str, uses: list[_Use], story: Story) -> str | N
 
 
 def _with_place(noun: str, text: str, story: Story) -> str | None:
+    enough = max(ANCHOR_SHARE, 1.5 / len(story.reports))
     places = [
         anchor
         for anchor in story.anchors
-        if anchor.kind in ("place", "country") and anchor.share >= ANCHOR_SHARE
+        if anchor.kind in ("place", "country") and anchor.share >= enough
     ]
     countries = [anchor.name for anchor in places if anchor.kind == "country"]
-    if noun in AFFAIRS or not places:
+    if not places or (noun in AFFAIRS and (noun in TAKE_OF or " " not in text)):
         return None
     if len(countries) > 1:
         # One of them may be the attacker or the donor, and not the scene.
@@ -233,7 +244,7 @@ def _with_place(noun: str, text: str, story: Story) -> str | None:
 def _stated_year(uses: list[_Use]) -> str:
     stated = Counter(mention.year for _, mention in uses if mention.year)
     for year, count in stated.most_common(1):
-        if count * 3 > stated.total() * 2 and count * 6 >= _reports(uses):
+        if count * 3 > stated.total() * 2 and count * 6 >= _reports(uses) + 3:
             return year
     return ""
 
@@ -247,12 +258,14 @@ def _reported_year(noun: str, uses: list[_Use], story: Story, is_series: bool) -
         if _LOOKS_AWAY.search(report.opening)
         or any(not first <= year[:4] <= last for year in YEAR.findall(report.opening))
     ]
-    if _reports(elsewhen) * 4 >= _reports(uses) or noun == "league":  # seasons straddle years
+    if _reports(elsewhen) * 4 >= _reports(uses):
         return ""
     if noun in INCIDENTS and not is_series:
         return str(uses[len(uses) // 10][0].day.year)
     if noun in FIXTURES:
         # Its reports lead up to it, so it falls in the last of their years.
-        year = uses[-1 - len(uses) // 10][0].day.year
-        return str(year) if uses[len(uses) // 2][0].day.year == year else ""
+        early, middle, late = (
+            uses[at][0].day for at in (len(uses) // 10, len(uses) // 2, -1 - len(uses) // 10)
+        )
+        return str(late.year) if middle.year == late.year and (late - early).days < 330 else ""
     return story.years

@@ -109,10 +109,12 @@ def test_a_story_is_named_by_year_place_and_noun():
         ("Hurricane Katrina", "Hurricane Katrina"),
         ("the Tour de France", "2010 Tour de France"),
         ("the 2012 French presidential election", "2012 French presidential election"),
-        ("the massive Gulf of Mexico oil spill", "2010 Gulf of Mexico oil spill"),
+        ("a massive Gulf of Mexico oil spill", "2010 Gulf of Mexico oil spill"),
         ("Malaysia Airlines Flight 370", "Malaysia Airlines Flight 370"),
-        ("the 2008 Mumbai attacks", "2008 Mumbai attacks"),
-        ("last year's Boston Marathon bombing", "Boston Marathon bombing (reported 2010)"),
+        ("the 2008 Mumbai attacks", "Aftermath of the 2008 Mumbai attacks (2010)"),
+        ("the Lockerbie bombing", "Aftermath of the Lockerbie bombing (2010)"),
+        ("next year's World Cup", "World Cup (reported 2010)"),
+        ("the Cuban Missile Crisis", "Cuban Missile Crisis (reported 2010)"),
         ("Euro 2012", "Euro 2012"),
     ],
 )
@@ -128,8 +130,14 @@ def test_repeated_incidents_take_a_plural():
 
 
 def test_a_conflict_takes_both_countries():
-    leads = ("The war between Peru and Chile began.", "Chile and Peru ended the war.")
+    leads = ("The war between Peru and Chile began.", "Chile and Peru ended the war.") * 2
     assert story(*leads, Peru="place", Chile="place") == "2010 Chile–Peru war"
+
+
+@pytest.mark.parametrize("phrase", ["war crimes", "a bomb hoax", "fears of a coup"])
+def test_what_did_not_happen_names_nothing(phrase):
+    leads = [f"Peru heard {n} reports about {phrase}." for n in range(6)]
+    assert not story(*leads, Peru="place").startswith("2010 Peru")
 
 
 def test_an_affair_takes_whom_it_concerns_and_no_bystander():
@@ -138,7 +146,7 @@ def test_an_affair_takes_whom_it_concerns_and_no_bystander():
 
 
 def test_a_part_does_not_lend_its_name_to_the_whole():
-    leads = [f"Homes fell to Hurricane {name} in Cuba." for name in ("Dean", "Felix") * 3]
+    leads = [f"A hurricane hit Cuba: Hurricane {name}." for name in ("Dean", "Felix") * 3]
     assert story(*leads, Cuba="place") == "2010 Cuba hurricanes"
 
 
