@@ -97,7 +97,7 @@ class KnowledgeBase:
         from kbuilder.pipeline.export import CONFIDENT_EVENTS, export
 
         chosen = options or CONFIDENT_EVENTS
-        return self.read(lambda: export(self.store, self.settings, format, output, chosen)).events
+        return _retried(lambda: export(self.store, self.settings, format, output, chosen)).events
 
     def to_rdflib(self, options: ExportOptions | None = None) -> rdflib.Graph:
         from kbuilder.pipeline.export import CONFIDENT_EVENTS, to_rdflib
@@ -184,10 +184,12 @@ class KnowledgeBase:
 
     def read(self, reader: Callable[[], T]) -> T:
         """Call `reader` so that all it reads is of one moment, again if a writer gets between."""
-        for _ in range(_READ_ATTEMPTS):
-            with suppress(StoreChangedError), self.store.reading():
+
+        def attempt() -> T:
+            with self.store.reading():
                 return reader()
-        raise StoreChangedError
+
+        return _retried(attempt)
 
     def close(self) -> None:
         self.store.close()
@@ -197,3 +199,10 @@ class KnowledgeBase:
 
     def __exit__(self, *exception: object) -> None:
         self.close()
+
+
+def _retried(attempt: Callable[[], T]) -> T:
+    for _ in range(_READ_ATTEMPTS - 1):
+        with suppress(StoreChangedError):
+            return attempt()
+    return attempt()

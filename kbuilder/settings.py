@@ -1,19 +1,20 @@
 """Settings, from arguments, then `KBUILDER_*` variables, then `./kbuilder.toml`."""
 
 import tomllib
+from pathlib import Path
 from typing import Any, Literal
 
-from pydantic import PositiveInt, ValidationError
+from pydantic import NonNegativeInt, PositiveInt, ValidationError
 from pydantic_settings import (
     BaseSettings,
+    InitSettingsSource,
     PydanticBaseSettingsSource,
     SettingsConfigDict,
-    TomlConfigSettingsSource,
 )
 
 from kbuilder.errors import KBuilderError
 
-FILE = "kbuilder.toml"
+FILE = Path("kbuilder.toml")
 
 
 class Settings(BaseSettings):
@@ -25,7 +26,7 @@ class Settings(BaseSettings):
     base_iri: str = "https://example.org/kb/"
     tagger: str = "dslim/distilbert-NER"
     coarsening: Literal["default", "greedy", "randomized"] = "default"
-    seed: int = 0
+    seed: NonNegativeInt = 0
     window_days: PositiveInt | None = None
     peaks: Literal["rapid-rising", "rise-and-fall"] = "rapid-rising"
     strength: Literal["normalised", "paper"] = "normalised"
@@ -40,7 +41,9 @@ class Settings(BaseSettings):
         dotenv_settings: PydanticBaseSettingsSource,
         file_secret_settings: PydanticBaseSettingsSource,
     ) -> tuple[PydanticBaseSettingsSource, ...]:
-        return init_settings, env_settings, TomlConfigSettingsSource(settings_cls, FILE)
+        # Windows editors put a byte-order mark first, which TOML does not allow.
+        written = tomllib.loads(FILE.read_text(encoding="utf-8-sig")) if FILE.is_file() else {}
+        return init_settings, env_settings, InitSettingsSource(settings_cls, written)
 
     def of_build(self) -> dict[str, Any]:
         """The settings that can change what a build finds."""
@@ -52,7 +55,7 @@ def load_settings(**given: Any) -> Settings:
     try:
         return Settings(**{name: value for name, value in given.items() if value is not None})
     except (tomllib.TOMLDecodeError, UnicodeDecodeError) as error:
-        raise KBuilderError(f"{FILE} is not valid TOML: {error}") from None
+        raise KBuilderError(f"{FILE} is not valid TOML in UTF-8: {error}") from None
     except ValidationError as error:
         first = error.errors()[0]
         raise KBuilderError(

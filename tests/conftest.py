@@ -1,8 +1,10 @@
 import os
+from pathlib import Path
 
 import pytest
 from hypothesis import settings
 
+from kbuilder import KnowledgeBase
 from kbuilder.store import open_store
 
 settings.register_profile("quick", derandomize=True, deadline=None, max_examples=40, database=None)
@@ -46,3 +48,27 @@ def store(location):
     opened = open_store(location)
     yield opened
     opened.close()
+
+
+@pytest.fixture(scope="session")
+def example_file():
+    return Path(__file__).parents[1] / "examples/news.jsonl"
+
+
+@pytest.fixture(scope="session")
+def built_example(tmp_path_factory, example_file):
+    """The folder of an embedded store built from the example. Tests only read it."""
+    folder = tmp_path_factory.mktemp("example")
+    with KnowledgeBase(folder) as built:
+        built.ingest(example_file)
+        built.build()
+    return folder
+
+
+@pytest.fixture
+def example(built_example, location):
+    """A copy of the built example, once for each back end."""
+    with KnowledgeBase(built_example) as built:
+        built.copy_to(location)
+    with KnowledgeBase(location) as copy:
+        yield copy

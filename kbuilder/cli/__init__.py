@@ -41,7 +41,7 @@ def _options(store: StoreOption = None) -> None:
 def main() -> None:
     try:
         app()
-    except KBuilderError as error:
+    except (KBuilderError, OSError) as error:
         from kbuilder.cli.output import warn
 
         warn(f"Error: {error}")

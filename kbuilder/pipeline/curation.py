@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Sequence
+from contextlib import AbstractContextManager
 from typing import Any
 
 import polars as pl
@@ -11,7 +12,7 @@ from kbuilder.events.edits import article_lists
 from kbuilder.pipeline.build import build_again
 from kbuilder.pipeline.edits import record_edit
 from kbuilder.pipeline.event_graph import EventGraph, with_parts
-from kbuilder.pipeline.lookup import find_event
+from kbuilder.pipeline.lookup import find_event, require_articles
 from kbuilder.pipeline.staleness import require_full_build
 from kbuilder.pipeline.typing import find_type, stage_taxonomy
 from kbuilder.store import Store
@@ -24,7 +25,7 @@ from kbuilder.taxonomy.categories import type_name
 
 def merge_events(store: Store, event_ids: Sequence[str]) -> int:
     """Make these one event. Like the other edits, it returns the edit's number."""
-    with store.writing():
+    with _editing(store):
         events = {event["id"]: event for event in (find_event(store, key) for key in event_ids)}
         if len(events) < 2:
             raise KBuilderError("Name two or more different events to merge.")
@@ -35,7 +36,7 @@ def merge_events(store: Store, event_ids: Sequence[str]) -> int:
 
 def split_event(store: Store, event_id: str, leaving: Sequence[str] = ()) -> int:
     """Take articles or parts out of an event; with none named, dissolve a super-event."""
-    with store.writing():
+    with _editing(store):
         event = find_event(store, event_id)
         graph = EventGraph.read(store, [event["id"]])
         inside = with_parts(store, [event["id"]]) - {event["id"]}
@@ -62,7 +63,7 @@ def split_event(store: Store, event_id: str, leaving: Sequence[str] = ()) -> int
 def rename_event(store: Store, event_id: str, name: str) -> int:
     if not (name := " ".join(name.split())):
         raise KBuilderError("The new name is empty.")
-    with store.writing():
+    with _editing(store):
         event, changes = find_event(store, event_id), Changes()
         changes.put(EVENT, EVENT.frame([event | {"name": name}]))
         summary = f"Rename “{event['name']}” to “{name}”"
@@ -70,7 +71,7 @@ def rename_event(store: Store, event_id: str, name: str) -> int:
 
 
 def retype_event(store: Store, event_id: str, name_or_id: str) -> int:
-    with store.writing():
+    with _editing(store):
         event, changes = find_event(store, event_id), Changes()
         synset = find_type(store, name_or_id)
         row = HAS_TYPE.frame([{"event": event["id"], "type": synset, "score": 1.0}])
@@ -81,7 +82,7 @@ def retype_event(store: Store, event_id: str, name_or_id: str) -> int:
 
 
 def hide_event(store: Store, event_id: str) -> int:
-    with store.writing():
+    with _editing(store):
         event, changes = find_event(store, event_id), Changes()
         changes.put(EVENT, EVENT.frame([event | {"hidden": True}]))
         return _override(store, changes, "hide-event", f"Hide “{event['name']}”", event["id"])
@@ -89,7 +90,7 @@ def hide_event(store: Store, event_id: str) -> int:
 
 def undo_edit(store: Store, number: int) -> str:
     """Withdraw an edit of an event or an entity, and return its summary."""
-    with store.writing():
+    with _editing(store):
         found = store.read(EDIT, where={"id": [str(number)]}).filter(~pl.col("undone"))
         if found.is_empty():
             raise KBuilderError(f"No edit {number} is in force. See `kbuilder edits`.")
@@ -102,6 +103,11 @@ def undo_edit(store: Store, number: int) -> str:
         store.commit(changes)
         build_again(store)
     return str(edit["summary"])
+
+
+def _editing(store: Store) -> AbstractContextManager[None]:
+    require_articles(store)  # first, since `writing` would create a store
+    return store.writing()
 
 
 def _regroup(store: Store, action: str, summary: str, **arguments: Any) -> int:

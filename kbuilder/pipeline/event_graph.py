@@ -54,12 +54,15 @@ class EventGraph:
     @cached_property
     def members(self) -> pl.DataFrame:
         """Each `event` with each `article` of it or of its parts, and whether it is a `whole`."""
-        levels = [self[REPORTS].select("event", "article")]
-        while levels[-1].height:
-            above = levels[-1].join(self[SUB_EVENT_OF], left_on="event", right_on="part")
-            levels.append(above.select(event="whole", article="article"))
+        members = fresh = self[REPORTS].select("event", "article")
+        while fresh.height:
+            above = fresh.join(self[SUB_EVENT_OF], left_on="event", right_on="part")
+            fresh = above.select(event="whole", article="article").unique()
+            # Ends even on a cycle, so that a full build can mend a damaged store.
+            fresh = fresh.join(members, on=members.columns, how="anti")
+            members = pl.concat([members, fresh])
         is_whole = pl.col("event").is_in(self[SUB_EVENT_OF]["whole"].implode())
-        return pl.concat(levels).with_columns(whole=is_whole)
+        return members.with_columns(whole=is_whole)
 
     def stage_over(self, old: Self, changes: Changes, build: str) -> None:
         """Stage the difference from `old`. An event that stays the same keeps its build."""

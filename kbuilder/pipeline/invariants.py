@@ -71,11 +71,10 @@ def _of_events(graph: EventGraph, ids: Ids) -> Findings:
     )
     yield "Events that start after one that they precede", set(dated.filter(_REVERSED)["earlier"])
     yield "Events in a cycle of HAPPENED_BEFORE", _in_cycles(chain)
-    yield "Events in a cycle of SUB_EVENT_OF", (circular := _in_cycles(nesting))
-    if not circular:
-        counted = events.join(graph.members["event"].value_counts(), left_on="id", right_on="event")
-        wrong = counted.filter(pl.col("reports") != pl.col("count"))
-        yield "Events with a wrong count of reports", set(wrong["id"])
+    yield "Events in a cycle of SUB_EVENT_OF", _in_cycles(nesting)
+    counted = events.join(graph.members["event"].value_counts(), left_on="id", right_on="event")
+    wrong = counted.filter(pl.col("reports") != pl.col("count"))
+    yield "Events with a wrong count of reports", set(wrong["id"])
 
 
 def _of_references(store: Store, ids: Ids) -> Findings:

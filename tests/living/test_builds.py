@@ -1,0 +1,101 @@
+import random
+
+import pytest
+from living.readers import HAITI_QUAKE, articles_of, event_of, exported, rows_of, without_ids
+
+from kbuilder import KBuilderError, KnowledgeBase
+from kbuilder.store.schema import TABLES
+
+
+def test_both_stores_give_the_same_export(location, example_file, built_example):
+    with KnowledgeBase(location) as kb, KnowledgeBase(built_example) as embedded:
+        kb.ingest(example_file)
+        kb.build()
+        assert exported(kb) == exported(embedded)
+        assert kb.check() == []
+
+
+def test_plain_cypher_finds_the_whole_graph(example):
+    for pattern in (
+        "(:Article)-[:REPORTS]->(:Event)-[:HAS_TYPE]->(:EventType)-[:SUBCLASS_OF]->(:EventType)",
+        "(:Article)-[:MENTIONS]->(:Entity)-[:PARTICIPATED_IN]->(:Event)",
+        "(:Event)-[:HAPPENED_BEFORE]->(:Event)-[:SUB_EVENT_OF]->(:Event)",
+        "(:Entity)-[:DYNAMIC_RELATION]-(:Entity)-[:MEMBER_OF]->(:Cluster)-[:SUPPORTS]->(:Event)",
+    ):
+        assert example.cypher(f"MATCH {pattern} RETURN count(*) AS n")[0]["n"] > 0
+
+
+def test_order_and_batching_do_not_change_a_full_build(example_file, built_example):
+    rows = rows_of(example_file)
+    random.Random(1).shuffle(rows)
+    with KnowledgeBase("shuffled") as kb, KnowledgeBase(built_example) as at_once:
+        for batch in (rows[:60], rows[60:85], rows[85:]):
+            kb.ingest(batch)
+            kb.build()
+            assert kb.check() == []
+        kb.build(full=True)
+        assert without_ids(kb) == without_ids(at_once)
+
+
+def test_building_again_changes_nothing(example, example_file):
+    before = exported(example)
+    assert example.ingest(example_file).unchanged == 100
+    assert example.build().articles == 0
+    assert example.build(full=True).differences.is_empty()
+    assert exported(example) == before
+
+
+def late_report(example_file):
+    [first] = [row for row in rows_of(example_file) if row["id"] == HAITI_QUAKE]
+    text = "An earthquake of magnitude 7.0 struck Haiti on Tuesday near Port-au-Prince, the "
+    text += "capital, where residents are digging through the rubble of toppled buildings."
+    return first | {"id": "late", "title": "Earthquake strikes Haiti", "text": text, "source": "X"}
+
+
+def test_an_update_touches_only_the_story_that_it_reaches(example, example_file):
+    quake, before = event_of(example, HAITI_QUAKE), example.events(all=True)
+    example.ingest([late_report(example_file)])
+    assert example.status()["pending_articles"] == 1
+    report = example.build()
+    assert (report.full, report.articles) == (False, 1)
+    assert event_of(example, "late")["id"] == quake["id"]
+    assert {row["id"]: row["change"] for row in example.diff()}[quake["id"]] == "grown"
+    story = {quake["id"], quake["parent"]}
+    others = [event for event in before if not story & ({event["id"], event["parent"]} - {None})]
+    after = example.events(all=True)
+    assert all(event in after for event in others)
+    assert example.check() == []
+
+
+def test_a_dry_run_previews_and_stores_nothing(example, example_file):
+    example.ingest([late_report(example_file)])
+    before = [example.store.read(table).rows() for table in TABLES]
+    preview = example.build(dry_run=True).differences.to_dicts()
+    assert [example.store.read(table).rows() for table in TABLES] == before
+    example.build()
+    assert preview == example.diff() != []
+
+
+def test_a_corrected_article_moves_to_its_new_event(example, example_file):
+    row = late_report(example_file) | {"url": "https://example.org/late"}
+    example.ingest([row])
+    example.build()
+    text = "Beekeepers met in Ljubljana on Monday to taste this year's honey."
+    example.ingest([row | {"title": "Honey fair opens", "text": text, "published": "2011-09-05"}])
+    assert example.check() == []
+    example.build()
+    assert articles_of(event_of(example, "late")) == {"late"}
+    assert example.check() == []
+
+
+def test_a_change_of_settings_makes_the_build_full(built_example):
+    with KnowledgeBase(built_example, clusters="ltc") as built, built.scratch_copy() as kb:
+        assert kb.build().full
+        assert kb.status()["last_build"]["settings"]["clusters"] == "ltc"
+
+
+def test_an_empty_store_says_what_to_do(location):
+    with KnowledgeBase(location) as kb:
+        for action in (kb.build, kb.events, kb.diff, lambda: kb.event("e1")):
+            with pytest.raises(KBuilderError, match="kbuilder build FILE"):
+                action()
