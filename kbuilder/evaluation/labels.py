@@ -1,6 +1,7 @@
 """Reading a user's labels: a table with an article's id and its event, story and types."""
 
 import re
+import unicodedata
 from pathlib import Path
 from typing import Any
 
@@ -38,9 +39,10 @@ def read_labels(path: str | Path) -> pl.DataFrame:
             raise KBuilderError(f"{where} has no id. Give the article's id in a column named id.")
         known = labels.setdefault(article, {"id": article})
         known["types"] = sorted({*known.get("types", ()), *given.pop("types", ())})
-        for level, label in given.items():
-            if "\n\n" in label:  # how a list reads as text
+        for level, text in given.items():
+            if "\n\n" in text:  # how a list reads as text
                 raise KBuilderError(f"{where} has more than one {level}. Give each article one.")
+            label = _folded(text)
             if known.setdefault(level, label) != label:
                 raise KBuilderError(
                     f"{where} gives article {article} the {level} {label!r}, and an earlier line "
@@ -63,7 +65,12 @@ def _read_row(row: Row) -> tuple[str, dict[str, Any]]:
     article = cells.pop("id", "")
     given: dict[str, Any] = {k: text for k, text in cells.items() if text.casefold() not in _EMPTY}
     # A list that went through a CSV file keeps its brackets and quotes.
-    types = (word.strip("[]'\" ") for word in _BETWEEN_TYPES.split(given.pop("types", "")))
-    if wanted := {word.replace("_", " ").casefold() for word in types if word}:
+    types = (word.strip("[]'\". ") for word in _BETWEEN_TYPES.split(given.pop("types", "")))
+    if wanted := {_folded(word.replace("_", " ")) for word in types if word}:
         given["types"] = wanted
     return article, given
+
+
+def _folded(label: str) -> str:
+    """Case and spacing do not tell two apart."""
+    return " ".join(unicodedata.normalize("NFKC", label).casefold().split())

@@ -3,7 +3,7 @@ import pytest
 from kbuilder.errors import KBuilderError
 from kbuilder.evaluation.labels import read_labels
 
-EXPECTED = [("1", "quake", "Haïti", ["earthquake", "natural disaster"]), ("2", None, "Haïti", None)]
+EXPECTED = [("1", "quake", "haïti", ["earthquake", "natural disaster"]), ("2", None, "haïti", None)]
 
 
 def read(tmp_path, name, text):
@@ -32,7 +32,7 @@ def read(tmp_path, name, text):
         ),
         (
             "long.csv",
-            "id,event,story,type\n1,quake,Haïti,earthquake\n1,quake,,natural disaster\n"
+            "id,event,story,type\n1,quake,Haïti,earthquake\n1,Quake\xa0,,natural disaster\n"
             "2,NA,Haïti,\n",
         ),
     ],
