@@ -1,9 +1,9 @@
 // Events of a type, or of a narrower one, in a place.
-// $type (text): a WordNet synset id or one of its lemmas
+// $type (type): a type's name or WordNet synset id
 // $place (entity): a place's name or id
 // $min_confidence (number, default 0.5): 0 for every event
 MATCH (own:EventType {kbuilder: 'EventType'})-[:SUBCLASS_OF*0..]->(t:EventType)
-WHERE t.id = $type OR toLower(t.name) = toLower($type) OR $type IN t.lemmas
+WHERE $type IN [t.id, t.name]
 WITH DISTINCT own
 MATCH (own)<-[typed:HAS_TYPE]-(e:Event {kbuilder: 'Event'})<-[:PARTICIPATED_IN]-(n:Entity)
 WHERE n.kind = 'place' AND e.confidence >= $min_confidence AND NOT e.hidden

@@ -13,7 +13,7 @@ from typing import Any
 import polars as pl
 
 from kbuilder.exports.pruning import Structure
-from kbuilder.store import Store
+from kbuilder.store.protocol import Store
 from kbuilder.store.schema.articles import ARTICLE
 from kbuilder.store.schema.entities import ENTITY, MENTIONS
 from kbuilder.store.schema.events import FORMER_EVENT, HAS_TYPE, PARTICIPATED_IN

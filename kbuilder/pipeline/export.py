@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import IO, TYPE_CHECKING, NamedTuple
 
 import polars as pl
-from pyoxigraph import RdfFormat, Triple, serialize
+from pyoxigraph import Quad, RdfFormat, Triple, serialize
 
 from kbuilder.errors import KBuilderError
 from kbuilder.exports import network
@@ -26,7 +26,7 @@ from kbuilder.rdf.syntaxes import SYNTAXES, write_rdf
 from kbuilder.rdf.terms import Minter
 from kbuilder.rdf.triples import Describer
 from kbuilder.settings import Settings
-from kbuilder.store import Store
+from kbuilder.store.protocol import Store
 from kbuilder.store.schema.events import EVENT, HAPPENED_BEFORE, REPORTS, SUB_EVENT_OF
 from kbuilder.store.schema.relations import SUPPORTS
 
@@ -86,15 +86,16 @@ def export(
         if name in _WRITERS:
             _WRITERS[name](extract, file)
         else:
-            write_rdf(_triples(extract, settings, options), name, Minter(settings.base_iri), file)
+            write_rdf(_quads(extract, settings, options), name, Minter(settings.base_iri), file)
         return ExportReport(extract.rows.height, store.count(EVENT))
 
 
-def triples(
+def quads(
     store: Store, settings: Settings, options: ExportOptions = CONFIDENT_EVENTS
-) -> Iterator[Triple]:
+) -> Iterator[Quad]:
+    """The export's triples, in the default graph."""
     with store.reading():
-        yield from _triples(take_extract(store, options), settings, options)
+        yield from _quads(take_extract(store, options), settings, options)
 
 
 def event_triples(
@@ -114,7 +115,7 @@ def event_triples(
             cluster_filter=nothing,
             tombstones=False,
         )
-        return list(_triples(one, settings, options))
+        return [quad.triple for quad in _quads(one, settings, options)]
 
 
 def to_rdflib(
@@ -125,7 +126,7 @@ def to_rdflib(
     graph = rdflib.Graph(bind_namespaces="core")
     for prefix, namespace in Minter(settings.base_iri).prefixes.items():
         graph.bind(prefix, namespace)
-    data = serialize(triples(store, settings, options), format=RdfFormat.N_TRIPLES)
+    data = serialize(quads(store, settings, options), format=RdfFormat.N_TRIPLES)
     return graph.parse(data=data, format="nt") if data else graph
 
 
@@ -185,12 +186,12 @@ def take_extract(store: Store, options: ExportOptions) -> Extract:
     )
 
 
-def _triples(extract: Extract, settings: Settings, options: ExportOptions) -> Iterator[Triple]:
+def _quads(extract: Extract, settings: Settings, options: ExportOptions) -> Iterator[Quad]:
     profile = PROFILES.get(_squeezed(options.profile or "yago45"))
     if profile is None:
         raise KBuilderError(f"No profile {options.profile!r}. Choose from {', '.join(PROFILES)}.")
     mint = Minter(settings.base_iri)
-    return Describer(extract, profile, mint, guessed_dates=options.guessed_dates).triples()
+    return Describer(extract, profile, mint, guessed_dates=options.guessed_dates).quads()
 
 
 def _format_name(given: str | None, path: Path | None) -> str:

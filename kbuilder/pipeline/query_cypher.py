@@ -12,15 +12,16 @@ from typing import Any
 
 from kbuilder.errors import KBuilderError
 from kbuilder.pipeline.lookup import find_entity, find_event, require_build
+from kbuilder.pipeline.typing import find_type
 from kbuilder.resources import CYPHER
-from kbuilder.store import Store
+from kbuilder.store.protocol import Store
 
 _PARAMETER = re.compile(r"^// \$(\w+) \((\w+)(?:, default (\S+))?\): (.+)$", re.MULTILINE)
 
 
 @dataclass(frozen=True)
 class Parameter:
-    kind: str  # text, number, date, event or entity
+    kind: str  # number, date, event, entity or type
     default: str | None
     meaning: str
 
@@ -85,6 +86,7 @@ def _value(store: Store, name: str, parameter: Parameter, given: Any) -> str | f
                 return str(find_event(store, str(given))["id"])
             case "entity":
                 return str(find_entity(store, str(given))["id"])
+            case _:
+                return find_type(store, str(given))
     except ValueError:
         raise KBuilderError(f"{name} must be a {parameter.kind}, not {given!r}.") from None
-    return str(given)

@@ -5,13 +5,13 @@ from pathlib import Path
 
 import pyoxigraph
 
-from kbuilder.pipeline.export import ALL_EVENTS, ExportOptions, triples
+from kbuilder.pipeline.export import ALL_EVENTS, ExportOptions, quads
 from kbuilder.progress import stage
 from kbuilder.rdf.files import load_file
 from kbuilder.rdf.sparql import Results, check_sparql, run_sparql
 from kbuilder.rdf.terms import Minter
 from kbuilder.settings import Settings
-from kbuilder.store import Store
+from kbuilder.store.protocol import Store
 
 
 def load_graph(
@@ -25,7 +25,7 @@ def load_graph(
     with stage("Preparing SPARQL"):
         for path in files:
             load_file(graph, Path(path).expanduser())
-        graph.bulk_extend(pyoxigraph.Quad(*triple) for triple in triples(store, settings, options))
+        graph.bulk_extend(quads(store, settings, options))
     return graph
 
 

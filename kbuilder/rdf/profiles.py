@@ -4,9 +4,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from urllib.parse import quote
 
-from pyoxigraph import NamedNode
-
-from kbuilder.rdf.terms import term
+from kbuilder.rdf.terms import Term, term
 
 
 @dataclass(frozen=True)
@@ -21,18 +19,18 @@ class Profile:
     type_property: str
     type_class: str
     subtype: str
-    type_iri: Callable[[str, str], NamedNode]  # from a synset's id and first lemma
+    type_iri: Callable[[str, str], Term]  # from a synset's id and first lemma
     start: str
     end: str
     single_day: str | None = None  # for an event that starts and ends on one day
     latest_start: str | None = None  # for an event that is dated by its first report alone
 
 
-def _synset(synset: str, lemma: str) -> NamedNode:
+def _synset(synset: str, lemma: str) -> Term:
     return term(f"wn30:{synset}")
 
 
-def _yago3_class(synset: str, lemma: str) -> NamedNode:
+def _yago3_class(synset: str, lemma: str) -> Term:
     name = quote(lemma.replace(" ", "_"), safe="'/")
     return term(f"yago:wordnet_{name}_1{synset.removesuffix('-n')}")
 

@@ -21,7 +21,9 @@ _TSV_SHORT_FORMS = {
 _YAGO = f"<{PREFIXES['yago']}"
 
 
-def write_rdf(triples: Iterable[Triple], syntax: str, mint: Minter, file: IO[bytes]) -> None:
+def write_rdf(
+    triples: Iterable[Triple] | Iterable[Quad], syntax: str, mint: Minter, file: IO[bytes]
+) -> None:
     """N-Quads puts every triple in the graph that the base IRI names."""
     if syntax == "tsv":
         file.writelines(map(_tsv_line, triples))
@@ -38,9 +40,10 @@ def safe_prefixes(prefixes: Mapping[str, str]) -> dict[str, str]:
     return {prefix: iri for prefix, iri in prefixes.items() if prefix != "yago"}
 
 
-def _tsv_line(triple: Triple) -> bytes:
+def _tsv_line(triple: Triple | Quad) -> bytes:
     """Fact id, subject, predicate and object. The id is a hash of the fact, so it is stable."""
-    fact = "\t".join(_tsv_term(str(part)) for part in triple).encode()
+    parts = (triple.subject, triple.predicate, triple.object)
+    fact = "\t".join(_tsv_term(str(part)) for part in parts).encode()
     return b"<id_%s>\t%s\n" % (hashlib.blake2b(fact, digest_size=10).hexdigest().encode(), fact)
 
 

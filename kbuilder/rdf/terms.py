@@ -1,7 +1,9 @@
-"""Namespaces, and the IRIs that kbuilder mints."""
+"""Namespaces, literals, and the IRIs that kbuilder mints."""
 
 import re
+from datetime import date
 from functools import cache, lru_cache
+from json.encoder import encode_basestring
 from urllib.parse import quote
 
 from pyoxigraph import NamedNode
@@ -25,22 +27,46 @@ PREFIXES = {
 }
 # Not articles: as prefixed names, users' own ids would need escapes that some parsers misread.
 _KINDS = ("build", "cluster", "entity", "event")
+_DATATYPES = {bool: "xsd:boolean", int: "xsd:integer", float: "xsd:double", date: "xsd:date"}
+_LANGUAGE = re.compile("[a-z]{2,3}")
 _NOT_IN_IRIS = re.compile(r'[\x00-\x20"<>\\^`{|}\x7f-\x9f]|%(?![0-9A-Fa-f]{2})')
 
 
+class Term(str):
+    """An IRI or a literal in N-Triples syntax. Any other string is a user's text."""
+
+    __slots__ = ()
+
+
 @cache
-def term(name: str) -> NamedNode:
+def term(name: str) -> Term:
     """The IRI of a prefixed name such as `schema:Event`."""
     prefix, _, local = name.partition(":")
-    return NamedNode(PREFIXES[prefix] + local)
+    return Term(f"<{PREFIXES[prefix]}{local}>")
 
 
-def supplied_iri(text: str) -> NamedNode | None:
+def supplied_iri(text: str) -> Term | None:
     """A user's IRI, with what IRIs forbid percent-encoded; None if that does not make it one."""
     try:
-        return NamedNode(_NOT_IN_IRIS.sub(lambda found: quote(found[0]), text.strip()))
+        return Term(NamedNode(_NOT_IN_IRIS.sub(lambda found: quote(found[0]), text.strip())))
     except ValueError:
         return None
+
+
+def literal(value: str | float | date) -> str:
+    """A Python value in N-Triples syntax, where strings are escaped as in JSON."""
+    if isinstance(value, str):
+        return encode_basestring(value)
+    return f'"{str(value).lower()}"^^{term(_DATATYPES[type(value)])}'
+
+
+def typed(text: str | None, datatype: str) -> Term | None:
+    return Term(f"{literal(text)}^^{term(datatype)}") if text else None
+
+
+def tagged(text: str | None, language: str | None = None) -> Term | None:
+    tag = language if language and _LANGUAGE.fullmatch(language) else "en"
+    return Term(f"{literal(text)}@{tag}") if text else None
 
 
 class Minter:
@@ -57,8 +83,8 @@ class Minter:
             ) from None
         self.prefixes = PREFIXES | {kind: f"{self.base}{kind}/" for kind in _KINDS}
 
-    def __call__(self, *path: str) -> NamedNode:
-        return NamedNode(self.base + "/".join(map(_segment, path)))
+    def __call__(self, *path: str) -> Term:
+        return Term(f"<{self.base}{'/'.join(map(_segment, path))}>")
 
 
 @lru_cache(maxsize=1 << 16)

@@ -1,18 +1,22 @@
-"""Records as triples: a profile's terms for the facts, and kbuilder's for scores and evidence."""
+"""Records as triples: a profile's terms for the facts, and kbuilder's for scores and evidence.
 
-import re
+They are written as N-Triples text and parsed by pyoxigraph, which checks every term, and is much
+faster than making its objects one by one.
+"""
+
 from collections.abc import Iterator
 from datetime import date
+from itertools import islice
 from typing import Any
 
-from pyoxigraph import Literal, NamedNode, Triple
+from pyoxigraph import Quad, RdfFormat, parse
 
 from kbuilder.exports.extract import Extract, Record
 from kbuilder.rdf.profiles import Profile
-from kbuilder.rdf.terms import Minter, supplied_iri, term
+from kbuilder.rdf.terms import Minter, Term, literal, supplied_iri, tagged, term, typed
 
 _WORDNET_EVENT = "00029378-n"
-_LANGUAGE = re.compile("[a-z]{2,3}")
+_SUBJECTS_AT_ONCE = 1_000
 _EVENT_COLUMNS = {
     "kb:start": "start_date",
     "kb:end": "end_date",
@@ -49,22 +53,26 @@ class Describer:
             kind["id"]: profile.type_iri(kind["id"], kind["lemmas"][0]) for kind in self._types
         }
 
-    def triples(self) -> Iterator[Triple]:
-        for describe, records in (
-            (self._event, self._extract.events()),
-            (self._entity, self._extract.entities()),
-            (self._type, self._types),
-            (self._relation, self._extract.relations()),
-            (self._cluster, self._extract.clusters()),
-            (self._article, self._extract.articles()),
-            (self._build, self._extract.builds()),
-        ):
-            for record in records:
-                yield from describe(record)
-        for withdrawn in self._extract.withdrawn():
-            yield from self._former(withdrawn, None)
+    def quads(self) -> Iterator[Quad]:
+        """The triples, in the default graph."""
+        descriptions = self._descriptions()
+        while text := "".join(islice(descriptions, _SUBJECTS_AT_ONCE)):
+            yield from parse(text, RdfFormat.N_TRIPLES)
 
-    def _event(self, event: Record) -> Iterator[Triple]:
+    def _descriptions(self) -> Iterator[str]:
+        for event in self._extract.events():
+            yield from self._event(event)
+        yield from map(self._entity, self._extract.entities())
+        yield from map(self._type, self._types)
+        yield from map(self._relation, self._extract.relations())
+        for cluster in self._extract.clusters():
+            yield from self._cluster(cluster)
+        yield from map(self._article, self._extract.articles())
+        yield from map(self._build, self._extract.builds())
+        for withdrawn in self._extract.withdrawn():
+            yield self._former(withdrawn, None)
+
+    def _event(self, event: Record) -> Iterator[str]:
         mint, profile, own = self._mint, self._profile, event["id"]
         node = mint("event", own)
         types = [(self._type_iris[kind["wordnet"]], kind) for kind in event["types"]]
@@ -79,11 +87,11 @@ class Describer:
             *self._links(profile.whole, wholes, event["parts"]),
             *self._links(profile.next, event["before"], event["after"]),
         ]
-        yield from _about(
+        yield _about(
             node,
             ("rdf:type", [term("kb:Event"), term(profile.event_class)]),
             (profile.type_property, best),
-            ("rdfs:label", _label(event["name"], event["language"])),
+            ("rdfs:label", tagged(event["name"], event["language"])),
             ("dcterms:identifier", event["id"]),
             *self._dates(event),
             *((name, iri) for name, iri in links if not name.startswith("^")),
@@ -95,17 +103,17 @@ class Describer:
         )
         for name, iri in links:
             if name.startswith("^"):
-                yield Triple(iri, term(name[1:]), node)
+                yield _about(iri, (name[1:], node))
         for typing, (iri, kind) in zip(typings, types, strict=True):
-            yield from _about(typing, ("kb:type", iri), ("kb:score", kind["score"]))
+            yield _about(typing, ("kb:type", iri), ("kb:score", kind["score"]))
         for participation, (iri, entity) in zip(participations, entities, strict=True):
-            yield from _involved(participation, iri, entity["involvement"])
+            yield _involved(participation, iri, entity["involvement"])
         for former in event["former_ids"]:
-            yield from self._former(former, node)
+            yield self._former(former, node)
 
     def _links(
         self, name: str, targets: list[str], sources: list[str]
-    ) -> Iterator[tuple[str, NamedNode]]:
+    ) -> Iterator[tuple[str, Term]]:
         """Each link between events is stated once: by its subject, if that is described."""
         objects, subjects = (sources, targets) if name.startswith("^") else (targets, sources)
         name = name.removeprefix("^")
@@ -128,7 +136,7 @@ class Describer:
         if event["end_stated"] or self._guessed_dates:
             yield profile.end, _at_precision(end, precision)
 
-    def _former(self, former: str, successor: NamedNode | None) -> Iterator[Triple]:
+    def _former(self, former: str, successor: Term | None) -> str:
         # Not owl:sameAs: after a split, the successor is only a part of what the id meant.
         return _about(
             self._mint("event", former),
@@ -138,22 +146,22 @@ class Describer:
             ("dcterms:isReplacedBy", successor),
         )
 
-    def _entity(self, entity: Record) -> Iterator[Triple]:
+    def _entity(self, entity: Record) -> str:
         kind = entity["kind"] or "other"
         supplied = {text: supplied_iri(text) for text in entity["same_as"] or []}
         variants = [name for name in entity["variants"] or [] if name != entity["name"]]
         return _about(
             self._mint("entity", entity["id"]),
             ("rdf:type", [term("kb:Entity"), term(self._profile.entity_classes[kind])]),
-            ("rdfs:label", _label(entity["name"])),
-            ("skos:altLabel", [_label(name) for name in variants]),
+            ("rdfs:label", tagged(entity["name"])),
+            ("skos:altLabel", [tagged(name) for name in variants]),
             ("dcterms:identifier", entity["id"]),
             ("kb:kind", kind),
             ("owl:sameAs", [iri for iri in supplied.values() if iri]),
             ("schema:identifier", [text for text, iri in supplied.items() if not iri]),
         )
 
-    def _type(self, kind: Record) -> Iterator[Triple]:
+    def _type(self, kind: Record) -> str:
         profile, node = self._profile, self._type_iris[kind["id"]]
         parents = [self._type_iris[parent] for parent in kind["parents"]]
         is_class = profile.type_property == "rdf:type"
@@ -163,13 +171,13 @@ class Describer:
         return _about(
             node,
             ("rdf:type", [term("kb:EventType"), term(profile.type_class)]),
-            ("rdfs:label", _label(kind["name"])),
-            ("skos:altLabel", [_label(lemma) for lemma in lemmas]),
+            ("rdfs:label", tagged(kind["name"])),
+            ("skos:altLabel", [tagged(lemma) for lemma in lemmas]),
             ("dcterms:identifier", kind["id"]),
             (profile.subtype, parents),
         )
 
-    def _relation(self, relation: Record) -> Iterator[Triple]:
+    def _relation(self, relation: Record) -> str:
         mint, pair = self._mint, (relation["first"], relation["second"])
         return _about(
             mint("relation", *pair, relation["start_date"].isoformat()),
@@ -181,10 +189,10 @@ class Describer:
             ("prov:wasDerivedFrom", [mint("article", one) for one in relation["articles"]]),
         )
 
-    def _cluster(self, cluster: Record) -> Iterator[Triple]:
+    def _cluster(self, cluster: Record) -> Iterator[str]:
         mint, own, members = self._mint, cluster["id"], cluster["members"]
         memberships = [mint("membership", own, member["entity"]) for member in members]
-        yield from _about(
+        yield _about(
             mint("cluster", own),
             ("rdf:type", term("kb:Cluster")),
             ("dcterms:identifier", cluster["id"]),
@@ -196,71 +204,58 @@ class Describer:
             ("kb:supports", [mint("event", event) for event in cluster["events"]]),
         )
         for membership, member in zip(memberships, members, strict=True):
-            yield from _involved(
-                membership, mint("entity", member["entity"]), member["involvement"]
-            )
+            yield _involved(membership, mint("entity", member["entity"]), member["involvement"])
 
-    def _article(self, article: Record) -> Iterator[Triple]:
+    def _article(self, article: Record) -> str:
         mint = self._mint
         return _about(
             mint("article", article["id"]),
             ("rdf:type", [term("schema:NewsArticle"), term("prov:Entity")]),
-            ("schema:headline", _label(article["title"], article["language"])),
+            ("schema:headline", tagged(article["title"], article["language"])),
             ("dcterms:identifier", article["id"]),
             ("schema:datePublished", article["published"]),
-            ("kb:publishedAt", _typed(article["published_at"], "xsd:dateTime")),
+            ("kb:publishedAt", typed(article["published_at"], "xsd:dateTime")),
             ("kb:source", article["source"]),
-            ("schema:url", _typed(article["url"], "xsd:anyURI")),
+            ("schema:url", typed(article["url"], "xsd:anyURI")),
             ("schema:inLanguage", article["language"]),
             ("kb:centrality", article["centrality"]),
             ("kb:copyOf", article["copy_of"] and mint("article", article["copy_of"])),
             ("schema:mentions", [mint("entity", entity) for entity in article["mentions"]]),
-            ("schema:articleBody", _label(article.get("text"), article["language"])),
+            ("schema:articleBody", tagged(article.get("text"), article["language"])),
         )
 
-    def _build(self, build: Record) -> Iterator[Triple]:
+    def _build(self, build: Record) -> str:
         return _about(
             self._mint("build", build["id"]),
             ("rdf:type", [term("kb:Build"), term("prov:Activity")]),
             ("dcterms:identifier", build["id"]),
-            ("prov:endedAtTime", _typed(build["finished_at"], "xsd:dateTime")),
+            ("prov:endedAtTime", typed(build["finished_at"], "xsd:dateTime")),
             ("kb:version", build["version"]),
             ("kb:settings", build["settings"]),
             ("kb:model", build["models"]),
         )
 
 
-def _about(subject: NamedNode, *statements: tuple[str, Any]) -> Iterator[Triple]:
+def _about(subject: Term, *statements: tuple[str, Any]) -> str:
     """A triple for each value, or each item of a list. Missing and empty values give none."""
-    for name, values in statements:
-        predicate = term(name)
-        for value in dict.fromkeys(values) if type(values) is list else (values,):
-            kind = type(value)
-            if kind is NamedNode or kind is Literal:
-                yield Triple(subject, predicate, value)
-            elif kind is date:
-                yield Triple(subject, predicate, Literal(str(value), datatype=term("xsd:date")))
-            elif value is not None and value != "":
-                yield Triple(subject, predicate, Literal(value))
+    return "".join(
+        [
+            f"{subject} {term(name)} {value if type(value) is Term else literal(value)} .\n"
+            for name, values in statements
+            for value in (dict.fromkeys(values) if type(values) is list else (values,))
+            if value is not None and value != ""
+        ]
+    )
 
 
 def _columns(record: Record, columns: dict[str, str]) -> list[tuple[str, Any]]:
     return [(name, record[column]) for name, column in columns.items()]
 
 
-def _involved(node: NamedNode, entity: NamedNode, involvement: float | None) -> Iterator[Triple]:
+def _involved(node: Term, entity: Term, involvement: float | None) -> str:
     return _about(node, ("kb:entity", entity), ("kb:involvement", involvement))
 
 
-def _at_precision(day: date, precision: str) -> Literal:
+def _at_precision(day: date, precision: str) -> Term | None:
     length, datatype = _COARSE_DATES.get(precision, (10, "xsd:date"))
-    return Literal(day.isoformat()[:length], datatype=term(datatype))
-
-
-def _label(text: str | None, language: str | None = None) -> Literal | None:
-    tag = language if language and _LANGUAGE.fullmatch(language) else "en"
-    return Literal(text, language=tag) if text else None
-
-
-def _typed(text: str | None, datatype: str) -> Literal | None:
-    return Literal(text, datatype=term(datatype)) if text else None
+    return typed(day.isoformat()[:length], datatype)

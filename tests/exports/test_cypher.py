@@ -43,12 +43,11 @@ CASES = [
 
 
 def as_sparql(graph, name, given):
-    values = [
-        float(value) if parameter.kind == "number" else value
+    row = " ".join(
+        str(value) if parameter.kind == "number" else quoted(value, parameter.kind)
         for key, parameter in named_queries()[name].parameters.items()
         for value in [given.get(key, parameter.default)]
-    ]
-    row = " ".join(json.dumps(value, ensure_ascii=False) for value in values)
+    )
     query, replaced = re.subn(
         r"(VALUES .*? \{ \().*", lambda found: f"{found[1]}{row}) }}", SPARQL[name]
     )
@@ -56,6 +55,10 @@ def as_sparql(graph, name, given):
     solutions = run_sparql(graph, query)
     names = [variable.value for variable in solutions.variables]
     return [dict(zip(names, map(value_of, solution), strict=True)) for solution in solutions]
+
+
+def quoted(value, kind):
+    return json.dumps(value, ensure_ascii=False) + ("" if kind in ("date", "event") else "@en")
 
 
 def value_of(literal):
@@ -170,6 +173,7 @@ def test_own_parameters_are_typed_by_their_look(command):
         (["after", "-p", "id=quake"], "no parameter id. It takes event"),
         (["after", "-p", "event=nothing"], "No event has the id"),
         (["entity-events", "-p", "entity=Hayti"], "Did you mean Haiti"),
+        (["type-in-place", "-p", "type=earthquak", "-p", "place=Haiti"], "Did you mean earthquake"),
         (["doubtful", "-p", "min_confidence=low"], "must be a number"),
         (["MATCH (e:Event RETURN e"], "Cypher failed"),
     ],

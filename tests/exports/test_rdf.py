@@ -8,7 +8,7 @@ import rdflib
 from exports.sample import AWKWARD, EARTHQUAKE, ELECTION, ODD_ID, ROOT, VOTE, YAGO
 from rdflib import OWL, RDF, RDFS, Graph, Literal, Namespace
 
-from kbuilder.pipeline.export import ALL_EVENTS, ExportOptions, event_triples, to_rdflib, triples
+from kbuilder.pipeline.export import ALL_EVENTS, ExportOptions, event_triples, quads, to_rdflib
 from kbuilder.pipeline.selection import EventFilter
 from kbuilder.rdf.terms import PREFIXES
 from kbuilder.resources import ONTOLOGY
@@ -64,7 +64,7 @@ def test_two_parsers_read_the_same_graph_from_every_syntax(
     lenient, strict = SYNTAXES[format]
 
     parsed = [quad.triple for quad in pyoxigraph.parse(content, strict)]
-    assert set(parsed) == set(triples(sample, Settings(), options))
+    assert set(parsed) == {quad.triple for quad in quads(sample, Settings(), options)}
     assert len(parsed) == len(set(parsed))
 
     dataset = rdflib.Dataset()
@@ -237,7 +237,7 @@ def test_the_user_sets_the_base_iri(exported, base):
 
 def test_one_event_comes_with_its_links_in_both_directions(sample):
     own = event_triples(sample, Settings(), "airlift")
-    assert set(own) <= set(triples(sample, Settings(), ALL_EVENTS))
+    assert set(own) <= {quad.triple for quad in quads(sample, Settings(), ALL_EVENTS)}
     links = {
         (one.subject.value, one.object.value)
         for one in own
