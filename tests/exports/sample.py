@@ -22,7 +22,7 @@ from kbuilder.store.schema.types import EVENT_TYPE, SUBCLASS_OF
 AWKWARD = '"Q" \'q\' \\n \\ <b>&amp; 100% %2F \x00\x01\x1b[1m\t\r\n\x85\u2028 é 😀 ]]> "^^<x>'
 ODD_ID = "a/b c#d?<e>%😀"
 ROOT, HAPPENING, VOTE, ELECTION = "00029378-n", "07283608-n", "00182213-n", "00181781-n"
-PHENOMENON, EARTHQUAKE = "11454591-n", "07428954-n"
+PHENOMENON, EARTHQUAKE = "11417672-n", "07428954-n"
 YAGO = "http://yago-knowledge.org/resource/"
 
 

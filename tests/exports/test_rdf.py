@@ -160,7 +160,7 @@ FACTS = {
         (
             Y.wordnet_earthquake_107428954,
             RDFS.subClassOf,
-            Y.wordnet_geological_phenomenon_111454591,
+            Y.wordnet_geological_phenomenon_111417672,
         ),
         (EVENT.quake, Y.happenedOnDate, Literal(date(2010, 1, 12))),
         (EVENT.story, Y.endedOnDate, Literal(date(2010, 1, 25))),

@@ -17,7 +17,7 @@ YAGO_EXTRACT = """
 @prefix yago: <http://yago-knowledge.org/resource/> .
 yago:René_Préval schema:birthPlace yago:Port-au-Prince .
 yago:Haitian_general_election_2006 a yago:wordnet_election_100181781 .
-<http://wordnet-rdf.princeton.edu/wn30/11454591-n> rdfs:subClassOf yago:Natural_phenomenon .
+<http://wordnet-rdf.princeton.edu/wn30/11417672-n> rdfs:subClassOf yago:Natural_phenomenon .
 """
 
 
