@@ -97,8 +97,10 @@ class Context(NamedTuple):
         marker = _FUTURE.search(self.before)
         subject = self.before[: marker.start()] if marker else self.before
         is_off = _CALLED_OFF.search(self.before + self.after)
-        has_other_verb = PAST_VERB.search(subject) or subject.endswith(" and ")
-        has_other_verb = has_other_verb or _PRESENT.search(re.sub(r" (?:is|are) $", " ", subject))
+        subject = re.sub(r" (?:is|are) $", " ", subject)
+        has_other_verb = (
+            PAST_VERB.search(subject) or _PRESENT.search(subject) or subject.endswith(" and ")
+        )
         return self.is_lead and _is_main_clause(subject) and not (is_off or has_other_verb)
 
     def is_the_month(self, age: int) -> bool:

@@ -151,8 +151,8 @@ def _date_reports(reports: list[_Report]) -> _Dated:
     if precision == "day":
         start, last = _run(accounts, start, by_text=best in evidence)
         end = max(end, last)
-    if cue := evidence.get((start, precision)):
-        return _Dated(start, end, "text", precision, cue.sentence)
+    if (start, precision) in evidence:
+        return _Dated(start, end, "text", precision, evidence[start, precision].sentence)
     return _Dated(start, end)
 
 

@@ -23,7 +23,7 @@ from kbuilder.events.naming_headlines import (
     name_from_lead,
     shared_endings,
 )
-from kbuilder.events.naming_phrases import find_mentions, find_subjects, tokenise
+from kbuilder.events.naming_phrases import find_mentions, find_subjects, spellings, tokenise
 from kbuilder.events.naming_stories import Anchor, Report, Story, name_edition, name_story
 
 # A story is named from at most this many reports, evenly spread.
@@ -103,11 +103,17 @@ class _Namer:
         is_original = self._hierarchy.original[articles] == articles
         articles = articles[is_original] if is_original.any() else articles
         articles = articles[:: -(-len(articles) // REPORTS_READ)]
+        written = spellings(self._leads[article] for article in articles.tolist())
+
+        def is_name(word: str) -> bool:
+            surplus = written[word] - written[word.lower()]
+            return surplus > 0 if surplus else self._vocabulary.is_name(word)
+
         reports = []
         subjects: Counter[str] = Counter()
         for article in articles.tolist():
             texts = (self._headlines[article], self._leads[article])
-            tokens = [tokenise(text, self._vocabulary.is_name) for text in texts]
+            tokens = [tokenise(text, is_name) for text in texts]
             mentions = [mention for own in tokens for mention in find_mentions(own)]
             reports.append(Report(self._published[article], " ".join(texts), mentions))
             subjects.update({subject for own in tokens for subject in find_subjects(own)})

@@ -32,13 +32,17 @@ AFFAIRS = words(
     case nomination confirmation resignation assassination murder killing death funeral wedding
     disappearance arrest indictment campaign visit merger takeover acquisition bankruptcy bailout
     recall leak hack breach mission launch flight operation deal agreement treaty reform repeal
-    ban bill ruling speech"""
+    ban bill ruling"""
 )
+# Those affairs that a country can stand for.
+POLICIES = words("deal agreement treaty reform repeal ban bill mission launch bailout")
+# These stay in the news for years after they begin.
+LASTING = words("deal agreement treaty campaign war epidemic")
 # Alone, these are too vague or too often mean something else.
 NEED_A_MODIFIER = words(
     """games cup final league season series open prix bowl tour award prize contest conference
     convention championship tournament battle case affair mission launch flight operation deal
-    agreement treaty reform repeal ban bill ruling speech collapse debate playoff marathon race
+    agreement treaty reform repeal ban bill ruling collapse debate playoff marathon race
     festival hearing visit campaign withdrawal leak breach recall strike"""
 )
 # These can take two countries: "Israel–Lebanon conflict".
@@ -54,7 +58,7 @@ ALWAYS_SEVERAL = words("protest riot clash demonstration flood primary caucus ne
 # These are named "death of X", and not "X death".
 TAKE_OF = words(
     """trial impeachment resignation assassination murder killing death funeral disappearance
-    arrest indictment shooting kidnapping invasion"""
+    wedding arrest indictment shooting kidnapping invasion"""
 )
 # A name follows these: "Hurricane Katrina", "Flight 370", "Tour de France".
 NAME_FOLLOWS = words("hurricane typhoon cyclone storm operation flight bowl tour battle siege")
@@ -101,5 +105,4 @@ NOUN_OF = SYNONYMS | {
     form: noun
     for noun in sorted(INCIDENTS | FIXTURES | EPISODES | AFFAIRS)
     for form in (noun, plural(noun))
-    if form != "conventions"  # these are treaties
 }

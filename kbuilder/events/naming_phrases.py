@@ -1,7 +1,8 @@
 """Phrases by which news refers to an event: "the Gulf oil spill", "Hurricane Katrina"."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
 from itertools import takewhile
 from typing import NamedTuple
 
@@ -9,8 +10,8 @@ from kbuilder.annotate.dates_phrases import MONTHS, WEEKDAYS
 from kbuilder.annotate.lead import PAST_VERB
 from kbuilder.annotate.words import STOP_WORDS
 from kbuilder.events.naming_nouns import (
+    AFFAIRS,
     ALSO_VERBS,
-    EPISODES,
     INCIDENTS,
     NAME_FOLLOWS,
     NOUN_OF,
@@ -39,6 +40,7 @@ _UNREAL_AFTER = words(
     """crime crimes criminal threat threats hoax scare plot attempt memorial warning warnings drill
     games veteran veterans squad risk fears"""
 )
+_NAMES_TOO = words("Bill Case Affairs Conventions")
 _STORM_GRADES = words("tropical super severe winter")
 # What a report says of an event, as opposed to what the event is called.
 _COMMENTS = words(
@@ -84,10 +86,15 @@ def tokenise(sentence: str, is_name: Callable[[str], bool]) -> list[str]:
     ]
 
 
+def spellings(sentences: Iterable[str]) -> Counter[str]:
+    """How words are written in mid-sentence."""
+    return Counter(token for sentence in sentences for token in _TOKEN.findall(sentence)[1:])
+
+
 def find_mentions(tokens: list[str]) -> Iterator[Mention]:
     for place, token in enumerate(tokens):
         noun = NOUN_OF.get(token.lower()) or SIGNS.get(token)
-        if noun is None:
+        if noun is None or token in _NAMES_TOO:
             continue
         before = {word.lower() for word in tokens[max(place - 4, 0) : place]}
         if before & _UNREAL_BEFORE or _at(tokens, place + 1).lower() in _UNREAL_AFTER:
@@ -125,9 +132,10 @@ def _mention(tokens: list[str], place: int, noun: str) -> Mention | None:
     if opener not in _OPENERS:
         if _may_be_verb(tokens, place, noun):
             return None
-        # Without a determiner, a word such as "wins" before the noun is the sentence's verb.
-        verbs = [at for at in range(1, place) if tokens[at].islower() and tokens[at][-1] == "s"]
-        start = max(start, verbs[-1] + 1) if verbs else start
+        # Without a determiner, a lower-case word before the noun may be the sentence's verb.
+        is_sure = all(not word.islower() for word in tokens[max(start, 1) : place])
+    else:
+        is_sure = True
     phrase = tokens[start:end]
     phrase[place - start] = SYNONYMS.get(tokens[place], tokens[place])
     is_bare = phrase[0].islower() or (not opener and _at(tokens, end).endswith("s"))
@@ -135,7 +143,7 @@ def _mention(tokens: list[str], place: int, noun: str) -> Mention | None:
     return Mention(
         noun,
         tuple(phrase),
-        tuple(at for at in range(place - start + 1) if _may_start(phrase, at)),
+        tuple(at for at in range(place - start + 1) if is_sure and _may_start(phrase, at)),
         year=next(filter(YEAR.fullmatch, near), ""),
         is_known=opener not in ("a", "an") and tokens[place] != plural(noun),
         is_new=opener in ("a", "an") or (opener not in _DETERMINERS and is_bare),
@@ -218,5 +226,6 @@ def _may_be_verb(tokens: list[str], place: int, noun: str) -> bool:
     if word[0].isupper() or not {noun, word} & ALSO_VERBS:
         return False
     has_object = after[:1].isupper() or after[:1].isdigit() or after in _DETERMINERS
-    follows_subject = word != noun and before[:1].isupper() and noun not in EPISODES | INCIDENTS
+    is_followed = after.isalpha() and after not in STOP_WORDS
+    follows_subject = word != noun and before[:1].isupper() and (is_followed or noun in AFFAIRS)
     return has_object or follows_subject or before in STOP_WORDS or before == ","

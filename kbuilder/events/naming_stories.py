@@ -18,11 +18,14 @@ from kbuilder.events.naming_nouns import (
     AFFAIRS,
     ALWAYS_SEVERAL,
     BETWEEN_COUNTRIES,
+    EPISODES,
     FIXTURES,
     GRAVE,
     INCIDENTS,
+    LASTING,
     NEED_A_MODIFIER,
     NEVER_SEVERAL,
+    POLICIES,
     TAKE_OF,
     plural,
 )
@@ -171,7 +174,7 @@ def _compose(noun: str, phrase: _Phrase, uses: list[_Use], story: Story) -> str 
         text = re.sub(rf"\b{noun}$", plural(noun), text)
     if text.islower():
         anchored = _with_owner(noun, text, uses, story) or _with_place(noun, text, story)
-        if anchored is None and (len(phrase) == 1 or noun in INCIDENTS | FIXTURES | TAKE_OF):
+        if anchored is None and (len(phrase) == 1 or noun not in EPISODES | POLICIES):
             return None
         text = anchored or text
     stated = _stated_year(uses)
@@ -181,8 +184,7 @@ def _compose(noun: str, phrase: _Phrase, uses: list[_Use], story: Story) -> str 
         return f"Aftermath of the {f'{stated} {text}'.lstrip()} ({story.years})"
     if noun == "league" and not stated:
         return None  # an organisation, or a season that straddles years
-    is_historic = noun not in FIXTURES and text.split()[-1].istitle()  # "Vietnam War"
-    if year := stated or ("" if is_historic else _reported_year(noun, uses, story, is_series)):
+    if year := stated or _reported_year(noun, uses, story, is_series):
         return f"{year} {text}"
     return f"{text[0].upper()}{text[1:]} (reported {story.years})"
 
@@ -233,7 +235,7 @@ def _with_place(noun: str, text: str, story: Story) -> str | None:
         if anchor.kind in ("place", "country") and anchor.share >= enough
     ]
     countries = [anchor.name for anchor in places if anchor.kind == "country"]
-    if not places or (noun in AFFAIRS and (noun in TAKE_OF or " " not in text)):
+    if not places or noun in AFFAIRS - POLICIES:
         return None
     if len(countries) > 1:
         # One of them may be the attacker or the donor, and not the scene.
@@ -259,6 +261,10 @@ def _reported_year(noun: str, uses: list[_Use], story: Story, is_series: bool) -
         or any(not first <= year[:4] <= last for year in YEAR.findall(report.opening))
     ]
     if _reports(elsewhen) * 4 >= _reports(uses):
+        return ""
+    is_historic = sum(noun.title() in use[1].words for use in uses) * 2 > len(uses)  # Vietnam War
+    is_standing = noun in LASTING and sum(not use[1].is_known for use in uses) * 6 < len(uses)
+    if noun not in FIXTURES and (is_historic or is_standing):
         return ""
     if noun in INCIDENTS and not is_series:
         return str(uses[len(uses) // 10][0].day.year)

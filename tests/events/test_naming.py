@@ -130,7 +130,7 @@ def test_repeated_incidents_take_a_plural():
 
 
 def test_a_conflict_takes_both_countries():
-    leads = ("The war between Peru and Chile began.", "Chile and Peru ended the war.") * 2
+    leads = ("A war between Peru and Chile began.", "Chile and Peru ended the war.") * 2
     assert story(*leads, Peru="place", Chile="place") == "2010 Chile–Peru war"
 
 
