@@ -44,8 +44,8 @@ def relations(
     from kbuilder.cli.output import print_json, warn
     from kbuilder.pipeline.relations_listing import list_relations
 
-    with opened(store) as kb, kb.store.reading():
-        found = list_relations(kb.store, entity, other, since, until, limit)
+    with opened(store) as kb:
+        found = kb.read(lambda: list_relations(kb.store, entity, other, since, until, limit))
     if as_json:
         print_json(found)
     elif found:
@@ -67,8 +67,8 @@ def clusters(
     from kbuilder.cli.output import print_json, print_table, warn
     from kbuilder.pipeline.relations_listing import list_clusters
 
-    with opened(store) as kb, kb.store.reading():
-        found = list_clusters(kb.store, entity, since, until, limit)
+    with opened(store) as kb:
+        found = kb.read(lambda: list_clusters(kb.store, entity, since, until, limit))
     if as_json:
         print_json(found)
     elif found:
@@ -103,8 +103,8 @@ def entity(
     from kbuilder.cli.output import print_json
     from kbuilder.pipeline.relations_profile import describe_entity
 
-    with opened(store) as kb, kb.store.reading():
-        found = describe_entity(kb.store, kb.settings, name, since, until, limit)
+    with opened(store) as kb:
+        found = kb.read(lambda: describe_entity(kb.store, kb.settings, name, since, until, limit))
     if as_json:
         print_json(found)
     else:

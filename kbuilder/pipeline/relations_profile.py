@@ -1,6 +1,5 @@
 """Entities over time, as plain data: profiles, peaks, events and relations."""
 
-import json
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date
@@ -11,7 +10,8 @@ from kbuilder.pipeline.attention import load_attention
 from kbuilder.pipeline.lookup import find_entity
 from kbuilder.pipeline.relations import built_windows, next_windows
 from kbuilder.pipeline.relations_listing import Record, list_relations, overlapping, visible_events
-from kbuilder.relations.peaks import PeakFinder, combined_peaks
+from kbuilder.pipeline.staleness import past_builds
+from kbuilder.relations.peaks import combined_peaks
 from kbuilder.relations.profiles import Profiles, article_profiles
 from kbuilder.relations.windows import Windows, day_numbers
 from kbuilder.settings import Settings
@@ -48,7 +48,8 @@ def read_timelines(store: Store, settings: Settings, entity_ids: Sequence[str]) 
         day_numbers(mentions["published"]),
     )
     attention = load_attention(store, windows, ids)
-    judged = combined_peaks(articles, list(attention.values()), _peak_finder(store, settings))
+    finder = next((build["settings"]["peaks"] for build in past_builds(store)), settings.peaks)
+    judged = combined_peaks(articles, list(attention.values()), finder)
     run = pl.struct("entity", pl.col("window") - pl.int_range(pl.len())).rle_id()
     peaks = (
         judged.filter("peak")
@@ -95,12 +96,6 @@ def describe_entity(
         if built
         else [],
     }
-
-
-def _peak_finder(store: Store, settings: Settings) -> PeakFinder:
-    recorded = store.read(BUILD, ("number", "settings")).sort("number")["settings"]
-    finder: PeakFinder = json.loads(recorded[-1])["peaks"] if len(recorded) else settings.peaks
-    return finder
 
 
 def _counts(

@@ -67,7 +67,7 @@ def describe_clusters(
         (np.ones(support.height, np.float32), (support["cluster"], support["articles"])),
         shape=(table.height, len(corpus)),
     )
-    keywords = find_keywords(corpus.words, articles)
+    keywords = find_keywords(corpus, articles)
     popularity = _entity_volume(table, members, peaks) + _keyword_volume(corpus, articles, keywords)
     table = table.drop("cluster").with_columns(
         confidence=np.array([connectedness(graph, seed) for graph in graphs], np.float64),

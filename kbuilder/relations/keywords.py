@@ -12,9 +12,11 @@ Das Sarma, Jain and Yu, "Dynamic Relationship and Event Discovery", WSDM 2011.
 
 import numpy as np
 import polars as pl
+import Stemmer
 from scipy.sparse import csr_array
 
-from kbuilder.corpus import Matrix, Words
+from kbuilder.annotate.words import read_words
+from kbuilder.corpus import Corpus, Matrix, Words
 
 KEYWORDS = 8
 _TITLE_WEIGHT = 2.0
@@ -23,12 +25,12 @@ _SMALL_GROUP = 2
 _GROUPS_AT_ONCE = 10_000
 
 
-def find_keywords(words: Words, groups: Matrix, favoured: Matrix | None = None) -> pl.DataFrame:
+def find_keywords(corpus: Corpus, groups: Matrix, favoured: Matrix | None = None) -> pl.DataFrame:
     """Frame[group, stem, relevance], best first, where a group's best word has relevance 1.
 
     `groups` is groups × articles. `favoured`, groups × stems, multiplies scores by 1 + its value.
     """
-    weights, present = _article_words(words)
+    weights, present = _article_words(corpus)
     share = present.sum(axis=0, dtype=np.float64) / present.shape[0]
     sizes = np.diff(groups.indptr)
     parts = [pl.DataFrame(schema={"group": pl.Int64, "stem": pl.Int64, "relevance": pl.Float64})]
@@ -61,14 +63,31 @@ def spell_keywords(words: Words, keywords: pl.DataFrame, groups: int) -> list[li
     return spelled
 
 
-def _article_words(words: Words) -> tuple[Matrix, Matrix]:
+def _article_words(corpus: Corpus) -> tuple[Matrix, Matrix]:
     """Articles × stems, with the same cells: each candidate word's weight, and ones."""
-    text = words.text
+    words, text = corpus.words, corpus.words.text
     repeated = csr_array((np.log(text.data), text.indices, text.indptr), shape=text.shape)
     weights = csr_array(_TITLE_WEIGHT * words.title.sign() + words.lead.sign() + repeated)
     is_name = words.capitalised.sum(axis=0) > _NAME_SHARE * text.sum(axis=0)
     is_word = np.array([word.isalpha() and len(word) > 2 for word in words.spellings])
     weights.data *= (is_word & ~is_name)[weights.indices]
+    weights = csr_array(weights - weights * (corpus.mention_counts @ _name_stems(corpus)).sign())
     weights.eliminate_zeros()
     ones = np.ones(weights.nnz, np.float32)
     return weights, csr_array((ones, weights.indices, weights.indptr), shape=weights.shape)
+
+
+def _name_stems(corpus: Corpus) -> Matrix:
+    """Entities × stems, for people and places: titles and first words hide their capitals."""
+    named = corpus.entities.with_row_index().filter(pl.col("kind").is_in(["person", "place"]))
+    stemmer = Stemmer.Stemmer("english")
+    column = {stem: number for number, stem in enumerate(corpus.words.stems)}
+    cells = [
+        (entity, column[stem])
+        for entity, name in named["index", "name"].rows()
+        for stem in stemmer.stemWords(read_words(name, "").split())
+        if stem in column
+    ]
+    rows, columns = np.array(cells, np.int64).reshape(-1, 2).T
+    shape = (corpus.entities.height, len(column))
+    return csr_array((np.ones(len(cells), np.float32), (rows, columns)), shape=shape)

@@ -40,7 +40,7 @@ def enrich_events(
     clusters = relations.clusters
     supports = _supports(clusters, hierarchy)
     favoured = _cluster_keywords(clusters, supports, (len(hierarchy), len(corpus.words.stems)))
-    keywords = find_keywords(corpus.words, hierarchy.members, favoured)
+    keywords = find_keywords(corpus, hierarchy.members, favoured)
     return Enrichment(
         _raise_involvement(participants, clusters, supports),
         spell_keywords(corpus.words, keywords, len(hierarchy)),

@@ -126,7 +126,7 @@ def test_hours_add_up_and_a_posts_author_is_not_its_entity():
         ("date,entity,count\nsoon,A,1", "line 2: 'soon' is not a date"),
         ("date,entity,count\n01/02/2022,A,1", "--date-order"),
         ("date,count\n2022-01-01,1", "either entity or text"),
-        ("date,entity,clicks\n2022-01-01,A,1", "name the column that has the counts"),
+        ("date,entity,score\n2022-01-01,A,1", "name the column that has the counts"),
         ("date,entity,count\n", "no attention data"),
     ],
 )

@@ -10,7 +10,7 @@ from kbuilder.relations.support import enrich_events
 from kbuilder.relations.windows import Windows
 from kbuilder.settings import Settings
 
-FAIR = story("fair", week(5), "A cheese fair opened in Camelot with 300 stalls.")
+FAIR = story("fair", week(5), "Camelot opened a cheese fair with 300 stalls in Tintagel.")
 NEWS = background() + SIEGE + FLOOD + FAIR
 
 
