@@ -113,6 +113,7 @@ def sparql(
     from pyoxigraph import QueryBoolean, QuerySolutions
 
     from kbuilder.cli.output import print_table, say
+    from kbuilder.exports.destination import destination
     from kbuilder.pipeline import query_sparql
     from kbuilder.pipeline.export import ALL_EVENTS, ExportOptions
     from kbuilder.rdf.sparql import plain_rows, write_results
@@ -131,7 +132,8 @@ def sparql(
         say("true" if results else "false")
     else:
         prefixes = Minter(kb.settings.base_iri).prefixes
-        write_results(results, (format or "turtle").lower(), sys.stdout.buffer, prefixes)
+        with destination(None) as output:
+            write_results(results, (format or "turtle").lower(), output, prefixes)
 
 
 def _text(query: str, *extensions: str) -> str:

@@ -1,23 +1,35 @@
 """Where an export goes."""
 
 import gzip
+import io
 import os
+import re
 import shutil
 import sys
 import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import IO, cast
+from typing import IO, Any, cast
 
 from kbuilder.errors import KBuilderError
+
+_CONTROL = re.compile(rb"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f]|\xc2[\x80-\x9f]")
+
+
+class _Terminal(io.RawIOBase):
+    """Standard output, without the escape codes that a format such as CSV lets through."""
+
+    def write(self, data: Any, /) -> int:
+        sys.stdout.buffer.write(_CONTROL.sub(b" ", data))
+        return len(data)
 
 
 @contextmanager
 def destination(path: Path | None) -> Iterator[IO[bytes]]:
     """Standard output, or a file that replaces `path` once it is complete; `.gz` compresses."""
     if path is None:
-        yield sys.stdout.buffer
+        yield cast(IO[bytes], _Terminal()) if sys.stdout.isatty() else sys.stdout.buffer
         sys.stdout.buffer.flush()
         return
     try:

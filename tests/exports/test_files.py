@@ -3,6 +3,7 @@
 import gzip
 import os
 import stat
+import sys
 from dataclasses import replace
 
 import pytest
@@ -72,6 +73,15 @@ def test_a_pipe_is_written_to(sample, tmp_path):
         export(sample, Settings(), "csv", "pipe")
         assert b"Quake hits Haiti" in reader.read()
     assert (tmp_path / "pipe").is_fifo()
+
+
+@pytest.mark.parametrize("format", FORMATS)
+def test_a_terminal_gets_no_escape_code(sample, capsys, monkeypatch, format):
+    monkeypatch.setattr(sys.stdout, "isatty", lambda: True)
+    export(sample, Settings(), format)
+    shown = capsys.readouterr().out
+    assert "😀" in shown
+    assert not {"\x1b", "\x85"} & set(shown)
 
 
 def test_the_name_gives_the_format_and_compression(command, exported, tmp_path):

@@ -8,6 +8,7 @@ import rdflib
 from exports.sample import AWKWARD, EARTHQUAKE, ELECTION, ODD_ID, ROOT, VOTE, YAGO
 from rdflib import OWL, RDF, RDFS, Graph, Literal, Namespace
 
+from kbuilder import KnowledgeBase
 from kbuilder.pipeline.export import ALL_EVENTS, ExportOptions, event_triples, quads, to_rdflib
 from kbuilder.pipeline.selection import EventFilter
 from kbuilder.rdf.terms import PREFIXES
@@ -124,6 +125,14 @@ def test_the_shapes_reject_broken_data(graph, removed, added):
     if added:
         data.add(added)
     assert not conforms(data)[0]
+
+
+def test_a_real_build_meets_the_shapes(built_example):
+    with KnowledgeBase(built_example) as kb:
+        data = kb.to_rdflib()
+    assert (None, SCHEMA.superEvent, None) in data
+    passed, report = conforms(data)
+    assert passed, report
 
 
 def test_the_vocabulary_documents_every_term_and_has_no_spare_property(graph):
