@@ -1,7 +1,7 @@
 """Which events happened before which: the chains of EVIN (Kuzey et al., CIKM 2014).
 
 Only events of one story are chained, and by when they happened, so reports may overlap freely.
-An event follows the earlier events that it resembles: those whose TF-IDF cosine with it is at least
+An event follows the earlier events that it resembles: those whose TF-IDF cosine with it is above
 RELATED times that of its closest predecessor. Strands of a story that have little in common stay
 apart, and so the chain branches. Links that others imply are left out.
 """
@@ -19,7 +19,9 @@ from kbuilder.corpus import Corpus, Integers, Matrix, Reals
 from kbuilder.events.hierarchy import NO_PARENT, Hierarchy
 
 RELATED = 0.3
-# An event is compared with at least this many before it, and at most twice as many.
+# This bounds the links in a story that has hundreds of events a day.
+MOST_RELATED = 50
+# An event is compared with at least this many of earlier days.
 LOOK_BACK = 200
 
 
@@ -90,16 +92,17 @@ def _stories(hierarchy: Hierarchy, start: Integers) -> list[Integers]:
 
 def _predecessors(vectors: Matrix, start: Integers, begun: Reals) -> Iterator[list[int]]:
     """For each event of a story, the earlier ones that it is related to."""
+    first_of_day = np.searchsorted(start, start)
     for first in range(0, len(start), LOOK_BACK):
-        rows, others = (
-            slice(first, first + LOOK_BACK),
-            slice(max(first - LOOK_BACK, 0), first + LOOK_BACK),
-        )
+        rows = slice(first, first + LOOK_BACK)
+        others = slice(max(first_of_day[first] - LOOK_BACK, 0), first_of_day[rows][-1] + 1)
         alike = (vectors[rows] @ vectors[others].T).toarray()
         alike *= begun[None, others] < start[rows, None]
-        related = (alike > 0) & (alike >= RELATED * alike.max(axis=1, keepdims=True))
-        for row in related:
-            yield (np.flatnonzero(row) + others.start).tolist()
+        for row in alike:
+            related = np.flatnonzero(row > RELATED * row.max())
+            if len(related) > MOST_RELATED:
+                related = related[np.lexsort((related, row[related].round(5)))[-MOST_RELATED:]]
+            yield (related + others.start).tolist()
 
 
 def _direct_links(
