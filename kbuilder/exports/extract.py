@@ -31,7 +31,7 @@ class Extract:
     """Read it inside `store.reading()`."""
 
     store: Store
-    rows: pl.DataFrame  # the events to describe: the columns of EVENT and of `date_certainty`
+    rows: pl.DataFrame  # the events to describe: rows of EVENT, through `with_certainty`
     structure: Structure
     relation_filter: pl.Expr
     cluster_filter: pl.Expr

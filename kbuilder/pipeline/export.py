@@ -12,7 +12,7 @@ from pyoxigraph import Quad, RdfFormat, Triple, serialize
 
 from kbuilder.errors import KBuilderError
 from kbuilder.exports import network
-from kbuilder.exports.certainty import date_certainty
+from kbuilder.exports.certainty import with_certainty
 from kbuilder.exports.destination import destination
 from kbuilder.exports.extract import Extract
 from kbuilder.exports.graphml import write_graphml
@@ -42,10 +42,6 @@ _WRITERS: dict[str, Callable[[Extract, IO[bytes]], None]] = {
 }
 FORMATS = (*SYNTAXES, "tsv", *_WRITERS)
 _EXTENSIONS = {"ttl": "turtle", "nt": "ntriples", "nq": "nquads", "ndjson": "jsonl"}
-_STRUCTURE_COLUMNS = (
-    *("id", "hidden", "bits"),
-    *("start_date", "end_date", "date_basis", "date_precision", "planned"),
-)
 _ALIASES = _EXTENSIONS | {"yagotsv": "tsv", "eventscsv": "csv", "articlescsv": "articles-csv"}
 
 
@@ -149,7 +145,7 @@ def take_extract(store: Store, options: ExportOptions) -> Extract:
     """Call it inside `store.reading()`."""
     wanted = options.events
     chosen = select_events(store, wanted)
-    events = store.read(EVENT, _STRUCTURE_COLUMNS)
+    events = store.read(EVENT, ("id", "hidden", "bits"))
     if options.top_tenth:
         chosen = chosen.join(top_tenth(events.filter(~pl.col("hidden"))), on="id", how="semi")
     full = Structure(
@@ -176,7 +172,7 @@ def take_extract(store: Store, options: ExportOptions) -> Extract:
     rows = chosen.filter(pl.col("id").is_in(structure.events))
     return Extract(
         store,
-        rows.join(date_certainty(events, full.nesting), on="id"),
+        with_certainty(rows, full.nesting["whole"]),
         structure,
         relation_filter,
         cluster_filter,

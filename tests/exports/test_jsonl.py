@@ -6,15 +6,13 @@ from datetime import date
 import networkx as nx
 import polars as pl
 import pytest
-from exports.sample import AWKWARD, EARTHQUAKE, HAPPENING, ODD_ID, event, rows
+from exports.sample import AWKWARD, EARTHQUAKE, HAPPENING, ODD_ID
 from hypothesis import given
 from hypothesis import strategies as st
 
-from kbuilder.exports.certainty import date_certainty
 from kbuilder.exports.pruning import Structure, prune, top_tenth
 from kbuilder.pipeline.export import ALL_EVENTS, CONFIDENT_EVENTS, ExportOptions
 from kbuilder.pipeline.selection import EventFilter
-from kbuilder.store.schema.events import EVENT, SUB_EVENT_OF
 
 
 @pytest.fixture
@@ -90,24 +88,7 @@ def test_filters_leave_no_dangling_reference(events, options, expected):
 
 def test_only_a_day_that_a_report_states_is_certain(events):
     uncertain = {id for id, one in events(ALL_EVENTS).items() if not one["date_certain"]}
-    assert uncertain == {"airlift", "vote", "poll", "sum"}
-
-
-@pytest.mark.parametrize(
-    ("last_part", "certain"),
-    [
-        ({}, True),
-        ({"date_basis": "publication"}, False),
-        ({"date_precision": "month"}, False),
-        ({"planned": True}, False),
-    ],
-)
-def test_a_whole_ends_as_certainly_as_its_last_part(last_part, certain):
-    wholes = [event(id, id, "2010-01-12", "2010-01-31") for id in ("top", "middle")]
-    parts = [event("first", "", "2010-01-12"), event("last", "", "2010-01-31", **last_part)]
-    nesting = rows(SUB_EVENT_OF, ("middle", "top"), ("first", "middle"), ("last", "middle"))
-    found = date_certainty(EVENT.frame(wholes + parts), SUB_EVENT_OF.frame(nesting))
-    assert found.head(2).rows() == [(id, True, certain, certain) for id in ("top", "middle")]
+    assert uncertain == {"airlift", "vote", "poll", "sum", "story", "relief"}
 
 
 def test_awkward_text_survives(events):

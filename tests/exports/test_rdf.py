@@ -172,7 +172,7 @@ FACTS = {
             Y.wordnet_geological_phenomenon_111417672,
         ),
         (EVENT.quake, Y.happenedOnDate, Literal(date(2010, 1, 12))),
-        (EVENT.story, Y.endedOnDate, Literal(date(2010, 1, 25))),
+        (EVENT.appeal, Y.endedOnDate, Literal(date(2010, 1, 25))),
         (ENTITY.preval, Y.participatedIn, EVENT.quake),
         (EVENT.quake, Y.happenedIn, ENTITY.haiti),
     ],
@@ -182,7 +182,7 @@ FACTS = {
         (EVENT.quake, SEM.hasPlace, ENTITY.haiti),
         (EVENT.story, SEM.hasSubEvent, EVENT.quake),
         (EVENT.airlift, DBO.nextEvent, EVENT.appeal),
-        (EVENT.story, SEM.hasEndTimeStamp, Literal(date(2010, 1, 25))),
+        (EVENT.appeal, SEM.hasEndTimeStamp, Literal(date(2010, 1, 25))),
         (EVENT.airlift, SEM.hasLatestBeginTimeStamp, Literal(date(2010, 1, 18))),
     ],
 }
@@ -215,6 +215,13 @@ def test_guessed_and_planned_dates_are_estimates_only(graph, profile, start):
     assert data.value(EVENT.vote, KB.start) == Literal(date(2010, 11, 28))
     assert not {EVENT.story, EVENT.poll, EVENT.airlift} & set(data.subjects(Y.happenedOnDate))
     assert (EVENT.airlift, start, None) in graph(profile=profile, guessed_dates=True)
+
+
+def test_a_story_does_not_end_with_its_latest_part(graph):
+    data = graph()
+    assert data.value(EVENT.story, SCHEMA.startDate) == Literal(date(2010, 1, 12))
+    assert data.value(EVENT.story, SCHEMA.endDate) is None
+    assert data.value(EVENT.story, KB.end) == Literal(date(2010, 1, 25))
 
 
 def test_relations_keep_their_strength_and_their_exported_articles(graph):
