@@ -16,5 +16,5 @@ def edge_components(first: Integers, second: Integers, layer: Integers | None = 
         ends = ends + (layer - layer.min()) * (ends.max() + 1)
     nodes, numbered = np.unique(ends.ravel(), return_inverse=True)
     left, right = numbered.reshape(2, -1)
-    graph = coo_array((np.ones(len(left), np.bool_), (left, right)), shape=(len(nodes),) * 2)
+    graph = coo_array((np.ones(len(left)), (left, right)), shape=(len(nodes),) * 2)
     return connected_components(graph, directed=False)[1][left].astype(np.int64)

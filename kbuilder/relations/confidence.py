@@ -25,7 +25,7 @@ Edge = tuple[int, int, float]  # two entities, and the probability of the edge b
 EXACT_NODES = 10
 SAMPLES = 4096  # a standard error of at most 0.008
 _EDGES_AT_ONCE = 1024
-_DRAW_RANGE = 2**16
+_LARGEST_DRAW = 2**16 - 1
 _NEVER = 1e-15  # stands for zero under a logarithm
 
 
@@ -64,13 +64,13 @@ def exact_connectedness(edges: Sequence[Edge]) -> float:
 def sampled_connectedness(edges: Sequence[Edge], seed: int = 0) -> float:
     """The share of SAMPLES random subgraphs in which one node reaches all the others."""
     nodes, ends, chances = _numbered(edges)
-    random = np.random.default_rng(abs(seed))
+    random = np.random.PCG64(abs(seed))
     present = np.empty((len(chances), SAMPLES // 64), np.uint64)
     for start in range(0, len(chances), _EDGES_AT_ONCE):
         rows = slice(start, start + _EDGES_AT_ONCE)
-        bars = np.rint(chances[rows, None] * _DRAW_RANGE).astype(np.int32)
-        draws = random.integers(_DRAW_RANGE, size=(len(bars), SAMPLES), dtype=np.uint16)
-        present[rows] = np.packbits(draws < bars, axis=1).view(np.uint64)
+        bars = (chances[rows, None] * _LARGEST_DRAW).astype(np.uint16)
+        draws = random.random_raw((len(bars), SAMPLES // 4)).view(np.uint16)
+        present[rows] = np.packbits(draws <= bars, axis=1).view(np.uint64)
     order = np.argsort(ends.ravel(), kind="stable")
     neighbours, present = ends[::-1].ravel()[order], present[order % len(chances)]
     starts = np.searchsorted(ends.ravel()[order], np.arange(nodes))

@@ -95,4 +95,4 @@ def _popularity(clusters: Clusters, hierarchy: Hierarchy) -> Reals:
     np.maximum.at(buzz, clusters.articles.indices, per_report)
     is_copy = hierarchy.original != np.arange(len(buzz))
     weights = np.where(is_copy, _COPY_WEIGHT, 1.0) * (1 + np.log1p(buzz))
-    return np.round(hierarchy.members @ weights, 2)
+    return np.asarray(hierarchy.members @ weights, np.float64).round(2)

@@ -19,8 +19,18 @@ DATE_COLUMNS = ("date", "day", "published", "timestamp", "createdat", "datetime"
 _TEXT_COLUMNS = ("text", "query", "post", "tweet", "fulltext", "message", "content", "body")
 # "entity" wins over a text column; the others lose, as a post's "name" is its author's.
 _ITEM_COLUMNS = ("entity", *_TEXT_COLUMNS, "article", "page", "trend", "topic", "title", "name")
-_COUNT_COLUMNS = ("count", "views", "pageviews", "frequency", "volume", "tweetvolume", "hits")
-_COUNT_COLUMNS += ("searches", "impressions", "clicks")
+_COUNT_COLUMNS = (
+    "count",
+    "views",
+    "pageviews",
+    "frequency",
+    "volume",
+    "tweetvolume",
+    "hits",
+    "searches",
+    "impressions",
+    "clicks",
+)
 _GROUPED = re.compile(r"[1-9]\d{0,2}([,.'’\s])\d{3}(\1\d{3})*")
 _LARGEST_COUNT = 10**12
 _SCHEMA = {"day": pl.Date, "free_text": pl.Boolean, "item": pl.String, "count": pl.Int64}
