@@ -44,6 +44,9 @@ _CALLED_OFF = re.compile(r"cancel|postpone|called off|will not|won['’]t")
 _PAST = re.compile(
     r"\b(?:was|were|had|said|died|announced|(?<!be )(?<!been )(?:happened|occurred|killed))\b"
 )
+_LOOKS_BACK = re.compile(
+    rf", after |after \w+ing |following |\b(?:after|who|which|that)\b.*{PAST_VERB.pattern}"
+)
 # The second form is a subject and its verb: "Illinois reports".
 _PRESENT = re.compile(
     r" (?:is|are|has|have)\b|\b[A-Z]\S* (?!was|its|his|this|across)[a-z]{2,}[^\Wsu]s "
@@ -83,7 +86,8 @@ class Context(NamedTuple):
     def is_future(self) -> bool:
         """Whether the verb nearest to the phrase looks ahead."""
         if markers := list(_FUTURE.finditer(self.before)):
-            return _PAST.search(self.before, markers[-1].end()) is None
+            between = self.before[markers[-1].end() :]
+            return not (_PAST.search(between) or _LOOKS_BACK.search(between))
         if not (self._opens() or self._modifies_a_noun()):
             return False
         marker = _FUTURE.search(self.after)

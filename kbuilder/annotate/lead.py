@@ -38,7 +38,7 @@ _AGENCY = r"\([A-Z][\w .,/&-]{1,30}\)"
 _DASH = r"(?:\s*(?:[—–―]|--)+\s*|\s+-\s*|-\s+)"
 _DATELINE = re.compile(
     rf"(?:(?:{_PLACE}|{_TOWN})? ?{_AGENCY}(?:{_DASH}|: )"
-    rf"|{_PLACE}(?:{_DASH}|: | ?[•|] ?)"
+    rf"|{_PLACE}(?:{_DASH}|: | ?[•|] ?| (?=(?:The|An?) [a-z]))"
     rf"|{_TOWN}\s*(?:[—–―]|--)\s*(?=[A-Z])(?![^.—–]*[—–])"
     rf"|(?:{_PLACE}|{_TOWN})? ?{_AGENCY} ?(?=[A-Z\"“]))"
 )

@@ -27,7 +27,7 @@ _LABEL = (
 _LABELS_BEFORE = re.compile(rf"(?i)^(?:{_LABEL}(?:: ?| [-–—] |(?<=\d)-)|[(\[]{_LABEL}[)\]]:? )+")
 _LABEL_AFTER = re.compile(rf"(?i)(?: [(\[]{_LABEL}[)\]]|(?::| [-–—]) {_LABEL})$")
 _NOT_A_STATEMENT = re.compile(
-    r"(?i)\?|^(?:how|why|what|who|when|where|here|this|these|\d+ (?:things|takeaways|ways))\b"
+    r"(?i)\?|^[\"“]|^(?:how|why|what|who|when|where|here|this|these|\d+ (?:things|takeaways|ways))\b"
     r"|\b(?:you|your|we|my|opinion|editorial|live updates|what to know|as it happened)\b"
 )
 _CLAUSE_END = re.compile(
@@ -68,7 +68,7 @@ def fitness(headline: str) -> float:
     """From 0 to 1: how well a headline's form suits a name, which states what happened."""
     is_cut = "..." in headline or "…" in headline
     is_vague = _size(headline) < 4 or _NOT_A_STATEMENT.search(headline) is not None
-    return (0.5 if is_cut else 1) * (0.6 if is_vague else 1)
+    return (0.5 if is_cut else 1) * (0.6 if is_vague or len(headline) > LONG_NAME else 1)
 
 
 def _clean_section(title: str, source: str, endings: Collection[str]) -> str:

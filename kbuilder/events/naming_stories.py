@@ -8,7 +8,7 @@ story gets no name here, since a dull name is better than a wrong one.
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Sequence
 from datetime import date
 from typing import NamedTuple
 
@@ -67,7 +67,7 @@ class Anchor(NamedTuple):
 class Story(NamedTuple):
     reports: Sequence[Report]  # earliest first
     anchors: Sequence[Anchor]  # best first
-    types: Collection[str]
+    types: Sequence[str]  # best first
     share_using: Callable[[str], float]  # the share of reports that have a word anywhere
 
     @property
@@ -100,7 +100,8 @@ def name_story(story: Story) -> str | None:
         if _reports(own) >= enough and (name := _compose(noun, phrase, own, story)):
             # "Hurricane" says more of a story than "investigation", and a name more than either.
             weight = (0.7 if noun in AFFAIRS else 1) * (1 if " ".join(phrase).islower() else 1.3)
-            names.append((_reports(own) * weight * (1.2 if noun in story.types else 1), name))
+            weight *= 1 + 0.6 / (1 + story.types.index(noun)) if noun in story.types else 1
+            names.append((_reports(own) * weight, name))
     return max(names)[1] if names else None
 
 

@@ -69,6 +69,7 @@ def test_the_future_tense_makes_a_plan(text, day, precision):
         "Updated: Wednesday, March 11, 2015 10:04 AM EST\nA ferry sank on Monday.",
         "The minister said Monday that the port will close on Friday.",
         "A court on Monday jailed the captain of a ferry that sank on January 5, 2012.",
+        "The firm will pay no dividend, after agreeing on Monday to a fine.",
         "The port closed on Monday due to a storm.",
     ],
 )

@@ -16,6 +16,7 @@ LEAD = "A ferry sank off the coast on Monday."
         "NEW YORK (Reuters) - ",
         "Washington (CNN)",
         "(CNN) ",
+        "NEW YORK ",
         "ST. LOUIS, Mo. -- ",
         "Portland, Ore. — ",
         "LONDON, March 3 (Reuters) - ",
