@@ -134,7 +134,7 @@ def run_ingest(
     if attention:
         from kbuilder.pipeline.attention import ingest_attention
 
-        counts["attention"] = ingest_attention(kb.store, kb.settings, attention)
+        counts["attention"] = ingest_attention(kb.store, kb.settings, attention, reading)
         lines.append(f"Attention: {counts['attention']:,} counts stored.")
     if show == "json":
         print_json(counts)

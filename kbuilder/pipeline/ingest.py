@@ -7,7 +7,6 @@ Each batch is whole, so running an interrupted ingest again does only what is le
 import codecs
 from contextlib import ExitStack
 from dataclasses import dataclass, field
-from importlib.util import find_spec
 from itertools import islice
 from pathlib import Path
 from tempfile import TemporaryFile
@@ -41,7 +40,7 @@ class IngestReport:
     other_languages: dict[str, int] = field(default_factory=dict)  # articles by ISO 639-1 code
     rejections: list[Rejection] = field(default_factory=list)  # the first few
     failures: list[str] = field(default_factory=list)  # why feeds or found files were skipped
-    notes: list[str] = field(default_factory=list)  # why linked pages were not used
+    notes: list[str] = field(default_factory=list)  # empty sources, and linked pages not used
 
 
 def ingest(
@@ -63,7 +62,8 @@ def ingest(
             articles = _identify(store, spool, options.restore)
             skipped = articles.count(None)
             outcome = write_articles(store, spool, articles)
-        if store.count(UNLINKED) and find_spec("kbuilder.pipeline.linking"):
+        if store.count(UNLINKED):
+            # Imported late, so that a refused file is answered without loading the tagger's code.
             from kbuilder.pipeline.linking import link_new_articles
 
             link_new_articles(store, settings)

@@ -10,7 +10,7 @@ from kbuilder.pipeline.ingest_annotation import Unread, start_annotating
 from kbuilder.progress import stage
 from kbuilder.sources.articles import Draft
 from kbuilder.sources.dates import Published
-from kbuilder.sources.matching import Known, read_clues
+from kbuilder.sources.matching import Clues, Known, read_clues
 from kbuilder.sources.versions import Version, revised
 from kbuilder.store import Store
 from kbuilder.store.changes import Changes
@@ -108,20 +108,22 @@ def _compare(store: Store, batch: Batch, outcome: Outcome) -> _Work:
         outcome.new += old is None
         outcome.updated += old is not None
         work.changed.append(new)
-        work.identities.append(_identity(new, rows, article.clues.given_id if old else None))
+        work.identities.append(identity_row(new["id"], _clues(article, new, rows, bool(old))))
         if old is None or new | {"extra": None} != old | {"extra": None}:
             work.pending.append(new)
     return work
 
 
-def _identity(version: Version, rows: Rows, stored_given_id: int | None) -> dict[str, Any]:
+def _clues(article: Known, version: Version, rows: Rows, was_stored: bool) -> Clues:
+    """The clues of the version that is written. An article keeps the first id that it was given."""
+    if not was_stored and len(rows) == 1:
+        return article.clues
     given_id = next((draft.id for draft, _ in rows if draft.id), "")
-    clues = read_clues(
-        given_id, *(version[column] for column in ("url", "title", "published", "text", "source"))
-    )
-    if stored_given_id is not None:
-        clues = clues._replace(given_id=stored_given_id)
-    return identity_row(version["id"], clues)
+    content = (version[column] for column in ("url", "title", "published", "text", "source"))
+    clues = read_clues(given_id, *content)
+    if was_stored and article.clues.given_id is not None:
+        return clues._replace(given_id=article.clues.given_id)
+    return clues
 
 
 def _commit(store: Store, work: _Work, outcome: Outcome) -> int:

@@ -3,14 +3,13 @@
 import json
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass
 from functools import lru_cache
-from typing import Any
+from typing import Any, NamedTuple
 
 from kbuilder.errors import KBuilderError
 from kbuilder.sources import limits
 from kbuilder.sources.dates import DateColumn, Readings
-from kbuilder.sources.markup import without_markup
+from kbuilder.sources.markup import without_entities, without_markup
 from kbuilder.sources.rows import cell_text, plain_name
 
 # For each field, the plain names of its usual columns, best first.
@@ -19,7 +18,7 @@ _USUAL = {
     "title": "title headline headlinetext webtitle articletitle newstitle storytitle heading "
     "headlines titel titre titulo título",
     "text": "text body maintext fulltext articletext articlebody bodytext storytext newstext "
-    "fullcontent content articlecontent contenttext contenthtml article story news texte texto",
+    "fullcontent content articlecontent contenttext contenthtml article news texte texto",
     "summary": "summary description abstract leadparagraph shortdescription snippet excerpt "
     "teaser lead standfirst",
     "date": "published publishedat publishdate publisheddate publicationdate datepublished "
@@ -35,12 +34,13 @@ FIELDS = {field: tuple(names.split()) for field, names in _USUAL.items()}
 _INNER_TEXT = ("name", "title", "main", "rendered", "$date", "$oid", "text")
 _CUT_SHORT = re.compile(r"(…|\.\.\.|\[…\]|\[\.\.\.\])\s*(\[\+\d+ chars\])?$")
 _CHARACTERS_LEFT = re.compile(r" ?\[\+\d+ chars\]$")
+_WEAK_DATE = re.compile(r"created|seen|time$|day$")
 _UNIT = re.compile(r"\s*[(\[].*[)\]]\s*$")
+_YES_OR_NO = frozenset({"true", "false", "yes", "no"})  # a "published" column may be a flag
 _PLACEHOLDERS = frozenset({"null", "none", "nan", "n/a", "#n/a", "[removed]"})
 
 
-@dataclass(slots=True)
-class Draft:
+class Draft(NamedTuple):
     """An article as its row gives it. Empty text means that the row does not say."""
 
     id: str
@@ -76,12 +76,13 @@ class Columns:
         def take(field: str) -> Any:
             for column in columns.get(field, ()):
                 value = _unwrapped(cells[column])
-                if text := _said(value):
+                text = _said(value)
+                if text and not (field == "date" and text.lower() in _YES_OR_NO):
                     del cells[column]
                     return value if field == "date" else text
             return ""
 
-        title = " ".join(without_markup(take("title")).split())
+        title = " ".join(without_entities(take("title")).split())
         text = without_markup(take("text"))
         excerpt = not text or bool(_CUT_SHORT.search(text[-40:]))
         if not text or _CHARACTERS_LEFT.search(text[-40:]):
@@ -149,8 +150,8 @@ def _assign(columns: tuple[str, ...], named: tuple[tuple[str, str], ...]) -> dic
     for field, names in FIELDS.items():
         assigned.setdefault(field, [free[name] for name in names if name in free])
     # An empty date of publication is not made up for by the day on which a row was created.
-    if len(assigned["date"]) > 1:
-        del assigned["date"][1:]
+    if stated := [c for c in assigned["date"] if not _WEAK_DATE.match(plain_name(c))]:
+        assigned["date"] = stated
     return {field: chosen for field, chosen in assigned.items() if chosen}
 
 
@@ -175,7 +176,7 @@ def _nested(cells: Any, path: str) -> Any:
 
 def _unwrapped(value: Any) -> Any:
     """APIs wrap some values: NewsAPI's source is {"id": ..., "name": ...}."""
-    if isinstance(value, Mapping):
+    if isinstance(value, dict):
         inner = (value.get(key) for key in _INNER_TEXT)
         return next((text for text in inner if text and not isinstance(text, Mapping)), None)
     return value

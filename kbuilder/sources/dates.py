@@ -26,7 +26,8 @@ _STAMPS = {8: "%Y%m%d", 12: "%Y%m%d%H%M", 14: "%Y%m%d%H%M%S"}
 _UNITS_PER_SECOND = {9: 1, 10: 1, 12: 10**3, 13: 10**3, 15: 10**6, 16: 10**6, 18: 10**9, 19: 10**9}
 _NUMBER = re.compile(r"(\d+)(?:[.,](\d+))?", re.ASCII)
 _ISO = re.compile(r"\d{4}-\d\d-\d\d|\d{8}T", re.ASCII)
-_YEAR_FIRST = re.compile(r"\d{4}\D")
+_YEAR_FIRST = re.compile(r"\d{4}[-/. ] ?(\d\d?)[-/. ]")
+_MONTH = re.compile(r"jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec", re.IGNORECASE)
 _NUMERIC = re.compile(r"(?<![\d:])(\d\d?)([/.\- ]) ?(\d\d?)\2 ?(\d{4}|\d\d)(?![\d:])")
 _LABEL = re.compile(r"^(first |last )?(published|posted|updated)( on)?:?\s*", re.IGNORECASE)
 _NAMED_ZONE = re.compile(r"\s*(\([^()]*\)|\[[^\[\]]*\])$|(GMT|UTC)(?=[+-]\d)")
@@ -117,9 +118,12 @@ def _readings(text: str, order_given: bool) -> tuple[datetime | None, datetime |
         with suppress(ValueError):
             return (datetime.fromisoformat(text),) * 2
     text = _NAMED_ZONE.sub("", _LABEL.sub("", text))
-    numeric = None if _YEAR_FIRST.match(text) else _NUMERIC.search(text)
-    if numeric is None:
-        return (_from_words(text) or _from_other_language(text),) * 2
+    # dateutil swaps day and month to make a date fit, so it never gets to choose between numbers.
+    if year_first := _YEAR_FIRST.match(text):
+        return (_from_words(text) if int(year_first[1]) <= 12 else None,) * 2
+    if (numeric := _NUMERIC.search(text)) is None:
+        in_english = _from_words(text) if _MONTH.search(text) else None
+        return (in_english or _from_other_language(text),) * 2
     first, separator, second, year = numeric.groups()
     if len(year) == 2:
         if separator == "-" and not order_given:  # 24-01-02 may as well begin with the year
@@ -164,7 +168,7 @@ def _offset(name: str | None, seconds: int | None) -> int | None:
 
 
 def _from_other_language(text: str) -> datetime | None:
-    if not (re.search(r"\b\d{4}\b|年", text) and re.search(r"[^\W\d]", text)):
+    if not (re.search(r"\b\d{4}\b|年", text) and re.search(r"[^\W\d]{3}|月", text)):
         return None
     import dateparser  # slow to load, and seldom needed
 

@@ -15,6 +15,7 @@ from typing import Any
 from kbuilder.errors import KBuilderError
 from kbuilder.sources.articles import expected_names
 from kbuilder.sources.formats import detect_format, is_archive
+from kbuilder.sources.limits import check_expansion
 from kbuilder.sources.opening import Input, copied
 from kbuilder.sources.options import ReadOptions
 from kbuilder.sources.rows import Row
@@ -122,8 +123,9 @@ def _file(path: Path, options: ReadOptions, dispensable: bool) -> Iterator[Sourc
     files = [Input(path, str(path), options.encoding)]
     if is_archive(path):
         with zipfile.ZipFile(path) as archive:
-            names = [m.filename for m in archive.infolist() if not m.is_dir()]
-        members = sorted(name for name in names if _is_news(Path(name), options))
+            sizes = {m.filename: m.file_size for m in archive.infolist() if not m.is_dir()}
+        check_expansion(str(path), path.stat().st_size, sum(sizes.values()))
+        members = sorted(name for name in sizes if _is_news(Path(name), options))
         if not members and not dispensable:
             raise KBuilderError(f"{path} holds no table, feed or page that kbuilder reads.")
         files = [Input(path, f"{path}/{name}", options.encoding, name) for name in members]

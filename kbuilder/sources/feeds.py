@@ -49,7 +49,7 @@ def _parsed(file: Input) -> Any:
         raise KBuilderError(f"{file.name} is not a whole RSS or Atom feed. Fetch it again.")
     headers = {}
     if file.encoding or not _DECLARED.search(markup[:200].decode("latin-1")):
-        headers["content-type"] = f"application/xml; charset={file.text_encoding()}"
+        headers["content-type"] = f"application/xml; charset={file.text_encoding}"
     # A stream, because feedparser would take bytes for the name of a file to open.
     return feedparser.parse(
         io.BytesIO(content),

@@ -46,6 +46,8 @@ def detect_format(file: Input) -> Format:
         raise KBuilderError(f"{file.name} is a tar archive. Unpack it and ingest the folder.")
     with file.text() as text:
         head = text.read(_HEAD).lstrip("\ufeff")
+    if not head.strip() and len(head) < _HEAD - 1:
+        raise KBuilderError(f"{file.name} is empty. Check the export that made it.")
     suffixes = {suffix.lower() for suffix in Path(file.name).suffixes}
     if _JSON.match(head):
         return "jsonl" if _has_record_lines(head, suffixes) else "json"
@@ -60,16 +62,19 @@ def detect_format(file: Input) -> Format:
         )
     if suffixes & {".html", ".htm"}:
         return "html"
+    if ".json" in suffixes:
+        return "json"
     return "jsonl" if suffixes & {".jsonl", ".ndjson"} else "csv"
 
 
 def _has_record_lines(head: str, suffixes: set[str]) -> bool:
     lines = [line for line in head.split("\n") if line.strip()]
-    if lines[0].strip() in ("{", "[") or (head.lstrip()[0] == "[" and not _parses(lines[0])):
+    first = lines[0].strip()
+    if first.endswith(("{", "[")) or (first.startswith("[") and not _parses(first)):
         return False
     if suffixes & {".jsonl", ".ndjson"}:
         return True
-    return any(map(_parses, lines[:2]))
+    return len(lines) > 1 and any(map(_parses, lines[:2]))
 
 
 def _parses(line: str) -> bool:

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import Any
 
 import ijson
@@ -11,13 +12,16 @@ from kbuilder.sources import limits
 from kbuilder.sources.opening import Input, RecordBytes, undecoded
 from kbuilder.sources.rows import Row
 
+_WHOLE_CHARACTERS = limits.RECORD_BYTES  # longer documents are streamed
 # The keys under which APIs list their records, and those that only wrap such a key.
 _LISTS = frozenset(
     {"articles", "items", "results", "data", "docs", "stories", "entries", "records", "rows"}
     | {"news", "posts", "value"}
 )
 _WRAPPERS = frozenset({"response", "result", "data"})
-_OWN_TEXT = frozenset({"text", "body", "content", "maintext"})
+_OWN_TEXT = frozenset(
+    {"text", "body", "content", "maintext", "headline", "published", "publishedAt"}
+)
 
 
 def read_json_lines(file: Input) -> Iterator[Row]:
@@ -25,16 +29,12 @@ def read_json_lines(file: Input) -> Iterator[Row]:
         if not (line := line.strip()):
             continue
         try:
-            value = json.loads(line, strict=False)
-        except RecursionError:
-            raise limits.nested_too_deeply(file.name) from None
+            value = _loaded(line, file.name)
         except ValueError as error:
             yield Row(
                 number, {"raw": line}, f"it is not valid JSON ({getattr(error, 'msg', error)})"
             )
             continue
-        if line.count("[") + line.count("{") > limits.NESTING and _too_deep(value):
-            raise limits.nested_too_deeply(file.name)
         if problem := undecoded(line):
             yield Row(number, {"raw": line}, problem)
         else:
@@ -43,6 +43,27 @@ def read_json_lines(file: Input) -> Iterator[Row]:
 
 def read_json_document(file: Input) -> Iterator[Row]:
     """Records are numbered from 1, since a document is often a single line."""
+    with file.text() as text:
+        start = text.read(_WHOLE_CHARACTERS)
+    # Only Python's own parser takes the NaN that pandas and json.dump write.
+    if len(start) < _WHOLE_CHARACTERS and not undecoded(start):
+        with suppress(ValueError):
+            records = _records(_loaded(start, file.name))
+            return (_row(number, record) for number, record in enumerate(records, 1))
+    return _streamed_rows(file)
+
+
+def _loaded(text: str, name: str) -> Any:
+    try:
+        value = json.loads(text, strict=False)
+    except RecursionError:
+        raise limits.nested_too_deeply(name) from None
+    if text.count("[") + text.count("{") > limits.NESTING and _too_deep(value):
+        raise limits.nested_too_deeply(name)
+    return value
+
+
+def _streamed_rows(file: Input) -> Iterator[Row]:
     with file.text() as text:
         # ijson takes UTF-8, in which a character has up to four bytes.
         stream = RecordBytes(lambda size: text.read(size // 4).encode(), file.name)
@@ -70,8 +91,8 @@ def _row(number: int, record: Any) -> Row:
 
 def _records(value: Any) -> list[Any]:
     """The records in a value that is already in memory."""
-    if isinstance(value, list) and value and isinstance(value[0], dict):
-        return value
+    if isinstance(value, list) and (not value or any(isinstance(item, dict) for item in value)):
+        return [record for item in value for record in _records(item)]
     if isinstance(value, dict) and not _OWN_TEXT & value.keys():
         for key, inner in value.items():
             if key in _LISTS and isinstance(inner, list) and all(type(x) is dict for x in inner):
@@ -122,7 +143,7 @@ def _built(event: Event, events: Iterator[Event], name: str) -> Any:
 
 
 def _too_deep(value: Any) -> bool:
-    level = [value]
+    level = [value] if isinstance(value, dict | list) else []
     for _ in range(limits.NESTING):
         level = [
             inner

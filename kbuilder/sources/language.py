@@ -9,15 +9,20 @@ from typing import Any
 _ENGLISH = frozenset(
     re.findall(
         r"\w+",
-        """the and that with from this has have been were which after says said are its their his
-        they who would about into than what how why when you new""",
+        """the and that with from this have been were which after says said are its their his
+        they who would about into than what how why when you new could more""",
     )
 )
+# Common in English, but also met elsewhere: they count only beside one of the above.
+_SHARED = frozenset(
+    re.findall(r"\w+", "to of in for on is as at by it be an or was will has not over up out")
+)
 _WORD = re.compile(r"[^\W\d_]+")
+_OTHER_SCRIPT = re.compile(r"[\u0370-\u1dff\u3040-\ud7af]{2}")
 _SAMPLE = 600  # characters
 _HEADLINE_WORDS = 30
 _COMMON_LETTERS = 6
-_ENGLISH_SHARE = 0.1
+_CHARACTERS_PER_WORD = 110  # with these words at this rate, the slow model is not asked
 _LEAD = 25.0  # by how much another language's log-likelihood must beat that of English
 _DECLARED_LEAD = 5.0  # the same, for the language that the row itself names
 
@@ -29,8 +34,9 @@ def detect_language(title: str, text: str, declared: str = "") -> str:
     'en'
     """
     sample = f"{title[:_SAMPLE]} {text[:_SAMPLE]}"
-    words = _WORD.findall(sample)
-    if sum(word.lower() in _ENGLISH for word in words) >= _ENGLISH_SHARE * len(words):
+    tokens = set(sample.lower().split())
+    english = len(tokens & _ENGLISH)
+    if english and english + len(tokens & _SHARED) >= 1 + len(sample) / _CHARACTERS_PER_WORD:
         return "en"
     scores = dict(_model().rank(sample.lower()))
     best = max((code for code in scores if len(code) == 2), key=scores.__getitem__)
@@ -38,8 +44,9 @@ def detect_language(title: str, text: str, declared: str = "") -> str:
     if scores[best] - scores["en"] <= needed:
         return "en"
     # Names are foreign in any language, so the words that cannot be names must agree.
+    words = _WORD.findall(sample)
     common = " ".join(word for word in words if not word[0].isupper())
-    if len(words) < _HEADLINE_WORDS:
+    if len(words) < _HEADLINE_WORDS and not _OTHER_SCRIPT.search(common):
         scores = dict(_model().rank(common))
         if len(common) < _COMMON_LETTERS or scores[best] - scores["en"] <= _DECLARED_LEAD:
             return "en"

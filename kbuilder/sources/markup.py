@@ -3,10 +3,7 @@
 import html
 import re
 
-_ELEMENT = re.compile(
-    r"</(p|div|a|span|li|ul|ol|h[1-6]|b|i|em|strong|td|tr|blockquote|figure)>|<br ?/?>|<p>|<img\s",
-    re.IGNORECASE,
-)
+_BLOCK = re.compile(r"<p>|</(?:p|div|li|ul|ol|h[1-6]|td|tr|blockquote)>|<br ?/?>", re.IGNORECASE)
 _ENTITY = re.compile(r"&(#\d{2,6}|#[xX][0-9a-fA-F]{2,5}|[a-zA-Z]{2,8});")
 
 
@@ -18,7 +15,14 @@ def html_to_text(markup: str) -> str:
 
 
 def without_markup(text: str) -> str:
-    """A cell's text, reduced only if it is plainly HTML: "a <b" and "AT&T" stay."""
-    if "<" in text and _ELEMENT.search(text):
+    """A cell's text, reduced only if HTML lays it out. Prose that mentions a tag stays as it is."""
+    if "<" in text and len(_BLOCK.findall(text)) > 1:
         return html_to_text(text)
+    return without_entities(text)
+
+
+def without_entities(text: str) -> str:
+    """Scrapers leave &amp; and &#8217; behind. "AT&T" and "&copy=1" are not those."""
+    if "&" not in text or "<" in text:
+        return text
     return _ENTITY.sub(lambda entity: html.unescape(entity[0]), text)

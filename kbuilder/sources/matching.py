@@ -50,10 +50,15 @@ class Known:
 
 
 def read_clues(given_id: str, url: str, title: str, day: date, text: str, source: str) -> Clues:
-    title, text = " ".join(title.casefold().split()), " ".join(text.split())
+    title = " ".join(title.casefold().split())
+    text = text.replace("\xa0", "").encode().translate(None, b" \n\t").decode()
+    page = url and canonical_url(url)
+    # Feeds often use the URL as the id. That is one clue told twice, unless the day agrees too.
+    if "://" in given_id and (given_id == url or canonical_url(given_id) == page):
+        given_id = f"{day} {given_id}"
     return Clues(
         _clue(given_id),
-        _clue(url and canonical_url(url)),
+        _clue(page),
         _clue(title and f"{day} {title}"),
         _clue(text),
         source_clue(source),
@@ -106,7 +111,7 @@ class _Index:
 
     def find(self, clues: Clues, file: int, by_id: bool) -> Known | None:
         """The article that agrees on the most clues; with `by_id`, the id must be one of them."""
-        agreement: dict[Known, int] = defaultdict(int)
+        agreement: dict[Known, int] = {}
         for key in (hash(clues), *_pair_keys(clues, by_id)):
             for article in self._articles.get(key, ())[-_CANDIDATES:]:
                 same_source = None in (article.source, clues.source) or (
@@ -114,7 +119,7 @@ class _Index:
                 )
                 id_here = article.ids_by_file.get(file, clues.given_id)
                 if same_source and clues.given_id in (None, id_here):
-                    agreement[article] += 1
+                    agreement[article] = agreement.get(article, 0) + 1
         return max(agreement, key=lambda a: (agreement[a], not a.retracted), default=None)
 
 

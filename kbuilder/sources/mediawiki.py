@@ -13,7 +13,7 @@ from defusedxml.ElementTree import iterparse
 from kbuilder.errors import KBuilderError
 from kbuilder.sources import limits
 from kbuilder.sources.opening import Input, RecordBytes
-from kbuilder.sources.rows import Row
+from kbuilder.sources.rows import Row, cell_text
 from kbuilder.sources.wikitext import read_wikitext
 
 _DAY_CATEGORY = re.compile(r"[A-Z][a-z]+ \d\d?, \d{4}")
@@ -58,7 +58,8 @@ def read_wikinews(file: Input) -> Iterator[Row]:
             "text": text,
             "published": stated or next(filter(_DAY_CATEGORY.fullmatch, categories), None),
             "source": page.site,
-            "url": page.base and page.base + quote(page.title.replace(" ", "_"), "/:,()!*;@$"),
+            "url": page.base
+            and page.base + quote("_".join(cell_text(page.title).split()), "/:,()!*;@$"),
             "categories": [c for c in categories if not _DAY_CATEGORY.fullmatch(c)] or None,
         }
         yield Row(page.number, cells)

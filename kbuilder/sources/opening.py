@@ -7,6 +7,7 @@ import zipfile
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from tempfile import TemporaryDirectory, TemporaryFile
 from typing import IO, Any
@@ -51,7 +52,7 @@ class Input:
     @contextmanager
     def text(self) -> Iterator[io.TextIOWrapper]:
         """The content, decoded. Bytes that do not decode are for `undecoded` to find."""
-        encoding = self.text_encoding()
+        encoding = self.text_encoding
         try:
             with self.binary() as stream:
                 yield io.TextIOWrapper(stream, encoding, "surrogateescape")
@@ -89,16 +90,19 @@ class Input:
             )
         return content
 
+    @cached_property
     def text_encoding(self) -> str:
-        if self.encoding:
-            return self.encoding
         # Only what is not ASCII tells encodings apart, and it may come late in a file.
         with self.binary() as stream:
             sample = stream.read(_CHUNK) + stream.readline(_CHUNK)
             while sample.isascii() and b"\0" not in sample and (more := stream.read(_CHUNK)):
                 sample = more + stream.readline(_CHUNK)
+            # Reading on exposes a decompression bomb now, not after a million rows of it.
+            for _ in range(limits.EXPANSION_FREE_BYTES // _CHUNK + 1):
+                if not stream.read(_CHUNK):
+                    break
         found = chardet.detect(sample, include_encodings=_ENCODINGS, no_match_encoding="utf-8")
-        return found["encoding"] or "utf-8"
+        return self.encoding or found["encoding"] or "utf-8"
 
 
 def undecoded(text: str) -> str | None:

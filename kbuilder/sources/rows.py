@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-_UNPRINTABLE = re.compile(r"[\x00-\x08\x0e-\x1f\x7f\ufeff]")
+_UNPRINTABLE = re.compile(r"\x1b\[[\d;]*m|[\x00-\x08\x0e-\x1f\x7f\ufeff]")
 _LONE_SURROGATE = re.compile(r"[\ud800-\udfff]")
 _LINE_END = re.compile(r"\r\n?|[\x0b\x0c]")
 _NOT_A_LETTER = re.compile(r"[\W_]+")
@@ -35,6 +35,8 @@ def plain_name(column: object) -> str:
 
 def cell_text(value: object) -> str:
     """A cell as text that both stores accept, the same however its file was saved."""
+    if type(value) is str and value.isascii() and value.isprintable():
+        return value.strip()
     if value is None or (isinstance(value, float) and math.isnan(value)):
         return ""
     if isinstance(value, float) and value.is_integer():

@@ -100,5 +100,7 @@ class Spool:
         columns.require_fields(source.name)
         if first and not size:
             raise KBuilderError(f"{first}, and no other row is an article. See docs/inputs.md.")
+        if not size:
+            self.notes.append(f"{source.name} holds no articles.")
         self._readings.append(dates.decide(source.name))
         self.sizes.append(size)

@@ -3,6 +3,7 @@
 import re
 from urllib.parse import parse_qsl, unquote, urlencode, urlsplit
 
+_SCHEME = re.compile(r"^(https?:)?//", re.IGNORECASE)
 # Parameters that say how a reader came to a page, not which page it is.
 _TRACKING = re.compile(
     r"(utm|ns|at|mc|pk|mtm|itm|hsa|wt|ito)[_.].*|.*clid|_ga|_gl|_hs.*|amp|cmp|cmpid|ftag|gbraid"
@@ -18,15 +19,16 @@ def canonical_url(url: str) -> str:
     >>> canonical_url("https://WWW.example.org/quake/?utm_source=rss&p=2#top")
     'example.org/quake?p=2'
     """
-    try:
-        parts = urlsplit(url if "//" in url else f"//{url}")
-    except ValueError:
-        return url
-    place = parts.netloc.lower().removeprefix("www.").removesuffix(":443").removesuffix(":80")
-    pairs = parse_qsl(parts.query, keep_blank_values=True)
-    query = urlencode(sorted(pair for pair in pairs if not _TRACKING.fullmatch(pair[0])))
-    route = f"#{parts.fragment}" if parts.fragment.startswith(("/", "!")) else ""
-    return f"{place}{unquote(parts.path).rstrip('/')}{'?' * bool(query)}{query}{route}"
+    address, _, fragment = _SCHEME.sub("", url).partition("#")
+    address, _, query = address.partition("?")
+    host, slash, path = address.partition("/")
+    host = host.lower().removeprefix("www.").removesuffix(":443").removesuffix(":80")
+    if query:
+        pairs = parse_qsl(query, keep_blank_values=True, errors="backslashreplace")
+        query = urlencode(sorted(pair for pair in pairs if not _TRACKING.fullmatch(pair[0])))
+    page = unquote(host + slash + path, errors="backslashreplace").rstrip("/")
+    route = f"#{fragment}" if fragment.startswith(("/", "!")) else ""
+    return f"{page}?{query}{route}" if query else page + route
 
 
 def site(url: str) -> str:

@@ -6,6 +6,7 @@ from typing import Any
 
 from kbuilder.sources.articles import Draft
 from kbuilder.sources.dates import Published
+from kbuilder.sources.rows import cell_text
 from kbuilder.sources.urls import canonical_url
 
 Version = dict[str, Any]  # the columns of the Article table
@@ -23,7 +24,9 @@ def revised(old: Version, draft: Draft, published: Published) -> Version:
     moment = published.moment
     if moment is None and old.get("published") == published.day:
         moment = old["published_at"]
-    extra = json.loads(old.get("extra") or "{}") | draft.extra
+    extra = json.loads(old.get("extra") or "{}")
+    # The number 12 from a workbook is no change to the "12" from a CSV file.
+    extra |= {k: v for k, v in draft.extra.items() if cell_text(v) != cell_text(extra.get(k))}
     version = {
         "title": draft.title or title,
         "text": text,

@@ -1,0 +1,109 @@
+import gzip
+import threading
+from contextlib import suppress
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from types import SimpleNamespace
+
+import pytest
+from sources.news import EXPECTED, PARAGRAPHS, ROWS, as_feed, as_page, read, saved
+
+from kbuilder.errors import KBuilderError
+
+ATOM = """<?xml version="1.0" encoding="ISO-8859-2"?>
+<feed xmlns="http://www.w3.org/2005/Atom"><title>Gazette</title><entry>
+<id>tag:example.org,2010:1</id><title>Wałęsa: a &lt; b</title>
+<link href="https://www.example.org/1"/><author><name>The desk</name></author>
+<updated>2011-05-05T10:00:00Z</updated><published>2010-01-13T00:30:00+01:00</published>
+<summary>Short.</summary>
+<content type="html">&lt;p&gt;Long &lt;b&gt;text&lt;/b&gt;.&lt;/p&gt;&lt;script&gt;x&lt;/script&gt;
+&lt;a href="/1"&gt;Continue reading...&lt;/a&gt;</content></entry></feed>"""
+
+
+@pytest.fixture
+def site():
+    """A loopback server of `pages`: a body, a (status, headers, body), or None to drip for ever."""
+    pages, asked, closing = {}, [], threading.Event()
+
+    class Handler(BaseHTTPRequestHandler):
+        def do_GET(self):
+            asked.append(self.path)
+            page = pages.get(self.path, (404, {}, b""))
+            status, headers, body = page if isinstance(page, tuple) else (200, {}, page)
+            self.send_response(status)
+            for header in headers.items():
+                self.send_header(*header)
+            self.end_headers()
+            with suppress(OSError):
+                while body is None and not closing.wait(0.05):
+                    self.wfile.write(b" ")
+                self.wfile.write(body.encode() if isinstance(body, str) else body or b"")
+
+        def log_message(self, *arguments):
+            pass
+
+    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
+        threading.Thread(target=server.serve_forever, args=(0.01,)).start()
+        port = server.server_port
+        yield SimpleNamespace(url=f"http://127.0.0.1:{port}", port=port, pages=pages, asked=asked)
+        closing.set()
+        server.shutdown()
+
+
+def test_atom_in_its_declared_encoding():
+    found = read(saved(ATOM.encode("iso-8859-2")))
+    assert found.articles == [("Wałęsa: a < b", "Long text.", "2010-01-13")]
+    [draft] = found.drafts
+    assert (draft.id, draft.source) == ("tag:example.org,2010:1", "example.org")
+    assert draft.extra["author"] == "The desk"
+
+
+def test_an_entry_without_a_date_does_not_get_the_feeds():
+    undated = "<pubDate>1 May 2011</pubDate><item><title>Undated</title></item></channel>"
+    found = read(saved(as_feed().replace("</channel>", undated)))
+    assert (found.articles, found.rejected) == (EXPECTED, [(4, "it has no date")])
+
+
+def test_a_feed_that_is_cut_short_is_refused():
+    with pytest.raises(KBuilderError, match="not a whole"):
+        read(saved(as_feed()[:-60]))
+
+
+def test_a_url_is_read_through_redirects_and_gzip_and_its_links_are_left_alone(site):
+    site.pages["/old"] = (301, {"Location": "/feed"}, b"")
+    packed = gzip.compress(as_feed(site=site.url).encode())
+    site.pages["/feed"] = (200, {"Content-Encoding": "gzip"}, packed)
+    assert read(f"{site.url}/old").articles == EXPECTED
+    assert site.asked == ["/old", "/feed"]
+
+
+def test_links_are_followed_when_asked_and_a_dead_one_keeps_its_summary(site):
+    site.pages.update({"/feed": as_feed(ROWS[:2], site.url), "/0": as_page()})
+    found = read(f"{site.url}/feed", follow_links=True)
+    assert [text for _, text, _ in found.articles] == ["\n".join(PARAGRAPHS), ROWS[1]["text"]]
+    assert "404" in found.notes[0]
+
+
+def test_a_feed_cannot_lead_to_a_private_host_that_was_not_named(site):
+    site.pages["/feed"] = as_feed(ROWS[:1], f"http://localhost:{site.port}")
+    found = read(f"{site.url}/feed", follow_links=True)
+    assert site.asked == ["/feed"]
+    assert "private address" in found.notes[0]
+
+
+def test_dead_slow_and_huge_feeds_do_not_stop_the_others(site, ingest, monkeypatch):
+    monkeypatch.setattr("kbuilder.sources.limits.FEED_BYTES", 5_000)
+    site.pages.update({"/slow": None, "/huge": "x" * 6_000, "/good": as_feed()})
+    site.pages["/loop"] = (302, {"Location": "/loop"}, b"")
+    paths = ["gone?api_key=hidden", "slow", "huge", "loop", "good"]
+    report = ingest([f"{site.url}/{path}" for path in paths], timeout=1)
+    assert report.new == 3
+    for failure, cause in zip(
+        report.failures, ["404", "--timeout", "download limit", "redirects"], strict=True
+    ):
+        assert cause in failure
+        assert "hidden" not in failure
+
+
+def test_it_is_an_error_if_every_feed_fails(site, ingest):
+    with pytest.raises(KBuilderError, match="404"):
+        ingest(f"{site.url}/gone")

@@ -1,0 +1,175 @@
+import json
+import subprocess
+import sys
+import time
+from contextlib import suppress
+from datetime import date
+from pathlib import Path
+
+import pytest
+from joblib import cpu_count
+from sources.news import ROWS, as_csv, as_json_lines, saved
+from typer.testing import CliRunner
+
+from kbuilder.cli import app
+from kbuilder.errors import KBuilderError
+from kbuilder.knowledge_base import KnowledgeBase
+from kbuilder.pipeline import ingest_annotation, ingest_writing
+from kbuilder.store.changes import Changes
+from kbuilder.store.schema.articles import ANNOTATION, ARTICLE, IDENTITY, PENDING, UNLINKED
+from kbuilder.store.schema.entities import ENTITY
+
+NUMBERED = [row | {"id": str(number)} for number, row in enumerate(ROWS)]
+
+
+@pytest.fixture
+def annotated(monkeypatch):
+    """The titles that have been annotated."""
+    titles, annotate = [], ingest_annotation.annotate
+
+    def spy(batch):
+        titles.extend(article.title for article in batch)
+        return annotate(batch)
+
+    monkeypatch.setattr(ingest_annotation, "annotate", spy)
+    return titles
+
+
+def test_only_new_and_corrected_articles_are_annotated_and_marked(ingest, store, annotated):
+    ingest(NUMBERED)
+    assert [store.count(table) for table in (ANNOTATION, PENDING, UNLINKED)] == [3, 3, 3]
+    changes = Changes()
+    for table in (PENDING, UNLINKED):
+        changes.delete(table, store.read(table))
+    with store.writing():
+        store.commit(changes)
+    annotated.clear()
+
+    report = ingest([NUMBERED[0], NUMBERED[1] | {"text": "Costs fell."}, NUMBERED[2] | {"n": 1}])
+    assert (report.new, report.updated, report.unchanged) == (0, 2, 1)
+    assert annotated == [ROWS[1]["title"]]
+    assert [store.read(table)["id"].to_list() for table in (PENDING, UNLINKED)] == [["1"], ["1"]]
+    assert "fell" in store.read(ANNOTATION)["words"][1]
+
+
+def test_an_interrupted_ingest_resumes(ingest, store, annotated, monkeypatch):
+    commit = store.commit
+
+    def commit_and_stop(changes):
+        commit(changes)
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr(ingest_writing, "BATCH_ARTICLES", 2)
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr(store, "commit", commit_and_stop)
+        ingest(ROWS)
+    annotated.clear()
+    report = ingest(ROWS)
+    assert (report.new, report.unchanged, annotated) == (1, 2, [ROWS[2]["title"]])
+
+
+def test_a_file_refused_at_its_last_row_leaves_the_store_unchanged(ingest, store, monkeypatch):
+    monkeypatch.setattr(ingest_writing, "BATCH_ARTICLES", 1)
+    ambiguous = saved(as_csv([*ROWS, ROWS[0] | {"date": "01/02/2010"}]), "late.csv")
+    with pytest.raises(KBuilderError, match="--date-order"):
+        ingest([saved(as_json_lines()), ambiguous])
+    assert store.count(ARTICLE) == 0
+
+
+def test_a_bad_file_in_a_folder_is_skipped_whole(ingest, store):
+    saved(as_csv([ROWS[0], ROWS[1] | {"date": "01/02/2010"}]), "news/a.csv")
+    saved(as_csv(ROWS[2:]), "news/b.csv")
+    [failure] = ingest("news").failures
+    assert "a.csv" in failure
+    assert store.read(ARTICLE)["title"].to_list() == [ROWS[2]["title"]]
+
+
+def test_a_new_row_reads_few_stored_ones_however_many_share_its_id(ingest, store):
+    def row(number):
+        return {"id": 1, "title": f"The {number}", "text": f"Of {number}.", "date": "2010-01-13"}
+
+    ingest([[row(number)] for number in range(50)])
+    scan, rows_read = store.scan, []
+
+    def counting(table, *arguments):
+        for batch in scan(table, *arguments):
+            rows_read.extend([table] * batch.height)
+            yield batch
+
+    store.scan = counting
+    assert ingest([row(50)]).new == 1
+    assert (rows_read.count(IDENTITY), rows_read.count(ARTICLE)) == (0, 1)  # the holder of id 1
+
+
+def test_workers_give_the_same_annotations(monkeypatch):
+    unread = [
+        ingest_annotation.Unread(row["title"], row["text"], date(2010, 1, 13), "", "")
+        for row in ROWS
+    ]
+    monkeypatch.setattr(ingest_annotation, "_TASK_ARTICLES", 2)
+    in_workers = ingest_annotation.start_annotating(unread, in_parallel=True)
+    assert list(in_workers) == ingest_annotation.annotate(unread)
+
+
+@pytest.mark.skipif(sys.platform != "linux" or cpu_count() < 2, reason="needs /proc and two cores")
+def test_workers_die_with_a_parent_that_is_killed():
+    script = (
+        "import os, time; from kbuilder.sources.workers import in_workers;"
+        "print(next(in_workers(lambda _: [os.getpid()], [1, 2], 1)), flush=True); time.sleep(60)"
+    )
+    with subprocess.Popen([sys.executable, "-c", script], stdout=subprocess.PIPE) as parent:
+        worker = Path(f"/proc/{int(parent.stdout.readline())}/stat")
+        parent.kill()
+
+    def running():
+        with suppress(OSError):
+            return ") Z " not in worker.read_text()
+
+    for _ in range(300):
+        if running():
+            time.sleep(0.1)
+    assert not running()
+
+
+def test_the_python_api_takes_dicts_and_links_their_names(location):
+    text = "Rescuers reached Haiti on Wednesday. The government of Haiti asked for help."
+    with KnowledgeBase(location) as kb:
+        assert kb.ingest(row | {"text": text} for row in ROWS).new == 3
+        assert "Haiti" in kb.store.read(ENTITY)["name"]
+        assert kb.store.count(UNLINKED) == 0
+
+
+def test_the_command_counts_and_writes_the_rejected_rows(unlinked):
+    rows = [*ROWS, ROWS[2] | {"title": "Erdbeben erschüttert Haiti"}, ROWS[0] | {"date": "soon"}]
+    arguments = ["ingest", "-", "--rejected", "bad.jsonl", "--column", "date=DATE"]
+    result = CliRunner().invoke(app, arguments, input=as_json_lines(rows))
+    assert "4 new, 0 updated, 0 unchanged, 1 rejected" in result.stdout
+    assert "1 in other languages than English (de 1)" in result.stdout
+    assert "standard input, line 5: 'soon' is not a date" in result.stderr
+    written = json.loads(Path("bad.jsonl").read_text())
+    assert (written["file"], written["line"], written["row"]) == ("standard input", 5, rows[4])
+
+    again = CliRunner().invoke(app, [*arguments, "--json"], input=as_json_lines(rows))
+    assert json.loads(again.stdout)["unchanged"] == 4
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["missing.csv"], "missing.csv does not exist"),
+        (["--attention", "views.csv"], "views.csv does not exist"),
+        (["--rejected", "news.csv"], "would overwrite"),
+        (["--column", "when=date"], "not one of"),
+        (["--column", "date"], "FIELD=NAME"),
+        (["--timezone", "Mars"], "not known"),
+        (["--encoding", "klingon"], "not known"),
+        (["ftp://example.org/news.csv"], "only http"),
+    ],
+)
+def test_a_mistake_gives_one_line_and_creates_no_store(arguments, message):
+    saved(as_csv(), "news.csv")
+    result = CliRunner().invoke(app, ["ingest", "news.csv", *arguments])
+    assert isinstance(result.exception, KBuilderError)
+    assert message in str(result.exception)
+    assert not Path("kb").exists()
+    assert Path("news.csv").read_text(encoding="utf-8") == as_csv()
