@@ -193,6 +193,8 @@ def _note_longer_names(spots: dict[str, Spot]) -> None:
 def _is_wanted(spot: Spot, whole: str, source: str) -> bool:
     if is_own_outlet(spot.key, source) or (spot.key in GENERIC and not spot.longer):
         return False
+    if spot.key in STOP_WORDS and SURE not in spot.flags and not spot.longer:
+        return False
     if is_outlet(spot.key):
         # Another outlet is part of the news only where the article opens with it.
         start = spot.positions[0]

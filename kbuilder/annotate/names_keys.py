@@ -14,18 +14,21 @@ _SPELLINGS = {"organisation": "organization", "centre": "center", "saint": "st",
 
 @lru_cache(maxsize=1 << 18)
 def name_key(name: str) -> str:
-    """A name without case, accents, punctuation, leading article or company suffix.
+    """A name without case, accents, punctuation or leading article.
 
-    >>> name_key("U.S."), name_key("The São Paulo Co."), name_key("al-Qa'ida")
+    >>> name_key("U.S."), name_key("The São Paulo"), name_key("al-Qa'ida")
     ('us', 'sao paulo', 'al qaida')
     """
     plain = _SILENT.sub("", unicodedata.normalize("NFKD", name).casefold()).translate(_LETTERS)
     words = [_SPELLINGS.get(word, word) for word in _WORD.findall(plain)]
     if len(words) > 1 and words[0] == "the":
         del words[0]
-    if len(words) > 1 and words[-1] in COMPANY_SUFFIXES:
-        del words[-1]
     return " ".join(words)
+
+
+def without_company_suffix(key: str) -> str:
+    start, _, last = key.rpartition(" ")
+    return start if start and last in COMPANY_SUFFIXES else key
 
 
 def is_acronym(name: str) -> bool:

@@ -95,10 +95,10 @@ GENERIC = (
 ) | _words(
     """north south east west northern southern eastern western central northeast northwest
     southeast southwest international internet web tv mps god ok gdp dna usd eur gbp aud cad nzd
-    jr sr ii iii iv co no mr id pc dvd cd suv faq pdf"""
+    news world nation national jr sr ii iii iv co no mr id pc dvd cd suv faq pdf"""
 )
 
 # Inside a name, between capitalised words.
 PARTICLES = _words("al bin bint da das de del della den der di do dos du el ibn la le van von")
 NAME_SUFFIXES = _words("jr sr ii iii iv")
-COMPANY_SUFFIXES = _words("inc corp corporation co ltd llc plc ag gmbh")
+COMPANY_SUFFIXES = _words("inc corp corporation co ltd llc plc ag gmbh fc")

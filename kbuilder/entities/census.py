@@ -21,11 +21,13 @@ _LARGER_CORPORA = (250, 5_000)  # articles
 class Usage:
     """Counts are of articles."""
 
+    wanted: bool = False  # whatever its weight
     articles: int = 0
     sure: int = 0
     titled: int = 0
     in_region: int = 0  # a country or a state follows its comma
     shortened: int = 0  # a shorter form of it is used too
+    surnamed: int = 0  # that shorter form is its last word
     weight: int = 0  # of its uses without a longer name; see `_weight`
     spellings: dict[str, int] = field(default_factory=dict)
     longer: dict[str, int] = field(default_factory=dict)
@@ -62,7 +64,7 @@ def take_census(articles: Sequence[str], wanted: Collection[str], corpus_size: i
                 weights[spot.longer] += 1
     places = gazetteer()
     usage = {
-        key: Usage(weight=enough * (key in wanted or places.is_famous(key)))
+        key: Usage(key in wanted or places.is_famous(key))
         for key in sorted(weights)
         if weights[key] >= min(enough, 2)
         or key in wanted
@@ -79,6 +81,7 @@ def take_census(articles: Sequence[str], wanted: Collection[str], corpus_size: i
             if spot.longer in usage:
                 usage[spot.longer].shortened += 1
                 usage[spot.longer].weight += 1
+                usage[spot.longer].surnamed += spot.longer.endswith(f" {spot.key}")
             use.in_region += spot.within in places.regions
             if places.is_city(spot.key) and (place := places.supported(spot.key, regions)):
                 use.places[place] = use.places.get(place, 0) + 1
@@ -108,9 +111,10 @@ def _count(use: Usage, spot: Spot) -> None:
     if spot.longer:
         use.longer[spot.longer] = use.longer.get(spot.longer, 0) + 1
     else:
-        use.weight += _weight(spot)
+        use.weight += _weight(spot) if sure else 1
     # A checksum picks among equally good contexts: as good as chance, and the same every time.
-    flaws = 4 * bool(spot.longer) + 2 * (not sure) + (not spot.after or spot.name.isupper())
+    unclear = not spot.after or spot.after[0].isdigit() or spot.name.isupper()  # Boeing 747
+    flaws = 4 * bool(spot.longer) + 2 * (not sure) + unclear
     rank = flaws << 32 | crc32(f"{spot.before} {spot.after}".encode())
     if len(use.samples) < CONTEXTS or rank <= use.samples[-1][0]:
         sample = (rank, Context(spot.before, spot.name, spot.after))

@@ -127,7 +127,7 @@ class Gazetteer:
             if (key := name_key(city["name"])) in large and city["countrycode"] in self._by_code:
                 namesakes[key].append(city)
         for key, (first, *others) in namesakes.items():
-            if key in self.regions and key != "washington":
+            if (key in self.regions or key in known_names()) and key != "washington":
                 continue
             for city in (first, *others):
                 code = city["countrycode"]

@@ -12,11 +12,11 @@ from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from kbuilder.annotate.names_keys import is_acronym
 from kbuilder.annotate.names_words import GENERIC, ORGANISATION_HEADS, OTHER_HEADS, PLACE_HEADS
 from kbuilder.annotate.tagger import Context, Verdict
-from kbuilder.entities.census import Census, Usage
+from kbuilder.entities.census import Census, Usage, last_word
 from kbuilder.entities.entity import KINDS, ORGANISATION, OTHER, PERSON, PLACE
 from kbuilder.entities.gazetteer import gazetteer
 from kbuilder.entities.headlines import is_ordinary
-from kbuilder.entities.known_names import known_names
+from kbuilder.entities.known_names import is_adjective, known_names
 
 Tag = Callable[[Sequence[Context]], list[Verdict]]
 
@@ -27,6 +27,8 @@ _FREQUENT = 30  # articles, from which a single word is always tagged in every s
 _CONFIDENT = 70  # percent
 _PURE = 0.9
 _ADJECTIVE = re.compile(r"\w+(?:ans?|ese|ish|ic|is?|ists?|ites?)")
+_PLACE_CUE = re.compile(r"\b(?:in|near|(?:city|town|village|province|state|island) of)$")
+_THING_CUE = re.compile(r"(?:\b(?:the|an?|in|at|near|its|new)|['’]s|[\"“])$")
 _HEAD = re.compile(r"(\w+)(?: (?:of|for|on) |$)")
 
 
@@ -46,14 +48,20 @@ def find_kinds(
         waiting = [key for key in waiting if usage[key].articles < fewest]
         if fewest != _WAVES[0]:
             kinds |= _by_analogy(wave, kinds, common)
-        unknown = [key for key in wave if key not in kinds and usage[key].weight >= census.enough]
-        kinds |= _tagged(unknown, usage, tag)
+        unknown = [
+            key
+            for key in wave
+            if key not in kinds and (usage[key].wanted or usage[key].weight >= census.enough)
+        ]
+        kinds |= _tagged(unknown, usage, common, tag)
     words = [
         key
         for key, use in usage.items()
-        if " " not in key and key not in kinds and _weight_alone(key, use, kinds) >= census.enough
+        if " " not in key
+        and key not in kinds
+        and _is_worth_tagging(key, use, kinds, census, common)
     ]
-    return kinds | _tagged(words, usage, tag)
+    return kinds | _tagged(words, usage, common, tag)
 
 
 def given_names(people: Iterable[str]) -> set[str]:
@@ -71,8 +79,12 @@ def _evident(key: str, use: Usage, common: Collection[str]) -> str | None:
     ordinary = all(is_ordinary(word, common) for word in words)
     if key in GENERIC or (ordinary and not use.sure):
         return NO_NAME
+    if is_adjective(words[-1]) and (key.endswith("s") or _is_well_known(words[0])):
+        return ORGANISATION if words[-1] == "democrats" else NO_NAME  # British Muslims
     if use.in_region * 2 > use.articles and len(words) == 1 and not is_acronym(use.spelling):
         return PLACE
+    if not ordinary and use.articles < _WAVES[0] and (kind := _cued(words, use, common)):
+        return kind
     if len(words) == 1:
         return None
     if use.titled * 3 > use.articles and not ordinary:
@@ -85,6 +97,21 @@ def _evident(key: str, use: Usage, common: Collection[str]) -> str | None:
     return PLACE if head in PLACE_HEADS else OTHER if head in OTHER_HEADS else None
 
 
+def _cued(words: list[str], use: Usage, common: Collection[str]) -> str | None:
+    """A rare word after "near" is a place; a name that is then cut to its last word, a person."""
+    before = [context.before.lower() for _, context in use.samples]
+    if len(words) == 1 and not use.longer and not is_acronym(use.spelling):
+        return PLACE if all(map(_PLACE_CUE.search, before)) else None
+    if len(words) > 3 or not use.surnamed or not use.spelling.istitle():
+        return None
+    telling = (is_ordinary(word, common) or _is_well_known(word) for word in words)
+    return None if any(telling) or any(map(_THING_CUE.search, before)) else PERSON
+
+
+def _is_well_known(word: str) -> bool:
+    return word in known_names() or word in gazetteer().regions or gazetteer().is_famous(word)
+
+
 def _head(key: str) -> str:
     return match[1] if (match := _HEAD.search(key)) else ""
 
@@ -92,7 +119,7 @@ def _head(key: str) -> str:
 def _by_analogy(
     keys: list[str], kinds: Mapping[str, str], common: Collection[str]
 ) -> dict[str, str]:
-    """The kinds that a first name, or an ordinary last word such as Hospital, makes near certain."""
+    """The kinds that a first name, or an ordinary last word such as Hospital, all but settles."""
     by_first: dict[str, Counter[str]] = defaultdict(Counter)
     by_head: dict[str, Counter[str]] = defaultdict(Counter)
     for key, kind in kinds.items():
@@ -117,40 +144,56 @@ def _usual(kinds: Counter[str], fewest: int) -> str | None:
     return next((kind for kind, count in kinds.items() if count >= needed), None)
 
 
-def _weight_alone(key: str, use: Usage, kinds: Mapping[str, str]) -> int:
-    """The weight of a word's uses that no longer name in the same article accounts for."""
+def _is_worth_tagging(
+    word: str, use: Usage, kinds: Mapping[str, str], census: Census, common: Collection[str]
+) -> bool:
+    """Whether a word has enough uses that no longer name in the same article accounts for."""
 
     def accounts(longer: str) -> bool:
         kind = kinds.get(longer)
-        return kind == PERSON or bool(kind and key not in longer.split())
+        return kind == PERSON or bool(kind and word not in longer.split())
 
-    return use.weight + sum(2 * n for longer, n in use.longer.items() if not accounts(longer))
+    weight = use.weight + sum(2 * n for longer, n in use.longer.items() if not accounts(longer))
+    if is_ordinary(word, common) and not is_acronym(use.spelling) and not use.wanted:
+        # Most such words open sentences, or are scraps of titles and captions.
+        return use.sure >= max(census.enough, use.articles / 3) and weight >= census.enough
+    return use.wanted or weight >= census.enough
 
 
-def _tagged(keys: list[str], usage: Mapping[str, Usage], tag: Tag) -> dict[str, str]:
+def _tagged(
+    keys: list[str], usage: Mapping[str, Usage], common: Collection[str], tag: Tag
+) -> dict[str, str]:
     first = tag([usage[key].samples[0][1] for key in keys])
     verdicts = {key: [verdict] for key, verdict in zip(keys, first, strict=True)}
     again = [
         (key, context)
         for key, [verdict] in verdicts.items()
-        if max(verdict) < _CONFIDENT or (usage[key].articles >= _FREQUENT and " " not in key)
+        if _needs_second_opinion(key, usage[key], verdict)
         for _, context in usage[key].samples[1:]
     ]
     for (key, _), verdict in zip(again, tag([context for _, context in again]), strict=True):
         verdicts[key].append(verdict)
-    return {key: _decided(key, usage[key], votes) for key, votes in verdicts.items()}
+    return {key: _decided(key, usage[key], votes, common) for key, votes in verdicts.items()}
 
 
-def _decided(key: str, use: Usage, verdicts: list[Verdict]) -> str:
+def _needs_second_opinion(key: str, use: Usage, verdict: Verdict) -> bool:
+    if " " not in key and use.articles >= _FREQUENT:
+        return True
+    return use.articles > 2 and sum(verdict) > 100 - _CONFIDENT and max(verdict) < _CONFIDENT
+
+
+def _decided(key: str, use: Usage, verdicts: list[Verdict], common: Collection[str]) -> str:
     shares = [sum(votes) / len(verdicts) for votes in zip(*verdicts, strict=True)]
     kind = KINDS[shares.index(max(shares))]
     place = shares[KINDS.index(PLACE)]
     if gazetteer().is_famous(key) and (kind != PERSON or place > 20):
         return PLACE  # even where it stands for a team
-    if sum(shares) < 60:
+    is_a_word = key in common and not is_acronym(use.spelling)
+    if sum(shares) < 60 or (is_a_word and max(shares) < _CONFIDENT):
         return NO_NAME
     if use.titled * 2 > use.articles and shares[KINDS.index(PERSON)] > 10:
         return PERSON
-    if kind == OTHER and _ADJECTIVE.fullmatch(key) and not is_acronym(use.spelling):
+    described = _ADJECTIVE.fullmatch(key) and not is_acronym(use.spelling)
+    if kind == OTHER and (described or is_adjective(last_word(key))):
         return NO_NAME
     return kind

@@ -31,3 +31,7 @@ def known_names() -> dict[str, Known]:
             for name in names if kind else ():
                 known[name_key(name)] = Known(names[0], kind, code, False)
     return known
+
+
+def is_adjective(key: str) -> bool:
+    return (known := known_names().get(key)) is not None and known.adjective

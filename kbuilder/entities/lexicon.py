@@ -34,7 +34,7 @@ def fixed_meaning(key: str) -> Meaning | None:
     if region := gazetteer().regions.get(key):
         return Meaning(region.entity, Reach.HEADLINES)
     known = known_names().get(key)
-    if known and known.kind and not gazetteer().is_city(key):
+    if known and known.kind and not known.code:
         return Meaning(Entity(name_key(known.name), known.name, known.kind), Reach.HEADLINES)
     return None
 

@@ -10,14 +10,14 @@ from typing import NamedTuple
 
 import polars as pl
 
-from kbuilder.annotate.names import CAPITALS, Spot, decode_names, encode_names
+from kbuilder.annotate.names import CAPITALS, SURE, Spot, decode_names, encode_names
 from kbuilder.annotate.names_keys import name_key
 from kbuilder.annotate.names_words import GENERIC
 from kbuilder.entities.census import take_census
 from kbuilder.entities.entity import PERSON, Entity, Lexicon
 from kbuilder.entities.headlines import guess_in_headline, phrases_in
 from kbuilder.entities.kinds import Tag
-from kbuilder.entities.known_names import known_names
+from kbuilder.entities.known_names import is_adjective
 from kbuilder.entities.lexicon import make_lexicon
 from kbuilder.entities.mentions import resolve_names
 from kbuilder.entities.overrides import Overrides
@@ -44,8 +44,8 @@ def link_names(
 ) -> Links:
     """Link encoded names, by article id. `look_up` gives meanings that are already settled."""
     articles = [_with_guesses(encoded, common) for encoded in names.values()]
-    settled = look_up(_keys_in(articles) | overrides.edited_keys) if look_up else {}
-    census = take_census(articles, overrides.keys | settled.keys(), corpus_size)
+    settled = look_up(_keys_in(articles) | overrides.keys()) if look_up else {}
+    census = take_census(articles, overrides.keys() | settled.keys(), corpus_size)
     lexicon = make_lexicon(census, settled, common, tag)
     meanings = overrides.prepare(lexicon)
     entities: dict[str, Entity] = {}
@@ -54,11 +54,11 @@ def link_names(
     for article, encoded in names.items():
         positions: dict[str, set[int]] = defaultdict(set)
         for spot, resolved in resolve_names(decode_names(encoded), meanings):
-            if entity := overrides.final(article, spot, resolved):
+            if entity := overrides.final(article, spot.key, resolved):
                 # Edits may describe one entity differently; the order of articles must not decide.
                 entities[entity.identity] = min(entity, entities.get(entity.identity, entity))
                 positions[entity.identity].update(spot.positions)
-                if _is_a_name(spot, entity):
+                if _is_a_name(spot, entity, common):
                     variants[entity.identity].add(spot.name)
         rows += [(article, identity, sorted(at)) for identity, at in positions.items()]
         if len(rows) > _BATCH:
@@ -69,10 +69,9 @@ def link_names(
 
 def listed_variants(name: str, spellings: Collection[str]) -> list[str]:
     """An entity's other spellings, without those that only shout, and no more than MAX_VARIANTS."""
-    quiet = {spelling.upper() for spelling in (name, *spellings) if not spelling.isupper()}
-    return sorted(set(spellings) - quiet - {name}, key=lambda text: (len(text), text))[
-        :MAX_VARIANTS
-    ]
+    quiet = {text.upper() for text in (name, *spellings) if not text.isupper() and len(text) > 4}
+    shortest_first = sorted(set(spellings) - quiet - {name}, key=lambda text: (len(text), text))
+    return shortest_first[:MAX_VARIANTS]
 
 
 def _frame(rows: list[tuple[str, str, list[int]]]) -> pl.DataFrame:
@@ -82,11 +81,14 @@ def _frame(rows: list[tuple[str, str, list[int]]]) -> pl.DataFrame:
     return frame.with_columns(pl.col("positions").str.json_decode(_MENTIONS["positions"]))
 
 
-def _is_a_name(spot: Spot, entity: Entity) -> bool:
+def _is_a_name(spot: Spot, entity: Entity, common: Collection[str]) -> bool:
     """Whether a way to refer to an entity is also a name of it, unlike French, Court or Joe."""
-    known = known_names().get(spot.key)
-    first_name = entity.kind == PERSON and spot.longer.startswith(f"{spot.key} ")
-    return not (first_name or spot.key in GENERIC or (known and known.adjective))
+    if spot.key in GENERIC or is_adjective(spot.key):
+        return False
+    if SURE not in spot.flags and " " in spot.key and spot.key.partition(" ")[0] in common:
+        return False
+    described = spot.name.endswith(f" {entity.name}")
+    return entity.kind != PERSON or not (described or spot.longer.startswith(f"{spot.key} "))
 
 
 def _with_guesses(encoded: str, common: Collection[str]) -> str:

@@ -36,10 +36,17 @@ def _in_headline(
             return local[key]
         entity, reach = lexicon.get(key) or fixed_meaning(key) or _UNKNOWN
         believed = reach == Reach.HEADLINES or (is_acronym(spelling) and not headline.isupper())
-        return entity if believed else None
+        return entity if believed and not _only_looks_like(spelling, entity) else None
 
     for spot in find_in_headline(headline, lambda *name: entity_of(*name) is not None):
         yield spot, entity_of(spot.key, spot.name)
+
+
+def _only_looks_like(name: str, entity: Entity | None) -> bool:
+    """Who is not WHO, nor is Un the UN. Longer acronyms are also written as words: Nato."""
+    if not entity or len(name) > 3 or not (name.isalpha() and name.istitle()):
+        return False
+    return entity.kind != PERSON and name not in entity.name
 
 
 class _Article:
@@ -51,7 +58,9 @@ class _Article:
 
     def entity_of(self, spot: Spot) -> Entity | None:
         entity, reach = self._lexicon.get(spot.key, _UNKNOWN)
-        if reach == Reach.MID_SENTENCE and SURE not in spot.flags:
+        if (reach == Reach.MID_SENTENCE and SURE not in spot.flags) or _only_looks_like(
+            spot.name, entity
+        ):
             entity = None
         longer = self._lexicon.get(spot.longer, _UNKNOWN).entity if spot.longer else None
         if longer and self._is_short_for(spot, entity, longer):

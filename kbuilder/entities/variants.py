@@ -10,13 +10,14 @@ from collections.abc import Collection, Iterator, Mapping
 
 from scipy.cluster.hierarchy import DisjointSet
 
-from kbuilder.annotate.names_keys import is_acronym
+from kbuilder.annotate.names_keys import is_acronym, without_company_suffix
 from kbuilder.annotate.names_words import NAME_SUFFIXES, PARTICLES
+from kbuilder.annotate.words import STOP_WORDS
 from kbuilder.entities.census import Census, Usage, last_word
 from kbuilder.entities.entity import ORGANISATION, PERSON, PLACE
 from kbuilder.entities.gazetteer import gazetteer
-from kbuilder.entities.kinds import STORMS, given_names
-from kbuilder.entities.known_names import known_names
+from kbuilder.entities.kinds import NO_NAME, STORMS, given_names
+from kbuilder.entities.known_names import is_adjective, known_names
 
 _DOMINANT = 0.8
 _NICKNAMES = dict(
@@ -45,15 +46,16 @@ def group_names(
     strays = dict(_with_stray_words(usage, named, given_names(people), common))
     for pair in (*strays.items(), *_with_middle_names(usage, people), *_reworded(free)):
         groups.merge(*pair)
-    short = dict(_abbreviated(usage, kinds, groups))
+    abbreviations = list(_abbreviated(usage, kinds))
+    short = dict(abbreviations)
     surnames, ambiguous = _surnames(census, kinds, people, groups, common)
-    for word, key in (short | surnames).items():
+    for word, key in (*abbreviations, *surnames.items()):
         groups.add(word)
         groups.merge(word, key)
 
     def prominence(key: str) -> tuple[bool, bool, float, str]:
         use = usage.get(key) or Usage()
-        partial = key in surnames or key in strays
+        partial = key in surnames or key in strays or key not in named
         return _is_fixed(key), not partial, use.articles / (4 if key in short else 1), key
 
     return [
@@ -78,8 +80,10 @@ def _with_stray_words(
             if rest not in named or usage[rest].articles < use.articles:
                 continue
             described = named[rest] == PERSON and " " in rest and words[0] not in firsts
-            opener = start == 1 and not use.sure and words[0] in common
-            if (described and words[start] not in PARTICLES) or opener:
+            opener = start == 1 and not use.sure and use.articles == 1 and words[0] in common
+            # the American CIA, but not British Columbia
+            national = is_adjective(" ".join(words[:start])) and is_acronym(usage[rest].spelling)
+            if (described and words[start] not in PARTICLES) or opener or national:
                 yield key, rest
                 break
 
@@ -103,7 +107,10 @@ def _reworded(free: Mapping[str, str]) -> Pairs:
     """US Department of State and United States State Department; Chelsea and Chelsea FC."""
     first_with: dict[tuple[str, ...], str] = {}
     for key in (key for key, kind in free.items() if kind == ORGANISATION):
-        words = key.removesuffix(" fc").split()
+        short = without_company_suffix(key)
+        words = short.split()
+        if short != key and _is_fixed(short):  # Australia Inc
+            continue
         for length in (3, 2, 1):
             known = known_names().get(" ".join(words[:length]))
             if known and known.kind and len(words) > length:
@@ -114,32 +121,39 @@ def _reworded(free: Mapping[str, str]) -> Pairs:
         yield key, first_with.setdefault(tuple(words), key)
 
 
-def _abbreviated(
-    usage: Mapping[str, Usage], kinds: Mapping[str, str], groups: DisjointSet
-) -> Pairs:
+def _abbreviated(usage: Mapping[str, Usage], kinds: Mapping[str, str]) -> Pairs:
     """Acronyms, and last words like Yankees and Katrina, that articles spell out in one way."""
     for key, use in usage.items():
-        if not use.longer or _is_fixed(key) or kinds.get(key) == "":
+        if not use.longer or _is_fixed(key) or kinds.get(key) == NO_NAME:
             continue
-        evidence: Counter[str] = Counter()
-        for longer, count in use.longer.items():
-            if longer.startswith(f"{key} "):
+        is_short = is_acronym(use.spelling)
+        readings: dict[str, list[str]] = defaultdict(list)
+        for longer in sorted(use.longer):
+            if not longer.startswith(f"{key} "):
+                readings[_spelt_by(key, longer) if is_short else longer].append(longer)
+        evidence = {text: sum(use.longer[k] for k in keys) for text, keys in readings.items()}
+        if (reading := _dominant(evidence)) is None:
+            continue
+        for longer in readings[reading]:
+            kind, words = kinds.get(longer, NO_NAME), longer.split()
+            if kind in (NO_NAME, PERSON) or (kinds.get(key) == PLACE and kind != PLACE):
                 continue
-            evidence[min(groups.subset(longer)) if longer in groups else longer] += count
-        longer = _dominant(evidence) or ""
-        if kinds.get(longer, "") in ("", PERSON) or kinds.get(key) == PLACE:
-            continue
-        words = longer.split()
-        if key not in words:
-            if (
-                is_acronym(use.spelling)
-                and evidence[longer] * (40 if len(key) > 2 else 3) >= use.articles
+            if key not in words:  # two letters stand for too many things
+                if is_short and evidence[reading] * (40 if len(key) > 2 else 3) >= use.articles:
+                    yield key, longer
+            elif (
+                evidence[reading] * 2 >= use.articles
+                and kind != PLACE
+                and (kinds.get(key) == kind or words[-2] in STORMS)
             ):
                 yield key, longer
-        elif evidence[longer] * 2 >= use.articles and (
-            kinds.get(key) == kinds[longer] or words[-2] in STORMS
-        ):
-            yield key, longer
+
+
+def _spelt_by(acronym: str, key: str) -> str:
+    """The part of a name that its acronym spells, so that a leading US makes no other reading."""
+    words = [word.removesuffix("s") for word in key.split() if word not in STOP_WORDS]
+    start = "".join(word[:1] or "s" for word in words).find(acronym)
+    return " ".join(words[start : start + len(acronym)]) if start >= 0 and len(acronym) > 2 else key
 
 
 def _surnames(

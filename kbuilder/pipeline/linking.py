@@ -9,9 +9,11 @@ from kbuilder.annotate.tagger import Tagger
 from kbuilder.entities.entity import Entity, Lexicon, Meaning
 from kbuilder.entities.ids import carry_ids, first_id, mint_ids
 from kbuilder.entities.linking import Links, link_names, listed_variants
-from kbuilder.entities.overrides import ACTIONS, Entry, Overrides
+from kbuilder.entities.listed import Entry
+from kbuilder.entities.overrides import ACTIONS, Overrides
 from kbuilder.entities.phrases import PhraseFinder
 from kbuilder.pipeline.edits import edits_in_force
+from kbuilder.pipeline.entity_files import Listed, combined
 from kbuilder.pipeline.entity_verdicts import remembering
 from kbuilder.progress import stage
 from kbuilder.settings import Settings
@@ -19,7 +21,7 @@ from kbuilder.store import Store
 from kbuilder.store.changes import Changes
 from kbuilder.store.schema.articles import ANNOTATION, ARTICLE, UNLINKED
 from kbuilder.store.schema.entities import ENTITY, LISTED, MEANING, MENTIONS, VERDICT
-from kbuilder.store.schema.history import NOTE
+from kbuilder.store.schema.history import BUILD, NOTE
 
 # This note holds a fingerprint of all that the last whole link depended on.
 _WHOLE_LINK = "whole link"
@@ -41,7 +43,8 @@ def link_new_articles(store: Store, settings: Settings) -> None:
         if not ids:
             return
         changes = Changes()
-        if len(ids) >= store.count(ARTICLE):
+        # Linking everything may merge entities, which stored events must not see before a build.
+        if 2 * len(ids) >= store.count(ARTICLE) and not store.count(BUILD):
             _link_all(store, settings, changes, keep)
         else:
             _link_some(store, settings, changes, keep, ids)
@@ -62,10 +65,17 @@ def stage_unlinking(store: Store, changes: Changes, articles: Collection[str]) -
     Verdicts stay: they are hashes and percentages, with no text. A listed entity returns from its
     list as soon as an article mentions it.
     """
-    mentioned = store.read(MENTIONS, ["entity"], {"article": articles})["entity"].unique()
-    mentions = store.read(MENTIONS, ["article", "entity"], {"entity": mentioned.to_list()})
+    mentioned = store.read(MENTIONS, ["entity"], {"article": articles})["entity"]
+    _stage_orphans(store, changes, set(mentioned), articles)
+
+
+def _stage_orphans(
+    store: Store, changes: Changes, entities: set[str], articles: Collection[str]
+) -> None:
+    """Delete those of the entities that no other articles mention."""
+    mentions = store.read(MENTIONS, ["article", "entity"], {"entity": list(entities)})
     elsewhere = mentions.filter(~pl.col("article").is_in(list(articles)))["entity"]
-    orphans = store.read(ENTITY, where={"id": list(set(mentioned) - set(elsewhere))})
+    orphans = store.read(ENTITY, where={"id": list(entities - set(elsewhere))})
     changes.delete(ENTITY, orphans)
     changes.delete(
         MEANING, store.read(MEANING, ["id"], {"identity": orphans["identity"].to_list()})
@@ -107,6 +117,7 @@ def _link_some(
     # A corrected article has mentions already.
     old_mentions = store.read(MENTIONS, where={"article": articles})
     changes.replace(MENTIONS, old_mentions, _mention_rows(links, ids))
+    _stage_orphans(store, changes, set(old_mentions["entity"]) - set(ids.values()), articles)
     meanings = store.read(MEANING, where={"id": list(links.lexicon)})
     changes.replace(MEANING, meanings, _meaning_rows(links.lexicon))
     changes.delete(UNLINKED, pl.DataFrame({"id": articles}))
@@ -122,7 +133,7 @@ def _link(store: Store, settings: Settings, keep: Keep, articles: list[str] | No
         for batch in store.scan(ANNOTATION, ("id", "names"), where)
         for article, encoded in batch.rows()
     }
-    if phrases := overrides.phrases:
+    if phrases := overrides.phrases():
         finder = PhraseFinder(phrases)
         with stage("Finding listed names", len(names)) as advance:
             for batch in store.scan(ARTICLE, ("id", "title", "text", "source"), where):
@@ -141,10 +152,10 @@ def _link(store: Store, settings: Settings, keep: Keep, articles: list[str] | No
 
 
 def _entries(store: Store) -> list[Entry]:
-    rows = store.read(LISTED, ("id", "name", "kind", "variants", "same_as")).rows()
+    rows = store.read(LISTED).sort("list", "identity").select(Listed._fields).rows()
     return [
-        Entry(Entity(identity, name, kind, tuple(same_as), True), (name, *variants))
-        for identity, name, kind, variants, same_as in rows
+        Entry(Entity(f"listed:{identity}", name, kind, tuple(same_as), True), (name, *variants))
+        for identity, name, kind, variants, same_as in combined(map(Listed._make, rows))
     ]
 
 

@@ -38,7 +38,14 @@ VERDICT = node("Verdict", internal=True, percentages=INTEGERS)
 
 # An entry of a list that the user loaded, whether or not any article mentions it.
 LISTED = node(
-    "Listed", internal=True, list=TEXT, name=TEXT, kind=TEXT, variants=TEXTS, same_as=TEXTS
+    "Listed",
+    internal=True,
+    list=TEXT,
+    identity=TEXT,
+    name=TEXT,
+    kind=TEXT,
+    variants=TEXTS,
+    same_as=TEXTS,
 )
 
 TABLES = (ENTITY, MENTIONS, MEANING, VERDICT, LISTED)

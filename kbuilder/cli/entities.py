@@ -1,0 +1,153 @@
+"""Listing entities, loading lists of them, and correcting them."""
+
+from pathlib import Path
+from typing import Annotated, Literal
+
+import typer
+
+from kbuilder.cli.common import JsonOption, LimitOption, StoreOption, leading_store, opened
+
+app = typer.Typer()
+entities = typer.Typer()
+app.add_typer(entities, name="entities")
+
+_SHOWN_VARIANTS = 4
+Kind = Literal["person", "organisation", "place", "other"]
+EntityArgument = Annotated[str, typer.Argument(metavar="ENTITY", help="A name or an id.")]
+
+
+@entities.callback(invoke_without_command=True)
+def listing(
+    context: typer.Context,
+    search: Annotated[
+        str | None, typer.Option(metavar="TEXT", help="Only those with this in a name.")
+    ] = None,
+    kind: Annotated[Kind | None, typer.Option(help="Only those of this kind.")] = None,
+    listed: Annotated[bool, typer.Option("--listed", help="Only those from your lists.")] = False,
+    limit: LimitOption = 25,
+    store: StoreOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """List people, organisations and places, load your own, or correct them."""
+    if context.invoked_subcommand:
+        leading_store.set(store or leading_store.get())
+        return
+    from kbuilder.cli.output import print_json, print_table, warn
+    from kbuilder.pipeline.entity_listing import list_entities
+
+    with opened(store) as kb:
+        found = kb.read(lambda: list_entities(kb.store, search, kind, listed=listed, limit=limit))
+    if as_json:
+        print_json(found)
+    elif found:
+        rows = (
+            (
+                e["id"],
+                e["name"],
+                e["kind"],
+                e["articles"],
+                "; ".join(e["variants"][:_SHOWN_VARIANTS]),
+            )
+            for e in found
+        )
+        print_table(("Id", "Name", "Kind", "Articles", "Variants"), rows)
+    else:
+        warn("No entity matches.")
+
+
+@entities.command()
+def load(
+    file: Annotated[Path, typer.Argument(help="A table with a `name` column, or RDF labels.")],
+    store: StoreOption = None,
+) -> None:
+    """Link stored and future articles to your own list of entities."""
+    from kbuilder.cli.output import say, warn
+    from kbuilder.pipeline.entity_lists import load_entities
+
+    with opened(store) as kb:
+        report = load_entities(kb.store, kb.settings, file)
+    if report.dropped:
+        warn(f"This replaces the earlier {file.name}; entries dropped: {report.dropped:,}.")
+    say(f"Entries loaded: {report.entries:,}. Listed entities in articles: {report.mentioned:,}.")
+
+
+@entities.command()
+def unload(
+    file: Annotated[str, typer.Argument(help="The name of the file that was loaded.")],
+    store: StoreOption = None,
+) -> None:
+    """Withdraw a list."""
+    from kbuilder.cli.output import say
+    from kbuilder.pipeline.entity_lists import unload_entities
+
+    with opened(store) as kb:
+        say(f"Entries withdrawn: {unload_entities(kb.store, kb.settings, file):,}.")
+
+
+@entities.command()
+def merge(
+    entity: Annotated[str, typer.Argument(help="The one that keeps its name and id.")],
+    others: Annotated[list[str], typer.Argument(metavar="OTHER...", help="Names or ids.")],
+    store: StoreOption = None,
+) -> None:
+    """Make several entities one."""
+    from kbuilder.pipeline.entity_edits import merge_entities
+
+    with opened(store) as kb:
+        _report("Merged.", merge_entities(kb.store, kb.settings, entity, others))
+
+
+@entities.command()
+def split(
+    entity: EntityArgument,
+    variants: Annotated[
+        list[str] | None,
+        typer.Argument(metavar="[VARIANT]...", help="The names that leave it, together."),
+    ] = None,
+    article: Annotated[
+        list[str] | None,
+        typer.Option(metavar="ID", help="An article that means a namesake. May be repeated."),
+    ] = None,
+    name: Annotated[str | None, typer.Option(help="The new entity's name.")] = None,
+    kind: Annotated[Kind | None, typer.Option(help="The new entity's kind.")] = None,
+    store: StoreOption = None,
+) -> None:
+    """Make a new entity of some variants, or of the mentions in some articles."""
+    from kbuilder.pipeline.entity_edits import split_entity
+
+    with opened(store) as kb:
+        number = split_entity(
+            kb.store, kb.settings, entity, variants or (), article or (), name=name, kind=kind
+        )
+    _report("Split.", number)
+
+
+@entities.command()
+def alias(
+    entity: EntityArgument,
+    names: Annotated[list[str], typer.Argument(metavar="NAME...", help="As articles write them.")],
+    store: StoreOption = None,
+) -> None:
+    """Give an entity more names."""
+    from kbuilder.pipeline.entity_edits import alias_entity
+
+    with opened(store) as kb:
+        _report("Added.", alias_entity(kb.store, kb.settings, entity, names))
+
+
+@entities.command()
+def block(
+    names: Annotated[list[str], typer.Argument(metavar="ENTITY...", help="Names or ids.")],
+    store: StoreOption = None,
+) -> None:
+    """Stop something from being an entity."""
+    from kbuilder.pipeline.entity_edits import block_entities
+
+    with opened(store) as kb:
+        _report("Blocked.", block_entities(kb.store, kb.settings, names))
+
+
+def _report(outcome: str, number: int) -> None:
+    from kbuilder.cli.output import say
+
+    say(f"{outcome} This is edit {number}.")

@@ -1,0 +1,36 @@
+"""The entities of a knowledge base, most mentioned first."""
+
+from typing import Any
+
+import polars as pl
+
+from kbuilder.pipeline.lookup import folded, require_articles
+from kbuilder.store import Store
+from kbuilder.store.schema.entities import ENTITY, MENTIONS
+
+
+def list_entities(
+    store: Store,
+    text: str | None = None,
+    kind: str | None = None,
+    *,
+    listed: bool = False,
+    limit: int | None = None,
+) -> list[dict[str, Any]]:
+    """Those with `text` in a name, of this kind, and with `listed` only those from lists."""
+    require_articles(store)
+    entities = store.read(ENTITY, where={"kind": [kind]} if kind else None)
+    if listed:
+        entities = entities.filter(pl.col("listed"))
+    if text:
+        names = pl.concat_list("name", "variants").list.join("\n")
+        entities = entities.filter(folded(names).str.contains(folded(pl.lit(text)), literal=True))
+    where = {"entity": entities["id"].to_list()} if text or listed else None
+    counts = store.read(MENTIONS, ["entity"], where).group_by(id="entity").len("articles")
+    return (
+        entities.join(counts, on="id")
+        .sort("articles", "name", "identity", descending=[True, False, False])
+        .head(limit or entities.height)
+        .drop("identity")
+        .to_dicts()
+    )
