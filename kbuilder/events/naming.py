@@ -133,10 +133,12 @@ class _Namer:
         names = " and ".join(map(self._with_article, _main_anchors(story)))
         merits = []
         for subject, count in subjects.items():
-            if count >= max(3, SUBJECT_SHARE * len(story.reports)):
-                words = subject.split()
+            words = subject.split()
+            # One word says less, so it has to be both commoner here and rarer elsewhere.
+            caution = 3 if len(words) == 1 else 1
+            if count >= max(3, caution * SUBJECT_SHARE * len(story.reports)):
                 lift = max(story.share_using(word) / self._vocabulary.share(word) for word in words)
-                if lift >= SUBJECT_LIFT:
+                if lift >= caution * SUBJECT_LIFT:
                     merits.append((count * len(words) * np.log(lift), subject))
         if not merits:
             return f"{story.years} events involving {names}" if names else None

@@ -27,7 +27,8 @@ _LABEL = (
 _LABELS_BEFORE = re.compile(rf"(?i)^(?:{_LABEL}(?:: ?| [-–—] |(?<=\d)-)|[(\[]{_LABEL}[)\]]:? )+")
 _LABEL_AFTER = re.compile(rf"(?i)(?: [(\[]{_LABEL}[)\]]|(?::| [-–—]) {_LABEL})$")
 _NOT_A_STATEMENT = re.compile(
-    r"(?i)\?|^[\"“]|^(?:how|why|what|who|when|where|here|this|these|\d+ (?:things|takeaways|ways))\b"
+    r"(?i)\?|^[\"“]|^(?:how|why|what|who|when|where|here|this|these)\b"
+    r"|^\d+ (?:things|takeaways|ways)"
     r"|\b(?:you|your|we|my|opinion|editorial|live updates|what to know|as it happened)\b"
 )
 _CLAUSE_END = re.compile(

@@ -40,7 +40,8 @@ _UNREAL_AFTER = words(
     """crime crimes criminal threat threats hoax scare plot attempt memorial warning warnings drill
     games veteran veterans squad risk fears"""
 )
-_NAMES_TOO = words("Bill Case Affairs Conventions")
+# Names and counts
+_NOT_EVENTS = words("Bill Case Affairs Conventions cases deaths")
 _STORM_GRADES = words("tropical super severe winter")
 # What a report says of an event, as opposed to what the event is called.
 _COMMENTS = words(
@@ -52,7 +53,7 @@ _COMMENTS = words(
     entire whole growing looming impending continuing widespread nationwide peaceful fresh similar
     mass magnitude partial formal official top two three four five six seven eight nine ten total
     year month week day hours number people close tight main former daily additional separate
-    sweeping landmark bitter"""
+    sweeping landmark bitter overnight toll"""
 ) | {name.lower() for name in (*MONTHS, *WEEKDAYS)}
 _NOT_MODIFIERS = _COMMENTS | STOP_WORDS | _PREPOSITIONS
 
@@ -94,7 +95,7 @@ def spellings(sentences: Iterable[str]) -> Counter[str]:
 def find_mentions(tokens: list[str]) -> Iterator[Mention]:
     for place, token in enumerate(tokens):
         noun = NOUN_OF.get(token.lower()) or SIGNS.get(token)
-        if noun is None or token in _NAMES_TOO:
+        if noun is None or token in _NOT_EVENTS:
             continue
         before = {word.lower() for word in tokens[max(place - 4, 0) : place]}
         if before & _UNREAL_BEFORE or _at(tokens, place + 1).lower() in _UNREAL_AFTER:
@@ -107,19 +108,21 @@ def find_mentions(tokens: list[str]) -> Iterator[Mention]:
 
 
 def find_subjects(tokens: list[str]) -> Iterator[str]:
-    """Common-noun phrases of two or three words, such as "fiscal cliff"."""
+    """Common-noun phrases of up to three words, such as "fiscal cliff"."""
     for place, token in enumerate(tokens):
         if token not in _OPENERS:
             continue
         end = place + 1
         while end < len(tokens) and (_is_modifier(tokens[end]) or tokens[end] in _COMMENTS):
             end += 1
+        if token in ("a", "an") and tokens[end - 1].endswith("s"):
+            continue  # "a train collides"
         start = end
         while start > max(place + 1, end - 3) and tokens[start - 1].islower():
             start -= 1
             if not _is_modifier(tokens[start]) or tokens[end - 1].endswith("ing"):
                 break
-            if end - start > 1 and not PAST_VERB.search(f" {tokens[end - 1]}"):
+            if not PAST_VERB.search(f" {tokens[end - 1]}"):
                 yield " ".join(tokens[start:end])
 
 

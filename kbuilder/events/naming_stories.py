@@ -267,7 +267,7 @@ def _reported_year(noun: str, uses: list[_Use], story: Story, is_series: bool) -
     is_standing = noun in LASTING and sum(not use[1].is_known for use in uses) * 6 < len(uses)
     if noun not in FIXTURES and (is_historic or is_standing):
         return ""
-    if noun in INCIDENTS and not is_series:
+    if noun in (INCIDENTS | TAKE_OF) - {"trial", "impeachment"} and not is_series:
         return str(uses[len(uses) // 10][0].day.year)
     if noun in FIXTURES:
         # Its reports lead up to it, so it falls in the last of their years.
