@@ -1,21 +1,26 @@
 PYTHON ?= python3
 BIN := .venv/bin
+INSTALL := $(BIN)/pip install --quiet --disable-pip-version-check -c constraints.txt
 
 .PHONY: demo test lint
 
-demo: .venv/installed
+demo: .venv/core
 	$(BIN)/kbuilder build examples/news.jsonl --store kb
 
-test: .venv/installed
+test: .venv/extra-test
 	$(BIN)/pytest
 
-lint: .venv/installed
+lint: .venv/extra-dev
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-.venv/installed: pyproject.toml constraints.txt
+.venv/core: pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv
-	$(BIN)/pip install --quiet --disable-pip-version-check -c constraints.txt -e ".[dev]"
-	touch $@
+	$(INSTALL) -e .
+	@touch $@
+
+.venv/extra-%: .venv/core
+	$(INSTALL) -e ".[$*]"
+	@touch $@

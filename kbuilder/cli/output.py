@@ -46,7 +46,7 @@ def print_table(
     table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, header_style="bold")
     for heading in headings:
         # An id that is folded or cut cannot be pasted into the next command.
-        table.add_column(Text(plain(heading)), no_wrap=heading == "Id", overflow="fold")
+        table.add_column(Text(plain(heading)), no_wrap=heading.lower() == "id", overflow="fold")
     for row in rows:
         table.add_row(*(Text(plain(cell)) for cell in row))
     if title:
