@@ -10,6 +10,7 @@ from dataclasses import dataclass
 
 from kbuilder.annotate.names_keys import is_acronym, name_key
 from kbuilder.annotate.names_margins import (
+    CALL_SIGN,
     is_outlet,
     is_own_outlet,
     without_margins,
@@ -157,7 +158,8 @@ def _occurrences(whole: str) -> Iterator[tuple[int, str, bool, bool]]:
     for run in RUN.finditer(whole):
         for offset, name, titled in split_run(run[0]):
             start = run.start() + offset
-            yield start, name, titled, not offset and opens_sentence(whole, start)
+            if not whole.startswith("$", start + len(name)):  # US$5
+                yield start, name, titled, not offset and opens_sentence(whole, start)
 
 
 def _abbreviates(name: str, key: str) -> bool:
@@ -195,7 +197,8 @@ def _is_wanted(spot: Spot, whole: str, source: str) -> bool:
         return False
     if spot.key in STOP_WORDS and SURE not in spot.flags and not spot.longer:
         return False
-    if is_outlet(spot.key):
+    is_station = CALL_SIGN.match(spot.name) and not spot.longer and len(spot.positions) < 3
+    if is_station or is_outlet(spot.key):
         # Another outlet is part of the news only where the article opens with it.
         start = spot.positions[0]
         cited = _ATTRIBUTION.search(whole, max(start - 20, 0), start) or _REPORTING.match(

@@ -25,14 +25,16 @@ _CREDIT = re.compile(
     r" [Mm]ore|WATCH|CLICK|Click here|Subscribe|Sign up|Write to)[^\n]{0,200}(?=\n|$)"
 )
 _CONTRIBUTED = re.compile(r" contributed (?:reporting|to this)")
-_TITLE_TAIL = re.compile(r" [-–—|] ((?:[^\s|]+ ){0,5}[^\s|]+)$")
+_TITLE_TAIL = re.compile(r" [-–—|] (?=((?:[^\s|–—-]\S* ){0,5}?[^\s|–—-]\S*)(?: [-–—|]|\s*$))")
+_DOMAIN = re.compile(r"\w\.(?:com|org|net|co|news|[a-z]{2})\b")
+CALL_SIGN = re.compile(r"[KW](?!WII)[A-Z]{3}(?:-TV|-?\d{1,2})?\b")  # of a US broadcaster
 
 _MEDIA = re.compile(
     r"reuters|associated press|agence france presse|ap|afp|upi|bbc|cnn|npr|pbs|msnbc|cnbc|abc|cbs"
     r"|nbc|cbc|fox|al jazeera|xinhua|tass|itar tass|interfax|ria novosti|yonhap|bloomberg|politico"
     r"|guardian|independent|telegraph|times|post|usa today|voice of america|getty images|getty"
     r"|(?:bbc|cnn|abc|cbs|nbc|fox) .+|daily \w+|\w+ (?:tv|radio)"
-    r"|.+ (?:news|news agency|times|post|journal|herald|tribune|gazette|telegraph|chronicle)"
+    r"|.+ (?:news(?:channel)?(?: ?\d+)?|news agency|times|post|journal|herald|tribune|gazette|telegraph|chronicle)"
 )
 
 
@@ -48,12 +50,13 @@ def without_margins(text: str) -> str:
 
 
 def without_outlet(title: str, source: str) -> str:
-    """A headline without the " - Daily Planet" that aggregators append."""
-    while tail := _TITLE_TAIL.search(title[-100:]):
+    """A headline without the " - Daily Planet | News and Weather" that sites append."""
+    for tail in _TITLE_TAIL.finditer(title):
         key = name_key(tail[1])
-        if not (is_own_outlet(key, source) or is_outlet(key) or re.search(r"\w\.\w\w", tail[1])):
-            break
-        title = title[: -len(tail[0])]
+        first = key.partition(" ")[0]
+        named = is_own_outlet(key, source) or is_own_outlet(first, source) or is_outlet(key)
+        if named or _DOMAIN.search(tail[1]) or CALL_SIGN.match(tail[1]):
+            return title[: tail.start()]
     return title
 
 

@@ -154,13 +154,17 @@ def _belong_together(left: list[_Word], link: str, right: list[_Word]) -> bool:
     if right[0].key in CALENDAR or right[0].key in TITLES:
         return False
     if link != "and":
+        if link == "of" and len(left) > 2 and left[-2].key in _JOINING:
+            return (
+                left[-1].key.endswith("tion") or left[-1].key in HEADS
+            )  # Front for the Liberation of Palestine
         return left[-1].key in HEADS and (link == "of" or last not in known_names())
     if first in known_names() or last in known_names():
         return False
     if any(word.key in _JOINING for word in left):  # Department of Health and Human Services
         return left[-1].key not in HEADS and right[-1].key not in HEADS and len(right) <= 2
     # Food and Drug Administration
-    short = len(left) == 1 or (len(left) == 2 and left[0].key in known_names())
+    short = len(left) == 1 or (len(left) <= 3 and len(right) == 2)
     headed = right[-1].key in ORGANISATION_HEADS and len(right) > 1
     return short and headed and left[-1].key not in HEADS
 

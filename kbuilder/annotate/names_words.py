@@ -37,10 +37,11 @@ TITLES = ABBREVIATED_TITLES | _words(
     businessman candidate ceo cfo chair chairman chairperson chairwoman chancellor chief coach
     colonel commander commissioner congressman congresswoman constable coordinator coroner
     corporal correspondent councillor councilman councilwoman counsel deputy detective director
-    editor envoy founder governor inspector leader lieutenant magistrate manager mayor minister
+    editor envoy founder governor inspector investigator leader lieutenant magistrate manager mayor minister
     mp mep officer premier president professor prosecutor representative reverend secretary
     senator senators sergeant sheriff speaker spokesman spokesperson spokeswoman superintendent
-    treasurer trooper undersecretary"""
+    treasurer trooper undersecretary actor actress author billionaire comedian deputies detectives
+    historian journalist lawyer ministers officers officials pontiff rapper reporter singer"""
 )
 # Titles that are also surnames, or parts of other names: Stephen King, General Motors.
 DOUBTFUL_TITLES = _words(
@@ -69,8 +70,8 @@ ORGANISATION_HEADS = _words(
     union university"""
 )
 PLACE_HEADS = _words(
-    """airport avenue basin boulevard canal county desert district gulf highway island islands
-    isle mountains ocean parish peninsula prefecture province region river road sea stadium strait
+    """airport ave avenue basin blvd boulevard canal county desert district gulf highway island islands
+    isle mountains ocean parish parkway peninsula prefecture province rd region river road sea stadium strait street
     territory township valley"""
 )
 OTHER_HEADS = _words(
@@ -95,6 +96,7 @@ GENERIC = (
 ) | _words(
     """north south east west northern southern eastern western central northeast northwest
     southeast southwest international internet web tv mps god ok gdp dna usd eur gbp aud cad nzd
+    tropical storm depression hurricane typhoon cyclone ems swat
     news world nation national jr sr ii iii iv co no mr id pc dvd cd suv faq pdf"""
 )
 

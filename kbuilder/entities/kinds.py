@@ -22,6 +22,7 @@ Tag = Callable[[Sequence[Context]], list[Verdict]]
 
 NO_NAME = ""
 STORMS = frozenset({"hurricane", "typhoon", "cyclone", "storm"})
+_LANDFORMS = frozenset({"mt", "lake", "cape", "fort", "port", "san"})
 _WAVES = (8, 3, 2, 1)  # the fewest articles of a name in each; the first wave is not guessed at
 _FREQUENT = 30  # articles, from which a single word is always tagged in every sampled context
 _CONFIDENT = 70  # percent
@@ -89,8 +90,10 @@ def _evident(key: str, use: Usage, common: Collection[str]) -> str | None:
         return None
     if use.titled * 3 > use.articles and not ordinary:
         return PERSON
-    if words[0] in STORMS or words[:2] == ["tropical", "storm"]:
-        return OTHER
+    if words[0] in STORMS or (words[0] == "tropical" and words[1] in GENERIC):
+        return NO_NAME if words[-1] in GENERIC else OTHER
+    if words[0] in _LANDFORMS and len(words) == 2:
+        return PLACE
     head = _head(key)
     if head in ORGANISATION_HEADS:
         return ORGANISATION
@@ -185,6 +188,8 @@ def _needs_second_opinion(key: str, use: Usage, verdict: Verdict) -> bool:
 def _decided(key: str, use: Usage, verdicts: list[Verdict], common: Collection[str]) -> str:
     shares = [sum(votes) / len(verdicts) for votes in zip(*verdicts, strict=True)]
     kind = KINDS[shares.index(max(shares))]
+    if kind == PERSON and any(map(str.isdigit, key)):
+        kind = OTHER
     place = shares[KINDS.index(PLACE)]
     if gazetteer().is_famous(key) and (kind != PERSON or place > 20):
         return PLACE  # even where it stands for a team

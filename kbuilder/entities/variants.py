@@ -31,6 +31,8 @@ _NICKNAMES = dict(
     )
 )
 
+_OPTIONAL_ENDING = re.compile(r"(?<=\w police) (?:department|service|force)$| (?:party|group)$")
+
 Pairs = Iterator[tuple[str, str]]
 
 
@@ -108,8 +110,8 @@ def _reworded(free: Mapping[str, str]) -> Pairs:
     first_with: dict[tuple[str, ...], str] = {}
     for key in (key for key, kind in free.items() if kind == ORGANISATION):
         short = without_company_suffix(key)
-        words = short.split()
-        if short != key and _is_fixed(short):  # Australia Inc
+        words = _OPTIONAL_ENDING.sub("", short).split()
+        if _is_fixed(" ".join(words)):  # Australia Inc, Republican Group
             continue
         for length in (3, 2, 1):
             known = known_names().get(" ".join(words[:length]))

@@ -12,9 +12,9 @@ import numpy as np
 import polars as pl
 from scipy.sparse import csr_array
 
-from kbuilder.annotate.names_keys import name_key
 from kbuilder.corpus import Corpus, Matrix
-from kbuilder.entities.entity import OTHER, PERSON, PLACE
+from kbuilder.entities.entity import OTHER
+from kbuilder.entities.lookalikes import Name
 from kbuilder.events.hierarchy import Hierarchy
 
 MAX_PARTICIPANTS = 10
@@ -61,26 +61,13 @@ def _salience(corpus: Corpus) -> Matrix:
 
 def _distinct(candidates: pl.DataFrame, entities: pl.DataFrame) -> list[bool]:
     """Keep each candidate that does not repeat a better one, as Senate does after US Senate."""
-    names, kinds = entities["name"].to_list(), entities["kind"].to_list()
+    names = [Name.of(*row) for row in entities["name", "kind"].iter_rows()]
     keep = []
     for _, rows in groupby(candidates["event", "entity"].iter_rows(), key=lambda row: row[0]):
-        kept: list[int] = []
+        kept: list[Name] = []
         for _, entity in rows:
-            is_new = len(kept) < MAX_PARTICIPANTS and not any(
-                kinds[entity] == kinds[other]
-                and _repeats(names[entity], names[other], kinds[other])
-                for other in kept
-            )
-            kept += [entity] * is_new
+            name = names[entity]
+            is_new = len(kept) < MAX_PARTICIPANTS and not any(map(name.may_be, kept))
+            kept += [name] * is_new
             keep.append(is_new)
     return keep
-
-
-def _repeats(one: str, other: str, kind: str) -> bool:
-    if kind == PLACE:  # Sudan is not South Sudan
-        return name_key(one.partition(",")[0]) == name_key(other.partition(",")[0])
-    short, long = sorted((name_key(one), name_key(other)), key=len)
-    if kind == PERSON:
-        return set(short.split()) <= set(long.split()) - {"jr"} and not long.endswith(" jr")
-    initials = "".join(word[0] for word in long.split() if word not in ("of", "and", "for", "the"))
-    return f" {long}".endswith(f" {short}") or short == initials
