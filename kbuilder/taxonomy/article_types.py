@@ -4,12 +4,13 @@ An article is seen in two ways: as the phrases of its headline and first sentenc
 happened, and as a distribution over all its words and entities. With C(n, c) = KL(n‖B) - KL(n‖c)
 from `language_models`, the evidence for a category is
 
-    E(n, c) = |phrases| C_phrases(n, c) + w(n) C_words(n, c) - threshold
+    E(n, c) = weight(c) (|phrases| C_phrases(n, c) + w(n) C_words(n, c)) - threshold(n, c)
 
-The word models start from descriptions and are estimated again from the articles that clearly
-belong. An article's score for a category is that category's share of its positive evidence, with
-some left over for "none fits". Types do not exclude each other, as a softmax would have it: an
-explosion may also be a fire.
+The word models start from descriptions, and are estimated again from the articles that clearly
+belong. They learn a category's subjects along with its kind: in news of 2020, `jailbreak` learns
+iPhones. So the threshold rises as an article names the category less directly, and only articles
+with a cue teach. Types do not exclude each other, since an explosion may also be a fire: the
+score is E / (the article's greatest E + NONE_FITS).
 """
 
 from collections.abc import Sequence
@@ -17,7 +18,6 @@ from dataclasses import dataclass
 
 import numpy as np
 import polars as pl
-from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
 from kbuilder.corpus import Corpus, Matrix
@@ -28,76 +28,93 @@ from kbuilder.taxonomy.word_models import WordModels
 
 # w(n): the words of a text are far from independent, so 100 of them count as 12 observations.
 WORD_EVIDENCE, WORD_EVIDENCE_AT, WORD_EVIDENCE_GROWTH, MOST_WORDS = 12.0, 100, 0.3, 400
-# In nats
-THRESHOLD = 2.5
-WITHOUT_PHRASE = 4.0  # more, for a built-in category: shared words alone often mean a shared topic
+
+# Thresholds in nats. A mention is a cue's stem anywhere in the article.
+WITH_CUE = 2.0  # or with both a hint and a mention
+WITH_HINT = 3.0
+WITH_MENTION = 5.0
+WITH_WORDS_ALONE = 8.0  # only for a subject, such as a sport: a category with a weight below 1
 NONE_FITS = 2.0
 
 MOST_CATEGORIES = 5
-MEMBER_SCORE = 0.5
-ESTIMATES = 3  # the first from the descriptions alone
+TEACHING_SCORE = 0.6
+REESTIMATES = 2
 BATCH_CELLS = 2_000_000
 
 
 @dataclass(frozen=True)
 class ArticleTypes:
     categories: Sequence[Category]
-    scores: Matrix  # articles × categories; a row sums to less than 1, and is empty if none fits
+    scores: Matrix  # articles × categories, between 0 and 1; a row is empty if none fits
 
 
 def classify(corpus: Corpus, categories: Sequence[Category]) -> ArticleTypes:
     evidence = _Evidence(corpus, categories)
-    scores = csr_array((len(corpus), len(categories)), dtype=np.float32)
-    for _ in range(ESTIMATES):
-        members = csr_array(scores > MEMBER_SCORE, dtype=np.float32)
-        found = evidence.positive(evidence.words.estimate(members))
-        scores = _shares(found, categories, len(corpus))
-    return ArticleTypes(categories, scores)
+    shape = (len(corpus), len(categories))
+    members = csr_array(shape, dtype=np.float32)
+    for _ in range(1 + REESTIMATES):
+        found = _scored(evidence.positive(evidence.words.estimate(members)), categories)
+        firsts = found.unique("article", keep="first", maintain_order=True)
+        members = _matrix(firsts.filter("has_cue", pl.col("score") > TEACHING_SCORE), shape).sign()
+    return ArticleTypes(categories, _matrix(found, shape))
 
 
 class _Evidence:
     def __init__(self, corpus: Corpus, categories: Sequence[Category]) -> None:
-        phrases, self._phrase_models = phrase_models(categories)
+        phrases, self._phrase_models, cues = phrase_models(categories)
         self._phrases = article_phrases(corpus, phrases)
+        self._cues = self._phrases @ cues
         self.words = WordModels(corpus, categories)
+        self._cue_stems = self.words.cue_stems(categories)
         lengths = corpus.words.title.sum(axis=1) + corpus.words.text.sum(axis=1)
         relative = np.minimum(lengths, MOST_WORDS) / WORD_EVIDENCE_AT
-        self._weights = (WORD_EVIDENCE * relative**WORD_EVIDENCE_GROWTH).astype(np.float32)
-        self._without_phrase = np.array(
-            [0 if category.examples else WITHOUT_PHRASE for category in categories], np.float32
-        )
+        self._observations = (WORD_EVIDENCE * relative**WORD_EVIDENCE_GROWTH).astype(np.float32)
+        self._weights = np.array([category.weight for category in categories], np.float32)
+        self._is_trained = np.array([category.examples > 0 for category in categories])
 
     def positive(self, word_models: CategoryModels) -> pl.DataFrame:
-        """Rows of article, category and E, where E is above 0."""
-        step = max(BATCH_CELLS // len(self._without_phrase), 1)
-        found = []
-        for rows, block in self.words.blocks:
-            for start in range(0, block.shape[0], step):
-                first = rows.start + start
-                evidence = self._of(first, block[start : start + step], word_models)
-                articles, categories = np.nonzero(evidence > 0)
-                cells = {"article": first + articles, "category": categories}
-                found.append(pl.DataFrame({**cells, "evidence": evidence[articles, categories]}))
-        return pl.concat(found)
+        """Rows of article, category, evidence and has_cue, where the evidence is above 0."""
+        step = max(BATCH_CELLS // len(self._weights), 1)
+        return pl.concat(
+            self._of_batch(rows.start + start, block[start : start + step], word_models)
+            for rows, block in self.words.blocks
+            for start in range(0, block.shape[0], step)
+        )
 
-    def _of(self, first: int, words: Matrix, word_models: CategoryModels) -> NDArray[np.float32]:
+    def _of_batch(self, first: int, words: Matrix, word_models: CategoryModels) -> pl.DataFrame:
         rows = slice(first, first + words.shape[0])
-        evidence = self._phrase_models.closeness(self._phrases[rows])
-        evidence -= (evidence <= 0) * self._without_phrase + THRESHOLD
-        evidence += self._weights[rows, None] * word_models.closeness(words)
-        return evidence
+        said = self._phrase_models.closeness(self._phrases[rows])
+        total = said + self._observations[rows, None] * word_models.closeness(words)
+        cells = articles, categories = np.nonzero(total * self._weights > WITH_CUE)
+        # The user's examples stand in for the cues that a trained category may lack.
+        has_cue = (self._cues[rows].toarray()[cells] > 0) | self._is_trained[categories]
+        has_hint = said[cells] > 0
+        has_mention = (words @ self._cue_stems).toarray()[cells] > 0
+        weights = self._weights[categories]
+        thresholds = np.select(
+            [has_cue | (has_hint & has_mention), has_hint, has_mention, weights < 1],
+            [WITH_CUE, WITH_HINT, WITH_MENTION, WITH_WORDS_ALONE],
+            np.inf,
+        )
+        weights = np.where(has_cue | has_mention, weights, np.minimum(weights, 1))
+        evidence = weights * total[cells] - thresholds
+        found = {"article": first + articles, "category": categories, "evidence": evidence}
+        return pl.DataFrame({**found, "has_cue": has_cue}).filter(evidence > 0)
 
 
-def _shares(found: pl.DataFrame, categories: Sequence[Category], articles: int) -> Matrix:
-    """Only a type's best category counts, or twenty kinds of election would outvote one flood."""
+def _scored(found: pl.DataFrame, categories: Sequence[Category]) -> pl.DataFrame:
+    """Best first. Only a type's best category stays, or twenty kinds of election would fill up."""
     types = pl.Series([category.type for category in categories])
-    best = (
+    evidence = pl.col("evidence")
+    return (
         found.with_columns(type=types.gather(found["category"]))
         .sort("article", "evidence", "category", descending=[False, True, False])
         .unique(["article", "type"], keep="first", maintain_order=True)
         .filter(pl.int_range(pl.len()).over("article") < MOST_CATEGORIES)
+        .with_columns(score=evidence / (evidence.max().over("article") + NONE_FITS))
     )
-    rows, columns, evidence = (best[name].to_numpy() for name in found.columns)
-    totals = np.bincount(rows, evidence, articles) + NONE_FITS
-    shares = (evidence / totals[rows]).astype(np.float32)
-    return csr_array((shares, (rows, columns)), shape=(articles, len(categories)))
+
+
+def _matrix(found: pl.DataFrame, shape: tuple[int, int]) -> Matrix:
+    cells = (found["article"].to_numpy(), found["category"].to_numpy())
+    return csr_array((found["score"].to_numpy(), cells), shape=shape, dtype=np.float32)

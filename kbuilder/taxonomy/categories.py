@@ -17,7 +17,7 @@ class Category:
     cues: tuple[str, ...] = ()  # in a headline, each nearly always reports such an event
     hints: tuple[str, ...] = ()  # each often does
     about: str = ""
-    weight: float = 1.0  # of its phrases, where a headline has those of several categories
+    weight: float = 1.0  # of its evidence: what happened outranks the subject that it touches on
     # For a category that the user trained: its number of texts, and their mean share of each stem
     examples: int = 0
     stems: Mapping[str, float] = field(default_factory=dict)

@@ -15,9 +15,9 @@ from kbuilder.taxonomy.categories import type_name
 from kbuilder.taxonomy.language_models import distributions
 from kbuilder.taxonomy.wordnet import ROOT
 
-# A first type needs FIRST + CHANCE / √reports: the fewer reports, the more a score owes to chance.
-FIRST, CHANCE = 0.1, 0.12
-LEAST_SCORE = 0.08
+# A first type needs FIRST + CHANCE / reports: the fewer reports, the more a score owes to chance.
+FIRST, CHANCE = 0.14, 0.2
+LEAST_SCORE = 0.07
 MOST_TYPES = 3
 
 
@@ -29,7 +29,7 @@ def type_events(article_types: ArticleTypes, corpus: Corpus, hierarchy: Hierarch
     copies = np.bincount(hierarchy.original, minlength=len(corpus))[hierarchy.original]
     votes = csr_array(hierarchy.members.multiply(1 / np.sqrt(copies)))
     means = (distributions(votes) @ scores).tocoo()
-    needed = FIRST + CHANCE / np.sqrt(votes.sum(axis=1))
+    needed = FIRST + CHANCE / votes.sum(axis=1)
     found = (
         pl.DataFrame(
             {

@@ -24,14 +24,17 @@ LEAD = 0.6
 LEAD_WITHOUT_HEADLINE = 1.3
 
 
-def phrase_models(categories: Sequence[Category]) -> tuple[list[str], CategoryModels]:
-    """The phrases to look for, and the models over them. Idioms belong to no model."""
+def phrase_models(categories: Sequence[Category]) -> tuple[list[str], CategoryModels, Matrix]:
+    """The phrases to look for, the models over them, and phrases × categories with 1 for a cue.
+
+    Idioms are looked for, and belong to no model.
+    """
     odds: dict[str, dict[int, float]] = defaultdict(dict)
     for number, category in enumerate(categories):
         for patterns, strength in ((category.hints, HINT_ODDS), (category.cues, CUE_ODDS)):
             for pattern in patterns:
                 for phrase in spell_out(pattern):
-                    odds[phrase][number] = strength**category.weight
+                    odds[phrase][number] = strength
     phrases = sorted(set(odds).union(*map(spell_out, idioms())))
     columns = [column for column, phrase in enumerate(phrases) for _ in odds[phrase]]
     rows = [number for phrase in phrases for number in odds[phrase]]
@@ -40,7 +43,8 @@ def phrase_models(categories: Sequence[Category]) -> tuple[list[str], CategoryMo
     # λ grows with a category's list, so that adding a phrase does not weaken the others.
     mass = counts.sum(axis=1, dtype=np.float64) * BACKGROUND
     background = np.full(len(phrases), BACKGROUND)
-    return phrases, smoothed(distributions(counts), background, mass / (1 + mass))
+    models = smoothed(distributions(counts), background, mass / (1 + mass))
+    return phrases, models, csr_array((counts == CUE_ODDS).T, dtype=np.float32)
 
 
 def article_phrases(corpus: Corpus, phrases: Sequence[str]) -> Matrix:

@@ -5,7 +5,7 @@ mean of its description, of the user's examples and of the articles that were fo
 """
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 import numpy as np
 import Stemmer
@@ -49,7 +49,8 @@ class WordModels:
         self._seed_articles = np.array(
             [c.examples * EXAMPLE_ARTICLES or DESCRIPTION_ARTICLES for c in categories], np.float64
         )
-        self._seeds = scaled(_seeds(categories, corpus.words.stems, len(uses)), self._seed_articles)
+        self._columns = {stem: column for column, stem in enumerate(corpus.words.stems)}
+        self._seeds = scaled(self._by_stem(map(_seed, categories)), self._seed_articles)
 
     def estimate(self, members: Matrix) -> CategoryModels:
         """`members` is articles × categories, with 1 where an article belongs to a category."""
@@ -67,6 +68,21 @@ class WordModels:
         kept = estimates.sum(axis=1, dtype=np.float64)
         trust = MOST_TRUST * size / (size + HALF_TRUST_ARTICLES) * kept
         return smoothed(distributions(estimates), self._background, trust)
+
+    def cue_stems(self, categories: Sequence[Category]) -> Matrix:
+        """Terms × categories: above 0 for the stems of a category's one-word cues."""
+        words = (" ".join(cue for cue in c.cues if " " not in cue) for c in categories)
+        return csr_array(self._by_stem(map(count_stems, words)).T)
+
+    def _by_stem(self, rows: Iterable[Mapping[str, float]]) -> Matrix:
+        """One row for each mapping, without the stems that the corpus lacks."""
+        known = [
+            {self._columns[s]: n for s, n in row.items() if s in self._columns} for row in rows
+        ]
+        values = np.array([value for row in known for value in row.values()], np.float32)
+        columns = np.array([column for row in known for column in row], np.int32)
+        starts = np.cumsum([0, *map(len, known)])
+        return csr_array((values, columns, starts), shape=(len(known), len(self._background)))
 
 
 def count_stems(text: str) -> Counter[str]:
@@ -86,18 +102,9 @@ def _article_models(corpus: Corpus, rows: slice) -> Matrix:
     return distributions(csr_array(hstack([stems, entities], format="csr")))
 
 
-def _seeds(categories: Sequence[Category], stems: Sequence[str], width: int) -> Matrix:
-    column_of = {stem: column for column, stem in enumerate(stems)}
-    rows, columns, values = [], [], []
-    for number, category in enumerate(categories):
-        shares = category.stems
-        if not category.examples:
-            counts = count_stems(f"{category.name} {category.about}")
-            length = max(counts.total(), SHORTEST_DESCRIPTION)
-            shares = {stem: count / length for stem, count in counts.items()}
-        for stem, share in shares.items():
-            if stem in column_of:
-                rows.append(number)
-                columns.append(column_of[stem])
-                values.append(share)
-    return csr_array((values, (rows, columns)), shape=(len(categories), width), dtype=np.float32)
+def _seed(category: Category) -> Mapping[str, float]:
+    if category.examples:
+        return category.stems
+    counts = count_stems(f"{category.name} {category.about}")
+    length = max(counts.total(), SHORTEST_DESCRIPTION)
+    return {stem: count / length for stem, count in counts.items()}
