@@ -4,7 +4,6 @@ Nothing is written before all sources are read, so a refused file leaves the sto
 Each batch is whole, so running an interrupted ingest again does only what is left.
 """
 
-import codecs
 from contextlib import ExitStack
 from dataclasses import dataclass, field
 from itertools import islice
@@ -19,7 +18,6 @@ from kbuilder.progress import stage
 from kbuilder.settings import Settings
 from kbuilder.sources.articles import check_fields
 from kbuilder.sources.discovery import Source, Sources, find_sources
-from kbuilder.sources.extras import MissingExtraError
 from kbuilder.sources.matching import Known, match_rows, read_clues
 from kbuilder.sources.options import ReadOptions
 from kbuilder.sources.spool import Rejection, Rejections, Spool
@@ -53,7 +51,9 @@ def ingest(
     _check(options)
     found = list(find_sources(sources, options))
     with ExitStack() as stack:
-        rejections = Rejections(options.rejected and stack.enter_context(_created(options, found)))
+        rejections = Rejections()
+        if options.rejected:
+            rejections.file = stack.enter_context(_created(Path(options.rejected), found))
         spool = Spool(stack.enter_context(TemporaryFile()), options, rejections)
         failures = _read(found, spool)
         outcome, skipped = Outcome(), 0
@@ -83,15 +83,14 @@ def ingest(
 def _check(options: ReadOptions) -> None:
     check_fields(options.columns)
     try:
-        codecs.lookup(options.encoding or "utf-8")
+        "".encode(options.encoding or "utf-8")
     except LookupError:
         raise KBuilderError(
             f"--encoding {options.encoding} is not known. Use a name such as cp1251 or shift_jis."
         ) from None
 
 
-def _created(options: ReadOptions, sources: list[Source]) -> IO[str]:
-    path = Path(options.rejected or "")
+def _created(path: Path, sources: list[Source]) -> IO[str]:
     if path.is_file() and any(s.path and path.samefile(s.path) for s in sources):
         raise KBuilderError(f"--rejected would overwrite the source {path}. Name another file.")
     try:
@@ -108,13 +107,18 @@ def _read(sources: list[Source], spool: Spool) -> list[str]:
             try:
                 spool.add(source, advance)
             except KBuilderError as error:
-                if not source.dispensable or isinstance(error, MissingExtraError):
+                if not source.dispensable:
                     raise
                 failures.append(str(error))
+            except OSError as error:
+                raise KBuilderError(
+                    f"Reading {source.name} failed: {error.strerror}. "
+                    "Check that the temporary folder (TMPDIR) has room for its text."
+                ) from None
     if failures and len(failures) == len(sources):
         others = f" The other {len(failures) - 1} failed too." if len(failures) > 1 else ""
         raise KBuilderError(failures[0] + others)
-    return failures
+    return list(dict.fromkeys(failures))
 
 
 def _identify(store: Store, spool: Spool, restore: bool) -> list[Known | None]:

@@ -102,7 +102,8 @@ def _compare(store: Store, batch: Batch, outcome: Outcome) -> _Work:
             outcome.languages[old["language"]] += 1
         else:
             work.reworded.append(new)
-            work.unread.append(Unread(*(new[column] for column in _ANNOTATED), draft.language))
+            content = {column: new[column] for column in _ANNOTATED}
+            work.unread.append(Unread(**content, declared_language=draft.language))
         if new == old:
             continue
         outcome.new += old is None

@@ -172,8 +172,9 @@ def _from_other_language(text: str) -> datetime | None:
         return None
     import dateparser  # slow to load, and seldom needed
 
-    return dateparser.parse(
+    found: datetime | None = dateparser.parse(
         re.sub(r"^[^\W\d]{2,4}\.?,", "", text),  # short weekdays are months in other languages
         languages=["de", "fr", "es", "pt", "it", "nl", "sv", "da", "ru", "ja", "zh"],
         settings={"STRICT_PARSING": True, "PARSERS": ["absolute-time"]},
     )
+    return found

@@ -105,7 +105,7 @@ def _named(name: str, options: ReadOptions) -> Iterator[Source]:
 def _folder(folder: Path, options: ReadOptions) -> Iterator[Source]:
     paths = [path for path in folder.rglob("*") if _is_news(path.relative_to(folder), options)]
     if options.rejected:
-        paths = [path for path in paths if path.resolve() != options.rejected.resolve()]
+        paths = [path for path in paths if path.resolve() != Path(options.rejected).resolve()]
     if not (paths := sorted(filter(Path.is_file, paths))):
         raise KBuilderError(f"{folder} holds no table, feed, page or archive that kbuilder reads.")
     for path in paths:
@@ -146,6 +146,11 @@ def _downloaded(url: str, name: str, options: ReadOptions) -> Iterator[Row]:
     from kbuilder.sources.download import downloaded
 
     with downloaded(url, name, options.timeout, named_url=url) as file:
+        # A feed that has died often answers with its site's front page, which is no article.
+        if not options.format and detect_format(file) == "html":
+            raise KBuilderError(
+                f"{name} is a web page, not a feed. To store it as an article, pass --format html."
+            )
         yield from file_rows(replace(file, encoding=options.encoding), options)
 
 

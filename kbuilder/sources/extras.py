@@ -6,16 +6,12 @@ from contextlib import contextmanager
 from kbuilder.errors import KBuilderError
 
 
-class MissingExtraError(KBuilderError):
-    """Unlike a fault in one source, this stops the whole ingest."""
-
-
 @contextmanager
 def needing_extra(extra: str, what: str) -> Iterator[None]:
     """Turn a failed import inside into a message that names the extra."""
     try:
         yield
     except ImportError:
-        raise MissingExtraError(
+        raise KBuilderError(
             f"Reading {what} needs the '{extra}' extra: pip install 'kbuilder[{extra}]'."
         ) from None

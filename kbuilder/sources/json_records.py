@@ -67,7 +67,10 @@ def _streamed_rows(file: Input) -> Iterator[Row]:
     with file.text() as text:
         # ijson takes UTF-8, in which a character has up to four bytes.
         stream = RecordBytes(lambda size: text.read(size // 4).encode(), file.name)
-        events = ijson.basic_parse(stream, multiple_values=True, use_float=True)
+        # Large reads, since the parser scans an unfinished string again after each.
+        events = ijson.basic_parse(
+            stream, buf_size=limits.RECORD_BYTES // 5, multiple_values=True, use_float=True
+        )
         number = 0
         try:
             for first in events:

@@ -27,7 +27,7 @@ def revised(old: Version, draft: Draft, published: Published) -> Version:
     extra = json.loads(old.get("extra") or "{}")
     # The number 12 from a workbook is no change to the "12" from a CSV file.
     extra |= {k: v for k, v in draft.extra.items() if cell_text(v) != cell_text(extra.get(k))}
-    version = {
+    version: Version = {
         "title": draft.title or title,
         "text": text,
         "published": published.day,

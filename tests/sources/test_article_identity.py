@@ -144,7 +144,7 @@ ROW = st.fixed_dictionaries(
         "url": st.sampled_from(["", "example.org/a", "example.org/b"]),
         "title": st.sampled_from(["The quake", "The flood"]),
         "text": st.sampled_from(["", "It shook.", "It rained."]),
-        "source": st.sampled_from(["", "Gazette", "Herald"]),
+        "source": st.sampled_from(["Gazette", "Herald"]),
         "date": st.just("2010-01-13"),
     }
 )

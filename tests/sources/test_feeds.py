@@ -94,11 +94,14 @@ def test_dead_slow_and_huge_feeds_do_not_stop_the_others(site, ingest, monkeypat
     monkeypatch.setattr("kbuilder.sources.limits.FEED_BYTES", 5_000)
     site.pages.update({"/slow": None, "/huge": "x" * 6_000, "/good": as_feed()})
     site.pages["/loop"] = (302, {"Location": "/loop"}, b"")
-    paths = ["gone?api_key=hidden", "slow", "huge", "loop", "good"]
+    site.pages["/front"] = as_page()
+    paths = ["gone?api_key=hidden", "slow", "huge", "loop", "front", "good"]
     report = ingest([f"{site.url}/{path}" for path in paths], timeout=1)
     assert report.new == 3
     for failure, cause in zip(
-        report.failures, ["404", "--timeout", "download limit", "redirects"], strict=True
+        report.failures,
+        ["404", "--timeout", "download limit", "redirects", "not a feed"],
+        strict=True,
     ):
         assert cause in failure
         assert "hidden" not in failure
