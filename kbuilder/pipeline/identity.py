@@ -7,9 +7,8 @@ from typing import Any
 import polars as pl
 
 from kbuilder.sources.matching import Clues, Known, source_clue
-from kbuilder.store import Store
 from kbuilder.store.changes import Changes
-from kbuilder.store.protocol import SCAN_ROWS
+from kbuilder.store.protocol import SCAN_ROWS, Store
 from kbuilder.store.schema.articles import (
     ARTICLE,
     CLUE_COLUMNS,

@@ -21,8 +21,8 @@ from kbuilder.sources.discovery import Source, Sources, find_sources
 from kbuilder.sources.matching import Known, match_rows, read_clues
 from kbuilder.sources.options import ReadOptions
 from kbuilder.sources.spool import Rejection, Rejections, Spool
-from kbuilder.store import Store
 from kbuilder.store.changes import Changes
+from kbuilder.store.protocol import Store
 from kbuilder.store.schema.articles import RETRACTED, UNLINKED
 
 

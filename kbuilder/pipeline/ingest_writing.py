@@ -12,8 +12,8 @@ from kbuilder.sources.articles import Draft
 from kbuilder.sources.dates import Published
 from kbuilder.sources.matching import Clues, Known, read_clues
 from kbuilder.sources.versions import Version, revised
-from kbuilder.store import Store
 from kbuilder.store.changes import Changes
+from kbuilder.store.protocol import Store
 from kbuilder.store.schema.articles import ANNOTATION, ARTICLE, IDENTITY, PENDING, UNLINKED
 
 BATCH_ARTICLES = 2_000
