@@ -4,6 +4,8 @@ from pathlib import Path
 
 from kbuilder.store.protocol import Store
 
+__all__ = ["Store", "open_store"]
+
 
 def open_store(location: str) -> Store:
     """The store at a Neo4j URI or in a folder."""

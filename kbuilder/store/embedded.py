@@ -63,6 +63,11 @@ class EmbeddedStore(Store):
                 int(db.execute(f'SELECT count(*) FROM "{table.name}"').fetchone()[0]) if db else 0
             )
 
+    def revision(self) -> str:
+        with self._explained():
+            db = self._open()
+            return str(db.execute("SELECT revision FROM state").fetchone()[0]) if db else ""
+
     def commit(self, changes: Changes) -> None:
         if not changes:
             return
@@ -89,9 +94,8 @@ class EmbeddedStore(Store):
         from kbuilder.store.cypher_view import query_view
 
         with self.reading():
-            if (db := self._open()) is None:
+            if not (revision := self.revision()):
                 raise KBuilderError(f"{self.location} is empty. Run `kbuilder build FILE` first.")
-            [revision] = db.execute("SELECT revision FROM state").fetchone()
             return query_view(self, self._folder / _VIEWS, revision, cypher, parameters)
 
     @contextmanager
@@ -153,7 +157,7 @@ class EmbeddedStore(Store):
             db.execute("BEGIN IMMEDIATE")
             for table in TABLES:
                 _declare(db, table)
-            db.execute("CREATE TABLE state AS SELECT 'empty' AS revision")
+            db.execute("CREATE TABLE state AS SELECT '' AS revision")
             db.execute(f"PRAGMA user_version = {FORMAT_VERSION}")
         self._connection = db
         return db

@@ -39,6 +39,9 @@ class Store(Protocol):
 
     def count(self, table: Table) -> int: ...
 
+    def revision(self) -> str:
+        """A token that changes with every commit."""
+
     def commit(self, changes: Changes) -> None:
         """Apply all the changes or none. Call it inside `writing`."""
 

@@ -89,6 +89,14 @@ def test_deleting_a_node_deletes_its_relationships(filled):
     assert filled.read(MENTIONS, MENTIONS.key).rows() == [("a", "haiti")]
 
 
+def test_a_commit_changes_the_revision_and_a_read_does_not(filled):
+    before = filled.revision()
+    filled.query("MATCH (e:Entity) RETURN e.id", {})
+    assert filled.revision() == before
+    commit(filled, delete=[(MENTIONS, LINKS)])
+    assert filled.revision() != before
+
+
 def test_a_pair_has_one_relation_a_period(filled):
     periods = DYNAMIC_RELATION.frame(
         {"first": "haiti", "second": "un", "start_date": date(year, 1, 1)} for year in (2004, 2010)

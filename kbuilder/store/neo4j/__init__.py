@@ -54,6 +54,9 @@ class Neo4jStore(Store):
     def count(self, table: Table) -> int:
         return int(self._connection.value(statements.count(table)))
 
+    def revision(self) -> str:
+        return str(read_state(self._connection).get("revision", ""))
+
     def commit(self, changes: Changes) -> None:
         if changes:
             with self._written() as writer:
@@ -109,7 +112,7 @@ class Neo4jStore(Store):
             finally:
                 self._writer = None
 
-    def _settled_revision(self) -> int:
+    def _settled_revision(self) -> str:
         """Wait while a writer applies changes; if it has died, finish its work."""
         while (state := read_state(self._connection)).get("applying"):
             try:
@@ -117,10 +120,10 @@ class Neo4jStore(Store):
                     pass
             except StoreBusyError:
                 time.sleep(_POLL_SECONDS)
-        return int(state.get("revision", 0))
+        return str(state.get("revision", ""))
 
-    def _require_revision(self, revision: int) -> None:
-        if read_state(self._connection).get("revision", 0) != revision:
+    def _require_revision(self, revision: str) -> None:
+        if self.revision() != revision:
             raise StoreChangedError
 
     def _fetch(

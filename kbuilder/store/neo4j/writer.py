@@ -126,7 +126,7 @@ class Writer:
 
     def _flag(self, applying: bool) -> None:
         self._run(
-            f"MATCH {_STATE} SET state.applying = $applying, state.revision = state.revision + 1",
+            f"MATCH {_STATE} SET state.applying = $applying, state.revision = randomUUID()",
             applying=applying,
         )
 
@@ -185,7 +185,7 @@ class Writer:
     def _take(self, previous: str) -> bool:
         taken = self._connection.value(
             f"""MERGE {_STATE}
-            ON CREATE SET state += {{format: $format, revision: 0, applying: false, writer: ''}}
+            ON CREATE SET state += {{format: $format, revision: '', applying: false, writer: ''}}
             SET state.writer = state.writer
             WITH state WHERE state.writer IN [$previous, '', $token]
             SET state.writer = $token RETURN true""",
