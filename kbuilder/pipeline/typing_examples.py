@@ -12,13 +12,13 @@ from kbuilder.sources.markup import without_entities, without_markup
 from kbuilder.sources.opening import Input
 from kbuilder.sources.rows import cell_text, plain_name
 from kbuilder.sources.tables import table_rows
+from kbuilder.taxonomy.head_words import synset_of
 from kbuilder.taxonomy.training import Example
 
 LONGEST_NAME = 255  # MediaWiki's own limit
 
 _LABELS = ("category", "categories", "label", "labels", "eventtype", "types", "type", "class")
 _TEXTS = FIELDS["text"] + FIELDS["summary"]
-# A comma is no separator: names such as `Fires in Paris, Texas` have one.
 _SEPARATOR = re.compile(r"[;|\n]")
 _QUOTED = re.compile(r"""'([^']*)'|"([^"]*)\"""")
 # Wikipedia files people and firms under these. Their pages tell of lives, not of such events.
@@ -63,7 +63,13 @@ def _names(value: object) -> list[str]:
     text = cell_text(value)
     if text.startswith("[") and text.endswith("]"):  # a list as pandas writes it to CSV
         return ["".join(quoted) for quoted in _QUOTED.findall(text)]
-    return _SEPARATOR.split(text)
+    return [name for part in _SEPARATOR.split(text) for name in _split_at_commas(part)]
+
+
+def _split_at_commas(text: str) -> list[str]:
+    """`flood, storm` is two names, and `Fires in Paris, Texas` is one."""
+    parts = text.split(",")
+    return parts if len(parts) > 1 and all(map(synset_of, parts)) else [text]
 
 
 def _tidy(names: Iterable[str], place: str) -> list[str]:

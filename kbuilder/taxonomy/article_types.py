@@ -51,7 +51,7 @@ class ArticleTypes:
 def classify(corpus: Corpus, categories: Sequence[Category]) -> ArticleTypes:
     evidence = _Evidence(corpus, categories)
     shape = (len(corpus), len(categories))
-    members = csr_array(shape, dtype=np.float32)
+    members: Matrix = csr_array(shape).astype(np.float32)
     for _ in range(1 + REESTIMATES):
         found = _scored(evidence.positive(evidence.words.estimate(members)), categories)
         firsts = found.unique("article", keep="first", maintain_order=True)
@@ -117,4 +117,4 @@ def _scored(found: pl.DataFrame, categories: Sequence[Category]) -> pl.DataFrame
 
 def _matrix(found: pl.DataFrame, shape: tuple[int, int]) -> Matrix:
     cells = (found["article"].to_numpy(), found["category"].to_numpy())
-    return csr_array((found["score"].to_numpy(), cells), shape=shape, dtype=np.float32)
+    return csr_array((found["score"].to_numpy().astype(np.float32), cells), shape=shape)

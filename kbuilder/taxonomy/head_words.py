@@ -12,10 +12,8 @@ from functools import cache
 
 from kbuilder.taxonomy.categories import built_in_categories, news_senses
 from kbuilder.taxonomy.phrases import spell_out
-from kbuilder.taxonomy.wordnet import lemma_key, taxonomy
+from kbuilder.taxonomy.wordnet import lemma_key, synset_id, taxonomy
 
-# `Bridges in Paris` are not card games, though one sense of the word is.
-RAREST_SENSE = 2
 LONGEST_COMPOUND = 4
 
 _AFTER_THE_GROUP = re.compile(
@@ -33,6 +31,8 @@ def synset_of(name: str) -> str | None:
     >>> synset_of("General elections in Italy")
     '00182435-n'
     """
+    if id := synset_id(name):
+        return id
     key = lemma_key(name)
     for phrase in singulars(key):  # a lemma may hold a preposition: `act of God`
         if type := _sense(phrase):
@@ -64,8 +64,12 @@ def _longest_compound(words: list[str]) -> str | None:
 
 
 def _sense(phrase: str) -> str | None:
-    frequent = (id for rank, id in taxonomy().senses(phrase) if rank <= RAREST_SENSE)
-    return news_senses().get(phrase) or next(frequent, None)
+    """Only a first sense counts: `Bridges in Paris` are no card games, though one bridge is."""
+    wordnet = taxonomy()
+    first = (id for rank, id in wordnet.senses(phrase) if rank == 1)
+    # Nor does a proper name of one word: `Stations` are those of the Cross.
+    common = (id for id in first if " " in phrase or phrase in wordnet.synsets[id].lemmas)
+    return news_senses().get(phrase) or next(common, None)
 
 
 @cache

@@ -44,7 +44,7 @@ def phrase_models(categories: Sequence[Category]) -> tuple[list[str], CategoryMo
     mass = counts.sum(axis=1, dtype=np.float64) * BACKGROUND
     background = np.full(len(phrases), BACKGROUND)
     models = smoothed(distributions(counts), background, mass / (1 + mass))
-    return phrases, models, csr_array((counts == CUE_ODDS).T, dtype=np.float32)
+    return phrases, models, csr_array((counts >= CUE_ODDS).T).astype(np.float32)
 
 
 def article_phrases(corpus: Corpus, phrases: Sequence[str]) -> Matrix:
@@ -52,7 +52,7 @@ def article_phrases(corpus: Corpus, phrases: Sequence[str]) -> Matrix:
     articles = corpus.articles
     has_title = (articles["title"].fill_null("") != "").to_numpy()
     leads = count_phrases(articles["lead"], phrases)
-    counts = count_phrases(articles["title"], phrases)
-    counts += scaled(leads, np.where(has_title, LEAD, LEAD_WITHOUT_HEADLINE))
+    titles = count_phrases(articles["title"], phrases)
+    counts = titles + scaled(leads, np.where(has_title, LEAD, LEAD_WITHOUT_HEADLINE))
     is_english = articles["language"].fill_null("en") == "en"
     return scaled(counts, is_english.to_numpy().astype(np.float64))

@@ -45,7 +45,7 @@ def train(examples: Iterable[Example], chosen: Mapping[str, str]) -> Training:
             continue
         for key, name in names.items():
             if key not in types:
-                types[key] = chosen.get(key) or synset_of(key)
+                types[key] = chosen.get(key) or synset_of(name)
             spellings[key] = min(name, spellings.get(key, name))
             sizes[key] += 1
             if types[key]:

@@ -51,9 +51,9 @@ def lemma_key(name: str) -> str:
 
 
 def synset_id(text: str) -> str | None:
-    """The event type that `07428954-n`, `n07428954` or `7428954` stands for, if there is one."""
-    found = re.fullmatch(r"n?(\d{5,8})(?:-n)?", text.strip().lower())
-    id = f"{int(found[1]):08d}-n" if found else None
+    """The event type that `07428954-n`, `n07428954` or `07428954` stands for, if there is one."""
+    found = re.fullmatch(r"n?([0-9]{8})(?:-n)?", text.strip().lower())
+    id = f"{found[1]}-n" if found else None
     return id if id in taxonomy().synsets else None
 
 

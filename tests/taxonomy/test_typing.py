@@ -1,0 +1,139 @@
+"""The reports here are model-written."""
+
+from dataclasses import replace
+
+import numpy as np
+import polars as pl
+import pytest
+from events.told import report, told
+
+from kbuilder.taxonomy import article_types, word_models
+from kbuilder.taxonomy.article_types import classify
+from kbuilder.taxonomy.categories import built_in_categories
+from kbuilder.taxonomy.event_types import type_events
+from kbuilder.taxonomy.training import Example, train
+
+HEADLINES = {
+    "Magnitude 6.1 quake shakes the capital": "earthquake",
+    "Finance minister steps down": "resignation",
+    "Mayor wins by a landslide as voters go to the polls": "election",
+    "Landslide buries mountain village": "landslide",
+    "Gunman opens fire at a market": "shooting",
+    "Fire at a warehouse injures three": "fire",
+    "Coach fired after a poor run": "dismissal",
+    "Killer executed by lethal injection": "execution",
+    "Jets carry out air strikes on rebel camp": "air attack",
+    "Bus drivers go on strike over pay": "strike",
+    "Former tennis star dies at 88": "death",
+    "Airline files for bankruptcy": "bankruptcy",
+    "Chipmaker to cut 900 jobs": "layoff",
+    "Novelist awarded Nobel Prize": "presentation",
+    "Cholera outbreak spreads": "outbreak",
+    "Ferry capsizes in rough seas": "capsizing",
+    "Executive gets a flood of letters": "event",
+    "Ten things to do with lemons": "event",
+}
+
+
+def typed(reports, wholes=None, categories=(), language="en"):
+    """Each event's type names, best first."""
+    corpus, hierarchy, number = told(reports, wholes)
+    corpus = replace(corpus, articles=corpus.articles.with_columns(language=pl.lit(language)))
+    scores = classify(corpus, [*built_in_categories(), *categories])
+    rows = type_events(scores, corpus, hierarchy)
+    assert rows["score"].is_between(0, 1, closed="right").all()
+    return {event: rows.filter(event=n)["name"].to_list() for event, n in number.items()}
+
+
+def headline(event, title, text="", **more):
+    return report(event, "2020-01-01", text, title, **more)
+
+
+def test_headlines_get_their_types_and_no_guess():
+    found = typed([headline(title, title) for title in HEADLINES])
+    assert {title: types[0] for title, types in found.items()} == HEADLINES
+
+
+def test_one_untitled_sentence_is_enough():
+    assert typed([headline("a", "", "A tornado destroys homes in two towns.")]) == {
+        "a": ["tornado"]
+    }
+
+
+def test_a_corpus_without_words_has_the_root():
+    assert typed([headline("a", "!", "")]) == {"a": ["event"]}
+
+
+def test_english_cues_do_not_fire_in_other_languages():
+    assert typed([headline("a", "Dies war die Wahl")], language="de") == {"a": ["event"]}
+
+
+def test_a_corpus_of_one_kind_keeps_that_kind():
+    text = "A man was shot on street {0}. Police are investigating. Witness {0} heard gunfire."
+    reports = [headline(n, f"Man shot in district {n}", text.format(n)) for n in range(200)]
+    assert {types[0] for types in typed(reports).values()} == {"shooting"}
+
+
+def test_types_come_from_all_reports_and_parts():
+    reports = [
+        headline("blast", "Explosion and fire wreck chemical plant"),
+        headline("blast", "Plant explosion injures nine"),
+        headline("blast", "Town counts the cost"),
+        headline("court", "Families sue plant's owner"),
+    ]
+    found = typed(reports, {"story": ["blast", "court"]})
+    assert found["blast"] == ["explosion", "fire"]
+    assert found["court"] == ["lawsuit"]
+    assert found["story"][0] == "explosion" and "lawsuit" in found["story"]
+
+
+def test_one_stray_report_does_not_type_a_large_event():
+    reports = [headline("a", f"Thoughts on lemons, part {n}") for n in range(9)]
+    assert typed([*reports, headline("a", "Lemon grower arrested")]) == {"a": ["event"]}
+
+
+def test_syndicated_copies_do_not_outvote_independent_reports():
+    copies = [headline("a", "Organiser arrested", f"Wire {n}", copy_of=0) for n in range(4)]
+    own = [headline("a", "Festival begins", f"Own {n}") for n in range(3)]
+    assert typed(copies + own)["a"] == ["festival", "arrest"]
+
+
+def club_news():
+    play = "Rovers and Wanderers met at Elm Park, where Okafor and Lindqvist starred."
+    cued = [headline(n, f"Soccer: round {n} of the Premier League", play) for n in range(30)]
+    others = [headline(f"o{n}", f"Recipe {n}", f"Stir sauce{n} into dish{n}.") for n in range(900)]
+    return [*cued, *others, headline("bare", "Okafor shines for Rovers", play)]
+
+
+def test_models_are_estimated_again_from_the_corpus():
+    reports = club_news()
+    assert typed(reports[-1:])["bare"] == ["event"]
+    assert typed(reports)["bare"] == ["soccer"]
+
+
+def test_a_subject_that_an_incident_learned_does_not_make_an_incident():
+    place = "Villagers of Kesra and Tolo live below Mount Ardan."
+    reports = [headline(n, f"Earthquake number {n} hits Kesra", place) for n in range(30)]
+    reports += [*club_news(), headline("school", "Kesra villagers paint their school", place)]
+    assert typed(reports)["school"] == ["event"]
+
+
+def test_batches_do_not_change_the_scores(monkeypatch):
+    corpus, *_ = told(club_news() + [headline(title, title) for title in HEADLINES])
+    corpus = replace(corpus, articles=corpus.articles.with_columns(language=pl.lit("en")))
+    whole = classify(corpus, built_in_categories()).scores.toarray()
+    monkeypatch.setattr(word_models, "BLOCK_ARTICLES", 400)
+    monkeypatch.setattr(article_types, "BATCH_CELLS", 150 * len(built_in_categories()))
+    batched = classify(corpus, built_in_categories()).scores.toarray()
+    assert whole.any()
+    np.testing.assert_allclose(batched, whole, atol=1e-5)
+
+
+@pytest.mark.parametrize("language", ["en", "de"])
+def test_a_trained_category_types_by_its_examples_words(language):
+    texts = ["Nuns elect an abbess in the convent", "The convent's nuns gather with their abbess"]
+    training = train([Example("", text, ["Conclaves"]) for text in texts], {})
+    reports = [headline("new", "Abbess calls nuns to the convent"), headline("other", "Lemons")]
+    assert typed(reports, language=language)["new"] == ["event"]
+    found = typed(reports, categories=training.categories, language=language)
+    assert found == {"new": ["conclave"], "other": ["event"]}
