@@ -26,6 +26,7 @@ _CREDIT = re.compile(
 )
 _CONTRIBUTED = re.compile(r" contributed (?:reporting|to this)")
 _TITLE_TAIL = re.compile(r" [-–—|] (?=((?:[^\s|–—-]\S* ){0,5}?[^\s|–—-]\S*)(?: [-–—|]|\s*$))")
+_SIGNATURE = re.compile(r"(?:[A-Z\d]\w* ){0,3}[A-Z\d]\w*")
 _DOMAIN = re.compile(r"\w\.(?:com|org|net|co|news|[a-z]{2})\b")
 CALL_SIGN = re.compile(r"[KW](?!WII)[A-Z]{3}(?:-TV|-?\d{1,2})?\b")  # of a US broadcaster
 
@@ -34,7 +35,8 @@ _MEDIA = re.compile(
     r"|nbc|cbc|fox|al jazeera|xinhua|tass|itar tass|interfax|ria novosti|yonhap|bloomberg|politico"
     r"|guardian|independent|telegraph|times|post|usa today|voice of america|getty images|getty"
     r"|(?:bbc|cnn|abc|cbs|nbc|fox) .+|daily \w+|\w+ (?:tv|radio)"
-    r"|.+ (?:news(?:channel)?(?: ?\d+)?|news agency|times|post|journal|herald|tribune|gazette|telegraph|chronicle)"
+    r"|.+ (?:news(?:channel)?(?: ?\d+)?)"
+    r"|.+ (?:news agency|times|post|journal|herald|tribune|gazette|telegraph|chronicle)"
 )
 
 
@@ -55,7 +57,8 @@ def without_outlet(title: str, source: str) -> str:
         key = name_key(tail[1])
         first = key.partition(" ")[0]
         named = is_own_outlet(key, source) or is_own_outlet(first, source) or is_outlet(key)
-        if named or _DOMAIN.search(tail[1]) or CALL_SIGN.match(tail[1]):
+        signed = tail.start() > 25 and _SIGNATURE.fullmatch(title, tail.end())
+        if named or signed or _DOMAIN.search(tail[1]) or CALL_SIGN.match(tail[1]):
             return title[: tail.start()]
     return title
 
@@ -75,7 +78,9 @@ def is_own_outlet(key: str, source: str) -> bool:
 def _own_names(source: str) -> frozenset[str]:
     labels = source.lower().removeprefix("www.").split(".")
     names = {name_key(name).replace(" ", "") for name in (source, labels[0])}
-    return frozenset(names | {name.removeprefix("the") for name in names})
+    return frozenset(
+        start + name.removeprefix("the") for name in names if name for start in ("", "the")
+    )
 
 
 def _blank(match: re.Match[str]) -> str:

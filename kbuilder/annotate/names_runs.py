@@ -80,7 +80,10 @@ def split_run(run: str) -> tuple[Piece, ...]:
         for part in _unjoined(phrase):
             for words, titled in _untitled(part):
                 name = run[words[0].start : words[-1].end] if words else ""
-                if len(words) <= MAX_WORDS and 1 < len(name_key(name)) <= 100:
+                shouted = name.isupper() and (
+                    len(words) > 3 or any(w.key in _STOPS for w in words[1:])
+                )
+                if not shouted and len(words) <= MAX_WORDS and 1 < len(name_key(name)) <= 100:
                     pieces.append(Piece(words[0].start, name, titled))
     return tuple(pieces)
 
@@ -188,7 +191,7 @@ def _untitled(words: list[_Word]) -> Iterator[tuple[list[_Word], bool]]:
     keys = [word.key for word in words]
     for at in reversed(range(len(keys))):
         followed = at + 1 < len(keys)
-        if followed and (keys[-1] in HEADS or keys[at + 1] in _JOINING):
+        if followed and (keys[-1] in HEADS or keys[at + 1] in _JOINING or keys[at + 1] == "league"):
             continue
         regnal = keys[at] in REGNAL_TITLES and followed and at <= 1 and keys[-1] != "jr"
         doubtful = keys[at] in DOUBTFUL_TITLES and (
@@ -210,5 +213,6 @@ def _untitled(words: list[_Word]) -> Iterator[tuple[list[_Word], bool]]:
 
 _TRAILING = CALENDAR - _GIVEN_NAMES_TOO | {"democratic", "republican"}
 _NEVER_ALONE = OPENERS | CALENDAR | TITLES
+_STOPS = OPENERS - _JOINING - {"a", "i"}
 _POSTS = OFFICES | {"house", "board"}
 _AROUND_TITLES = TITLES | DOUBTFUL_TITLES | OFFICES | _JOINING - {"of"}

@@ -12,17 +12,17 @@ CALENDAR = (
     WEEKDAYS
     | {f"{day}s" for day in WEEKDAYS}
     | _words(
-        """january february march april may june july august september october november december
-        jan feb mar apr jun jul aug sep sept oct nov dec today tonight tomorrow yesterday
-        utc gmt bst cet cest est edt cst cdt mst mdt pst pdt aest aedt ist et pt am pm"""
+        """january february march april may june july august september october november december jan
+        feb mar apr jun jul aug sep sept oct nov dec today tonight tomorrow yesterday utc gmt bst
+        cet cest est edt cst cdt mst mdt pst pdt aest aedt ist et pt am pm"""
     )
 )
 # Capitalised only because a sentence or a quotation starts with them.
 OPENERS = (STOP_WORDS - {"don", "will", "may", "per", "us", "who", "even"}) | _words(
     """i according additionally amid asked breaking currently dear despite earlier eight exclusive
-    fellow finally five following former four furthermore hello inside instead last later
-    meanwhile meet next nine oh outside photo please previously read recently related seven six
-    speaking ten thank thanks three two unlike update updated video watch well yes"""
+    fellow finally five following former four furthermore hello inside instead last later meanwhile
+    meet next nine oh outside photo please previously read recently related seven six speaking ten
+    thank thanks three two unlike update updated video watch well yes"""
 )
 
 ABBREVIATED_TITLES = _words(
@@ -35,13 +35,13 @@ ABBREVIATIONS = ABBREVIATED_TITLES | _words("st ste mt ft")
 TITLES = ABBREVIATED_TITLES | _words(
     """administrator admiral adviser advisor ambassador analyst archbishop attorney ayatollah
     businessman candidate ceo cfo chair chairman chairperson chairwoman chancellor chief coach
-    colonel commander commissioner congressman congresswoman constable coordinator coroner
-    corporal correspondent councillor councilman councilwoman counsel deputy detective director
-    editor envoy founder governor inspector investigator leader lieutenant magistrate manager mayor minister
-    mp mep officer premier president professor prosecutor representative reverend secretary
-    senator senators sergeant sheriff speaker spokesman spokesperson spokeswoman superintendent
-    treasurer trooper undersecretary actor actress author billionaire comedian deputies detectives
-    historian journalist lawyer ministers officers officials pontiff rapper reporter singer"""
+    colonel commander commissioner congressman congresswoman constable coordinator coroner corporal
+    correspondent councillor councilman councilwoman counsel deputy detective director editor envoy
+    founder governor inspector investigator leader lieutenant magistrate manager mayor minister mp
+    mep officer premier president professor prosecutor representative reverend secretary senator
+    senators sergeant sheriff speaker spokesman spokesperson spokeswoman superintendent treasurer
+    trooper undersecretary actor actress author billionaire comedian deputies detectives historian
+    journalist lawyer ministers officers officials pontiff rapper reporter singer"""
 )
 # Titles that are also surnames, or parts of other names: Stephen King, General Motors.
 DOUBTFUL_TITLES = _words(
@@ -63,16 +63,15 @@ OFFICES = _words(
 ORGANISATION_HEADS = _words(
     """academy administration agency airlines airways alliance army assembly association authority
     bank board brigade brigades bureau caucus club coalition college commission committee company
-    congress corp corporation corps council court department directorate fc federation force
-    forces foundation front fund government group inc institute institutes institution league
-    legislature limited llc ltd ministry motors movement navy network office organisation
-    organization parliament party patrol plc police senate service services society tribunal
-    union university"""
+    congress corp corporation corps council court department directorate fc federation force forces
+    foundation front fund government group inc institute institutes institution league legislature
+    limited llc ltd ministry motors movement navy network office organisation organization
+    parliament party patrol plc police senate service services society tribunal union university"""
 )
 PLACE_HEADS = _words(
-    """airport ave avenue basin blvd boulevard canal county desert district gulf highway island islands
-    isle mountains ocean parish parkway peninsula prefecture province rd region river road sea stadium strait street
-    territory township valley"""
+    """airport ave avenue basin blvd boulevard canal county desert district gulf highway island
+    islands isle mountains ocean parish parkway peninsula prefecture province rd region river road
+    sea stadium strait street territory township valley"""
 )
 OTHER_HEADS = _words(
     """accord accords act agreement amendment award awards championship championships cup festival
@@ -84,9 +83,9 @@ HEADS = (
     | OTHER_HEADS
     | _words(
         """battle bay center centers centre centres chamber church city coast commonwealth
-        conference convention day declaration division electric federation hall hospital hotel
-        house kingdom library museum nations park port program programme project republic school
-        square state states station street summit survey system team"""
+        conference convention day declaration division electric federation hall hospital hotel house
+        kingdom library museum nations park port program programme project republic school square
+        state states station street summit survey system team"""
     )
 )
 # Alone, none of these names anything in particular.
@@ -94,10 +93,10 @@ GENERIC = (
     (HEADS | TITLES | DOUBTFUL_TITLES | REGNAL_TITLES | OFFICES | CALENDAR | OPENERS)
     - {"congress", "senate", "olympics", "paralympics", "treasury", "labor"}
 ) | _words(
-    """north south east west northern southern eastern western central northeast northwest
-    southeast southwest international internet web tv mps god ok gdp dna usd eur gbp aud cad nzd
-    tropical storm depression hurricane typhoon cyclone ems swat
-    news world nation national jr sr ii iii iv co no mr id pc dvd cd suv faq pdf"""
+    """north south east west northern southern eastern western central northeast northwest southeast
+    southwest international internet web tv mps god ok gdp dna usd eur gbp aud cad nzd tropical
+    storm depression hurricane typhoon cyclone ems swat news world nation national jr sr ii iii iv
+    co no mr id pc dvd cd suv faq pdf"""
 )
 
 # Inside a name, between capitalised words.

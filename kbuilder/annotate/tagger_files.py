@@ -50,13 +50,20 @@ def _stamp(file: Path) -> str:
 
 
 def _fetch(tagger: str, file: str) -> Path:
-    from huggingface_hub import hf_hub_download, try_to_load_from_cache
+    from huggingface_hub import (
+        get_hf_file_metadata,
+        hf_hub_download,
+        hf_hub_url,
+        try_to_load_from_cache,
+    )
 
     # The client logs every retry; the one line below says all that the user needs.
     logging.getLogger("huggingface_hub").setLevel(logging.ERROR)
     try:
         if isinstance(cached := try_to_load_from_cache(tagger, file), str):
             return Path(cached)
+        # This fails at once without a network, where the download would retry for half a minute.
+        get_hf_file_metadata(hf_hub_url(tagger, file))
         with stage(f"Downloading {file} of {tagger}"):
             return Path(hf_hub_download(tagger, file))
     except Exception as error:  # the client raises its own, its transport's and the system's

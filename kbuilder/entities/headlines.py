@@ -17,7 +17,7 @@ def phrases_in(headline: str) -> Iterator[tuple[int, str]]:
     """Each stretch of words that could be a name, with its offset: leftmost and longest first."""
     words = list(_WORD.finditer(headline))
     for first, word in enumerate(words):
-        if word[0].islower():
+        if word[0].islower() or word[0].lower() == "the":
             continue
         last = first
         while last + 1 < min(len(words), first + _MAX_WORDS):

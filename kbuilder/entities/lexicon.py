@@ -19,11 +19,13 @@ def make_lexicon(
     kinds = find_kinds(census, given, common, tag)
     # An ordinary word that only ever opened sentences may yet turn up as a name.
     lexicon = {key: Meaning(None) for key in kinds if census.usage[key].sure}
-    for keys in group_names(census, kinds, common):
+    for group in group_names(census, kinds, common):
+        keys = [key for key in group if not _is_spoken_for(key, group, settled)]
+        if all(key in settled for key in keys) or keys[0] not in kinds:
+            continue
         earlier = (settled[key].entity for key in keys if key in settled)
-        entity = next(filter(None, earlier), None) or _entity(
-            keys[0], census.usage[keys[0]], kinds[keys[0]]
-        )
+        main = keys[0]
+        entity = next(filter(None, earlier), None) or _entity(main, census.usage[main], kinds[main])
         for key in keys:
             lexicon[key] = Meaning(entity, _reach(key, census.usage.get(key) or Usage(), common))
     return lexicon | dict(settled)
@@ -37,6 +39,14 @@ def fixed_meaning(key: str) -> Meaning | None:
     if known and known.kind and not known.code:
         return Meaning(Entity(name_key(known.name), known.name, known.kind), Reach.HEADLINES)
     return None
+
+
+def _is_spoken_for(key: str, group: list[str], settled: Mapping[str, Meaning]) -> bool:
+    """Bush, settled as short for George Bush, must not make a new Jeb Bush the same man."""
+    entity = settled[key].entity if key in settled and " " not in key else None
+    if not entity or entity.identity == key or entity.same_as or fixed_meaning(key):
+        return False
+    return entity.identity not in group
 
 
 def _entity(key: str, use: Usage, kind: str) -> Entity:

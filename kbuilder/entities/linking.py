@@ -92,11 +92,14 @@ def _is_a_name(spot: Spot, entity: Entity, common: Collection[str]) -> bool:
 
 
 def _with_guesses(encoded: str, common: Collection[str]) -> str:
-    """For the census, guess at the names in a capitalised headline that has no others."""
-    if encoded and "\n" not in encoded and (spot := decode_names(encoded)[0]).flags == CAPITALS:
-        guesses = {guess.key: guess for guess in guess_in_headline(spot.name, common)}
-        return encode_names([*guesses.values(), spot])
-    return encoded
+    """For the census, guess at the names in a capitalised headline whose text shows none."""
+    if not any(spot.flags == CAPITALS for spot in decode_names(encoded.rpartition("\n")[2])):
+        return encoded
+    *spots, headline = decode_names(encoded)
+    if any(SURE in spot.flags for spot in spots):
+        return encoded
+    by_key = {spot.key: spot for spot in (*guess_in_headline(headline.name, common), *spots)}
+    return encode_names([*by_key.values(), headline])
 
 
 def _keys_in(articles: list[str]) -> set[str]:

@@ -33,7 +33,7 @@ def _in_headline(
 ) -> Iterator[tuple[Spot, Entity | None]]:
     def entity_of(key: str, spelling: str) -> Entity | None:
         if key in local and key not in GENERIC:
-            return local[key]
+            return None if _only_looks_like(spelling, local[key]) else local[key]
         entity, reach = lexicon.get(key) or fixed_meaning(key) or _UNKNOWN
         believed = reach == Reach.HEADLINES or (is_acronym(spelling) and not headline.isupper())
         return entity if believed and not _only_looks_like(spelling, entity) else None

@@ -3,11 +3,11 @@
 import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 
 from ahocorasick_rs import AhoCorasick
 
 from kbuilder.annotate.names import (
-    CAPITALS,
     HEADLINE,
     SURE,
     Spot,
@@ -42,32 +42,35 @@ class PhraseFinder:
         break up Paris Hilton.
         """
         whole = own_text(title, text, source)
-        spots = decode_names(encoded)
-        shouting = any(spot.flags == CAPITALS for spot in spots)
-        by_key = {spot.key: spot for spot in spots}
+        if not (matches := list(self._matches(whole))):
+            return encoded
+        spots = {spot.key: spot for spot in decode_names(encoded)}
+        headline = spots.pop("", None)  # if it is capitalised: linking searches it by key
+        positions = defaultdict(set, {key: set(spot.positions) for key, spot in spots.items()})
         covering = {
             at: (start, spot)
-            for spot in spots
-            for start in (spot.positions if spot.key else ())
+            for spot in spots.values()
+            for start in spot.positions
             for at in range(start, start + len(spot.name))
         }
-        for start, end, name in self._matches(whole):
+        for start, end, name in matches:
             key = name_key(name)
             touched = dict(covering[at] for at in range(start, end) if at in covering)
             longer = any(len(spot.name) >= end - start for spot in touched.values())
-            if longer or is_own_outlet(key, source) or (shouting and start < len(title)):
+            if longer or is_own_outlet(key, source) or (headline and start < len(title)):
                 continue
             for at, spot in touched.items():
-                spot.positions = [position for position in spot.positions if position != at]
-            if key not in by_key:
+                positions[spot.key].discard(at)
+            positions[key].add(start)
+            if key not in spots:
                 before, after = context_of(whole, start, end)
                 flags = HEADLINE * (start < len(title))
-                by_key[key] = Spot(name, key, [], flags, before=before, after=after)
-            found = by_key[key]
-            found.positions = sorted([*found.positions, start])
-            if SURE not in found.flags and not (name.istitle() and opens_sentence(whole, start)):
-                found.flags += SURE
-        return encode_names(spot for spot in by_key.values() if spot.positions)
+                spots[key] = Spot(name, key, [], flags, before=before, after=after)
+            unsure = name.istitle() and " " not in name and opens_sentence(whole, start)
+            if not unsure and SURE not in spots[key].flags:
+                spots[key].flags += SURE
+        kept = [replace(spots[key], positions=sorted(at)) for key, at in positions.items() if at]
+        return encode_names([*kept, headline] if headline else kept)
 
     def _matches(self, whole: str) -> Iterator[tuple[int, int, str]]:
         """Leftmost, longest, whole words, with a capital wherever the user's name has one."""

@@ -46,7 +46,7 @@ def group_names(
     people = [key for key, kind in free.items() if kind == PERSON and " " in key]
     groups = DisjointSet(named)
     strays = dict(_with_stray_words(usage, named, given_names(people), common))
-    for pair in (*strays.items(), *_with_middle_names(usage, people), *_reworded(free)):
+    for pair in (*strays.items(), *_with_middle_names(usage, people), *_reworded(usage, free)):
         groups.merge(*pair)
     abbreviations = list(_abbreviated(usage, kinds))
     short = dict(abbreviations)
@@ -105,12 +105,12 @@ def _with_middle_names(usage: Mapping[str, Usage], people: list[str]) -> Pairs:
         yield from ((key, plain[0]) for key in plain[1:])
 
 
-def _reworded(free: Mapping[str, str]) -> Pairs:
+def _reworded(usage: Mapping[str, Usage], free: Mapping[str, str]) -> Pairs:
     """US Department of State and United States State Department; Chelsea and Chelsea FC."""
     first_with: dict[tuple[str, ...], str] = {}
     for key in (key for key, kind in free.items() if kind == ORGANISATION):
         short = without_company_suffix(key)
-        words = _OPTIONAL_ENDING.sub("", short).split()
+        words = (_OPTIONAL_ENDING.sub("", short) if usage[key].articles > 2 else short).split()
         if _is_fixed(" ".join(words)):  # Australia Inc, Republican Group
             continue
         for length in (3, 2, 1):
@@ -138,6 +138,8 @@ def _abbreviated(usage: Mapping[str, Usage], kinds: Mapping[str, str]) -> Pairs:
             continue
         for longer in readings[reading]:
             kind, words = kinds.get(longer, NO_NAME), longer.split()
+            if is_short and _is_rare_namesake(key, longer, use.longer[longer] / evidence[reading]):
+                continue
             if kind in (NO_NAME, PERSON) or (kinds.get(key) == PLACE and kind != PLACE):
                 continue
             if key not in words:  # two letters stand for too many things
@@ -149,6 +151,11 @@ def _abbreviated(usage: Mapping[str, Usage], kinds: Mapping[str, str]) -> Pairs:
                 and (kinds.get(key) == kind or words[-2] in STORMS)
             ):
                 yield key, longer
+
+
+def _is_rare_namesake(acronym: str, key: str, share: float) -> bool:
+    """The Chinese CDC is not the CDC that most articles mean."""
+    return share < 0.15 and _spelt_by(acronym, key)[:4] != key[:4]
 
 
 def _spelt_by(acronym: str, key: str) -> str:

@@ -1,0 +1,96 @@
+import pytest
+from entities.newsdesk import ARTICLES, link
+
+
+@pytest.fixture(scope="module")
+def desk():
+    return link(*ARTICLES)
+
+
+def test_variants_are_one_entity_of_the_right_kind(desk):
+    kinds = {name: entity.kind for name, entity in desk[0].items()}
+    assert kinds == {
+        "Barack Obama": "person",
+        "Haiti": "place",
+        "Miami": "place",
+        "United States": "place",
+        "Caribbean Relief Agency": "organisation",
+    }
+    assert desk[1].keys() == kinds.keys() - {"Haiti"} | {"Acme Freight"}
+
+
+def test_people_who_share_a_surname_stay_apart(desk):
+    assert desk[2].keys() == {"Maria Quill", "Paris", "Acme Freight"}
+    assert "Peter Quill" in desk[3]
+    assert "Maria Quill" not in desk[3]
+
+
+def test_an_ambiguous_surname_alone_means_nobody():
+    assert link(*ARTICLES[2:], "The crowd cheered as Mr Quill spoke in Oslo.")[2].keys() == {"Oslo"}
+
+
+def test_a_surname_before_a_relative_is_the_better_known_person():
+    known = [f"On day {n}, Donald Trump spoke. Later Trump left." for n in range(6)]
+    last = link(*known, "On Monday, President Trump praised his daughter Ivanka Trump.")[-1]
+    assert last.keys() == {"Donald Trump", "Ivanka Trump"}
+
+
+def test_middle_names_nicknames_and_accents_do_not_divide():
+    found = link(
+        "The senator, Joseph R. Biden, met the president, René Préval.",
+        "The senator, Joe Biden, wrote to the president, Rene Preval.",
+    )
+    assert found[0] == found[1]
+    assert len(found[0]) == 2
+    assert "René Préval" in found[0]
+
+
+def test_a_son_is_not_his_father():
+    found = link("We met Harold Quill at home.", "We met Harold Quill Jr. at home.")
+    assert found[0].keys().isdisjoint(found[1])
+
+
+@pytest.mark.parametrize("style", [str.title, str.upper])
+def test_capitals_in_a_headline_make_no_names(style):
+    title = style("police warn who will flee as storm nears Japan and Tokyo")
+    [found] = link((title, "Residents were told to leave. Police closed the roads."))
+    assert found.keys() == {"Japan", "Tokyo"}
+
+
+def test_a_capitalised_headline_without_text_still_has_its_names():
+    assert link(("Merkel Warns Of Long Winter In Germany", ""))[0].keys() == {"Merkel", "Germany"}
+
+
+def test_adjectives_count_for_their_country_or_for_nothing():
+    [found] = link("Two French nurses and a Muslim cleric met Kurdish Democrats on Sunday.")
+    assert found.keys() == {"France"}
+
+
+def geonames(entity):
+    return [int(iri.split("/")[-2]) for iri in entity.same_as]
+
+
+def test_countries_and_large_cities_link_to_geonames(desk):
+    assert desk[0]["Haiti"].same_as == ("https://sws.geonames.org/3723988/",)
+    assert geonames(desk[2]["Paris"]) == [2988507]
+
+
+def test_a_place_is_told_from_its_namesakes_by_its_article():
+    found = link(
+        "It rained in Paris all day.",
+        "It rained in Paris, Texas on Monday.",
+        "It rained in Moscow, Maine on Monday.",
+        "Troops from Russia entered Georgia and neared Tbilisi.",
+        "Voters in Georgia queued for hours outside Atlanta.",
+    )
+    assert geonames(found[0]["Paris"]) == [2988507]
+    assert found[1].keys() == {"Paris, Texas", "Texas"}
+    assert geonames(found[2]["Moscow, Maine"]) == []
+    assert geonames(found[3]["Georgia"]) == [614540]
+    assert geonames(found[4]["Georgia (state)"]) == [4197000]
+
+
+def test_a_doubtful_city_gets_no_link():
+    # GeoNames has a large Surrey in Canada and a large Ontario in California.
+    [found] = link("A man from Surrey, near London, moved to Ontario last year.")
+    assert geonames(found["Surrey"]) == geonames(found["Ontario"]) == []

@@ -1,0 +1,100 @@
+from pathlib import Path
+
+import pytest
+from entities.newsdesk import entities, mentioned, rows
+
+from kbuilder import KnowledgeBase
+from kbuilder.errors import KBuilderError
+from kbuilder.pipeline.entity_files import read_entity_file
+from kbuilder.pipeline.entity_lists import load_entities, unload_entities
+
+OBAMA = "http://www.wikidata.org/entity/Q76"
+
+
+def written(content, name="list.csv"):
+    Path(name).write_text(content, encoding="utf-8")
+    return Path(name)
+
+
+def load(kb, content):
+    return load_entities(kb.store, kb.settings, written(content))
+
+
+def test_a_list_takes_over_stored_entities_and_finds_new_ones(kb):
+    before = entities(kb)
+    report = load(
+        kb,
+        "name,variants,kind,iri\nBarack H. Obama II,Barack Obama,,Q76\ncholera,,other,\n"
+        "Acme Freight Ltd,,,\nNobody Known,,,\nHaiti,,,urn:x:haiti\n",
+    )
+    assert (report.entries, report.mentioned) == (5, 4)
+    after = entities(kb)
+    obama = after["Barack H. Obama II"]
+    assert (obama["same_as"], obama["kind"], obama["listed"]) == ([OBAMA], "person", True)
+    assert obama["id"] == before["Barack Obama"]["id"]
+    assert after["Haiti"]["same_as"] == ["urn:x:haiti", *before["Haiti"]["same_as"]]
+    assert "Barack H. Obama II" in mentioned(kb, "a2")  # which has only the surname
+    assert mentioned(kb, "a3") == {"Maria Quill", "Paris", "cholera", "Acme Freight Ltd"}
+
+    kb.ingest(rows([("Cholera Worries Obama", "They say that nobody known is ill.")], 5))
+    assert mentioned(kb, "a5") == {"Barack H. Obama II", "cholera"}
+
+    assert unload_entities(kb.store, kb.settings, "list.csv") == 5
+    assert entities(kb)["Barack Obama"]["id"] == obama["id"]
+    assert not any(row["listed"] for row in entities(kb).values())
+
+
+def test_an_ambiguous_name_stays_unlinked(kb):
+    load(kb, "name,iri\nAnna Berg,urn:x:1\nAnna Berg,urn:x:2\nParis,urn:x:3\nParis,urn:x:4\n")
+    for name in ("Anna Berg", "Paris"):
+        assert (entities(kb)[name]["same_as"], entities(kb)[name]["listed"]) == ([], False)
+
+
+def test_a_list_may_come_first_and_matches_whole_names_only():
+    with KnowledgeBase("kb") as kb:
+        load(kb, "name,kind\nParis,place\nGone with the Wind,other\nart,other\nSão Tomé,place\n")
+        text = "At a party in Sao Tome, Ms Paris Hilton quoted Gone with the Wind."
+        kb.ingest(rows([("A party", text)]))
+        assert mentioned(kb, "a1") == {"São Tomé", "Paris Hilton", "Gone with the Wind"}
+
+
+def test_loading_a_file_again_replaces_its_list(kb):
+    load(kb, "name\ncholera\nships\n")
+    assert load(kb, "name\nships\n").dropped == 1
+    assert "cholera" not in entities(kb)
+
+
+def test_rows_about_one_iri_are_one_entry():
+    file = written("Label;Aliases;Wikidata\nBarack Obama;Obama|44;Q76\nB. Obama;;Q76\n")
+    [entry] = read_entity_file(file)
+    assert entry[1:] == ("Barack Obama", "", ["44", "B. Obama", "Obama"], [OBAMA])
+
+
+def test_rdf_labels():
+    turtle = f"""
+        @prefix rdfs: <http://www.w3.org/2000/01/rdf-schema#> .
+        @prefix schema: <http://schema.org/> .
+        <urn:x:1> a schema:Person ; rdfs:label "Barack Obama"@en, "Барак Обама"@ru ;
+            schema:alternateName "Obama" ; <http://www.w3.org/2002/07/owl#sameAs> <{OBAMA}> .
+        schema:Person a rdfs:Class ; rdfs:label "Person" .
+    """
+    [entry] = read_entity_file(written(turtle, "people.ttl"))
+    assert entry[1:] == ("Barack Obama", "person", ["Obama"], ["urn:x:1", OBAMA])
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        ("Ann Orr\nJo Marsh\n", "no column is called name"),
+        ("name\n", "lists no entities"),
+        ("name,iri\nAnn Orr,\nJo Marsh,wd:Q1\n", "line 3: wd:Q1 is not a full IRI"),
+        ("name,iri\nAnn Orr,http://x.org/a b\n", "not a full IRI"),
+        ("name,kind\nAnn Orr,persn\n", "line 2: the kind persn"),
+        ("name,kind\n,person\n", "the name is empty"),
+        (f"name\n{'x' * 301}\n", "longer than 300"),
+    ],
+)
+def test_a_faulty_list_is_refused_before_anything_is_written(content, message):
+    with KnowledgeBase("kb") as kb, pytest.raises(KBuilderError, match=message):
+        load(kb, content)
+    assert not Path("kb").exists()

@@ -1,0 +1,86 @@
+import pytest
+from entities.newsdesk import ARTICLES, entities, mentioned, rows
+
+from kbuilder import KnowledgeBase
+from kbuilder.annotate.tagger import Tagger
+from kbuilder.pipeline.linking import relink
+from kbuilder.store.changes import Changes
+from kbuilder.store.schema.entities import ENTITY, MENTIONS
+from kbuilder.store.schema.history import NOTE
+
+
+def relinked(kb):
+    changes = Changes()
+    with kb.store.writing():
+        relink(kb.store, kb.settings, changes)
+        kb.store.commit(changes)
+    return changes
+
+
+def without_ids(kb):
+    joined = kb.store.read(MENTIONS).join(kb.store.read(ENTITY), left_on="entity", right_on="id")
+    return joined.drop("entity").sort("article", "identity").rows()
+
+
+def test_relinking_what_was_just_linked_changes_nothing(kb):
+    assert not relinked(kb)
+
+
+def test_nothing_is_tagged_twice(kb, monkeypatch):
+    forget = Changes()
+    forget.delete(NOTE, kb.store.read(NOTE))
+    kb.store.commit(forget)
+    monkeypatch.setattr(Tagger, "tag", lambda *_: pytest.fail("tagged again"))
+    changes = relinked(kb)
+    assert changes.rows_to_put(NOTE).height == 1  # so it did link everything
+    assert changes.rows_to_put(ENTITY).is_empty()
+    assert changes.rows_to_put(MENTIONS).is_empty()
+
+
+def test_order_and_batching_do_not_matter_after_a_relink(ingested):
+    with KnowledgeBase("backwards") as other, KnowledgeBase(ingested) as kb:
+        for row in reversed(rows()):
+            other.ingest([row])
+        relinked(other)
+        assert without_ids(other) == without_ids(kb)
+
+
+def test_new_articles_join_the_stored_entities(kb):
+    before = entities(kb)
+    kb.ingest(rows([("Obama Thanks The CRA", "The envoy, Nils Holm, flew to Haiti.")], 5))
+    assert mentioned(kb, "a5") == {"Barack Obama", "Caribbean Relief Agency", "Nils Holm", "Haiti"}
+    assert {name: row["id"] for name, row in entities(kb).items() if name != "Nils Holm"} == {
+        name: row["id"] for name, row in before.items()
+    }
+
+
+def test_an_id_outlasts_a_fuller_name(location):
+    with KnowledgeBase(location) as kb:
+        kb.ingest(rows([ARTICLES[1]]))
+        first = entities(kb)["Obama"]["id"]
+        kb.ingest(rows([ARTICLES[0]], 2))
+        relinked(kb)
+        assert entities(kb)["Barack Obama"]["id"] == first
+        assert "Obama" not in entities(kb)
+
+
+def test_an_entity_that_turns_out_to_be_another_hands_over(kb):
+    kb.ingest(rows([("A visit", "The envoy, Mr Holmqvist, said little.")], 5))
+    kb.ingest(rows([("A speech", "The envoy, Nils Holmqvist, said more.")], 6))
+    before = entities(kb)
+    assert relinked(kb).successors[ENTITY] == {
+        before["Holmqvist"]["id"]: before["Nils Holmqvist"]["id"]
+    }
+    assert mentioned(kb, "a5") == {"Nils Holmqvist"}
+
+
+def test_a_new_namesake_does_not_become_the_stored_bearer_of_the_surname(kb):
+    kb.ingest(rows([("A book", "The author Auma Obama spoke. Then Obama signed books.")], 5))
+    assert mentioned(kb, "a5") == {"Auma Obama"}
+
+
+def test_a_correction_drops_the_entities_that_nothing_mentions(kb):
+    corrected = rows()[3] | {"text": "A court fined the farmer Peter Quill in Oslo."}
+    kb.ingest([corrected])
+    assert mentioned(kb, "a4") == {"Peter Quill", "Oslo"}
+    assert "Dublin" not in entities(kb)
