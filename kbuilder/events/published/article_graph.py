@@ -10,10 +10,10 @@ from dataclasses import dataclass
 
 import numpy as np
 from scipy.sparse import csr_array, hstack
-from scipy.sparse.linalg import norm
 
 from kbuilder.corpus import Corpus, Integers, Matrix
-from kbuilder.events.neighbours import find_neighbours, pair_products, strongest
+from kbuilder.events.neighbours import find_neighbours, heaviest_cells, pair_products, strongest
+from kbuilder.events.sparse import present, scaled_columns, unit_rows
 
 NEIGHBOURS = 5
 TYPES_PER_ARTICLE = 5
@@ -37,7 +37,7 @@ def make_graph(corpus: Corpus, type_scores: Matrix, articles: Integers) -> Artic
     rows, others = find_neighbours(vectors, days, _CANDIDATES)
     related = (pair_products(entities, rows, others) > 0) & (pair_products(types, rows, others) > 0)
     cosines = pair_products(vectors, rows, others) * related
-    kept = strongest(rows, cosines, NEIGHBOURS) & (cosines > 0)
+    kept = strongest(rows, cosines, NEIGHBOURS)
     weights = csr_array((cosines[kept], (rows[kept], others[kept])), shape=(len(days), len(days)))
     attributes = _row_sets(csr_array(hstack([entities, types], format="csr")))
     return ArticleGraph(attributes, days.tolist(), csr_array(weights.maximum(weights.T)))
@@ -45,15 +45,12 @@ def make_graph(corpus: Corpus, type_scores: Matrix, articles: Integers) -> Artic
 
 def top_types(type_scores: Matrix) -> Matrix:
     """Articles × types: 1 for each article's best types."""
-    cells = type_scores.sorted_indices().tocoo()
-    best = strongest(cells.row.astype(np.int64), cells.data, TYPES_PER_ARTICLE) & (cells.data > 0)
-    return csr_array((np.ones(best.sum()), (cells.row[best], cells.col[best])), type_scores.shape)
+    return present(heaviest_cells(type_scores.sorted_indices(), TYPES_PER_ARTICLE))
 
 
 def _tf_idf(counts: Matrix) -> Matrix:
-    articles_with = np.maximum((counts > 0).sum(axis=0), 1)
-    vectors = csr_array(counts * np.log((counts.shape[0] + 1) / articles_with))
-    return csr_array(vectors / np.maximum(norm(vectors, axis=1), 1e-12)[:, None])
+    articles_with = np.maximum(present(counts).sum(axis=0), 1)
+    return unit_rows(scaled_columns(counts, np.log((counts.shape[0] + 1) / articles_with)))
 
 
 def _row_sets(matrix: Matrix) -> list[frozenset[int]]:

@@ -7,7 +7,7 @@ from scipy.sparse import csr_array
 from scipy.stats import rankdata
 
 from kbuilder.corpus import Corpus, Integers, Matrix, Reals
-from kbuilder.events.copies import find_originals
+from kbuilder.events.copies import find_copies
 from kbuilder.events.hierarchy import Hierarchy
 from kbuilder.events.published.article_graph import make_graph
 from kbuilder.events.published.coarse_graph import CoarseGraph
@@ -22,7 +22,7 @@ def coarsen_as_published(
     corpus: Corpus, type_scores: Matrix, algorithm: Literal["greedy", "randomized"], seed: int = 0
 ) -> Hierarchy:
     """Syndicated copies stay out of the graph and join their original's event."""
-    original = find_originals(corpus)
+    original = find_copies(corpus).original
     articles, node_of = np.unique(original, return_inverse=True)
     graph = make_graph(corpus, type_scores, articles)
     coarse = CoarseGraph(graph)
