@@ -12,8 +12,18 @@ from kbuilder.annotate.words import STOP_WORDS
 
 def named_entities(items: pl.Series, entities: pl.DataFrame) -> pl.DataFrame:
     """Frame[item, id]: the entity that each whole item names, as "#BorisJohnson" does."""
-    keyed = pl.DataFrame({"item": items}).with_columns(key=_folded("item", ""))
-    return keyed.join(_spellings(entities, ""), on="key").select("item", "id")
+    written = pl.DataFrame({"item": items})
+    closest_first = [
+        written.join(entities.unique("name", keep="none"), left_on="item", right_on="name"),
+        *(
+            written.with_columns(key=_folded("item", space)).join(
+                _spellings(entities, space), "key"
+            )
+            for space in (" ", "")
+        ),
+    ]
+    found = pl.concat(matches.select("item", "id") for matches in closest_first)
+    return found.unique("item", keep="first")
 
 
 def mentioned_entities(items: pl.Series, entities: pl.DataFrame) -> pl.DataFrame:

@@ -22,7 +22,7 @@ from kbuilder.relations.profiles import Profiles
 PeakFinder = Literal["rapid-rising", "rise-and-fall"]
 
 NEIGHBOURS = 8  # k
-DEVIATIONS = 2.0  # l
+DEVIATIONS = 1.5  # l
 _LEAST_DEVIATION = 0.1  # as a share of the mean
 _REACH_DAYS = 182  # what lies beyond so long a gap in the data says nothing about the present
 

@@ -95,6 +95,13 @@ def test_names_match_without_case_or_punctuation_unless_they_are_ambiguous():
     }
 
 
+def test_the_closest_spelling_wins():
+    names = ["COVID-19", "Covid19", "AIDS", "Aids"]
+    entities = pl.DataFrame({"id": names, "name": names, "variants": [[name] for name in names]})
+    found = named_entities(pl.Series(["covid 19", "#COVID19", "AIDS", "aids"]), entities)
+    assert dict(found.rows()) == {"covid 19": "COVID-19", "#COVID19": "Covid19", "AIDS": "AIDS"}
+
+
 def test_texts_mention_whole_words_and_the_longest_name():
     items = pl.Series(["the new york times, ny", "who has any news", "NY: Hugo Chavez in NY"])
     assert sorted(mentioned_entities(items, ENTITIES).rows()) == [
