@@ -1,19 +1,26 @@
 """Turn dated news into a knowledge base of named events."""
 
+from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from kbuilder.errors import KBuilderError
 
 if TYPE_CHECKING:
     from kbuilder.knowledge_base import KnowledgeBase
+    from kbuilder.pipeline.export import ExportOptions
+    from kbuilder.pipeline.selection import EventFilter
 
-__all__ = ["KBuilderError", "KnowledgeBase"]
+__all__ = ["EventFilter", "ExportOptions", "KBuilderError", "KnowledgeBase"]
+
+# Imported on first use, so that `kbuilder --help` starts at once.
+_HOMES = {
+    "EventFilter": "kbuilder.pipeline.selection",
+    "ExportOptions": "kbuilder.pipeline.export",
+    "KnowledgeBase": "kbuilder.knowledge_base",
+}
 
 
 def __getattr__(name: str) -> Any:
-    # Imported on first use, so that `kbuilder --help` starts at once.
-    if name == "KnowledgeBase":
-        from kbuilder.knowledge_base import KnowledgeBase
-
-        return KnowledgeBase
-    raise AttributeError(f"module 'kbuilder' has no attribute {name!r}")
+    if name not in _HOMES:
+        raise AttributeError(f"module 'kbuilder' has no attribute {name!r}")
+    return getattr(import_module(_HOMES[name]), name)
