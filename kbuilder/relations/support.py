@@ -4,9 +4,10 @@ A cluster supports an event when their articles largely coincide. It then raises
 of its entities in the event and the rank of its keywords, by the share of the event's reports
 that it rests on.
 
-An event's popularity is a sum over its reports, so it has one scale in every build, and a whole
-is never less popular than its part. A report counts 1 and a syndicated copy half. That is
-multiplied by 1 + log(1 + p / n) if the report is one of the n behind a cluster of popularity p.
+An event's popularity is a sum over the reports of its busiest 30 days. So it has one scale in
+every build, a whole is never less popular than its part, and years of routine news do not outrank
+a disaster. A report counts 1 and a syndicated copy half. That is multiplied by 1 + log(1 + p / n)
+if the report is one of the n behind a cluster of popularity p.
 """
 
 from dataclasses import dataclass
@@ -15,7 +16,7 @@ import numpy as np
 import polars as pl
 from scipy.sparse import coo_array, csr_array
 
-from kbuilder.corpus import Corpus, Matrix, Reals
+from kbuilder.corpus import Corpus, Integers, Matrix, Reals
 from kbuilder.events.hierarchy import Hierarchy
 from kbuilder.relations.clusters import Clusters
 from kbuilder.relations.discovery import Relations
@@ -24,6 +25,7 @@ from kbuilder.relations.keywords import find_keywords, spell_keywords
 _SHARE_OF_CLUSTER = 1 / 3
 _SHARE_OF_EVENT = 1 / 2
 _COPY_WEIGHT = 0.5
+_BUSIEST_DAYS = 30
 
 
 @dataclass(frozen=True)
@@ -44,7 +46,7 @@ def enrich_events(
     return Enrichment(
         _raise_involvement(participants, clusters, supports),
         spell_keywords(corpus.words, keywords, len(hierarchy)),
-        _popularity(clusters, hierarchy),
+        _popularity(clusters, hierarchy, corpus.days),
         supports.select("cluster", "event"),
     )
 
@@ -88,11 +90,17 @@ def _cluster_keywords(clusters: Clusters, supports: pl.DataFrame, shape: tuple[i
     return csr_array((lifts["lift"].to_numpy(), (lifts["event"], lifts["stem"])), shape=shape)
 
 
-def _popularity(clusters: Clusters, hierarchy: Hierarchy) -> Reals:
+def _popularity(clusters: Clusters, hierarchy: Hierarchy, days: Integers) -> Reals:
     sizes = np.diff(clusters.articles.indptr)
     per_report = np.repeat(clusters.table["popularity"].to_numpy() / sizes, sizes)
     buzz = np.zeros(len(hierarchy.event_of))
     np.maximum.at(buzz, clusters.articles.indices, per_report)
     is_copy = hierarchy.original != np.arange(len(buzz))
     weights = np.where(is_copy, _COPY_WEIGHT, 1.0) * (1 + np.log1p(buzz))
-    return np.asarray(hierarchy.members @ weights, np.float64).round(2)
+    reports, starts = hierarchy.members.indices, hierarchy.members.indptr
+    # Whole hundredths add up exactly, whatever other events come before.
+    before = np.concatenate([[0], np.cumsum(np.rint(100 * weights[reports]))])
+    event = np.repeat(np.arange(len(hierarchy)), np.diff(starts))
+    moment = event * (np.ptp(days) + _BUSIEST_DAYS) + days[reports]
+    sums = before[np.searchsorted(moment, moment + _BUSIEST_DAYS)] - before[:-1]
+    return np.asarray(np.maximum.reduceat(sums, starts[:-1]) / 100, np.float64)

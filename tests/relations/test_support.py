@@ -3,6 +3,7 @@ from dataclasses import replace
 
 import numpy as np
 import polars as pl
+import pytest
 from relations.newsroom import FLOOD, SIEGE, background, corpus_of, events_of, story, week
 
 from kbuilder.relations.discovery import discover_relations
@@ -10,7 +11,7 @@ from kbuilder.relations.support import enrich_events
 from kbuilder.relations.windows import Windows
 from kbuilder.settings import Settings
 
-FAIR = story("fair", week(5), "Camelot opened a cheese fair with 300 stalls in Tintagel.")
+FAIR = story("fair", week(8), "Camelot opened a cheese fair with 300 stalls in Tintagel.")
 NEWS = background() + SIEGE + FLOOD + FAIR
 
 
@@ -44,6 +45,12 @@ def test_popularity_counts_reports_and_more_so_in_a_burst():
     assert popularity["flood"] > popularity["siege"] > popularity["fair"] == len(FAIR)
 
 
+def test_a_trickle_of_reports_over_months_counts_for_its_busiest_month():
+    trickle = [item for n in range(0, 40, 2) for item in story("council", week(n), "It met.", 1)]
+    topics, enrichment = enriched(NEWS + trickle)
+    assert enrichment.popularity[topics.index("council")] == 3
+
+
 def test_popularity_does_not_depend_on_the_length_of_the_corpus():
     (few, short), (many, long) = enriched(background(15) + SIEGE), enriched(background(90) + SIEGE)
     assert short.popularity[few.index("siege")] == long.popularity[many.index("siege")]
@@ -60,7 +67,9 @@ def test_a_whole_has_the_popularity_of_its_parts_and_copies_count_half():
 
     topics, enrichment = enriched(NEWS, nest)
     assert enrichment.popularity[topics.index("fair")] == 2
-    assert enrichment.popularity[-1] == enrichment.popularity[topics.index("siege")] + 2
+    assert enrichment.popularity[-1] == pytest.approx(
+        enrichment.popularity[topics.index("siege")] + 2
+    )
     assert (0, len(topics)) in enrichment.supports.rows()
 
 
