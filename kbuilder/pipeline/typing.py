@@ -9,7 +9,13 @@ from kbuilder.store import Store
 from kbuilder.store.changes import Changes
 from kbuilder.store.schema.types import EVENT_TYPE, SUBCLASS_OF, TRAINED_CATEGORY
 from kbuilder.taxonomy.article_types import ArticleTypes, classify
-from kbuilder.taxonomy.categories import Category, built_in_categories, news_senses, type_name
+from kbuilder.taxonomy.categories import (
+    Category,
+    built_in_categories,
+    everyday_groups,
+    news_senses,
+    type_name,
+)
 from kbuilder.taxonomy.head_words import singulars
 from kbuilder.taxonomy.training import trained_category
 from kbuilder.taxonomy.wordnet import lemma_key, synset_id, taxonomy
@@ -41,7 +47,7 @@ def stage_taxonomy(store: Store, changes: Changes, used_type_ids: Iterable[str])
     changes.replace(SUBCLASS_OF, store.read(SUBCLASS_OF), SUBCLASS_OF.frame(links))
 
 
-def types_named(store: Store, name_or_id: str) -> list[str]:
+def _senses(store: Store, name_or_id: str) -> list[str]:
     """The ids that a user may mean, likeliest first. Case and plurals do not matter."""
     wordnet = taxonomy()
     if id := synset_id(name_or_id):
@@ -67,9 +73,22 @@ def types_named(store: Store, name_or_id: str) -> list[str]:
 
 
 def find_type(store: Store, name_or_id: str) -> str:
-    return types_named(store, name_or_id)[0]
+    """The id of the one type that a name most likely means."""
+    return _senses(store, name_or_id)[0]
+
+
+def types_named(store: Store, name_or_id: str) -> list[str]:
+    """Every type that a filter by this name asks for: its senses, and what else the word covers."""
+    groups = [everyday_groups().get(name, []) for name in singulars(lemma_key(name_or_id))]
+    covered = [id for group in groups for id in group]
+    try:
+        return [*_senses(store, name_or_id), *covered]
+    except NotFoundError:
+        if covered:  # WordNet has no natural disaster
+            return covered
+        raise
 
 
 def types_under(store: Store, name_or_id: str) -> set[str]:
-    """The ids of a type and of its subtypes. An ambiguous word stands for all its senses."""
+    """The ids of the types that a name stands for, and of all their subtypes."""
     return taxonomy().below(types_named(store, name_or_id))

@@ -4,7 +4,7 @@ from collections import Counter
 from typing import Any
 
 from kbuilder.pipeline.selection import EventFilter, best_first, select_events
-from kbuilder.pipeline.typing import find_type
+from kbuilder.pipeline.typing import types_named
 from kbuilder.store import Store
 from kbuilder.store.schema.events import CONFIDENT, HAS_TYPE
 from kbuilder.store.schema.types import EVENT_TYPE
@@ -45,4 +45,9 @@ def type_tree(
             rows += branch(child, id, depth + 1)
         return rows
 
-    return branch(find_type(store, under) if under else ROOT, None, 0)
+    first, *others = types_named(store, under) if under else [ROOT]
+    rows = branch(first, None, 0)
+    for top in others:
+        if top in totals and top not in seen:
+            rows += branch(top, None, 0)
+    return rows

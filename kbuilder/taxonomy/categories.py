@@ -55,6 +55,15 @@ def news_senses() -> dict[str, str]:
     return {lemma_key(category.name): category.type for category in built_in_categories()}
 
 
+@cache
+def everyday_groups() -> dict[str, list[str]]:
+    """More types that a word covers: to WordNet, murder is no crime and a flood no disaster."""
+    groups = tomllib.loads((ONTOLOGY / "categories-groups.toml").read_text(encoding="utf-8"))
+    return {
+        word: [news_senses()[lemma_key(name)] for name in names] for word, names in groups.items()
+    }
+
+
 def type_name(id: str) -> str:
     """The lemma that news uses for a synset (arrest), or else its first (apprehension)."""
     lemmas = taxonomy().synsets[id].lemmas

@@ -70,16 +70,24 @@ def test_types_by_name_plural_synonym_and_id(store):
             types_under(store, unknown)
 
 
+def test_everyday_words_cover_more_than_wordnets_types(store):
+    assert EARTHQUAKE in types_under(store, "disasters") & types_under(store, "natural disaster")
+    assert EARTHQUAKE not in types_under(store, find_type(store, "disaster"))
+    assert find_type(store, "assassination") in types_under(store, "crime")
+    assert find_type(store, "Olympic Games") in types_under(store, "sport")
+
+
 def test_the_tree_counts_what_the_filter_finds(example, location):
     rows = run(location, "types", "--json")
     by_name = {row["name"]: row for row in rows}
     assert rows[0]["id"] == ROOT
     assert rows[0]["events"] == sum(row["own"] for row in rows if not row["repeated"])
     for name in ("earthquake", "sport", "natural phenomenon"):
-        listed = run(location, "events", "--type", name, "--limit", "0", "--json")
+        listed = run(location, "events", "--type", by_name[name]["id"], "--limit", "0", "--json")
         assert by_name[name]["events"] == len(listed) > 0
     branch = run(location, "types", "--under", "natural phenomenon")
     assert "    earthquake" in branch and "soccer" not in branch
+    assert "  earthquake" in run(location, "types", "--under", "disaster")
     assert "tornado" not in by_name and "tornado" in run(location, "types", "--all")
 
 
