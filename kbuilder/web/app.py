@@ -1,0 +1,95 @@
+"""The explorer as an ASGI application."""
+
+from collections.abc import AsyncIterator, Sequence
+from contextlib import asynccontextmanager, closing
+
+from starlette.applications import Starlette
+from starlette.datastructures import MutableHeaders
+from starlette.exceptions import HTTPException
+from starlette.middleware import Middleware
+from starlette.middleware.trustedhost import TrustedHostMiddleware
+from starlette.routing import Mount, Route
+from starlette.staticfiles import StaticFiles
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from kbuilder.errors import KBuilderError
+from kbuilder.knowledge_base import KnowledgeBase
+from kbuilder.settings import Settings
+from kbuilder.web import api
+from kbuilder.web.entity_pages import entities_page, entity_page
+from kbuilder.web.event_page import event_page
+from kbuilder.web.front_page import front_page
+from kbuilder.web.latest import Latest, RevisionWatch
+from kbuilder.web.responses import failure
+from kbuilder.web.snapshot import Snapshot
+from kbuilder.web.sparql_endpoint import sparql
+from kbuilder.web.sparql_engine import SparqlEngine
+
+MAX_REQUEST_BYTES = 1 << 20
+
+_PATIENCE_SECONDS = 5
+_HEADERS = {
+    "Content-Security-Policy": "default-src 'none'; style-src 'self'; img-src 'self'; "
+    "form-action 'self'; base-uri 'none'; frame-ancestors 'none'",
+    "X-Content-Type-Options": "nosniff",
+    "Referrer-Policy": "no-referrer",
+    "Cross-Origin-Resource-Policy": "same-origin",
+    "Cache-Control": "no-cache",
+    "Vary": "Accept",
+}
+
+
+class Explorer:
+    """Making one reads the store, so a wrong location fails at once."""
+
+    def __init__(self, settings: Settings, hosts: Sequence[str], query_seconds: float) -> None:
+        self._settings = settings
+        self._watch = RevisionWatch(settings.store)
+        snapshots = Latest(self._watch, self._take_snapshot, _PATIENCE_SECONDS)
+        snapshots.get()
+        self._sparql = SparqlEngine(settings, self._watch, query_seconds)
+        self._app = Starlette(
+            routes=[
+                Route("/", front_page),
+                Route("/event/{id}", event_page),
+                Route("/entities", entities_page),
+                Route("/entity/{id:path}", entity_page),
+                Route("/sparql", sparql, methods=["GET", "POST"]),
+                *api.ROUTES,
+                Mount("/static", StaticFiles(packages=[("kbuilder.web", "static")])),
+            ],
+            # Without it, a web page could point its own domain at this machine and read all.
+            middleware=[Middleware(TrustedHostMiddleware, hosts, www_redirect=False)],
+            exception_handlers=dict.fromkeys((HTTPException, KBuilderError, Exception), failure),
+            lifespan=self._lifespan,
+            max_body_size=MAX_REQUEST_BYTES,
+        )
+        state = self._app.state
+        state.settings, state.snapshots, state.sparql = settings, snapshots, self._sparql
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        state = scope.setdefault("state", {})
+
+        async def send_with_headers(message: Message) -> None:
+            if message["type"] == "http.response.start":
+                headers = MutableHeaders(scope=message)
+                headers.update(_HEADERS)
+                if state.get("is_stale"):
+                    headers["KBuilder-Stale"] = "true"
+            await send(message)
+
+        await self._app(scope, receive, send_with_headers)
+
+    def close(self) -> None:
+        self._sparql.close()
+        self._watch.close()
+
+    @asynccontextmanager
+    async def _lifespan(self, app: ASGIApp) -> AsyncIterator[None]:
+        with closing(self):  # after SIGTERM, nothing that follows this runs
+            yield
+
+    def _take_snapshot(self) -> tuple[str, Snapshot]:
+        with KnowledgeBase(**self._settings.model_dump()) as kb:
+            snapshot = kb.read(lambda: Snapshot(kb.store))
+        return snapshot.revision(), snapshot

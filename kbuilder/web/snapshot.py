@@ -1,0 +1,109 @@
+"""One moment of a knowledge base, held in memory, which any number of threads may read."""
+
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager, nullcontext
+from typing import Any
+
+import polars as pl
+
+from kbuilder.errors import KBuilderError
+from kbuilder.exports.pruning import Structure, prune
+from kbuilder.store import Store
+from kbuilder.store.changes import Changes
+from kbuilder.store.schema import TABLES
+from kbuilder.store.schema.articles import PENDING
+from kbuilder.store.schema.events import (
+    EVENT,
+    FORMER_EVENT,
+    HAPPENED_BEFORE,
+    REPORTS,
+    SUB_EVENT_OF,
+)
+from kbuilder.store.schema.history import EDIT, NOTE
+from kbuilder.store.schema.relations import ATTENTION
+from kbuilder.store.schema.table import Table
+from kbuilder.store.schema.types import TRAINED_CATEGORY
+
+_INTERNAL = (ATTENTION, EDIT, NOTE, PENDING, TRAINED_CATEGORY)
+_HELD = (*(table for table in TABLES if not table.internal), *_INTERNAL)
+_READ_ONLY = "The explorer only reads."
+
+
+class Snapshot(Store):
+    """It lacks articles' text, and hidden events, so that nothing built on it can show them."""
+
+    def __init__(self, store: Store) -> None:
+        self.location = "This knowledge base"  # visitors need not know the server's folders
+        with store.reading():
+            self._revision = store.revision()
+            tables = {
+                table: store.read(table, [name for name in table.columns if name != "text"])
+                for table in _HELD
+            }
+        self._tables = _without_hidden(tables) if tables[EVENT]["hidden"].any() else tables
+
+    def read(
+        self,
+        table: Table,
+        columns: Sequence[str] | None = None,
+        where: Mapping[str, Collection[Any]] | None = None,
+    ) -> pl.DataFrame:
+        rows = self._tables[table]
+        chosen = rows.select(columns or rows.columns)
+        tests = [
+            pl.col(name).is_in(pl.Series(list(values), dtype=table.columns[name]).implode())
+            for name, values in (where or {}).items()
+        ]
+        return chosen.filter(rows.select(pl.all_horizontal(tests)).to_series()) if tests else chosen
+
+    def scan(
+        self,
+        table: Table,
+        columns: Sequence[str] | None = None,
+        where: Mapping[str, Collection[Any]] | None = None,
+    ) -> Iterator[pl.DataFrame]:
+        yield self.read(table, columns, where)
+
+    def count(self, table: Table) -> int:
+        return self._tables[table].height
+
+    def revision(self) -> str:
+        return self._revision
+
+    def reading(self) -> AbstractContextManager[None]:
+        return nullcontext()
+
+    def writing(self) -> AbstractContextManager[None]:
+        raise KBuilderError(_READ_ONLY)
+
+    def commit(self, changes: Changes) -> None:
+        raise KBuilderError(_READ_ONLY)
+
+    def query(
+        self, cypher: str, parameters: Mapping[str, Any], *, write: bool = False
+    ) -> list[dict[str, Any]]:
+        raise KBuilderError("The explorer runs no Cypher.")
+
+    def close(self) -> None:
+        pass
+
+
+def _without_hidden(tables: dict[Table, pl.DataFrame]) -> dict[Table, pl.DataFrame]:
+    """Chains and nesting close over the gaps, as in an export."""
+    events = tables[EVENT]
+    ids = events["id"].to_list()
+    full = Structure(ids, tables[SUB_EVENT_OF], tables[REPORTS], tables[HAPPENED_BEFORE])
+    kept = prune(full, ids, events.filter("hidden")["id"].to_list())
+    shown = pl.Series(kept.events, dtype=pl.String).implode()
+    successor = pl.col("successor")
+    pruned = {
+        table: rows.filter(pl.col("event").is_in(shown)) if "event" in table.ends else rows
+        for table, rows in tables.items()
+    }
+    return pruned | {
+        EVENT: events.filter(pl.col("id").is_in(shown)),
+        SUB_EVENT_OF: kept.nesting,
+        REPORTS: kept.reports,
+        HAPPENED_BEFORE: kept.chains,
+        FORMER_EVENT: tables[FORMER_EVENT].filter(successor.is_null() | successor.is_in(shown)),
+    }
