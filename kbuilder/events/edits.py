@@ -103,9 +103,13 @@ def _merge(hierarchy: Hierarchy, wholes: list[int], reports: Integers) -> Hierar
     above = [] if wholes else hierarchy.parent[events]
     stories = [hierarchy.parent[largest], *above]
     story = next((s for s in stories if s != NO_PARENT and s not in events), NO_PARENT)
+    # A lone report is all of its own event, but must not give its name to a larger one.
+    share = np.ones(merged)
+    share[events] = sizes[events] / sizes[largest]
     return _tidied(
         replace(
             hierarchy,
+            centrality=hierarchy.centrality * share[hierarchy.event_of],
             event_of=renumber[hierarchy.event_of],
             parent=np.append(parent, story),
             bits=np.append(hierarchy.bits, hierarchy.bits[events].sum()),

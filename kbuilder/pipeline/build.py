@@ -1,24 +1,21 @@
 """A build: read the articles, discover events, and write the difference back in one commit."""
 
 import json
-from collections.abc import Collection
 from dataclasses import dataclass
-from datetime import date
 from importlib.metadata import version
 
 import polars as pl
 
-from kbuilder.corpus import Corpus
 from kbuilder.events.identity import trace_lineage
 from kbuilder.pipeline.differences import compare, stage_differences
-from kbuilder.pipeline.discovery import discover
-from kbuilder.pipeline.edits import now
+from kbuilder.pipeline.discovery import discover, stored_hierarchy
+from kbuilder.pipeline.edits import edits_in_force, now
 from kbuilder.pipeline.event_graph import EventGraph
 from kbuilder.pipeline.linking import link_new_articles, relink
 from kbuilder.pipeline.loading import load_corpus
 from kbuilder.pipeline.lookup import require_articles
 from kbuilder.pipeline.relations import stage_relations, windows_changed
-from kbuilder.pipeline.scope import affected, context_of
+from kbuilder.pipeline.scope import Scope, Update, affected, read_scope
 from kbuilder.pipeline.staleness import full_build_done, full_build_reason, past_builds
 from kbuilder.pipeline.typing import stage_taxonomy
 from kbuilder.progress import stage
@@ -26,7 +23,7 @@ from kbuilder.settings import Settings, load_settings
 from kbuilder.store import Store
 from kbuilder.store.changes import Changes
 from kbuilder.store.schema.articles import ARTICLE, PENDING
-from kbuilder.store.schema.events import EVENT, HAS_TYPE, REPORTS
+from kbuilder.store.schema.events import EVENT, HAS_TYPE
 from kbuilder.store.schema.history import BUILD, CHANGE
 
 # With more of the articles pending than this, an update would save nothing.
@@ -51,7 +48,7 @@ def build(
         if full or _needs_full_build(store, settings, pending.height):
             report = _stage_full_build(store, changes, settings)
         elif pending.height:
-            report = stage_update(store, changes, settings, set(pending["id"]))
+            report = stage_update(store, changes, settings, Update(set(pending["id"])))
         else:
             return BuildReport(False, 0, CHANGE.frame())
         if not dry_run:
@@ -73,31 +70,11 @@ def last_settings(store: Store) -> Settings:
     return load_settings(**builds[0]["settings"] if builds else {})
 
 
-def stage_update(
-    store: Store,
-    changes: Changes,
-    settings: Settings,
-    touched: Collection[str],
-    *,
-    retracting: bool = False,
-) -> BuildReport:
-    """Stage the rebuilding of what these articles affect. At least one article must remain."""
+def stage_update(store: Store, changes: Changes, settings: Settings, update: Update) -> BuildReport:
+    """Stage the rebuilding of what some articles affect. At least one article must remain."""
     with stage("Reading the store"):
-        articles = store.read(ARTICLE, ["id", "published"])
-        is_touched = pl.col("id").is_in(list(touched))
-        # A corrected article may have left an event on other days.
-        reported = store.read(REPORTS, ["event"], {"article": touched})["event"].to_list()
-        left = store.read(EVENT, ["first_report", "last_report"], {"id": reported})
-        days = [*articles.filter(is_touched)["published"], *left.unpivot()["value"]]
-        period = (min(days), max(days))
-        if retracting:
-            articles = articles.filter(~is_touched)
-        context = context_of(articles, period) or {articles["id"][0]}
-        reported += store.read(REPORTS, ["event"], {"article": context})["event"].to_list()
-        old = EventGraph.read(store, reported)
-        ids = context | set(old[REPORTS]["article"])
-        corpus = load_corpus(store, ids - set(touched) if retracting else ids)
-    return _stage_events(store, changes, settings, corpus, old, (touched, period))
+        scope = read_scope(store, update)
+    return _stage_events(store, changes, settings, scope, update)
 
 
 def _needs_full_build(store: Store, settings: Settings, pending: int) -> bool:
@@ -114,38 +91,35 @@ def _needs_full_build(store: Store, settings: Settings, pending: int) -> bool:
 def _stage_full_build(store: Store, changes: Changes, settings: Settings) -> BuildReport:
     linked = relink(store, settings, changes)
     with stage("Reading the store"):
-        corpus, old = load_corpus(store, linked=linked), EventGraph.read(store)
+        scope = Scope(load_corpus(store, linked=linked), EventGraph.read(store), None)
     full_build_done(changes)
-    return _stage_events(store, changes, settings, corpus, old, None)
+    return _stage_events(store, changes, settings, scope, None)
 
 
 def _stage_events(
-    store: Store,
-    changes: Changes,
-    settings: Settings,
-    corpus: Corpus,
-    old: EventGraph,
-    update: tuple[Collection[str], tuple[date, date]] | None,
+    store: Store, changes: Changes, settings: Settings, scope: Scope, update: Update | None
 ) -> BuildReport:
-    """`update` is the touched articles and their period; without it everything is replaced."""
-    found = discover(store, corpus, settings)
+    """Without an `update`, every event is replaced."""
+    corpus, old, period = scope
+    edits = edits_in_force(store) if update is None or update.edits is None else update.edits
+    grouped = stored_hierarchy(old, corpus) if update and not update.regroup else None
+    found = discover(store, corpus, settings, edits, grouped)
     with stage("Comparing with the last build"):
         taken = store.read(EVENT, ["id"])["id"]
         lineage = trace_lineage(old.members, found.members, found.seeds, taken)
         new = found.as_graph(lineage.ids)
         stored_ids: list[str | None] = list(lineage.ids)
         if update:
-            replaced = affected(old, new, update[0])
+            replaced = affected(old, new, update.articles)
             stored = replaced | set(old[EVENT]["id"])
             stored_ids = [event if event in stored else None for event in lineage.ids]
             old, new = old.only(replaced), new.only(replaced)
-        period = update[1] if update else None
         stage_relations(
             store, changes, corpus, found.relations, found.enrichment, stored_ids, period
         )
         stage_taxonomy(store, changes, set(new[HAS_TYPE]["type"]))
         report = BuildReport(
-            not update, len(update[0] if update else corpus), compare(old, new, lineage)
+            not update, len(update.articles if update else corpus), compare(old, new, lineage)
         )
         new.stage_over(old, changes, _record_build(store, changes, settings, report))
     return report

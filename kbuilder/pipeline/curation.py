@@ -8,16 +8,16 @@ from typing import Any
 import polars as pl
 
 from kbuilder.errors import KBuilderError
-from kbuilder.events.edits import article_lists
-from kbuilder.pipeline.build import build_again
-from kbuilder.pipeline.edits import record_edit
+from kbuilder.events.edits import Edit, article_lists
+from kbuilder.pipeline.build import build_again, last_settings, stage_update
+from kbuilder.pipeline.edits import edits_in_force, record_edit
 from kbuilder.pipeline.event_graph import EventGraph, with_parts
 from kbuilder.pipeline.lookup import find_event, require_articles
+from kbuilder.pipeline.scope import Update
 from kbuilder.pipeline.staleness import require_full_build
 from kbuilder.pipeline.typing import find_type, stage_taxonomy
 from kbuilder.store import Store
 from kbuilder.store.changes import Changes
-from kbuilder.store.schema.articles import ARTICLE, PENDING
 from kbuilder.store.schema.events import EVENT, HAS_TYPE, REPORTS, SUB_EVENT_OF
 from kbuilder.store.schema.history import EDIT
 from kbuilder.taxonomy.categories import type_name
@@ -31,7 +31,7 @@ def merge_events(store: Store, event_ids: Sequence[str]) -> int:
             raise KBuilderError("Name two or more different events to merge.")
         summary = "Merge " + " with ".join(f"“{event['name']}”" for event in events.values())
         merged = [_as_articles(store, key) for key in events]
-        return _regroup(store, "merge-events", summary, events=merged)
+        return _restructure(store, "merge-events", summary, events=merged)
 
 
 def split_event(store: Store, event_id: str, leaving: Sequence[str] = ()) -> int:
@@ -57,7 +57,7 @@ def split_event(store: Store, event_id: str, leaving: Sequence[str] = ()) -> int
             summary = f"Dissolve “{event['name']}”"
         if len(groups := [sorted(group) for group in groups if group]) < 2:
             raise KBuilderError("Name the articles or parts to take out, and leave at least one.")
-        return _regroup(store, "split-event", summary, groups=groups)
+        return _restructure(store, "split-event", summary, groups=groups)
 
 
 def rename_event(store: Store, event_id: str, name: str) -> int:
@@ -97,11 +97,12 @@ def undo_edit(store: Store, number: int) -> str:
         edit, changes = found.row(0, named=True), Changes()
         changes.put(EDIT, found.with_columns(undone=True))
         if "-event" in edit["action"]:
-            _mark_pending(store, changes, json.loads(edit["arguments"]))
+            arguments, others = json.loads(edit["arguments"]), edits_in_force(store, without=number)
+            _apply(store, changes, arguments, others, regroup="event" not in arguments)
         else:
             require_full_build(changes, "an edit of an entity was undone")
-        store.commit(changes)
-        build_again(store)
+            store.commit(changes)
+            build_again(store)
     return str(edit["summary"])
 
 
@@ -110,12 +111,10 @@ def _editing(store: Store) -> AbstractContextManager[None]:
     return store.writing()
 
 
-def _regroup(store: Store, action: str, summary: str, **arguments: Any) -> int:
+def _restructure(store: Store, action: str, summary: str, **arguments: Any) -> int:
     changes = Changes()
     number = record_edit(store, changes, action, summary, **arguments)
-    _mark_pending(store, changes, arguments)
-    store.commit(changes)
-    build_again(store)
+    _apply(store, changes, arguments, [*edits_in_force(store), (action, arguments)], regroup=False)
     return number
 
 
@@ -128,9 +127,14 @@ def _override(
     return number
 
 
-def _mark_pending(store: Store, changes: Changes, arguments: dict[str, Any]) -> None:
-    articles = {article for listed in article_lists(arguments) for article in listed}
-    changes.put(PENDING, store.read(ARTICLE, ["id", "published"], {"id": articles}))
+def _apply(
+    store: Store, changes: Changes, arguments: dict[str, Any], edits: list[Edit], *, regroup: bool
+) -> None:
+    """Commit the changes, with the events of an edit's articles as `edits` make them."""
+    if articles := {article for listed in article_lists(arguments) for article in listed}:
+        update = Update(articles, edits=edits, regroup=regroup)
+        stage_update(store, changes, last_settings(store), update)
+    store.commit(changes)
 
 
 def _as_articles(store: Store, event_id: str) -> dict[str, Any]:

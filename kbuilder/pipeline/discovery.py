@@ -5,17 +5,17 @@ from dataclasses import dataclass
 
 import numpy as np
 import polars as pl
+from scipy.sparse import csr_array
 
-from kbuilder.corpus import Corpus, Matrix
+from kbuilder.corpus import Corpus, Integers, Matrix
 from kbuilder.events.chains import chain_events
 from kbuilder.events.dating import date_events
-from kbuilder.events.edits import replay
+from kbuilder.events.edits import Edit, replay
 from kbuilder.events.grouping import group_articles
 from kbuilder.events.hierarchy import NO_PARENT, Hierarchy
 from kbuilder.events.naming import name_events
 from kbuilder.events.participants import find_participants
 from kbuilder.events.published import coarsen_as_published
-from kbuilder.pipeline.edits import edits_in_force
 from kbuilder.pipeline.event_graph import EventGraph
 from kbuilder.pipeline.relations import find_relations
 from kbuilder.pipeline.typing import type_articles
@@ -103,16 +103,22 @@ class Discovery:
         return EventGraph({t: t.conform(rows).with_columns(rounded) for t, rows in tables.items()})
 
 
-def discover(store: Store, corpus: Corpus, settings: Settings) -> Discovery:
-    """Run every stage. The store gives what users added: edits, trained types and attention."""
+def discover(
+    store: Store,
+    corpus: Corpus,
+    settings: Settings,
+    edits: Sequence[Edit],
+    grouped: Hierarchy | None = None,
+) -> Discovery:
+    """Run every stage, but grouping if that is given. The store has trained types and attention."""
     with stage("Finding dynamic relations"):
         relations = find_relations(store, corpus, settings)
     with stage("Typing articles"):
         article_types = type_articles(store, corpus)
     with stage("Grouping reports"):
-        hierarchy = _coarsen(corpus, article_types.scores, settings)
+        hierarchy = grouped or _coarsen(corpus, article_types.scores, settings)
     with stage("Describing events"):
-        hierarchy, overrides = replay(edits_in_force(store), corpus, hierarchy)
+        hierarchy, overrides = replay(edits, corpus, hierarchy)
         dates = date_events(corpus, hierarchy)
         types = type_events(article_types, corpus, hierarchy)
         types = _retyped(types, overrides.types)
@@ -131,6 +137,31 @@ def discover(store: Store, corpus: Corpus, settings: Settings) -> Discovery:
         )
         chains = chain_events(corpus, hierarchy, dates)
     return Discovery(corpus, hierarchy, relations, enrichment, events, types, chains)
+
+
+def stored_hierarchy(graph: EventGraph, corpus: Corpus) -> Hierarchy:
+    """The stored grouping of a corpus that holds exactly the graph's reports."""
+    events = graph[EVENT].join(
+        graph[SUB_EVENT_OF], left_on="id", right_on="part", how="left", maintain_order="left"
+    )
+    reports = corpus.articles.select(article="id").join(
+        graph[REPORTS], on="article", maintain_order="left"
+    )
+
+    def places(ids: pl.Series, among: pl.Series) -> Integers:
+        numbers = ids.replace_strict(among, np.arange(len(among)), default=NO_PARENT)
+        return numbers.to_numpy().astype(np.int64)
+
+    originals = reports["copy_of"].fill_null(reports["article"])
+    return Hierarchy(
+        event_of=places(reports["event"], events["id"]),
+        original=places(originals, reports["article"]),
+        centrality=reports["centrality"].to_numpy(),
+        parent=places(events["whole"], events["id"]),
+        bits=events["bits"].to_numpy(),
+        confidence=events["confidence"].to_numpy(),
+        graph=csr_array((len(corpus), len(corpus))),
+    )
 
 
 def _coarsen(corpus: Corpus, type_scores: Matrix, settings: Settings) -> Hierarchy:

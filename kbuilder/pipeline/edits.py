@@ -31,9 +31,9 @@ def record_edit(store: Store, changes: Changes, action: str, summary: str, **arg
     return number
 
 
-def edits_in_force(store: Store) -> list[tuple[str, dict[str, Any]]]:
-    """Each edit's action and arguments, oldest first."""
-    edits = store.read(EDIT).filter(~pl.col("undone")).sort("number")
+def edits_in_force(store: Store, without: int = 0) -> list[tuple[str, dict[str, Any]]]:
+    """Each edit's action and arguments, oldest first, leaving out the number `without`."""
+    edits = store.read(EDIT).filter(~pl.col("undone"), pl.col("number") != without).sort("number")
     return [(action, json.loads(text)) for action, text in edits["action", "arguments"].rows()]
 
 

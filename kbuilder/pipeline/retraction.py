@@ -12,6 +12,7 @@ from kbuilder.pipeline.differences import stage_ending_all
 from kbuilder.pipeline.identity import stage_tombstones
 from kbuilder.pipeline.linking import link_new_articles, stage_unlinking
 from kbuilder.pipeline.lookup import NotFoundError, require_articles
+from kbuilder.pipeline.scope import Update
 from kbuilder.store import Store
 from kbuilder.store.changes import Changes
 from kbuilder.store.schema.articles import ANNOTATION, ARTICLE, PENDING, UNLINKED
@@ -47,7 +48,7 @@ def retract(store: Store, ids: Collection[str] = (), source: str | None = None) 
             for table in (CLUSTER, DYNAMIC_RELATION):
                 changes.delete(table, store.read(table, table.key))
         elif store.count(BUILD):
-            stage_update(store, changes, settings, articles, retracting=True)
+            stage_update(store, changes, settings, Update(articles, retracting=True))
         stage_tombstones(store, changes, articles, source)
         stage_unlinking(store, changes, articles)
         _stage_forgetting(store, changes, articles)

@@ -31,6 +31,7 @@ def test_a_merge_redirects_the_old_id_until_it_is_undone(example):
     quake, tower = event_of(example, HAITI_QUAKE), event_of(example, DUBAI_TOWER)
     number = example.merge(tower["id"], quake["id"])
     assert {row["id"]: row["change"] for row in example.diff()}[tower["id"]] == "merged"
+    assert "Haiti" in example.event(tower["id"])["name"]
     example.build(full=True)
     merged = example.event(tower["id"])
     assert merged["id"] == quake["id"]
