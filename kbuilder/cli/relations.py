@@ -1,4 +1,4 @@
-"""`kbuilder relations`, `kbuilder clusters` and `kbuilder entity`."""
+"""`kbuilder relations`, `clusters`, `entity` and `attention`."""
 
 import shutil
 from collections.abc import Sequence
@@ -26,6 +26,7 @@ _WINDOW_NAMES = {1: "day", 7: "week"}
 _CHART_WIDTH = 120
 _ENTITIES_SHOWN = 8
 _KEYWORDS_SHOWN = 4
+_EVENTS_SHOWN = 3
 
 
 @app.command()
@@ -49,7 +50,8 @@ def relations(
     if as_json:
         print_json(found)
     elif found:
-        _print_relations(found)
+        for relation in found:
+            _print_relation(relation, _EVENTS_SHOWN)
     else:
         warn("No relation matches.")
 
@@ -64,7 +66,7 @@ def clusters(
     store: StoreOption = None,
 ) -> None:
     """List the groups of entities that were in the news together, most popular first."""
-    from kbuilder.cli.output import print_json, print_table, warn
+    from kbuilder.cli.output import print_json, warn
     from kbuilder.pipeline.relations_listing import list_clusters
 
     with opened(store) as kb:
@@ -72,20 +74,8 @@ def clusters(
     if as_json:
         print_json(found)
     elif found:
-        print_table(
-            ("Period", "Entities", "Keywords", "Confidence", "Popularity", "Events"),
-            (
-                (
-                    _period(cluster),
-                    _some([member["name"] for member in cluster["entities"]], _ENTITIES_SHOWN),
-                    ", ".join(cluster["keywords"][:_KEYWORDS_SHOWN]),
-                    f"{cluster['confidence']:.2f}",
-                    f"{cluster['popularity']:.1f}",
-                    _events(cluster),
-                )
-                for cluster in found
-            ),
-        )
+        for cluster in found:
+            _print_cluster(cluster)
     else:
         warn("No cluster matches.")
 
@@ -109,6 +99,32 @@ def entity(
         print_json(found)
     else:
         _print_entity(found, limit)
+
+
+@app.command()
+def attention(
+    forget: Annotated[
+        str | None, typer.Option(metavar="SERIES", help="Remove this series first.")
+    ] = None,
+    as_json: JsonOption = False,
+    store: StoreOption = None,
+) -> None:
+    """List the series of attention data that `ingest --attention` added."""
+    from kbuilder.cli.output import print_json, print_table, warn
+    from kbuilder.pipeline.attention import forget_attention, list_attention
+
+    with opened(store) as kb:
+        if forget:
+            forget_attention(kb.store, forget)
+            warn(f"Removed {forget}. Run `kbuilder build` to update the relations.")
+        found = kb.read(lambda: list_attention(kb.store))
+    if as_json:
+        print_json(found)
+    elif found:
+        rows = ((row["series"], _period(row), row["days"], row["counts"]) for row in found)
+        print_table(("Series", "Period", "Days", "Counts"), rows)
+    else:
+        warn("There is no attention data. Add some with `kbuilder ingest --attention FILE`.")
 
 
 def _print_entity(found: Record, limit: int) -> None:
@@ -140,35 +156,45 @@ def _print_entity(found: Record, limit: int) -> None:
             "Events",
         )
     if found["relations"]:
-        _print_relations(found["relations"], "Relations")
+        say()
+        say("Relations", "bold")
+        for relation in found["relations"]:
+            _print_relation(relation, 1)
 
 
-def _print_relations(found: Sequence[Record], title: str | None = None) -> None:
-    from kbuilder.cli.output import print_table
-
-    print_table(
-        ("Period", "Entities", "Strength", "Articles", "Events"),
-        (
-            (
-                _period(relation),
-                f"{relation['first']['name']} – {relation['second']['name']}",
-                f"{relation['strength']:.2f}",
-                len(relation["articles"]),
-                _events(relation),
-            )
-            for relation in found
-        ),
-        title,
+def _print_relation(relation: Record, events: int) -> None:
+    _print_entry(
+        f"{_period(relation)}  {relation['first']['name']} – {relation['second']['name']}",
+        f"Strength {relation['strength']:.2f}. Articles: {len(relation['articles']):,}.",
+        relation["events"],
+        events,
     )
+
+
+def _print_cluster(cluster: Record) -> None:
+    names = [member["name"] for member in cluster["entities"]]
+    _print_entry(
+        f"{_period(cluster)}  {_some(names, _ENTITIES_SHOWN)}",
+        f"Confidence {cluster['confidence']:.2f}. Popularity {cluster['popularity']:.1f}. "
+        f"Keywords: {', '.join(cluster['keywords'][:_KEYWORDS_SHOWN]) or 'none'}.",
+        cluster["events"],
+        _EVENTS_SHOWN,
+    )
+
+
+def _print_entry(heading: str, facts: str, events: Sequence[Record], shown: int) -> None:
+    """Lines, because a table of so much text would fold the events' ids."""
+    from kbuilder.cli.output import say
+
+    say(heading, "bold")
+    say(f"  {facts}" + f" Events: {len(events):,}." * (len(events) > shown))
+    for event in events[:shown]:
+        say(f"  {event['id']}  {event['name']}")
 
 
 def _period(row: Record) -> str:
     start, end = row["start_date"], row["end_date"]
     return str(start) if start == end else f"{start} to {end}"
-
-
-def _events(row: Record) -> str:
-    return _some([f"{event['name']} ({event['id']})" for event in row["events"]], 1)
 
 
 def _some(names: Sequence[str], shown: int) -> str:

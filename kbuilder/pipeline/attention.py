@@ -2,12 +2,14 @@
 
 import re
 from pathlib import Path
+from typing import Any
 
 import polars as pl
 
+from kbuilder.errors import KBuilderError
 from kbuilder.pipeline.staleness import require_full_build
 from kbuilder.relations.appearances import mentioned_entities, named_entities
-from kbuilder.relations.profiles import Profiles, attention_profiles
+from kbuilder.relations.profiles import Profiles, make_profiles
 from kbuilder.relations.windows import Windows, day_numbers
 from kbuilder.settings import Settings
 from kbuilder.sources.options import ReadOptions
@@ -70,12 +72,38 @@ def load_attention(store: Store, windows: Windows, entity_ids: pl.Series) -> dic
         rows = days.select("day", item="items", count="counts").explode("item", "count")
         match = mentioned_entities if free_text else named_entities
         found = match(rows["item"].unique(), entities).join(numbers, on="id")
-        rows = rows.join(found, on="item")
-        profiles[f"{series} texts" if free_text else series] = attention_profiles(
+        profiles[f"{series} texts" if free_text else series] = make_profiles(
             windows,
             day_numbers(days["day"]),
-            rows["entity"].to_numpy(),
-            day_numbers(rows["day"]),
-            rows["count"].to_numpy(),
+            days["counts"].list.sum().to_numpy(),
+            rows.join(found, on="item"),
         )
     return profiles
+
+
+def list_attention(store: Store) -> list[dict[str, Any]]:
+    """Each series with its period, and how many days and daily counts it has."""
+    return (
+        store.read(ATTENTION, ("series", "day", "counts"))
+        .group_by("series")
+        .agg(
+            start_date=pl.col("day").min(),
+            end_date=pl.col("day").max(),
+            days=pl.col("day").n_unique(),
+            counts=pl.col("counts").list.len().sum(),
+        )
+        .sort("series")
+        .to_dicts()
+    )
+
+
+def forget_attention(store: Store, series: str) -> None:
+    """Remove a series, given its name or that of one of its files."""
+    where = {"series": [series_name(Path(series))]}
+    if store.read(ATTENTION, ("id",), where).is_empty():
+        raise KBuilderError(f"No series is called {series}. `kbuilder attention` lists them.")
+    with store.writing():
+        changes = Changes()
+        changes.delete(ATTENTION, store.read(ATTENTION, ("id",), where))
+        require_full_build(changes, "attention data was removed")
+        store.commit(changes)

@@ -60,13 +60,12 @@ def combined_peaks(
     if not attention:
         return judged
     published = pl.DataFrame({"window": articles.observed, "articles": articles.exposure})
-    share = excess / pl.col("count").sum().over("window")
     watched = (
         pl.concat(
             find_peaks(series, finder)
-            .with_columns(share=share)
+            .join(pl.DataFrame({"window": series.observed, "volume": series.volume}), on="window")
             .join(published, on="window")
-            .with_columns(excess=pl.col("share") * pl.col("articles"))
+            .with_columns(excess=excess / pl.col("volume") * pl.col("articles"))
             .select(columns)
             for series in attention
         )

@@ -10,7 +10,7 @@ import numpy as np
 import polars as pl
 
 from kbuilder.corpus import Integers, Reals
-from kbuilder.relations.windows import Windows
+from kbuilder.relations.windows import Windows, day_numbers
 
 
 @dataclass(frozen=True)
@@ -18,6 +18,7 @@ class Profiles:
     windows: Windows
     observed: Integers  # the windows that have data, ascending
     exposure: Reals  # by observed window
+    volume: Reals  # by observed window: all its articles or attention, whatever they are about
     cells: pl.DataFrame  # entity, window, count (above zero); sorted
 
 
@@ -25,26 +26,24 @@ def article_profiles(
     windows: Windows, article_days: Integers, entities: Integers, mention_days: Integers
 ) -> Profiles:
     """`entities` and `mention_days` have an item for each article that mentions an entity."""
-    return _profiles(windows, article_days, entities, mention_days, np.ones(len(entities)))
+    mentions = pl.DataFrame({"entity": entities, "day": mention_days}).with_columns(count=1)
+    return make_profiles(windows, article_days, np.ones(len(article_days)), mentions)
 
 
-def attention_profiles(
-    windows: Windows, covered_days: Integers, entities: Integers, days: Integers, counts: Reals
+def make_profiles(
+    windows: Windows, days: Integers, volumes: Reals, counts: pl.DataFrame
 ) -> Profiles:
-    """Entity `entities[i]` had `counts[i]` on `days[i]`."""
-    return _profiles(windows, np.unique(covered_days), entities, days, counts)
-
-
-def _profiles(
-    windows: Windows, exposed_days: Integers, entities: Integers, days: Integers, counts: Reals
-) -> Profiles:
-    observed, exposure = np.unique(windows.of(exposed_days), return_counts=True)
+    """`days` and `volumes` go by unit of exposure; `counts` is a frame[entity, day, count]."""
+    observed, column, exposure = np.unique(
+        windows.of(days), return_inverse=True, return_counts=True
+    )
     cells = (
-        pl.DataFrame({"entity": entities, "window": windows.of(days), "count": counts})
+        counts.with_columns(window=windows.of(day_numbers(counts["day"])))
         .cast({"entity": pl.Int64, "count": pl.Float64})
         .group_by("entity", "window")
-        .sum()
+        .agg(pl.col("count").sum())
         .filter(pl.col("count") > 0)
         .sort("entity", "window")
     )
-    return Profiles(windows, observed, exposure.astype(np.float64), cells)
+    volume = np.bincount(column, volumes).astype(np.float64)
+    return Profiles(windows, observed, exposure.astype(np.float64), volume, cells)

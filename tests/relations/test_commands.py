@@ -1,4 +1,5 @@
 import json
+from pathlib import Path
 
 import pytest
 from relations.newsroom import FLOOD, SIEGE, TREATY, add, background, build, week
@@ -7,6 +8,8 @@ from typer.testing import CliRunner
 from kbuilder.cli.relations import app
 from kbuilder.cli.relations_chart import draw_profile
 from kbuilder.errors import KBuilderError
+from kbuilder.pipeline.attention import ingest_attention
+from kbuilder.settings import Settings
 from kbuilder.store.changes import Changes
 from kbuilder.store.schema.events import EVENT
 
@@ -35,7 +38,7 @@ def test_relations_by_entity_pair_and_period(run):
     assert listed("dunwich") == [("Dunwich", "Avalon", "flood"), ("Dunwich", "Camelot", "flood")]
     assert [found[2] for found in listed("Brigadoon", "Avalon")] == ["siege", "treaty"]
     assert listed("Avalon", "--since", "2021-07") == [("Avalon", "Brigadoon", "treaty")]
-    assert "The siege (siege)" in run("relations", "--until", "2021-03-15")
+    assert "siege  The siege" in run("relations", "--until", "2021-03-15")
     assert "No relation" in run("relations", "Erewhon")
     with pytest.raises(KBuilderError, match="Did you mean Avalon"):
         run("relations", "Avallon")
@@ -69,6 +72,18 @@ def test_hidden_events_are_not_shown(run, store):
     for arguments in (["relations"], ["clusters"], ["entity", "Avalon"]):
         assert "The flood" not in run(*arguments)
         assert "The siege" in run(*arguments)
+
+
+def test_a_series_of_attention_is_listed_drawn_and_forgotten(run, store):
+    for name in ("page-views-1.csv", "trends.csv"):
+        Path(name).write_text(f"date,entity,count\n{week(1)},Avalon,1200\n{week(1)},Oz,5\n")
+        ingest_attention(store, Settings(), name)
+    assert "Page views per week" in run("entity", "Avalon")
+    assert "trends" in run("attention")
+    [left] = run("attention", "--forget", "page views", "--json")
+    assert (left["series"], left["days"], left["counts"]) == ("trends", 1, 2)
+    with pytest.raises(KBuilderError, match="No series is called page views"):
+        run("attention", "--forget", "page views")
 
 
 def test_a_chart_leaves_gaps_blank_and_fits_its_width():

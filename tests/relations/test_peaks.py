@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from kbuilder.relations.peaks import DEVIATIONS, NEIGHBOURS, combined_peaks, find_peaks
-from kbuilder.relations.profiles import article_profiles, attention_profiles
+from kbuilder.relations.profiles import article_profiles, make_profiles
 from kbuilder.relations.windows import Windows, day_numbers, default_windows
 
 MONDAY = 4
@@ -22,8 +22,9 @@ def watched(*series, windows=DAILY):
         for day, count in enumerate(counts)
         if count is not None
     ]
-    entities, days, counts = np.array(rows).T
-    return attention_profiles(windows, days, entities, days, counts)
+    counts = pl.DataFrame(rows, ["entity", "day", "count"], orient="row")
+    days, volumes = counts.group_by("day").agg(pl.col("count").sum()).to_numpy().T
+    return make_profiles(windows, days, volumes, counts)
 
 
 def reported(published, *series):
@@ -91,6 +92,7 @@ def test_attention_decides_where_it_has_the_entity_and_articles_elsewhere():
     attention = watched([100] * 7 + [900] + [100] * 2)
     found = combined_peaks(articles, [attention], "rapid-rising").filter("peak")
     assert found["entity", "window"].rows() == [(0, 7), (0, 14), (1, 4), (1, 14)]
+    assert found["excess"][0] == pytest.approx(20 * (900 - 100) / 900)
 
 
 def test_weeks_run_from_monday_to_sunday_also_before_1970():
