@@ -137,8 +137,8 @@ def _by_analogy(
         if head not in common or _usual(by_head[head], 2) == PERSON:
             if is_given_name and len(rest) <= 2 and not gazetteer().is_city(key):
                 found[key] = PERSON
-        elif not is_given_name and (kind := _usual(by_head[head], 4)):
-            found[key] = kind
+        elif not is_given_name and (usual := _usual(by_head[head], 4)):
+            found[key] = usual
     return found
 
 

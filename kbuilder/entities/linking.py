@@ -10,11 +10,12 @@ from typing import NamedTuple
 
 import polars as pl
 
-from kbuilder.annotate.names import CAPITALS, SURE, Spot, decode_names, encode_names
+from kbuilder.annotate.names import CAPITALS, SURE, TITLED, Spot, decode_names, encode_names
 from kbuilder.annotate.names_keys import name_key
 from kbuilder.annotate.names_words import GENERIC
 from kbuilder.entities.census import take_census
 from kbuilder.entities.entity import PERSON, Entity, Lexicon
+from kbuilder.entities.gazetteer import gazetteer
 from kbuilder.entities.headlines import guess_in_headline, phrases_in
 from kbuilder.entities.kinds import Tag
 from kbuilder.entities.known_names import is_adjective
@@ -65,6 +66,17 @@ def link_names(
             batches.append(_frame(rows))
             rows = []
     return Links(lexicon, entities, variants, pl.concat([*batches, _frame(rows)]))
+
+
+def without_lone_words(encoded: str) -> str:
+    """The names that can be trusted in a language that gives every noun a capital."""
+
+    def is_trusted(spot: Spot) -> bool:
+        is_place = spot.key in gazetteer().regions or gazetteer().is_famous(spot.key)
+        is_lone = spot.name.isalpha() and spot.name.istitle() and not spot.longer
+        return is_place or not is_lone or TITLED in spot.flags
+
+    return encode_names(filter(is_trusted, decode_names(encoded)))
 
 
 def listed_variants(name: str, spellings: Collection[str]) -> list[str]:

@@ -8,7 +8,7 @@ import polars as pl
 from kbuilder.annotate.tagger import Tagger
 from kbuilder.entities.entity import Entity, Lexicon, Meaning
 from kbuilder.entities.ids import carry_ids, first_id, mint_ids
-from kbuilder.entities.linking import Links, link_names, listed_variants
+from kbuilder.entities.linking import Links, link_names, listed_variants, without_lone_words
 from kbuilder.entities.listed import Entry
 from kbuilder.entities.overrides import ACTIONS, Overrides
 from kbuilder.entities.phrases import PhraseFinder
@@ -133,6 +133,8 @@ def _link(store: Store, settings: Settings, keep: Keep, articles: list[str] | No
         for batch in store.scan(ANNOTATION, ("id", "names"), where)
         for article, encoded in batch.rows()
     }
+    for article in store.read(ARTICLE, ["id"], {**(where or {}), "language": ["de"]})["id"]:
+        names[article] = without_lone_words(names[article])
     if phrases := overrides.phrases():
         finder = PhraseFinder(phrases)
         with stage("Finding listed names", len(names)) as advance:

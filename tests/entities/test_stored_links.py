@@ -84,3 +84,14 @@ def test_a_correction_drops_the_entities_that_nothing_mentions(kb):
     kb.ingest([corrected])
     assert mentioned(kb, "a4") == {"Peter Quill", "Oslo"}
     assert "Dublin" not in entities(kb)
+
+
+def test_german_nouns_are_not_names():
+    text = (
+        "Die Besitzer der Plattformen trafen am Morgen mit Angela Merkel in Berlin zusammen. "
+        "Danach sagte Merkel, dass die Besitzer für ihre Plattformen haften sollen."
+    )
+    with KnowledgeBase("kb") as kb:
+        kb.ingest(rows([("Streit über Plattformen geht weiter", text)]))
+        assert {"Angela Merkel", "Berlin"} <= mentioned(kb, "a1")
+        assert mentioned(kb, "a1").isdisjoint({"Besitzer", "Plattformen", "Morgen"})
