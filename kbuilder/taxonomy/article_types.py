@@ -32,7 +32,7 @@ WORD_EVIDENCE, WORD_EVIDENCE_AT, WORD_EVIDENCE_GROWTH, MOST_WORDS = 12.0, 100, 0
 # Thresholds in nats. A mention is a cue's stem anywhere in the article.
 WITH_CUE = 2.0  # or with both a hint and a mention
 WITH_HINT = 3.0
-WITH_MENTION = 5.0
+WITH_MENTION = 4.0
 WITH_WORDS_ALONE = 8.0  # only for a subject, such as a sport: a category with a weight below 1
 NONE_FITS = 2.0
 

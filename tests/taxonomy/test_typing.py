@@ -80,16 +80,22 @@ def test_types_come_from_all_reports_and_parts():
         headline("blast", "Plant explosion injures nine"),
         headline("blast", "Town counts the cost"),
         headline("court", "Families sue plant's owner"),
+        headline("court", "Lawsuit filed in county"),
     ]
     found = typed(reports, {"story": ["blast", "court"]})
     assert found["blast"] == ["explosion", "fire"]
     assert found["court"] == ["lawsuit"]
-    assert found["story"][0] == "explosion" and "lawsuit" in found["story"]
+    assert sorted(found["story"]) == ["explosion", "lawsuit"]  # only one report has the fire
 
 
 def test_one_stray_report_does_not_type_a_large_event():
     reports = [headline("a", f"Thoughts on lemons, part {n}") for n in range(9)]
     assert typed([*reports, headline("a", "Lemon grower arrested")]) == {"a": ["event"]}
+
+
+def test_a_story_of_unlike_parts_gets_no_guess():
+    titles = ["Minister resigns", "Ferry capsizes", "Novelist awarded prize"]
+    assert typed([headline(t, t) for t in titles], {"story": titles})["story"] == ["event"]
 
 
 def test_syndicated_copies_do_not_outvote_independent_reports():
