@@ -1,0 +1,143 @@
+"""The explorer while its store changes."""
+
+import shutil
+import threading
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import pytest
+
+from kbuilder import KBuilderError
+from kbuilder.web import latest
+from kbuilder.web.latest import Latest
+
+NEWS = [
+    {
+        "id": f"zeppelin-{number}",
+        "title": title,
+        "text": "A zeppelin crashed into the harbour on Monday and its crew swam to the shore.",
+        "published": "2011-08-02",
+        "source": f"Example {number}",
+    }
+    for number, title in enumerate(["Zeppelin crashes into harbour", "Crew survive zeppelin crash"])
+]
+
+
+def described_ids(site):
+    query = "SELECT ?id { ?e a kb:Event ; dcterms:identifier ?id }"
+    return set(site.get("/sparql", params={"query": query, "format": "csv"}).text.split()[1:])
+
+
+def test_it_answers_during_a_build_and_shows_the_news_afterwards(serve, example):
+    site = serve(example.store.location)
+    assert site.get("/api/events?q=zeppelin&all=1").json() == []
+    before, finished = described_ids(site), threading.Event()
+
+    def browse():
+        statuses = {site.get("/").status_code}
+        while not finished.wait(0.3):
+            statuses.add(site.get("/").status_code)
+        return statuses
+
+    with ThreadPoolExecutor() as pool:
+        statuses = pool.submit(browse)
+        try:
+            example.ingest(NEWS)
+            example.build()
+        finally:
+            finished.set()
+    assert statuses.result() == {200}
+    new = site.get("/api/events?q=zeppelin&all=1").json()[0]
+    assert new["id"] in described_ids(site) - before
+    for path in (f"/event/{new['id']}", f"/event/{new['id']}?format=turtle", "/entity/Haiti"):
+        assert site.get(path, follow_redirects=True).status_code == 200
+
+
+def test_a_hidden_event_is_nowhere_until_it_is_shown_again(serve, editable, story):
+    site = serve(editable.store.location)
+    part = editable.event(story["chain"][0][0])
+    entity = part["participants"][0]["id"]
+    paths = [
+        *(f"/event/{story['id']}?format={name}" for name in ("html", "json", "turtle")),
+        *(f"/{root}/{entity}" for root in ("entity", "api/entities")),
+        *(f"/api/{kind}?all=1&limit=1000" for kind in ("events", "relations", "clusters")),
+        f"/event/{story['chain'][0][1]}",
+        f"/?entity={entity}&all=1",
+        "/sparql?query=SELECT*{?s?p?o}",
+    ]
+    edit = editable.hide(part["id"])
+    for path in paths:
+        response = site.get(path)
+        assert (response.status_code, part["id"] in response.text) == (200, False), path
+    assert part["articles"][0]["id"] not in site.get(paths[1]).text
+    for name in ("html", "json", "turtle"):
+        assert site.get(f"/event/{part['id']}?format={name}").status_code == 404
+    editable.undo(edit)
+    assert site.get(f"/event/{part['id']}").status_code == 200
+
+
+def test_the_parts_of_a_hidden_story_stand_alone(serve, editable, story):
+    editable.hide(story["id"])
+    response = serve(editable.store.location).get(f"/api/events/{story['parts'][0]['id']}")
+    assert (response.status_code, story["id"] in response.text) == (200, False)
+
+
+def test_an_old_id_redirects(serve, editable, story):
+    site, ids = serve(editable.store.location), story["chain"][0]
+    editable.merge(*ids)
+    old = next(id for id in ids if editable.event(id)["id"] != id)
+    new = editable.event(old)["id"]
+    for path in ("/event/{}", "/event/{}?format=turtle", "/api/events/{}"):
+        response = site.get(path.format(old))
+        assert (response.status_code, response.headers["location"]) == (302, path.format(new))
+    editable.hide(new)
+    assert site.get(f"/event/{old}").status_code == 404
+
+
+def test_a_folder_that_is_built_anew_is_noticed(serve, built_example, tmp_path, monkeypatch):
+    monkeypatch.setattr(latest, "_REOPEN_SECONDS", 0)
+    site = serve(tmp_path / "kb")
+    assert site.get("/api/events").status_code == 503
+    shutil.copytree(built_example, tmp_path / "kb")
+    assert site.get("/api/events").json()
+    shutil.rmtree(tmp_path / "kb")
+    assert "No events yet" in site.get("/").text
+
+
+def test_a_store_that_breaks_is_shown_as_it_was_with_a_warning(serve, editable, monkeypatch):
+    monkeypatch.setattr(latest, "_REOPEN_SECONDS", 0)
+    site = serve(editable.store.location)
+    events = site.get("/api/events")
+    assert "kbuilder-stale" not in events.headers
+    shutil.rmtree(editable.store.location)
+    Path(editable.store.location).touch()
+    response = site.get("/api/events")
+    assert (response.json(), response.headers["kbuilder-stale"]) == (events.json(), "true")
+    assert "may be out of date" in site.get("/").text
+
+
+def test_a_slow_load_happens_once_while_callers_get_the_old_value():
+    revision, loads, may_finish = "a", [], threading.Event()
+
+    def load():
+        loads.append(revision)
+        if revision == "b":
+            may_finish.wait()
+        return revision, revision.upper()
+
+    held = Latest(lambda: revision, load, patience=0.01)
+    assert held.get() == held.get() == ("A", False)
+    revision = "b"
+    assert held.get() == held.get() == ("A", True)
+    may_finish.set()
+    while (found := held.get())[1]:
+        pass
+    assert (found, loads) == (("B", False), ["a", "b"])
+
+
+def test_a_failed_first_load_is_reported():
+    def load():
+        raise KBuilderError("unreadable")
+
+    with pytest.raises(KBuilderError, match="unreadable"):
+        Latest(str, load, patience=0).get()
