@@ -2,7 +2,7 @@
 
 Stems are too blunt for this: `executive` and `execution` share one, and so do `fired` and `fire`.
 A pattern is a sequence of words as they are written. Each also matches its plural, `word*` its
-forms in -ed and -ing too, `one/other` either word, and `#` any number.
+forms in -ed and -ing too, `word!` only itself, `one/other` either word, and `#` any number.
 """
 
 from collections.abc import Sequence
@@ -51,8 +51,8 @@ def count_phrases(texts: pl.Series, phrases: Sequence[str]) -> Matrix:
 def _forms(word: str) -> set[str]:
     """Regular inflections. Those that English lacks, such as `baned`, never occur."""
     base = word.removesuffix("*")
-    if word == "#" or len(base) < 3:
-        return {base}
+    if word.endswith("!") or len(base) < 3:
+        return {base.removesuffix("!")}
     has_y = base[-1] == "y" and base[-2] not in "aeiou"
     hisses = base.endswith(("s", "x", "z", "ch", "sh"))
     forms = {base, base[:-1] + "ies" if has_y else base + ("es" if hisses else "s")}

@@ -29,6 +29,7 @@ def test_closeness_is_the_difference_of_two_kl_divergences(seed):
 def test_patterns_inflect_and_alternate():
     assert spell_out("ban*") == {"ban", "bans", "banned", "banning"}
     assert spell_out("crash") == {"crash", "crashes"}
+    assert spell_out("fire!") == {"fire"}
     assert {"opened fire", "opening fire"} <= spell_out("open* fire")
     assert {"testified", "testifies"} <= spell_out("testify*")
     assert {"won seats", "winning majority"} <= spell_out("win*/won seat/majority")

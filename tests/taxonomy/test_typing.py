@@ -21,6 +21,7 @@ HEADLINES = {
     "Gunman opens fire at a market": "shooting",
     "Fire at a warehouse injures three": "fire",
     "Coach fired after a poor run": "dismissal",
+    "Bank fires employee over memo": "dismissal",
     "Killer executed by lethal injection": "execution",
     "Jets carry out air strikes on rebel camp": "air attack",
     "Bus drivers go on strike over pay": "strike",
