@@ -49,7 +49,7 @@ def query_view(
             "The embedded store runs one reading query at a time, such as MATCH ... RETURN ..."
         )
     cypher = _QUOTED.sub(lambda part: " SHORTEST " if part[0] == _ANY_PATH else part[0], cypher)
-    view = folder / f"{revision}-{ladybug.__version__}"
+    view = folder / f"cypher-{revision}-{ladybug.__version__}"
     try:
         if not view.exists():
             _write_view(store, view)

@@ -19,7 +19,6 @@ from kbuilder.store.schema import FORMAT_VERSION, NODES, RELATIONSHIPS, TABLES
 from kbuilder.store.schema.table import BOOLEAN, DATE, INTEGER, REAL, TEXT, Table
 
 RECORD = "kbuilder.sqlite"
-_VIEWS = "kbuilder-cypher-views"
 _SQL_TYPES: dict[pl.DataType, str] = {INTEGER: "INTEGER", BOOLEAN: "INTEGER", REAL: "REAL"}
 
 
@@ -28,6 +27,7 @@ class EmbeddedStore(Store):
 
     def __init__(self, folder: Path) -> None:
         self.location = str(folder)
+        self.views: Path = folder / "kbuilder-views"
         self._folder = folder
         self._lock = FileLock(folder / "writer.lock", blocking=False)
         self._connection: sqlite3.Connection | None = None
@@ -80,7 +80,7 @@ class EmbeddedStore(Store):
                 for table in (*RELATIONSHIPS, *NODES):
                     _delete(db, table, changes.keys_to_delete(table))
                 db.execute("UPDATE state SET revision = ?", [uuid.uuid4().hex])
-            shutil.rmtree(self._folder / _VIEWS, ignore_errors=True)
+            shutil.rmtree(self.views, ignore_errors=True)
 
     def query(
         self, cypher: str, parameters: Mapping[str, Any], *, write: bool = False
@@ -96,7 +96,7 @@ class EmbeddedStore(Store):
         with self.reading():
             if not (revision := self.revision()):
                 raise KBuilderError(f"{self.location} is empty. Run `kbuilder build FILE` first.")
-            return query_view(self, self._folder / _VIEWS, revision, cypher, parameters)
+            return query_view(self, self.views, revision, cypher, parameters)
 
     @contextmanager
     def reading(self) -> Iterator[None]:

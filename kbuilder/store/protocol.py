@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager
+from pathlib import Path
 from typing import Any, Protocol
 
 import polars as pl
@@ -18,6 +19,7 @@ class Store(Protocol):
     """Tables in, tables out. Rows always come in the order of their table's key."""
 
     location: str  # safe to print
+    views: Path | None = None  # a folder for disposable copies, which each commit empties
 
     def scan(
         self,
