@@ -17,7 +17,7 @@ from kbuilder.annotate.names_margins import (
     without_outlet,
 )
 from kbuilder.annotate.names_runs import RUN, split_run
-from kbuilder.annotate.names_words import ABBREVIATIONS, GENERIC, NAME_SUFFIXES
+from kbuilder.annotate.names_words import ABBREVIATIONS, GENERIC, NAME_SUFFIXES, STATE_ABBREVIATIONS
 from kbuilder.annotate.words import STOP_WORDS
 
 # Flags
@@ -158,6 +158,8 @@ def _occurrences(whole: str) -> Iterator[tuple[int, str, bool, bool]]:
     for run in RUN.finditer(whole):
         for offset, name, titled in split_run(run[0]):
             start = run.start() + offset
+            if f"{name}." in STATE_ABBREVIATIONS and whole.startswith(f", {name}.", start - 2):
+                name += "."
             if not whole.startswith("$", start + len(name)):  # US$5
                 yield start, name, titled, not offset and opens_sentence(whole, start)
 

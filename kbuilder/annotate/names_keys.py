@@ -4,7 +4,7 @@ import re
 import unicodedata
 from functools import lru_cache
 
-from kbuilder.annotate.names_words import COMPANY_SUFFIXES
+from kbuilder.annotate.names_words import COMPANY_SUFFIXES, STATE_ABBREVIATIONS
 
 _SILENT = re.compile(r"[\u0300-\u036f.'’‘ʻ`]")
 _WORD = re.compile(r"[^\W_]+|[+#]+")
@@ -19,6 +19,8 @@ def name_key(name: str) -> str:
     >>> name_key("U.S."), name_key("The São Paulo"), name_key("al-Qa'ida")
     ('us', 'sao paulo', 'al qaida')
     """
+    if name in STATE_ABBREVIATIONS:
+        return STATE_ABBREVIATIONS[name]
     plain = _SILENT.sub("", unicodedata.normalize("NFKD", name).casefold()).translate(_LETTERS)
     words = [_SPELLINGS.get(word, word) for word in _WORD.findall(plain)]
     if len(words) > 1 and words[0] == "the":

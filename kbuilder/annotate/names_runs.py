@@ -137,13 +137,15 @@ def _unjoined(words: list[_Word]) -> Iterator[list[_Word]]:
         if bool(groups[0]) and (word.key in _JOINING) == (len(groups) % 2 == 1):
             groups.append([])
         groups[-1].append(word)
-    name = _trimmed(groups[0])
+    name, in_office = _trimmed(groups[0]), False  # as in Secretary of Health and Human Services
     for link, right in zip(groups[1::2], groups[2::2], strict=False):
         if name and _belong_together(name, link[0].key, right):
             name = [*name, *link, *right]
             continue
         yield name
-        if name and name[-1].key in TITLES and link[0].key != "and":
+        after_title = name[-1].key in TITLES if name else in_office
+        in_office = after_title and all(word.key in _POSTS for word in right)
+        if after_title and (not name or link[0].key != "and"):
             office = next((i for i, word in enumerate(right) if word.key not in _POSTS), None)
             right = [] if office is None else right[office:]
         name = _trimmed(right)
@@ -214,5 +216,5 @@ def _untitled(words: list[_Word]) -> Iterator[tuple[list[_Word], bool]]:
 _TRAILING = CALENDAR - _GIVEN_NAMES_TOO | {"democratic", "republican"}
 _NEVER_ALONE = OPENERS | CALENDAR | TITLES
 _STOPS = OPENERS - _JOINING - {"a", "i"}
-_POSTS = OFFICES | {"house", "board"}
+_POSTS = OFFICES | {"house", "board", "human", "services", "veterans"}
 _AROUND_TITLES = TITLES | DOUBTFUL_TITLES | OFFICES | _JOINING - {"of"}

@@ -1,5 +1,7 @@
 """The English words that tell where a name begins and ends, as name keys."""
 
+import re
+
 from kbuilder.annotate.words import STOP_WORDS
 
 
@@ -96,7 +98,23 @@ GENERIC = (
     """north south east west northern southern eastern western central northeast northwest southeast
     southwest international internet web tv mps god ok gdp dna usd eur gbp aud cad nzd tropical
     storm depression hurricane typhoon cyclone ems swat news world nation national jr sr ii iii iv
-    co no mr id pc dvd cd suv faq pdf"""
+    co no mr id pc dvd cd suv faq pdf journal"""
+)
+
+# As newspapers write them after a town. With its case and stop, Va. is not the VA.
+STATE_ABBREVIATIONS = dict(
+    re.findall(
+        r"(\S+\.) ([a-z ]+)",
+        """Ala. alabama, Ariz. arizona, Ark. arkansas, Calif. california, Colo. colorado,
+        Conn. connecticut, Del. delaware, Fla. florida, Ga. georgia, Ill. illinois, Ind. indiana,
+        Kan. kansas, Ky. kentucky, La. louisiana, Md. maryland, Mass. massachusetts,
+        Mich. michigan, Minn. minnesota, Miss. mississippi, Mo. missouri, Mont. montana,
+        Neb. nebraska, Nev. nevada, N.C. north carolina, N.D. north dakota, N.H. new hampshire,
+        N.J. new jersey, N.M. new mexico, N.Y. new york, Okla. oklahoma, Ore. oregon,
+        Pa. pennsylvania, R.I. rhode island, S.C. south carolina, S.D. south dakota,
+        Tenn. tennessee, Va. virginia, Vt. vermont, Wash. washington, Wis. wisconsin,
+        Wyo. wyoming""",
+    )
 )
 
 # Inside a name, between capitalised words.

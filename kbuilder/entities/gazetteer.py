@@ -70,6 +70,10 @@ class Gazetteer:
     def is_famous(self, key: str) -> bool:
         return key in self._famous
 
+    def is_anchor(self, key: str) -> bool:
+        """Whether a name tells by itself which country or state it is in."""
+        return key in self.regions or key in self._famous
+
     def regions_named(self, keys: Iterable[str]) -> set[str]:
         """The codes of the countries and states that an article with these names is about."""
         places = filter(None, (self.regions.get(key) or self._famous.get(key) for key in keys))
@@ -94,16 +98,21 @@ class Gazetteer:
         return None
 
     def meant(self, key: str, within: str, regions: Collection[str], usual: Entity) -> Entity:
-        """What a city's name means in one article; `within` is the name after its comma."""
+        """What a city's name means, given the name after its comma and the article's regions."""
         senses = self._senses[key]
-        if region := self._by_state_name.get(within) or self.regions.get(within):
+        region = self._by_state_name.get(within) or self.regions.get(within)
+        if region := region or self._by_code.get(f"US-{within.upper()}"):
             inside = [place for place in senses if region.regions <= place.regions]
             if inside:
                 return usual if any(p.entity == usual for p in inside) else inside[0].entity
             if len(region.regions) > 1 and key not in self._by_state_name:  # Moscow, Maine
                 name = f"{usual.name.partition(',')[0]}, {region.entity.name.partition(' (')[0]}"
                 return Entity(name_key(name), name, PLACE)
-        return usual if key in self._famous else self.supported(key, regions) or usual
+        if key not in self._famous:
+            return self.supported(key, regions) or usual
+        # Alexandria is in Egypt, unless the article names Virginia and not Egypt.
+        near = [p for p in senses if p.population >= _LARGE and p.regions <= set(regions)]
+        return near[0].entity if near and len(near[0].regions) > 1 else usual
 
     def state_named(self, key: str) -> Entity | None:
         """The state that Georgia, New York or Washington is when it follows a town's name."""

@@ -42,6 +42,8 @@ def find_kinds(
     for key, use in usage.items():
         if key not in kinds and (kind := _evident(key, use, common)) is not None:
             kinds[key] = kind
+        elif key not in kinds and _is_a_pair(key, usage):
+            kinds[key] = NO_NAME
     # Whole names go first: their surnames and acronyms then need no verdict.
     waiting = [key for key in usage if " " in key and key not in kinds]
     for fewest in _WAVES:
@@ -112,7 +114,15 @@ def _cued(words: list[str], use: Usage, common: Collection[str]) -> str | None:
 
 
 def _is_well_known(word: str) -> bool:
-    return word in known_names() or word in gazetteer().regions or gazetteer().is_famous(word)
+    return word in known_names() or gazetteer().is_anchor(word)
+
+
+def _is_a_pair(key: str, usage: Mapping[str, Usage]) -> bool:
+    """Obama-Romney is two surnames, each far better known than the pair."""
+    use, parts = usage[key], [usage.get(word) for word in key.split()]
+    if len(parts) != 2 or use.longer or use.wanted or " " in use.spelling:
+        return False
+    return all(part and sum(part.longer.values()) > 2 * use.articles for part in parts)
 
 
 def _head(key: str) -> str:
@@ -194,7 +204,9 @@ def _decided(key: str, use: Usage, verdicts: list[Verdict], common: Collection[s
     if gazetteer().is_famous(key) and (kind != PERSON or place > 20):
         return PLACE  # even where it stands for a team
     is_a_word = key in common and not is_acronym(use.spelling)
-    if sum(shares) < 60 or (is_a_word and max(shares) < _CONFIDENT):
+    if sum(shares) < 60 and _is_always_capitalised(key, use, common):
+        kind = kind if max(shares) > 25 else OTHER  # newer than the tagger: iPhone, H1N1
+    elif sum(shares) < 60 or (is_a_word and max(shares) < _CONFIDENT):
         return NO_NAME
     if use.titled * 2 > use.articles and shares[KINDS.index(PERSON)] > 10:
         return PERSON
@@ -202,3 +214,10 @@ def _decided(key: str, use: Usage, verdicts: list[Verdict], common: Collection[s
     if kind == OTHER and (described or is_adjective(last_word(key))):
         return NO_NAME
     return kind
+
+
+def _is_always_capitalised(key: str, use: Usage, common: Collection[str]) -> bool:
+    name = use.spelling
+    is_jargon = is_acronym(name.removesuffix("s")) and name.isalpha()  # DVD, NGOs
+    is_one_word = " " not in key and not is_ordinary(key, common)
+    return is_one_word and not is_jargon and use.sure >= max(_WAVES[0], 0.8 * use.articles)

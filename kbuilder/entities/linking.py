@@ -72,7 +72,7 @@ def without_lone_words(encoded: str) -> str:
     """The names that can be trusted in a language that gives every noun a capital."""
 
     def is_trusted(spot: Spot) -> bool:
-        is_place = spot.key in gazetteer().regions or gazetteer().is_famous(spot.key)
+        is_place = gazetteer().is_anchor(spot.key)
         is_lone = spot.name.isalpha() and spot.name.istitle() and not spot.longer
         return is_place or not is_lone or TITLED in spot.flags
 

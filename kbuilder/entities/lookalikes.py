@@ -35,6 +35,8 @@ class Name(NamedTuple):
         if self.words.isdisjoint(other.words):
             spelt = self.letters == other.letters and self.letters in (self.key, other.key)
             return spelt and len(self.letters) > 1 and PERSON not in (self.kind, other.kind)
+        if self.kind == other.kind == PERSON and _is_nickname(self.key, other.key):
+            return True
         short, long = sorted((self, other), key=lambda name: len(name.words))
         extra = long.words - short.words
         if not short.words <= long.words or (extra and short.is_fixed):
@@ -46,3 +48,10 @@ class Name(NamedTuple):
         if short.kind == PLACE:
             return "republic" in extra or extra <= _SAME_PLACE
         return True
+
+
+def _is_nickname(one: str, other: str) -> bool:
+    """Ray Quill and Raymond J. Quill."""
+    (short, *short_rest), (long, *long_rest) = sorted((one.split(), other.split()))
+    same_surname = short_rest[-1:] == long_rest[-1:]
+    return same_surname and short != long and long.startswith(short) and len(long) > len(short) + 1

@@ -54,7 +54,7 @@ class _Article:
         self._spots = spots
         self._lexicon = lexicon
         self._places = gazetteer()
-        self._regions = self._places.regions_named(spots)
+        self._anchors = [key for key in spots if self._places.is_anchor(key)]
 
     def entity_of(self, spot: Spot) -> Entity | None:
         entity, reach = self._lexicon.get(spot.key, _UNKNOWN)
@@ -90,13 +90,12 @@ class _Article:
         state = self._places.state_named(spot.key)
         if state and any(self._is_town_in(other, spot.key) for other in self._spots.values()):
             return state
-        return self._places.meant(spot.key, spot.within, self._regions, usual)
+        regions = self._places.regions_named(key for key in self._anchors if key != spot.key)
+        return self._places.meant(spot.key, spot.within, regions, usual)
 
     def _is_town_in(self, spot: Spot, key: str) -> bool:
         if spot.within != key or spot.key in self._places.regions:
             return False
         town = self._lexicon.get(spot.key, _UNKNOWN).entity
-        abroad = self._places.regions_named([spot.key]) and "US" not in (
-            self._places.regions_named([spot.key])
-        )
-        return bool(town and town.kind == PLACE and not abroad)
+        regions = self._places.regions_named([spot.key])
+        return bool(town and town.kind == PLACE and (not regions or "US" in regions))

@@ -81,7 +81,10 @@ def _with_stray_words(
             rest = " ".join(words[start:])
             if rest not in named or usage[rest].articles < use.articles:
                 continue
-            described = named[rest] == PERSON and " " in rest and words[0] not in firsts
+            no_first_name = words[0] not in firsts or (
+                start > 1 and _is_fixed(" ".join(words[:start]))
+            )
+            described = named[rest] == PERSON and " " in rest and no_first_name
             opener = start == 1 and not use.sure and use.articles == 1 and words[0] in common
             # the American CIA, but not British Columbia
             national = is_adjective(" ".join(words[:start])) and is_acronym(usage[rest].spelling)
@@ -96,13 +99,21 @@ def _with_middle_names(usage: Mapping[str, Usage], people: list[str]) -> Pairs:
         first, *rest = key.split()
         end = -2 if rest[-1] in NAME_SUFFIXES else -1
         initials = "".join(word[0] for word in rest[:end])
-        namesakes[_NICKNAMES.get(first, first), *rest[end:]][initials].append(key)
+        namesakes[_sound(_NICKNAMES.get(first, first)), *rest[end:]][initials].append(key)
     for by_initials in namesakes.values():
         plain = by_initials.pop("", [])
         uses = {i: sum(usage[key].articles for key in keys) for i, keys in by_initials.items()}
         if (usual := _dominant(uses)) is not None:
             plain += by_initials[usual]
         yield from ((key, plain[0]) for key in plain[1:])
+
+
+def _sound(first_name: str) -> str:
+    """Muammar and Moammar, or Mohamed and Muhammad; but not Mario and Maria."""
+    if len(first_name) < 7:
+        return first_name
+    middle = re.sub(r"(.)\1", r"\1", re.sub("[aeiou]+", "*", first_name[1:-1]))
+    return first_name[0] + middle + first_name[-1]
 
 
 def _reworded(usage: Mapping[str, Usage], free: Mapping[str, str]) -> Pairs:

@@ -90,6 +90,18 @@ def test_a_place_is_told_from_its_namesakes_by_its_article():
     assert geonames(found[4]["Georgia (state)"]) == [4197000]
 
 
+@pytest.mark.parametrize(
+    ("text", "name"),
+    [
+        ("Shots rang out in Alexandria, Va., on Monday.", "Alexandria, Virginia"),
+        ("Police in Virginia said that shots rang out in Alexandria.", "Alexandria, Virginia"),
+        ("A nurse from Virginia fell ill in Alexandria, and left Egypt.", "Alexandria"),
+    ],
+)
+def test_a_state_outranks_fame(text, name):
+    assert name in link(text)[0]
+
+
 def test_a_doubtful_city_gets_no_link():
     # GeoNames has a large Surrey in Canada and a large Ontario in California.
     [found] = link("A man from Surrey, near London, moved to Ontario last year.")

@@ -16,6 +16,7 @@ def spotted(text, title="", source=""):
         ("Barack Obama's plan", ["Barack Obama"]),
         ("French President Jacques Chirac", ["French", "Jacques Chirac"]),
         ("Secretary of State John Kerry on Monday", ["John Kerry"]),
+        ("the Secretary of Health and Human Services Ann Orr", ["Ann Orr"]),
         ("Sen. Ann Orr, D-Ohio", ["Ann Orr"]),
         ("Erik Lund of the Bank of England", ["Erik Lund", "Bank of England"]),
         ("the Food and Drug Administration", ["Food and Drug Administration"]),
