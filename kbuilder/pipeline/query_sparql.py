@@ -1,7 +1,10 @@
 """SPARQL over a knowledge base: its RDF export, loaded into pyoxigraph."""
 
 from collections.abc import Iterable
+from hashlib import sha256
+from importlib.metadata import version
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import pyoxigraph
 
@@ -39,4 +42,36 @@ def sparql(
     """One query, over every event that is not hidden and the user's RDF files."""
     prefixes = Minter(settings.base_iri).prefixes
     check_sparql(query, prefixes)  # before the slow part
-    return run_sparql(load_graph(store, settings, options, files), query, prefixes)
+    files = list(files)
+    saved = None if files else _saved_graph(store, settings, options)
+    graph = load_graph(store, settings, options, files) if saved is None else saved
+    return run_sparql(graph, query, prefixes)
+
+
+def _saved_graph(
+    store: Store, settings: Settings, options: ExportOptions
+) -> pyoxigraph.Store | None:
+    """A copy on disk that serves every query until the next commit, if the store can keep one."""
+    with store.reading():
+        if store.views is None or not (revision := store.revision()):
+            return None
+        made_of = (version("kbuilder"), pyoxigraph.__version__, settings.base_iri, options)
+        view = store.views / f"{revision}-rdf-{sha256(repr(made_of).encode()).hexdigest()[:16]}"
+        try:
+            if not view.exists():
+                _save(quads(store, settings, options), view)
+            return pyoxigraph.Store.read_only(str(view))
+        except (OSError, RuntimeError):  # a read-only folder, say, or a commit has just emptied it
+            return None
+
+
+def _save(content: Iterable[pyoxigraph.Quad], view: Path) -> None:
+    """Under another name until it is whole."""
+    view.parent.mkdir(exist_ok=True)
+    with stage("Preparing SPARQL"), TemporaryDirectory(dir=view.parent) as scratch:
+        draft = Path(scratch, "view")
+        graph = pyoxigraph.Store(draft)
+        graph.bulk_extend(content)
+        graph.flush()
+        del graph  # closes it
+        draft.rename(view)

@@ -1,14 +1,19 @@
 import gzip
 import json
 import threading
+from contextlib import closing
 from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pyoxigraph
 import pytest
-from exports.sample import AWKWARD
+from exports.sample import AWKWARD, SAMPLE, event, write
 
 from kbuilder.errors import KBuilderError
+from kbuilder.pipeline.query_sparql import sparql
 from kbuilder.rdf.sparql import run_sparql
+from kbuilder.settings import Settings
+from kbuilder.store import open_store
+from kbuilder.store.schema.events import EVENT
 
 NAMES = "SELECT ?name WHERE { VALUES ?e { event:quake event:sum } ?e rdfs:label ?name } ORDER BY ?e"
 YAGO_EXTRACT = """
@@ -70,6 +75,23 @@ def test_graph_results(command, query):
         assert AWKWARD in {quad.object.value for quad in quads}
 
 
+def test_answers_follow_each_commit_and_each_base_iri(store):
+    def names(**settings):
+        return [row["name"].value for row in sparql(store, Settings(**settings), NAMES)]
+
+    write(store, SAMPLE)
+    assert names() == names() == names(base_iri="urn:news:") == ["Quake hits Haiti", "=1+1"]
+    write(store, {EVENT: [event("quake", "Quake hits Haiti", "2010-01-12", hidden=True)]})
+    assert names() == ["=1+1"]
+
+
+def test_a_store_that_cannot_keep_a_copy_still_answers():
+    with closing(open_store("kb")) as store:
+        write(store, SAMPLE)
+        store.views.touch()
+        assert sparql(store, Settings(), "ASK { event:quake a schema:Event }")
+
+
 def test_a_table_carries_no_escape_code(command):
     assert "\x1b" not in command("sparql", "SELECT ?name { event:odd rdfs:label ?name }")
 
@@ -109,6 +131,7 @@ def test_own_files_may_be_compressed_marked_or_in_named_graphs(command, tmp_path
         gzip.compress("\ufeff<x:a> <x:b> <x:c> <x:g> .\r\n".encode())
     )
     assert command("sparql", "ASK { <x:a> <x:b> <x:c> }", "--with", "own.NQ.gz") == "true\n"
+    assert command("sparql", "ASK { <x:a> <x:b> <x:c> }") == "false\n"
 
 
 @pytest.mark.parametrize(
