@@ -1,32 +1,47 @@
-"""How far the uses of a term crowd together in time, in bits.
+"""How far the uses of a term crowd together in time.
 
 Of the n other rows that use the term within a year of this one, c lie within h days of it. If the
 term were spread like the rows themselves, a share p would. Coding which uses are near with c/n in
-place of p saves n · KL(c/n ‖ p) bits; the best of a few widths h counts. "Earthquake" and "Haiti"
-save many bits in January 2010. "Police" and "Chicago" save none in a stream of crime reports.
+place of p saves G = n · KL(c/n ‖ p) bits. The term's burst is G / (G + 8), which says how sure it
+is, times (c/n − p) / (c/n · (1 − p)), which says how much of the nearby use it explains. "Haiti"
+has a burst near 1 in January 2010. "Chicago" has none in a stream of crime reports.
 """
-
-import math
 
 import numpy as np
 from numba import njit
-from scipy.sparse import csc_array, csr_array
+from numpy.typing import NDArray
+from scipy.special import rel_entr
 
 from kbuilder.corpus import Integers, Matrix, Reals
+from kbuilder.events.sparse import by_cell
 
-WIDTHS = (7, 45)  # days each way
-BACKGROUND = 365
+WIDTHS = (7, 60)  # days each way; the higher burst counts
+BACKGROUND_DAYS = 365
+HALF_SURE_BITS = 8
 
 
-def burst_bits(uses: Matrix, days: Integers) -> Matrix:
-    """A matrix with the cells of `uses`, rows × terms. Rows are in order of their `days`."""
-    postings = uses.tocsc()
-    starts, rows = postings.indptr.astype(np.int64), postings.indices.astype(np.int64)
-    bits = np.zeros(len(rows))
+def burst_strengths(cells: Matrix, uses: Matrix, days: Integers) -> Reals:
+    """From 0 to 1, for each of `cells`. They are some of `uses`, whose rows are in order of day."""
+    total = np.maximum(uses_within(cells, uses, days, BACKGROUND_DAYS), 1)
+    strengths = np.zeros(cells.nnz)
     for width in WIDTHS:
-        share = _others_within(days, width) / np.maximum(_others_within(days, BACKGROUND), 1)
-        _raise_to_savings(bits, starts, rows, days, share, width)
-    return csr_array(csc_array((bits.astype(np.float32), rows, starts), shape=uses.shape))
+        share = _others_within(days, width) / np.maximum(_others_within(days, BACKGROUND_DAYS), 1)
+        share, near = by_cell(cells, share), uses_within(cells, uses, days, width) / total
+        raised = np.flatnonzero((near > share) & (share > 0))
+        share, near = share[raised], near[raised]
+        bits = total[raised] * (rel_entr(near, share) + rel_entr(1 - near, 1 - share)) / np.log(2)
+        burst = bits / (bits + HALF_SURE_BITS) * (near - share) / (near * (1 - share))
+        strengths[raised] = np.maximum(strengths[raised], burst)
+    return strengths
+
+
+def uses_within(cells: Matrix, uses: Matrix, days: Integers, width: int) -> NDArray[np.int32]:
+    """For each of `cells`, how many other rows of `uses` within `width` days have its term."""
+    return _count_near(*_pattern(cells), *_pattern(uses), uses.shape[1], days, width)
+
+
+def _pattern(matrix: Matrix) -> tuple[Integers, NDArray[np.int32]]:
+    return matrix.indptr.astype(np.int64), matrix.indices.astype(np.int32, copy=False)
 
 
 def _others_within(days: Integers, width: int) -> Integers:
@@ -34,26 +49,27 @@ def _others_within(days: Integers, width: int) -> Integers:
 
 
 @njit(cache=True)
-def _raise_to_savings(
-    bits: Reals, starts: Integers, rows: Integers, days: Integers, share: Reals, width: int
-) -> None:
-    for term in range(len(starts) - 1):
-        end = starts[term + 1]
-        near_from = near_to = far_from = far_to = starts[term]
-        for use in range(starts[term], end):
-            day = days[rows[use]]
-            while days[rows[near_from]] < day - width:
-                near_from += 1
-            while days[rows[far_from]] < day - BACKGROUND:
-                far_from += 1
-            while near_to < end and days[rows[near_to]] <= day + width:
-                near_to += 1
-            while far_to < end and days[rows[far_to]] <= day + BACKGROUND:
-                far_to += 1
-            near, total = near_to - near_from - 1, far_to - far_from - 1
-            expected = total * share[rows[use]]
-            if near > expected:
-                saved = near * math.log2(near / expected)
-                if total > near:
-                    saved += (total - near) * math.log2((total - near) / (total - expected))
-                bits[use] = max(bits[use], saved)
+def _count_near(
+    starts: Integers,
+    terms: NDArray[np.int32],
+    use_starts: Integers,
+    used: NDArray[np.int32],
+    term_count: int,
+    days: Integers,
+    width: int,
+) -> NDArray[np.int32]:
+    in_window = np.zeros(term_count, np.int32)
+    counts = np.zeros(len(terms), np.int32)
+    first = last = 0
+    for row in range(len(days)):
+        while last < len(days) and days[last] <= days[row] + width:
+            for use in range(use_starts[last], use_starts[last + 1]):
+                in_window[used[use]] += 1
+            last += 1
+        while days[first] < days[row] - width:
+            for use in range(use_starts[first], use_starts[first + 1]):
+                in_window[used[use]] -= 1
+            first += 1
+        for cell in range(starts[row], starts[row + 1]):
+            counts[cell] = max(in_window[terms[cell]] - 1, 0)
+    return counts

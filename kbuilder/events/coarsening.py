@@ -11,23 +11,22 @@ from numba import njit
 from scipy.sparse import csr_array
 
 from kbuilder.corpus import Integers, Matrix, Reals
-from kbuilder.events.code_length import merge_gain
+from kbuilder.events.code_length import merge_gain, volumes
 
 _LEAST_GAIN = 1e-6  # bits: less is rounding error, and could make moves go round in circles
 
 
-def coarsen(graph: Matrix, horizon: float, sizes=None) -> Integers:
+def coarsen(graph: Matrix, horizon: float, start: Integers | None = None) -> Integers:
     """The group of each node, numbered in order of first node. `graph` is symmetric."""
-    nodes = np.arange(graph.shape[0])
-    sizes = np.ones(len(nodes)) if sizes is None else sizes
-    groups = nodes.copy()
+    sizes = volumes(graph)
+    groups = np.arange(graph.shape[0]) if start is None else start
     while True:
         groups, _ = _moved(graph, sizes, groups, horizon)
         merges = 0
         while True:
-            coarse = contract(graph, groups)
-            start = np.arange(coarse.shape[0])
-            merged, moves = _moved(coarse, np.bincount(groups, sizes), start, horizon)
+            coarse = _contracted(graph, groups)
+            apart = np.arange(coarse.shape[0])
+            merged, moves = _moved(coarse, np.bincount(groups, sizes), apart, horizon)
             if not moves:
                 break
             groups = merged[groups]
@@ -36,14 +35,14 @@ def coarsen(graph: Matrix, horizon: float, sizes=None) -> Integers:
             return groups
 
 
-def contract(graph: Matrix, groups: Integers) -> Matrix:
+def _contracted(graph: Matrix, groups: Integers) -> Matrix:
     """The graph between groups. Its diagonal holds twice the weight inside each."""
     cells = graph.tocoo()
     size = int(groups.max(initial=-1)) + 1
     return csr_array((cells.data, (groups[cells.row], groups[cells.col])), shape=(size, size))
 
 
-def renumbered(groups: Integers) -> Integers:
+def _renumbered(groups: Integers) -> Integers:
     """The same groups, numbered from 0 in order of first member."""
     _, first, inverse = np.unique(groups, return_index=True, return_inverse=True)
     return np.argsort(np.argsort(first))[inverse]
@@ -55,7 +54,7 @@ def _moved(graph: Matrix, sizes: Reals, groups: Integers, horizon: float) -> tup
     moves = _move_nodes(
         starts, others, graph.data.astype(np.float64), sizes, groups, float(horizon)
     )
-    return renumbered(groups), moves
+    return _renumbered(groups), moves
 
 
 @njit(cache=True)

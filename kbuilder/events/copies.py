@@ -1,59 +1,75 @@
-"""Syndicated copies: articles that repeat an earlier one almost word for word.
+"""Articles that have nearly the same text: syndicated copies, and notices that are no news.
 
-MinHash (Broder, 1997) puts articles with nearly the same stems in one bucket. Each is compared only
+MinHash (Broder, 1997) puts texts with nearly the same stems in one bucket. Each is compared only
 with the one before it there, so thousands of copies of one text cost no more than other articles.
+A text that stands under several headlines and bears out none of them is a notice, such as a
+paywall's. Otherwise the later articles are copies of the first.
 """
 
+from dataclasses import dataclass
 from zlib import crc32
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy.sparse import csr_array
 from scipy.sparse.csgraph import connected_components
 
 from kbuilder.corpus import Corpus, Integers, Matrix, Reals
 from kbuilder.events.neighbours import pair_products
+from kbuilder.events.sparse import present, scaled_rows
 
-SHARED_STEMS = 0.8  # Jaccard similarity
-SHARED_TITLE = 0.3  # of a new headline's stems, in the article that it is put on
+SAME_STEMS = 0.8  # Jaccard similarity
+BORNE_OUT = 0.25  # the share of a headline's stems that a real text has at least
 WITHIN_DAYS = 7
-SHORT_TEXT = 25  # stems: a notice this short may recur word for word, and be news each time
+SHORT_TEXT = 25  # stems: an item this short may recur word for word, and be news each time
 
 _BANDS, _HASHES_PER_BAND = 10, 3
 
 
-def find_originals(corpus: Corpus) -> Integers:
-    """For each article, the earliest one that it is a copy of, or itself."""
-    words = corpus.words
-    stems = _present(words.text + words.title)
-    later, earlier = _candidates(stems, words.stems)
-    sizes = np.diff(stems.indptr)
-    shared = pair_products(stems, later, earlier)
+@dataclass(frozen=True)
+class Copies:
+    """By article."""
+
+    original: Integers  # the earliest article that it is a copy of, or itself
+    notice: NDArray[np.bool_]  # its text says nothing about its headline
+
+
+def find_copies(corpus: Corpus) -> Copies:
+    """Which articles repeat others, and which have a notice in place of a text."""
+    titles, texts = present(corpus.words.title), present(corpus.words.text)
+    title_sizes, text_sizes = np.diff(titles.indptr), np.diff(texts.indptr)
+    # A short text needs its headline to tell it from others.
+    long = text_sizes > SHORT_TEXT
+    bodies = present(texts + scaled_rows(titles, ~long))
+    later, earlier = _repeats(bodies, corpus.words.stems)
+
+    retitled = _jaccard(titles, later, earlier) < SAME_STEMS
+    retitled &= (title_sizes[later] > 0) & (title_sizes[earlier] > 0)
+    family = _first_connected(len(corpus), later, earlier)
+    borne_out = np.bincount(family, titles.multiply(texts).sum(axis=1))
+    hollow = borne_out < BORNE_OUT * np.bincount(family, title_sizes)
+    notice = hollow[family] & np.isin(family, family[later[retitled]])
+
     gap = corpus.days[later] - corpus.days[earlier]
-    alike = shared >= SHARED_STEMS * (sizes[later] + sizes[earlier] - shared)
-    alike &= gap <= np.where(sizes[later] > SHORT_TEXT, WITHIN_DAYS, 0)
-    later, earlier = later[alike], earlier[alike]
-    # A paywall's notice is the same text under every headline.
-    titles = _present(words.title)
-    fits = np.maximum(
-        _share_found(titles[later], stems[earlier]), _share_found(titles[earlier], stems[later])
-    )
-    later, earlier = later[fits >= SHARED_TITLE], earlier[fits >= SHARED_TITLE]
-    links = csr_array((np.ones(len(later)), (later, earlier)), shape=(len(corpus), len(corpus)))
+    copied = (gap <= np.where(long[later], WITHIN_DAYS, 0)) & ~notice[later]
+    return Copies(_first_connected(len(corpus), later[copied], earlier[copied]), notice)
+
+
+def _first_connected(size: int, rows: Integers, others: Integers) -> Integers:
+    links = csr_array((np.ones(len(rows)), (rows, others)), shape=(size, size))
     _, family = connected_components(links, directed=False)
-    return np.unique(family, return_index=True)[1][family]
+    first: Integers = np.unique(family, return_index=True)[1]
+    return first[family]
 
 
-def _present(counts: Matrix) -> Matrix:
-    return csr_array((np.ones_like(counts.data), counts.indices, counts.indptr), counts.shape)
+def _jaccard(stems: Matrix, rows: Integers, others: Integers) -> Reals:
+    sizes, shared = np.diff(stems.indptr), pair_products(stems, rows, others)
+    either: Reals = np.maximum(sizes[rows] + sizes[others] - shared, 1)
+    return shared / either
 
 
-def _share_found(titles: Matrix, stems: Matrix) -> Reals:
-    sizes = np.diff(titles.indptr)
-    return np.where(sizes, titles.multiply(stems).sum(axis=1) / np.maximum(sizes, 1), 1.0)
-
-
-def _candidates(stems: Matrix, spellings: list[str]) -> tuple[Integers, Integers]:
-    """Pairs (later, earlier) that follow each other in a bucket."""
+def _repeats(stems: Matrix, spellings: list[str]) -> tuple[Integers, Integers]:
+    """Pairs (later, earlier) that follow each other in a bucket and have nearly the same stems."""
     rows = np.flatnonzero(np.diff(stems.indptr))
     codes = np.array([crc32(stem.encode()) for stem in spellings], np.uint32)
     found = []
@@ -66,4 +82,6 @@ def _candidates(stems: Matrix, spellings: list[str]) -> tuple[Integers, Integers
         order = np.argsort(bucket, kind="stable")
         same = bucket[order[1:]] == bucket[order[:-1]]
         found.append(rows[order[1:]][same] * stems.shape[0] + rows[order[:-1]][same])
-    return np.divmod(np.unique(np.concatenate(found)), stems.shape[0])
+    later, earlier = np.divmod(np.unique(np.concatenate(found)), stems.shape[0])
+    alike = _jaccard(stems, later, earlier) >= SAME_STEMS
+    return later[alike], earlier[alike]

@@ -8,8 +8,10 @@ years and a ubiquitous one across hours, and the work for a row does not grow wi
 import numpy as np
 from numba import njit
 from numpy.typing import NDArray
+from scipy.sparse import csr_array
 
 from kbuilder.corpus import Integers, Matrix, Reals
+from kbuilder.events.sparse import with_values
 
 QUERY_TERMS = 40
 POSTINGS_EACH_WAY = 120
@@ -21,29 +23,38 @@ _Values = NDArray[np.float32]
 
 def find_neighbours(vectors: Matrix, days: Integers, count: int) -> tuple[Integers, Integers]:
     """Up to `count` likely neighbours of each row, as (rows, neighbours), sorted by row."""
-    postings = vectors.tocsc()
-    found = _search(*_arrays(vectors), *_arrays(postings.T), days, count)
+    postings = csr_array(vectors.T)
+    found = _search(*_arrays(vectors), *_arrays(postings), days, count)
     rows, places = np.nonzero(found >= 0)
     return rows, found[rows, places].astype(np.int64)
 
 
-def pair_products(vectors: Matrix, rows: Integers, others: Integers) -> Reals:
+def pair_products(
+    vectors: Matrix, rows: Integers, others: Integers, other_vectors: Matrix | None = None
+) -> Reals:
     """The dot product of each pair of rows. It is quickest when `rows` is sorted."""
-    return _products(*_arrays(vectors), vectors.shape[1], rows, others)
+    second = vectors if other_vectors is None else other_vectors
+    pairs = rows.astype(np.int64, copy=False), others.astype(np.int64, copy=False)
+    return _products(*_arrays(vectors), *_arrays(second), vectors.shape[1], *pairs)
 
 
 def strongest(rows: Integers, values: Reals, count: int) -> NDArray[np.bool_]:
-    """Which values are among the `count` highest of their row. The first of equals wins."""
-    return ranks(rows, values) < count
+    """Which values are among the `count` highest of their row; see `ranks`."""
+    return ranks(rows, values, count) < count
 
 
-def ranks(rows: Integers, values: Reals) -> Integers:
-    """Each value's place within its row, from 0 for the highest."""
-    order = np.lexsort((-values, rows))
-    sizes = np.bincount(rows)
-    places = np.empty(len(rows), np.int64)
-    places[order] = np.arange(len(rows)) - np.repeat(np.cumsum(sizes) - sizes, sizes)
-    return places
+def ranks(rows: Integers, values: Reals, count: int) -> NDArray[np.int16]:
+    """Each value's place in its row from the top, or `count` if it is lower or not positive.
+
+    `rows` is sorted. The first of equals wins.
+    """
+    return _ranks(np.concatenate([[0], np.cumsum(np.bincount(rows))]), values.astype(float), count)
+
+
+def heaviest_cells(matrix: Matrix, count: int) -> Matrix:
+    """The matrix with only the `count` highest cells of each row."""
+    places = _ranks(matrix.indptr.astype(np.int64), matrix.data.astype(float), count)
+    return with_values(matrix, matrix.data * (places < count))
 
 
 def _arrays(matrix: Matrix) -> tuple[Integers, _Indices, _Values]:
@@ -121,10 +132,22 @@ def _highest(keys: Reals, count: int) -> Integers:
 
 
 @njit(cache=True)
+def _ranks(starts: Integers, values: Reals, count: int) -> NDArray[np.int16]:
+    places = np.full(len(values), count, np.int16)
+    for row in range(len(starts) - 1):
+        for rank, place in enumerate(_highest(values[starts[row] : starts[row + 1]], count)):
+            places[starts[row] + place] = rank
+    return places
+
+
+@njit(cache=True)
 def _products(
     starts: Integers,
     terms: _Indices,
     weights: _Values,
+    other_starts: Integers,
+    other_terms: _Indices,
+    other_weights: _Values,
     width: int,
     rows: Integers,
     others: Integers,
@@ -141,7 +164,7 @@ def _products(
             for cell in range(starts[loaded], starts[loaded + 1]):
                 dense[terms[cell]] = weights[cell]
         total = 0.0
-        for cell in range(starts[others[pair]], starts[others[pair] + 1]):
-            total += dense[terms[cell]] * weights[cell]
+        for cell in range(other_starts[others[pair]], other_starts[others[pair] + 1]):
+            total += dense[other_terms[cell]] * other_weights[cell]
         products[pair] = total
     return products

@@ -1,0 +1,55 @@
+"""Cell-by-cell arithmetic on sparse matrices that keeps them in rows and in single precision."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.sparse import csr_array
+
+from kbuilder.corpus import Integers, Matrix, Reals
+
+
+def with_values(matrix: Matrix, values: NDArray[Any]) -> Matrix:
+    """The same cells with other values. Cells that become zero are dropped."""
+    cells = (values.astype(np.float32), matrix.indices.copy(), matrix.indptr.copy())
+    result = csr_array(cells, shape=matrix.shape)
+    result.eliminate_zeros()
+    return result
+
+
+def present(matrix: Matrix) -> Matrix:
+    """1 in every cell that is not zero."""
+    return with_values(matrix, matrix.data != 0)
+
+
+def by_cell(matrix: Matrix, of_row: NDArray[Any]) -> NDArray[Any]:
+    """Each row's value, repeated for each of its cells."""
+    return np.repeat(of_row, np.diff(matrix.indptr))
+
+
+def scaled_rows(matrix: Matrix, factors: NDArray[Any]) -> Matrix:
+    return with_values(matrix, matrix.data * by_cell(matrix, factors.astype(np.float32)))
+
+
+def scaled_columns(matrix: Matrix, factors: NDArray[Any]) -> Matrix:
+    return with_values(matrix, matrix.data * factors.astype(np.float32)[matrix.indices])
+
+
+def squared_lengths(matrix: Matrix) -> Reals:
+    squares = csr_array((matrix.data**2, matrix.indices, matrix.indptr), shape=matrix.shape)
+    return np.asarray(squares.sum(axis=1), np.float64)
+
+
+def unit_rows(matrix: Matrix) -> Matrix:
+    """Rows of length 1. Empty rows stay empty."""
+    return scaled_rows(matrix, 1 / np.sqrt(np.maximum(squared_lengths(matrix), 1e-30)))
+
+
+def summed_rows(matrix: Matrix, groups: Integers) -> Matrix:
+    """One row for each group: the sum of its members' rows."""
+    count = len(groups)
+    cells = (groups.astype(np.int32), np.arange(count, dtype=np.int32))
+    shape = (int(groups.max(initial=-1)) + 1, count)
+    sums = csr_array(csr_array((np.ones(count, np.float32), cells), shape=shape) @ matrix)
+    sums.sort_indices()
+    return sums
