@@ -8,7 +8,7 @@ demo: .venv/core
 	$(BIN)/kbuilder build examples/news.jsonl --store kb
 
 test: .venv/extra-test
-	$(BIN)/pytest
+	$(BIN)/pytest --numprocesses 2 --dist loadgroup
 
 lint: .venv/extra-dev
 	$(BIN)/ruff check
