@@ -80,7 +80,8 @@ def _evident(key: str, use: Usage, common: Collection[str]) -> str | None:
         return known.kind
     words = key.split()
     ordinary = all(is_ordinary(word, common) for word in words)
-    if key in GENERIC or (ordinary and not use.sure):
+    is_label = words[0] in GENERIC and len(key) == len(words[0]) + 2  # Group H
+    if key in GENERIC or is_label or (ordinary and not use.sure):
         return NO_NAME
     if is_adjective(words[-1]) and (key.endswith("s") or _is_well_known(words[0])):
         return ORGANISATION if words[-1] == "democrats" else NO_NAME  # British Muslims
@@ -210,6 +211,11 @@ def _decided(key: str, use: Usage, verdicts: list[Verdict], common: Collection[s
         return NO_NAME
     if use.titled * 2 > use.articles and shares[KINDS.index(PERSON)] > 10:
         return PERSON
+    words = key.split()
+    if kind == OTHER and use.articles < 3 and is_adjective(words[0]):  # Brazilian Reals
+        return NO_NAME
+    if kind == PERSON and len(words) > 2 and all(len(w) > 2 and w in common for w in words[-2:]):
+        return OTHER
     described = _ADJECTIVE.fullmatch(key) and not is_acronym(use.spelling)
     if kind == OTHER and (described or is_adjective(last_word(key))):
         return NO_NAME

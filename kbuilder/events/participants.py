@@ -26,21 +26,27 @@ _OTHER_WEIGHT = 0.8  # products, laws and works are less often actors, and more 
 
 def find_participants(corpus: Corpus, hierarchy: Hierarchy) -> pl.DataFrame:
     """Rows of event, entity and involvement (0 to 1), each event's best first."""
-    totals = (hierarchy.members @ _salience(corpus)).tocoo()
-    reports = hierarchy.members.sum(axis=1)
+    salience = _salience(corpus)
+    totals, naming = hierarchy.members @ salience, hierarchy.members @ salience.sign()
+    totals.sort_indices()
+    naming.sort_indices()
+    cells = totals.tocoo()
+    reports = hierarchy.members.sum(axis=1)[cells.row]
     involvement = pl.col("involvement")
+    best = involvement.max().over("event")
+    matters = (involvement >= _MIN_INVOLVEMENT) & (involvement >= _MIN_BESIDE_FIRST * best)
     candidates = (
         pl.DataFrame(
             {
-                "event": totals.row.astype(np.int64),
-                "entity": totals.col.astype(np.int64),
-                "involvement": np.round(totals.data / reports[totals.row], 4),
+                "event": cells.row.astype(np.int64),
+                "entity": cells.col.astype(np.int64),
+                "involvement": np.round(cells.data / reports, 4),
+                # What only one of several reports names is often an aside, or a misreading.
+                "confirmed": (naming.data > 1) | (reports < 3),
             }
         )
-        .filter(involvement >= _MIN_BESIDE_FIRST * involvement.max().over("event"))
-        .filter(
-            (involvement >= _MIN_INVOLVEMENT) | (involvement == involvement.max().over("event"))
-        )
+        .filter((matters & pl.col("confirmed")) | (involvement == best))
+        .drop("confirmed")
         .sort("event", "involvement", "entity", descending=[False, True, False])
         .filter(pl.int_range(pl.len()).over("event") < 2 * MAX_PARTICIPANTS)
     )

@@ -40,6 +40,12 @@ def test_involvement_is_mean_salience_over_the_reports():
     ]
 
 
+def test_one_of_three_reports_is_not_enough():
+    articles = [{"Haiti": [0], "Oslo": [9]}, {"Haiti": [0]}, {"Haiti": [0]}]
+    found = participants({"Haiti": "place", "Oslo": "place"}, articles, [[1, 1, 1]])
+    assert found == [(0, "Haiti", 1.0)]
+
+
 def test_a_lookalike_does_not_take_a_second_place():
     entities = {"Senate": "organisation", "US Senate": "organisation"}
     found = participants(entities, [{"Senate": [90], "US Senate": [0]}], [[1]])
