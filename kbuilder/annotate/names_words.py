@@ -40,10 +40,10 @@ TITLES = ABBREVIATED_TITLES | _words(
     colonel commander commissioner congressman congresswoman constable coordinator coroner corporal
     correspondent councillor councilman councilwoman counsel deputy detective director editor envoy
     founder governor inspector investigator leader lieutenant magistrate manager mayor minister mp
-    mep officer premier president professor prosecutor representative reverend secretary senator
-    senators sergeant sheriff speaker spokesman spokesperson spokeswoman superintendent treasurer
-    trooper undersecretary actor actress author billionaire comedian deputies detectives historian
-    journalist lawyer ministers officers officials pontiff rapper reporter singer"""
+    mep pm fm officer premier president professor prosecutor representative reverend secretary
+    senator senators sergeant sheriff speaker spokesman spokesperson spokeswoman superintendent
+    treasurer trooper undersecretary actor actress author billionaire comedian deputies detectives
+    historian journalist lawyer ministers officers officials pontiff rapper reporter singer"""
 )
 # Titles that are also surnames, or parts of other names: Stephen King, General Motors.
 DOUBTFUL_TITLES = _words(

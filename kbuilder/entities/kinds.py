@@ -42,7 +42,7 @@ def find_kinds(
     for key, use in usage.items():
         if key not in kinds and (kind := _evident(key, use, common)) is not None:
             kinds[key] = kind
-        elif key not in kinds and _is_a_pair(key, usage):
+        elif key not in kinds and (_is_a_pair(key, usage) or _is_derived(key, usage)):
             kinds[key] = NO_NAME
     # Whole names go first: their surnames and acronyms then need no verdict.
     waiting = [key for key in usage if " " in key and key not in kinds]
@@ -83,7 +83,7 @@ def _evident(key: str, use: Usage, common: Collection[str]) -> str | None:
     is_label = words[0] in GENERIC and len(key) == len(words[0]) + 2  # Group H
     if key in GENERIC or is_label or (ordinary and not use.sure):
         return NO_NAME
-    if is_adjective(words[-1]) and (key.endswith("s") or _is_well_known(words[0])):
+    if is_adjective(words[-1]) and (key.endswith("s") or _is_well_known(words[0]) or not use.sure):
         return ORGANISATION if words[-1] == "democrats" else NO_NAME  # British Muslims
     if use.in_region * 2 > use.articles and len(words) == 1 and not is_acronym(use.spelling):
         return PLACE
@@ -126,6 +126,13 @@ def _is_a_pair(key: str, usage: Mapping[str, Usage]) -> bool:
     return all(part and sum(part.longer.values()) > 2 * use.articles for part in parts)
 
 
+def _is_derived(key: str, usage: Mapping[str, Usage]) -> bool:
+    """Tasmanian, where there is a Tasmania; but Adrian and Julian are surnames and given names."""
+    use = usage[key]
+    is_personal = use.titled or sum(use.longer.values()) * 2 > use.articles
+    return key.endswith("ian") and key[:-1] in usage and " " not in key and not is_personal
+
+
 def _head(key: str) -> str:
     return match[1] if (match := _HEAD.search(key)) else ""
 
@@ -146,7 +153,8 @@ def _by_analogy(
         head = _head(key)
         is_given_name = _usual(by_first[first], 2) == PERSON
         if head not in common or _usual(by_head[head], 2) == PERSON:
-            if is_given_name and len(rest) <= 2 and not gazetteer().is_city(key):
+            has_a_noun = any(len(word) > 2 and word in common for word in rest[:-1])
+            if is_given_name and len(rest) <= 2 and not (has_a_noun or gazetteer().is_city(key)):
                 found[key] = PERSON
         elif not is_given_name and (usual := _usual(by_head[head], 4)):
             found[key] = usual
@@ -204,6 +212,10 @@ def _decided(key: str, use: Usage, verdicts: list[Verdict], common: Collection[s
     place = shares[KINDS.index(PLACE)]
     if gazetteer().is_famous(key) and (kind != PERSON or place > 20):
         return PLACE  # even where it stands for a team
+    # A city's name, usually beside its country's, and seldom anyone's surname.
+    supported = sum(use.places.values()) - use.titled - sum(use.longer.values())
+    if kind == PERSON and use.articles > 2 and supported * 2 > use.articles:
+        return PLACE
     is_a_word = key in common and not is_acronym(use.spelling)
     if sum(shares) < 60 and _is_always_capitalised(key, use, common):
         kind = kind if max(shares) > 25 else OTHER  # newer than the tagger: iPhone, H1N1

@@ -17,6 +17,7 @@ def spotted(text, title="", source=""):
         ("French President Jacques Chirac", ["French", "Jacques Chirac"]),
         ("Secretary of State John Kerry on Monday", ["John Kerry"]),
         ("the Secretary of Health and Human Services Ann Orr", ["Ann Orr"]),
+        ("Israeli PM Ariel Sharon", ["Israeli", "Ariel Sharon"]),
         ("Sen. Ann Orr, D-Ohio", ["Ann Orr"]),
         ("Erik Lund of the Bank of England", ["Erik Lund", "Bank of England"]),
         ("the Food and Drug Administration", ["Food and Drug Administration"]),
