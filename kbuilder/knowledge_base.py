@@ -22,9 +22,10 @@ if TYPE_CHECKING:
     from kbuilder.pipeline.browsing import Order
     from kbuilder.pipeline.build import BuildReport
     from kbuilder.pipeline.export import ExportOptions
-    from kbuilder.pipeline.ingest import IngestReport, Sources
+    from kbuilder.pipeline.ingest import IngestReport
     from kbuilder.pipeline.invariants import Violation
-    from kbuilder.pipeline.query_sparql import Results
+    from kbuilder.rdf.sparql import Results
+    from kbuilder.sources.discovery import Sources
 
 T = TypeVar("T")
 Record = dict[str, Any]

@@ -2,7 +2,6 @@
 
 import sys
 from importlib import import_module
-from importlib.util import find_spec
 
 import typer
 
@@ -28,8 +27,7 @@ COMMANDS = (
 # Tracebacks with local variables could show a password.
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 for _name in COMMANDS:
-    if find_spec(f"kbuilder.cli.{_name}"):
-        app.add_typer(import_module(f"kbuilder.cli.{_name}").app)
+    app.add_typer(import_module(f"kbuilder.cli.{_name}").app)
 
 
 @app.callback()

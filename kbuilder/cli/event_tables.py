@@ -19,7 +19,8 @@ def when(event: Event) -> str:
         str(event[key])[: _DATE_LENGTH[event["date_precision"]]] for key in ("start", "end")
     )
     mark = "~" if event["date_basis"] == "publication" else ""
-    return mark + (start if start == end else f"{start} to {end}") + " (planned)" * event["planned"]
+    period = start if start == end else f"{start} to {end}"
+    return mark + period + (" (planned)" if event["planned"] else "")
 
 
 def print_events(events: Iterable[Event], title: str | None = None) -> None:

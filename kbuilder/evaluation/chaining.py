@@ -6,6 +6,7 @@ second was published over `CLOSE_DAYS` later. Closer pairs of one story count ne
 """
 
 from collections import defaultdict
+from collections.abc import Iterable
 
 import networkx as nx
 import numpy as np
@@ -53,9 +54,8 @@ def _steps(found: Found) -> "nx.DiGraph[int]":
     following = defaultdict(list)
     for earlier, later in found.links:
         following[earlier].append(later)
-    return nx.DiGraph(
-        {
-            event: [later for whole in lineage for later in following[whole]]
-            for event, lineage in enumerate(found.lineages)
-        }
-    )
+    steps: dict[int, Iterable[int]] = {
+        event: [later for whole in lineage for later in following[whole]]
+        for event, lineage in enumerate(found.lineages)
+    }
+    return nx.DiGraph(steps)

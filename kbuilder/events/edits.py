@@ -100,7 +100,7 @@ def _merge(hierarchy: Hierarchy, wholes: list[int], reports: Integers) -> Hierar
     sizes = np.diff(hierarchy.members.indptr)
     largest = max(events, key=lambda event: sizes[event])
     # It stays in the story of its largest member, or else joins that of another.
-    above = [] if wholes else hierarchy.parent[events]
+    above = [] if wholes else hierarchy.parent[events].tolist()
     stories = [hierarchy.parent[largest], *above]
     story = next((s for s in stories if s != NO_PARENT and s not in events), NO_PARENT)
     # A lone report is all of its own event, but must not give its name to a larger one.

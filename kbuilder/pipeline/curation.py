@@ -55,9 +55,9 @@ def split_event(store: Store, event_id: str, leaving: Sequence[str] = ()) -> int
             own = set(graph[REPORTS].filter(event=event["id"])["article"])
             groups = [own, *(_articles_of(graph, part) for part in parts)]
             summary = f"Dissolve “{event['name']}”"
-        if len(groups := [sorted(group) for group in groups if group]) < 2:
+        if len(listed := [sorted(group) for group in groups if group]) < 2:
             raise KBuilderError("Name the articles or parts to take out, and leave at least one.")
-        return _restructure(store, "split-event", summary, groups=groups)
+        return _restructure(store, "split-event", summary, groups=listed)
 
 
 def rename_event(store: Store, event_id: str, name: str) -> int:
@@ -128,7 +128,12 @@ def _override(
 
 
 def _apply(
-    store: Store, changes: Changes, arguments: dict[str, Any], edits: list[Edit], *, regroup: bool
+    store: Store,
+    changes: Changes,
+    arguments: dict[str, Any],
+    edits: Sequence[Edit],
+    *,
+    regroup: bool,
 ) -> None:
     """Commit the changes, with the events of an edit's articles as `edits` make them."""
     if articles := {article for listed in article_lists(arguments) for article in listed}:

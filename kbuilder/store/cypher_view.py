@@ -29,7 +29,7 @@ _TYPES: dict[Any, str] = {
     DATE: "DATE",
 }
 # The default reserves 8 TB of address space, which a memory cap refuses.
-_LIMITS = {"max_db_size": 2**36, "buffer_pool_size": 2**31}
+_LIMITS: dict[str, Any] = {"max_db_size": 2**36, "buffer_pool_size": 2**31}
 _LONGEST_PATH = 10_000  # the default silently ends `*` at 30 hops
 # LadybugDB walks every path of a `*`, even under DISTINCT. Neo4j reads this hint as a comment.
 _ANY_PATH = "/* any path */"

@@ -18,8 +18,8 @@ ARTICLE = node(
 # Shares its article's id. Each of the last three is encoded by the annotate module of that name.
 ANNOTATION = node("Annotation", internal=True, lead=TEXT, words=TEXT, names=TEXT, dates=TEXT)
 
-# Shares its article's id: the article is new, corrected or retracted since the last build.
-PENDING = node("Pending", internal=True, published=DATE)
+# Shares its article's id: the article is new or corrected since the last build.
+PENDING = node("Pending", internal=True)
 
 # Shares its article's id: the names in its annotation are not yet linked to entities.
 UNLINKED = node("Unlinked", internal=True)
