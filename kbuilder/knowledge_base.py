@@ -79,6 +79,35 @@ class KnowledgeBase:
 
         return self.read(lambda: event_details(self.store, event_id))
 
+    def entity(
+        self, name: str, since: date | None = None, until: date | None = None, limit: int = 0
+    ) -> Record:
+        """One entity with its profiles, peaks, events and relations."""
+        from kbuilder.pipeline.relations_profile import describe_entity
+
+        return self.read(
+            lambda: describe_entity(self.store, self.settings, name, since, until, limit)
+        )
+
+    def relations(
+        self,
+        entity: str | None = None,
+        other: str | None = None,
+        since: date | None = None,
+        until: date | None = None,
+        limit: int = 0,
+    ) -> list[Record]:
+        """Dynamic relations: all, those of one entity, or those of a pair."""
+        from kbuilder.pipeline.relations_listing import list_relations
+
+        return self.read(lambda: list_relations(self.store, entity, other, since, until, limit))
+
+    def explain(self, article_id: str, other_id: str | None = None) -> Record:
+        """Why an article is in its event, or why two are together or apart."""
+        from kbuilder.pipeline.explain import explain_articles
+
+        return self.read(lambda: explain_articles(self.store, article_id, other_id))
+
     def cypher(self, query: str, /, **parameters: Any) -> list[Record]:
         """Run Cypher that only reads, or a named query."""
         from kbuilder.pipeline.query_cypher import cypher

@@ -43,10 +43,9 @@ def relations(
 ) -> None:
     """List when entities were connected, how strongly, and by which events."""
     from kbuilder.cli.output import print_json, warn
-    from kbuilder.pipeline.relations_listing import list_relations
 
     with opened(store) as kb:
-        found = kb.read(lambda: list_relations(kb.store, entity, other, since, until, limit))
+        found = kb.relations(entity, other, since, until, limit)
     if as_json:
         print_json(found)
     elif found:
@@ -91,10 +90,9 @@ def entity(
 ) -> None:
     """Show an entity over time: its profile and peaks, its events and its relations."""
     from kbuilder.cli.output import print_json
-    from kbuilder.pipeline.relations_profile import describe_entity
 
     with opened(store) as kb:
-        found = kb.read(lambda: describe_entity(kb.store, kb.settings, name, since, until, limit))
+        found = kb.entity(name, since, until, limit)
     if as_json:
         print_json(found)
     else:
