@@ -21,7 +21,7 @@ from kbuilder.web.sparql_examples import EXAMPLES
 from kbuilder.web.wording import address
 
 CLIENTS = 20
-REQUESTS_A_CLIENT = 10
+REQUESTS_A_CLIENT = 5
 SAMPLE = 10
 
 

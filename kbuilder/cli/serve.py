@@ -34,7 +34,7 @@ def serve(
     from kbuilder.cli.output import say, warn
     from kbuilder.settings import load_settings
     from kbuilder.web.app import Explorer
-    from kbuilder.web.server import listen, make_server, trusted_hosts, url_of
+    from kbuilder.web.server import Server, listen, trusted_hosts, url_of
 
     settings = load_settings(store=store or leading_store.get(), base_iri=base_iri)
     with listen(host, port) as listener, suppress(KeyboardInterrupt):
@@ -45,4 +45,4 @@ def serve(
                 warn("There is no login: whoever can reach this port can read the knowledge base.")
             say(url_of(address, port))
             warn(f"Exploring {settings.store}. Press Ctrl-C to stop.")
-            make_server(explorer).run([listener])
+            Server(explorer).run([listener])

@@ -1,7 +1,6 @@
 """The explorer as an ASGI application."""
 
-from collections.abc import AsyncIterator, Sequence
-from contextlib import asynccontextmanager, closing
+from collections.abc import Sequence
 
 from starlette.applications import Starlette
 from starlette.datastructures import MutableHeaders
@@ -10,10 +9,11 @@ from starlette.middleware import Middleware
 from starlette.middleware.trustedhost import TrustedHostMiddleware
 from starlette.routing import Mount, Route
 from starlette.staticfiles import StaticFiles
-from starlette.types import ASGIApp, Message, Receive, Scope, Send
+from starlette.types import Message, Receive, Scope, Send
 
 from kbuilder.errors import KBuilderError
 from kbuilder.knowledge_base import KnowledgeBase
+from kbuilder.pipeline.typing import types_under
 from kbuilder.settings import Settings
 from kbuilder.web import api
 from kbuilder.web.entity_pages import entities_page, entity_page
@@ -46,7 +46,8 @@ class Explorer:
         self._settings = settings
         self._watch = RevisionWatch(settings.store)
         snapshots = Latest(self._watch, self._take_snapshot, _PATIENCE_SECONDS)
-        snapshots.get()
+        # This loads the taxonomy too, which the first visitor would otherwise wait for.
+        types_under(snapshots.get()[0], "event")
         self._sparql = SparqlEngine(settings, self._watch, query_seconds)
         self._app = Starlette(
             routes=[
@@ -61,7 +62,6 @@ class Explorer:
             # Without it, a web page could point its own domain at this machine and read all.
             middleware=[Middleware(TrustedHostMiddleware, hosts, www_redirect=False)],
             exception_handlers=dict.fromkeys((HTTPException, KBuilderError, Exception), failure),
-            lifespan=self._lifespan,
             max_body_size=MAX_REQUEST_BYTES,
         )
         state = self._app.state
@@ -83,11 +83,6 @@ class Explorer:
     def close(self) -> None:
         self._sparql.close()
         self._watch.close()
-
-    @asynccontextmanager
-    async def _lifespan(self, app: ASGIApp) -> AsyncIterator[None]:
-        with closing(self):  # after SIGTERM, nothing that follows this runs
-            yield
 
     def _take_snapshot(self) -> tuple[str, Snapshot]:
         with KnowledgeBase(**self._settings.model_dump()) as kb:

@@ -23,6 +23,7 @@ def with_reasons(store: Store, event: Event, articles: Sequence[Article]) -> lis
     ids = [article["id"] for article in articles]
     names = _shared_entities(store, event, ids)
     words = {one["id"]: read_words(one["title"], "").split() for one in event["articles"]}
+    # The event's words are its keywords, and those in more than one headline.
     uses = Counter(word for title in words.values() for word in set(title))
     uses.update(keyword.lower() for keyword in event["keywords"] if len(words) > 1)
     parts = store.read(EVENT, ("id", "name"), {"id": {one["event"] for one in articles}})

@@ -23,6 +23,7 @@ from kbuilder.web import parameters
 from kbuilder.web.charts.timeline import timeline
 from kbuilder.web.paging import Paging
 from kbuilder.web.responses import page, with_store
+from kbuilder.web.snapshot import Snapshot
 
 _PAGE_SIZE = 25
 _ENTITIES_SHOWN = 6
@@ -31,7 +32,7 @@ _SORTS = {"top": "Top events, by date", "popularity": "Most reported first", "da
 
 
 @with_store
-def front_page(request: Request, store: Store) -> Response:
+def front_page(request: Request, store: Snapshot) -> Response:
     if not store.count(BUILD):
         return page(request, "empty.html", held=status(store))
     frame = {"sorts": _SORTS, **_overview(store)}
@@ -44,7 +45,7 @@ def front_page(request: Request, store: Store) -> Response:
 
 
 @lru_cache(maxsize=1)
-def _overview(store: Store) -> dict[str, Any]:
+def _overview(store: Snapshot) -> dict[str, Any]:
     used = store.read(EVENT_TYPE, ["name"], {"id": set(store.read(HAS_TYPE, ["type"])["type"])})
     return {"held": status(store), "type_names": sorted(set(used["name"]))}
 
@@ -52,7 +53,7 @@ def _overview(store: Store) -> dict[str, Any]:
 def _results(request: Request, store: Store) -> dict[str, Any]:
     wanted, sort = parameters.event_filter(request), parameters.choice(request, "sort", [*_SORTS])
     entity = find_entity(store, wanted.entity) if wanted.entity else None
-    wanted = replace(wanted, entity=entity and entity["id"])
+    wanted = replace(wanted, entity=entity["id"] if entity else None)
     every = select_events(store, replace(wanted, min_confidence=0))
     matches = events = every.filter(pl.col("confidence") >= wanted.min_confidence)
     is_search = bool(wanted.text or wanted.type or wanted.entity)

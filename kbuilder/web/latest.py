@@ -21,7 +21,7 @@ class RevisionWatch:
 
     def __init__(self, location: str) -> None:
         self._location = location
-        self._lock = threading.Lock()
+        self._lock = threading.RLock()
         self._store: Store | None = None
         self._due = 0.0  # when to open the store again
         self._failure = ""
@@ -42,9 +42,10 @@ class RevisionWatch:
             raise KBuilderError(self._failure)
 
     def close(self) -> None:
-        store, self._store = self._store, None
-        if store:
-            store.close()
+        with self._lock:
+            if self._store:
+                self._store.close()
+            self._store = None
 
 
 class _Loaded(NamedTuple, Generic[T]):

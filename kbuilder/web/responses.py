@@ -14,9 +14,9 @@ from starlette.responses import HTMLResponse, PlainTextResponse, Response
 
 from kbuilder.errors import KBuilderError
 from kbuilder.pipeline.lookup import NotFoundError
-from kbuilder.store import Store
 from kbuilder.store.schema.events import CONFIDENT
 from kbuilder.web import wording
+from kbuilder.web.snapshot import Snapshot
 
 _EXPLANATIONS = {
     404: "There is no page at this address.",
@@ -39,7 +39,7 @@ _templates.filters.update(
 )
 
 
-def with_store(view: Callable[[Request, Store], Response]) -> Callable[[Request], Response]:
+def with_store(view: Callable[[Request, Snapshot], Response]) -> Callable[[Request], Response]:
     """Give a view the latest snapshot."""
 
     @wraps(view)

@@ -11,7 +11,7 @@ from kbuilder.errors import KBuilderError
 from kbuilder.web.app import MAX_REQUEST_BYTES, Explorer
 
 _LOOPBACK = ("localhost", "127.0.0.1", "::1")
-_SHUTDOWN_SECONDS = 1
+_SHUTDOWN_SECONDS = 5
 
 
 def listen(host: str, port: int) -> socket.socket:
@@ -46,18 +46,24 @@ def trusted_hosts(address: str, names: Sequence[str]) -> list[str]:
     return [_bracketed(host) for host in hosts]
 
 
-def make_server(explorer: Explorer) -> uvicorn.Server:
-    return uvicorn.Server(
-        uvicorn.Config(
+class Server(uvicorn.Server):
+    def __init__(self, explorer: Explorer) -> None:
+        config = uvicorn.Config(
             explorer,
             http="h11",
             ws="none",
+            lifespan="off",
             log_level="warning",
             server_header=False,
             h11_max_incomplete_event_size=MAX_REQUEST_BYTES,  # a GET has its query in the URL
             timeout_graceful_shutdown=_SHUTDOWN_SECONDS,
         )
-    )
+        super().__init__(config)
+        self._explorer = explorer
+
+    async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
+        self._explorer.close()  # first, so that running queries end and are not waited for
+        await super().shutdown(sockets)
 
 
 def _bracketed(host: str) -> str:

@@ -55,13 +55,11 @@ class SparqlEngine:
         """The result of one of `sparql_jobs`, and whether it may be out of date."""
         if self._turns.statistics().tasks_waiting >= _MOST_WAITING:
             raise HTTPException(503, "Too many queries are waiting. Try again in a minute.")
-        return await to_thread.run_sync(
-            self._run, job, query, arguments, abandon_on_cancel=True, limiter=self._turns
-        )
+        return await to_thread.run_sync(self._run, job, query, arguments, limiter=self._turns)
 
     def close(self) -> None:
         for worker in (self._writer, *self._workers):
-            worker.stop()
+            worker.close()
         self._scratch.cleanup()
 
     def _run(self, job: Callable[..., T], query: str, arguments: tuple[Any, ...]) -> tuple[T, bool]:

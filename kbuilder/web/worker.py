@@ -31,6 +31,7 @@ class Worker:
     def __init__(self, seconds: float | None = None, megabytes: int | None = None) -> None:
         self._seconds, self._megabytes = seconds, megabytes
         self._running: tuple[multiprocessing.context.SpawnProcess, Connection] | None = None
+        self._is_closed = False
 
     def call(self, function: Callable[..., T], *arguments: Any) -> T:
         """Its result. A `KBuilderError` that it raises is raised here."""
@@ -57,7 +58,14 @@ class Worker:
             running[0].kill()
             running[0].join()
 
+    def close(self) -> None:
+        """Stop, and start no more."""
+        self._is_closed = True
+        self.stop()
+
     def _started(self) -> tuple[multiprocessing.context.SpawnProcess, Connection]:
+        if self._is_closed:
+            raise WorkerStoppedError("The server is stopping.")
         if not (self._running and self._running[0].is_alive()):
             context = multiprocessing.get_context("spawn")  # forking would copy held locks
             ours, theirs = context.Pipe()
@@ -91,6 +99,7 @@ def _work(pipe: Connection, seconds: float | None) -> None:
             if seconds:  # in case the server dies first; this timer needs no interpreter lock
                 patience = seconds + _ORPHAN_GRACE_SECONDS
                 faulthandler.dump_traceback_later(patience, exit=True, file=nowhere)
+            answer: tuple[str | None, Any]
             try:
                 answer = None, function(*arguments)
             except KBuilderError as error:

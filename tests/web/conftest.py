@@ -10,7 +10,7 @@ from playwright.sync_api import sync_playwright
 from kbuilder import KnowledgeBase
 from kbuilder.settings import load_settings
 from kbuilder.web import app
-from kbuilder.web.server import listen, make_server, trusted_hosts, url_of
+from kbuilder.web.server import Server, listen, trusted_hosts, url_of
 
 CHROMIUM_FLAGS = [
     "--disable-gpu",
@@ -24,13 +24,13 @@ PATIENCE = 120  # seconds, so that a busy machine fails no test
 
 
 @contextmanager
-def serving(location, query_seconds=PATIENCE):
+def serving(location):
     """A client of a real server on a free loopback port."""
     settings = load_settings(store=str(location), base_iri="https://example.org/kb/")
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(app, "_PATIENCE_SECONDS", PATIENCE)
-        explorer = app.Explorer(settings, trusted_hosts("127.0.0.1", ["kb.test"]), query_seconds)
-    server = make_server(explorer)
+        explorer = app.Explorer(settings, trusted_hosts("127.0.0.1", ["kb.test"]), PATIENCE)
+    server = Server(explorer)
     with listen("127.0.0.1", 0) as listener:
         url = url_of(*listener.getsockname())
         thread = threading.Thread(target=server.run, args=([listener],))
@@ -52,7 +52,7 @@ def site(built_example):
 @pytest.fixture
 def serve():
     with ExitStack() as stack:
-        yield lambda *given, **named: stack.enter_context(serving(*given, **named))
+        yield lambda location: stack.enter_context(serving(location))
 
 
 @pytest.fixture

@@ -1,6 +1,6 @@
 """Every page, in headless Chromium."""
 
-from urllib.parse import parse_qs, urlsplit
+from urllib.parse import parse_qs, urlencode, urlsplit
 
 import polars as pl
 import pytest
@@ -175,7 +175,7 @@ def test_an_empty_store_says_how_to_fill_it(tab, serve, tmp_path):
     assert not (tmp_path / "nothing").exists()
 
 
-def test_text_from_the_data_stays_text(tab, serve, editable, story):
+def test_text_from_the_data_stays_text(tab, site, serve, editable, story):
     link, store, changes = "https://news.example/a?b=1&c", editable.store, Changes()
     url = pl.when(id=story["articles"][0]["id"]).then(pl.lit(link))
     planted = {
@@ -183,21 +183,20 @@ def test_text_from_the_data_stays_text(tab, serve, editable, story):
         EVENT: {"name": MARKUP, "date_sentence": MARKUP, "keywords": [MARKUP]},
         ENTITY: {"name": MARKUP, "variants": [MARKUP * 2], "same_as": ["javascript://x/%0A1"]},
     }
-    entity = serve(store.location).get("/api/entities/Haiti").json()["id"]
+    entity = site.get("/api/entities/Haiti").json()["id"]
     for table, values in planted.items():
         columns = {name: v if isinstance(v, pl.Expr) else pl.lit(v) for name, v in values.items()}
         changes.put(table, store.read(table).with_columns(**columns))
     with store.writing():
         store.commit(changes)
-    site = serve(store.location)
+    other = serve(store.location)
+    query = urlencode(
+        {"query": f"SELECT * {{ BIND(<javascript:1> AS ?a) BIND('''{MARKUP}''' AS ?b) }}"}
+    )
     paths = [f"/?q={MARKUP}", f"/?entity={MARKUP}x", "/entities", f"/entity/{entity}"]
-    for path in (
-        *paths,
-        f"/sparql?query={MARKUP}",
-        "/event/<b id=planted>",
-        f"/event/{story['id']}",
-    ):
-        visit(tab, site, path)
-        assert "id=planted" in tab.text_content("main"), path
+    paths += ["/event/<b id=planted>", f"/event/{story['id']}"]
+    for server, path in [(site, f"/sparql?{query}"), *((other, path) for path in paths)]:
+        visit(tab, server, path)
+        assert "id=planted" in tab.text_content("table" if server is site else "main"), path
         assert tab.locator("#planted, script, a[href^=javascript]").count() == 0, path
     assert tab.locator(".reports h3 a").evaluate_all("all => all.map(a => a.href)") == [link]

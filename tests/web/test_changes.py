@@ -5,11 +5,16 @@ import threading
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
+import polars as pl
 import pytest
 
 from kbuilder import KBuilderError
+from kbuilder.pipeline.attention import ingest_attention
+from kbuilder.store.changes import Changes
+from kbuilder.store.schema.entities import ENTITY
 from kbuilder.web import latest
 from kbuilder.web.latest import Latest
+from kbuilder.web.wording import address
 
 NEWS = [
     {
@@ -92,6 +97,26 @@ def test_an_old_id_redirects(serve, editable, story):
         assert (response.status_code, response.headers["location"]) == (302, path.format(new))
     editable.hide(new)
     assert site.get(f"/event/{old}").status_code == 404
+
+
+def test_attention_data_gets_a_chart_of_its_own(serve, editable):
+    site = serve(editable.store.location)
+    rows = [f"2010-01-{day:02},Haiti,{day * 100}" for day in range(1, 29)]
+    Path("views.csv").write_text("\n".join(["date,entity,count", *rows]))
+    ingest_attention(editable.store, editable.settings, "views.csv")
+    page = site.get("/entity/Haiti", follow_redirects=True).text
+    assert "Articles per week" in page
+    assert "Views per week" in page
+
+
+def test_an_entity_id_may_hold_any_character(serve, editable):
+    changes, id = Changes(), "https://ids.example/a b?c#é%"
+    changes.put(ENTITY, editable.store.read(ENTITY).head(1).with_columns(id=pl.lit(id)))
+    with editable.store.writing():
+        editable.store.commit(changes)
+    site = serve(editable.store.location)
+    assert "No article names it" in site.get(address("entity", id)).text
+    assert site.get("/api" + address("entities", id)).json()["id"] == id
 
 
 def test_a_folder_that_is_built_anew_is_noticed(serve, built_example, tmp_path, monkeypatch):

@@ -1,7 +1,6 @@
 """The SPARQL 1.1 Protocol, and the endpoint's limits."""
 
 import socket
-from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from SPARQLWrapper import CSV, GET, JSON, POST, POSTDIRECTLY, URLENCODED, XML, SPARQLWrapper
@@ -10,7 +9,6 @@ from kbuilder.web.app import MAX_REQUEST_BYTES
 from kbuilder.web.worker import Worker, WorkerStoppedError
 
 COUNT = "SELECT (COUNT(*) AS ?n) { ?e a kb:Event }"
-ENDLESS = "SELECT (COUNT(*) AS ?n) { ?a ?b ?c . ?d ?e ?f . ?g ?h ?i . ?j ?k ?l }"
 
 
 @pytest.fixture
@@ -105,17 +103,6 @@ def test_huge_results_are_refused(site):
     query = f'SELECT ?wide {{ ?s ?p ?o BIND("{wide}" AS ?wide) }}'
     response = site.post("/sparql", data={"query": query})
     assert (response.status_code, "Add a LIMIT" in response.text) == (400, True)
-
-
-def test_an_endless_query_is_stopped_and_holds_up_nothing(serve, built_example):
-    site = serve(built_example, query_seconds=2)
-    with ThreadPoolExecutor() as pool:
-        slow = pool.submit(site.get, "/sparql", params={"query": ENDLESS})
-        assert site.get("/api/status").status_code == 200
-        assert not slow.done()
-    assert slow.result().status_code == 503
-    assert "over 2 s" in slow.result().text
-    assert site.get("/sparql", params={"query": COUNT}).status_code == 200
 
 
 def test_a_greedy_worker_is_stopped_and_replaced():

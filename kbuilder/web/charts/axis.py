@@ -3,7 +3,7 @@
 from datetime import date
 from typing import NamedTuple
 
-_MARGIN = 0.04
+_MARGIN = 0.07
 _LEAST_MARGIN_DAYS = 2
 _MOST_TICKS = 6
 _LABEL_ROOM = 5  # per cent, at either end

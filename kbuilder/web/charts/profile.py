@@ -65,7 +65,7 @@ def _bar(axis: Axis, window: Record, highest: int) -> str:
 def _peak(axis: Axis, peak: Record, windows: Sequence[Record], highest: int) -> Peak:
     """Above the highest of its windows."""
     inside = (w for w in windows if peak["start_date"] <= w["start_date"] <= peak["end_date"])
-    top = max(inside, key=lambda window: window["count"], default=peak | {"count": 0})
+    top: Record = max(inside, key=lambda window: window["count"], default={**peak, "count": 0})
     middle = (axis.x(top["start_date"]) + axis.x(top["end_date"])) / 2
     return Peak(peak, round(middle, 3), _y(top["count"], highest))
 
