@@ -102,7 +102,7 @@ GENERIC = (
 )
 
 # As newspapers write them after a town. With its case and stop, Va. is not the VA.
-STATE_ABBREVIATIONS = dict(
+STATE_ABBREVIATIONS: dict[str, str] = dict(
     re.findall(
         r"(\S+\.) ([a-z ]+)",
         """Ala. alabama, Ariz. arizona, Ark. arkansas, Calif. california, Colo. colorado,
