@@ -18,7 +18,7 @@ from scipy.sparse.linalg import norm
 from kbuilder.corpus import Corpus, Integers, Matrix, Reals
 from kbuilder.events.hierarchy import NO_PARENT, Hierarchy
 
-RELATED = 0.3
+RELATED = 0.2
 # This bounds the links in a story that has hundreds of events a day.
 MOST_RELATED = 50
 # An event is compared with at least this many of earlier days.

@@ -20,6 +20,7 @@ from numba import njit
 from scipy.sparse import csr_array
 
 from kbuilder.corpus import Integers, Matrix, Reals
+from kbuilder.events.sparse import row_sums
 
 LINKS_PER_VOLUME = 3
 
@@ -32,7 +33,7 @@ def link_graph(rows: Integers, others: Integers, links: Reals, size: int) -> Mat
 
 
 def volumes(graph: Matrix) -> Reals:
-    return 1 + np.asarray(graph.sum(axis=1), np.float64) / LINKS_PER_VOLUME
+    return 1 + row_sums(graph) / LINKS_PER_VOLUME
 
 
 def savings(graph: Matrix, groups: Integers, horizon: float) -> Reals:

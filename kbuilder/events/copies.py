@@ -16,7 +16,7 @@ from scipy.sparse.csgraph import connected_components
 
 from kbuilder.corpus import Corpus, Integers, Matrix, Reals
 from kbuilder.events.neighbours import pair_products
-from kbuilder.events.sparse import present, scaled_rows
+from kbuilder.events.sparse import masked, present, row_sums, scaled_rows
 
 SAME_STEMS = 0.8  # Jaccard similarity
 BORNE_OUT = 0.25  # the share of a headline's stems that a real text has at least
@@ -46,7 +46,7 @@ def find_copies(corpus: Corpus) -> Copies:
     retitled = _jaccard(titles, later, earlier) < SAME_STEMS
     retitled &= (title_sizes[later] > 0) & (title_sizes[earlier] > 0)
     family = _first_connected(len(corpus), later, earlier)
-    borne_out = np.bincount(family, titles.multiply(texts).sum(axis=1))
+    borne_out = np.bincount(family, row_sums(masked(titles, texts)))
     hollow = borne_out < BORNE_OUT * np.bincount(family, title_sizes)
     notice = hollow[family] & np.isin(family, family[later[retitled]])
 

@@ -31,6 +31,7 @@ LONGEST_DAYS = 270  # well short of a year, so that no link joins two editions o
 RARE = 8  # a name counts half with this many other uses, or with RARE_SHARE of all reports
 RARE_SHARE = 1 / 120
 CROWD = 0.04  # how far the likeness of nearby reports exceeds that of distant ones in a crowd
+CROWD_WORDS = 4  # headlines that share fewer may share no more than a name
 
 
 @dataclass(frozen=True)
@@ -40,6 +41,7 @@ class Pairs:
     rows: Integers  # sorted
     others: Integers
     words: Reals  # cosine
+    common_words: Reals  # how many they share
     entities: Reals  # cosine
     types: Reals  # cosine
     headline: Reals  # the share of one headline that the other report bears out
@@ -107,6 +109,7 @@ def describe_pairs(views: Views, rows: Integers, others: Integers) -> Pairs:
         rows=rows,
         others=others,
         words=pair_products(views.words, rows, others),
+        common_words=pair_products(uses, rows, others),
         entities=pair_products(views.entities, rows, others),
         types=pair_products(views.types, rows, others),
         headline=np.maximum(
@@ -155,6 +158,7 @@ def _crowd_links(pairs: Pairs, among: NDArray[np.bool_], size: int) -> Reals:
     near = pairs.words * (1 + pairs.published_apart) ** -0.6
     near *= (1 + np.minimum(pairs.happened_apart, 3)) ** -0.15
     usual = np.bincount(rows, near * strongest(rows, near, LINKED), size) / LINKED + 1e-9
+    among = among & (pairs.common_words >= CROWD_WORDS)
     # A round-up is near to everything, and would join events that are otherwise apart.
     chosen = strongest(rows, among * near / usual[others], LINKED)
     links: Reals = 2 * chosen * near / np.sqrt(usual[rows] * usual[others])

@@ -35,9 +35,17 @@ def scaled_columns(matrix: Matrix, factors: NDArray[Any]) -> Matrix:
     return with_values(matrix, matrix.data * factors.astype(np.float32)[matrix.indices])
 
 
+def masked(matrix: Matrix, factors: Matrix) -> Matrix:
+    """Each cell times the same cell of `factors`."""
+    return csr_array(matrix.multiply(factors))
+
+
+def row_sums(matrix: Matrix) -> Reals:
+    return np.asarray(matrix.sum(axis=1), np.float64)
+
+
 def squared_lengths(matrix: Matrix) -> Reals:
-    squares = csr_array((matrix.data**2, matrix.indices, matrix.indptr), shape=matrix.shape)
-    return np.asarray(squares.sum(axis=1), np.float64)
+    return row_sums(csr_array((matrix.data**2, matrix.indices, matrix.indptr), shape=matrix.shape))
 
 
 def unit_rows(matrix: Matrix) -> Matrix:

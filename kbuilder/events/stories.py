@@ -1,10 +1,11 @@
 """Events into super-events, which have to be stories and not topics.
 
+The code first groups events by their links. A loose event then gets links to a group if it shares
+both that group's names and its kind of happening, and the code decides again.
+
 The parts of a story keep saying what happened: the election, the storm, the final. The parts of a
-topic such as "New Zealand" share one name and little else. A group that the code forms and that
-proves to be a topic loses its weaker links and is coarsened again, until only stories are left.
-Then an event that is still loose gets links to a story if it shares both that story's names and
-its kind of happening, and the code decides once more.
+topic share one name and little else, as with "New Zealand", or go on at the same rate all year, as
+with "earthquakes". A group that proves to be a topic loses its weaker links, and all is repeated.
 """
 
 from dataclasses import dataclass
@@ -18,20 +19,16 @@ from kbuilder.events.coarsening import coarsen
 from kbuilder.events.code_length import link_graph
 from kbuilder.events.event_links import EventPairs, EventViews
 from kbuilder.events.neighbours import heaviest_cells, pair_products, strongest
-from kbuilder.events.sparse import present, squared_lengths, summed_rows, with_values
+from kbuilder.events.sparse import by_cell, row_sums, squared_lengths, summed_rows, with_values
 
 HORIZON = 2**19
-BAR = 0.05  # relatedness up to here makes no link
-PER_LINK = 0.03
-RAISE = 1.5
-ROUNDS = 8
+RELATED, PER_LINK = 0.05, 0.03  # a pair gets a link for each step of relatedness above the first
+FITS, LINKS_IF_FITS = 0.07, 3  # about what a large group asks of a new member
 
-ESTABLISHED = 3  # events: fewer are too few to tell a story from a topic, or to draw others
-STORY = 0.03  # the least cohesion of a story
-BURSTS = 0.8
-FITS = 0.12
-FIT_NAMES, FIT_WHAT, FIT_BURST = 0.02, 0.02, 0.25
-LINKS_IF_FITS = 3
+STORY = 0.035  # the least that a story's events share besides one name
+LARGE, ROUTINE = 15, 0.005  # a group of more events than this needs at least this much in bursts
+DOUBT = 1.5  # each round multiplies RELATED and FITS by this for the events of a topic
+ROUNDS = 8
 
 
 @dataclass(frozen=True)
@@ -42,58 +39,65 @@ class Stories:
 
 def find_stories(events: EventViews, pairs: EventPairs, name_family: Integers) -> Stories:
     """`name_family` gives the forms of one name, such as Romania and Romanian, one number."""
-    bars = np.full(len(events.days), BAR)
+    doubt = np.ones(len(events.days))
     for _ in range(ROUNDS):
-        excess = pairs.relatedness - np.maximum(bars[pairs.rows], bars[pairs.others])
-        graph = link_graph(pairs.rows, pairs.others, excess / PER_LINK, len(bars))
-        groups = coarsen(graph, HORIZON)
-        is_topic = (np.bincount(groups) > ESTABLISHED) & (
-            cohesion(events, groups, name_family) < STORY
-        )
+        excess = pairs.relatedness - RELATED * np.maximum(doubt[pairs.rows], doubt[pairs.others])
+        graph = link_graph(pairs.rows, pairs.others, excess / PER_LINK, len(doubt))
+        cores = coarsen(graph, HORIZON)
+        graph = csr_array(graph + _links_to_groups(events, pairs, cores, doubt))
+        groups = coarsen(graph, HORIZON, cores)
+        is_topic = _are_topics(events, groups, name_family)
         if not is_topic.any():
             break
-        bars[is_topic[groups]] *= RAISE
-    graph = csr_array(graph + _links_to_stories(events, pairs, groups))
-    return Stories(graph, coarsen(graph, HORIZON, groups))
+        doubt[is_topic[groups]] *= DOUBT
+    return Stories(graph, groups)
 
 
-def cohesion(events: EventViews, groups: Integers, name_family: Integers) -> Reals:
-    """What two events of each group share on average: what happened, and bursts but the chief."""
-    bursts = _shared(events.bursting, groups)
+def _links_to_groups(
+    events: EventViews, pairs: EventPairs, groups: Integers, doubt: Reals
+) -> Matrix:
+    """Links from each loose event to its neighbours in the group that it fits best."""
+    count, sizes = len(groups), np.bincount(groups)
+    loose = sizes[groups] == 1
+    outward = loose[pairs.rows] & ~loose[pairs.others]
+    inward = loose[pairs.others] & ~loose[pairs.rows]
+    rows = np.append(pairs.rows[outward], pairs.others[inward])
+    others = np.append(pairs.others[outward], pairs.rows[inward])
+    keys, option, neighbours = np.unique(
+        rows * count + groups[others], return_inverse=True, return_counts=True
+    )
+    event, group = np.divmod(keys, count)
+
+    sums = [summed_rows(view, groups) for view in (events.gist, events.what, events.bursting)]
+    length = np.sqrt(squared_lengths(sums[0]))[group]
+    alike, what, bursting = (pair_products(events.gist, event, group, s) / length for s in sums)
+    fit = 2 * np.sqrt((alike - what + 0.001) * (what + 0.015)) * (bursting / (alike + 1e-9)) ** 0.35
+    # The sum of a few events still has much in it that is peculiar to one of them.
+    fit /= FITS * doubt[event] * (1 + 1 / sizes[group])
+    links = LINKS_IF_FITS * fit * (strongest(event, fit, 1) & (fit > 1))
+    # Only one end asks for these links, so its half is doubled.
+    return link_graph(rows, others, (2 * links / neighbours)[option], count)
+
+
+def _are_topics(events: EventViews, groups: Integers, name_family: Integers) -> NDArray[np.bool_]:
+    """By group. Two events are too few to tell."""
+    sizes, bursts = np.bincount(groups), _shared(events.bursting, groups)
     cells = (bursts.data, name_family[bursts.indices], bursts.indptr)
     by_name = csr_array(cells, shape=bursts.shape, copy=True)
     by_name.sum_duplicates()
-    others = bursts.sum(axis=1) - heaviest_cells(by_name, 1).sum(axis=1)
-    return np.asarray(_shared(events.what, groups).sum(axis=1) + BURSTS * others, np.float64)
+    besides_one_name = (
+        row_sums(_shared(events.what, groups))
+        + 0.06 * row_sums(_shared(events.types, groups))
+        + 1.5 * (row_sums(bursts) - row_sums(heaviest_cells(by_name, 1)))
+    )
+    routine = (sizes > LARGE) & (row_sums(bursts) < ROUTINE)
+    return routine | (sizes > 2) & (besides_one_name < STORY)
 
 
 def _shared(vectors: Matrix, groups: Integers) -> Matrix:
     """Groups × terms: what each term adds to the mean product of two members."""
-    sizes = np.bincount(groups)
-    products = summed_rows(vectors, groups).power(2) - summed_rows(vectors.power(2), groups)
-    pairs = np.repeat(np.maximum(sizes * (sizes - 1), 1), np.diff(products.indptr))
-    return with_values(products, products.data / pairs)
-
-
-def _links_to_stories(events: EventViews, pairs: EventPairs, groups: Integers) -> Matrix:
-    """Links from each loose event to its neighbours in the story that it fits best."""
-    count = len(groups)
-    loose: NDArray[np.bool_] = np.bincount(groups)[groups] < ESTABLISHED
-    rows, others = np.append(pairs.rows, pairs.others), np.append(pairs.others, pairs.rows)
-    reaching = loose[rows] & ~loose[others]
-    rows, others = rows[reaching], others[reaching]
-    keys, option, neighbours = np.unique(
-        rows * count + groups[others], return_inverse=True, return_counts=True
-    )
-    event, story = np.divmod(keys, count)
-
-    length = np.sqrt(squared_lengths(summed_rows(events.gist, groups)))[story]
-    alike, what, bursting = (
-        pair_products(events.gist, event, story, summed_rows(view, groups)) / length
-        for view in (events.gist, events.what, events.bursting)
-    )
-    fit = 2 * np.sqrt((alike - what + FIT_NAMES) * (what + FIT_WHAT))
-    fit *= (bursting / (alike + 1e-9)) ** FIT_BURST
-    links = LINKS_IF_FITS * fit / FITS * (strongest(event, fit, 1) & (fit > FITS))
-    # One end asks for these links, so they count in full.
-    return link_graph(rows, others, (2 * links / neighbours)[option], count)
+    sizes, sums = np.bincount(groups), summed_rows(vectors, groups)
+    squares = summed_rows(with_values(vectors, vectors.data**2), groups)
+    products = with_values(sums, sums.data**2) - squares
+    pairs = np.maximum(sizes * (sizes - 1), 1)
+    return with_values(products, products.data / by_cell(products, pairs))

@@ -8,10 +8,11 @@ town say little about what it reports.
 import re
 from collections.abc import Collection
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import Stemmer
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 from scipy.sparse import csr_array, hstack
 
 from kbuilder.annotate.words import read_words
@@ -21,6 +22,7 @@ from kbuilder.events.dating import article_days
 from kbuilder.events.neighbours import heaviest_cells
 from kbuilder.events.sparse import (
     by_cell,
+    masked,
     present,
     scaled_columns,
     scaled_rows,
@@ -35,6 +37,7 @@ GIST_TERMS = 60
 GIST_NAMES = 0.7  # beside the whole text and the lead, which weigh 1 each
 FOREIGN_NAMES = 0.6  # names make up about this much of the length of an English report's words
 
+_YEAR = re.compile(r"(18|19|20)[0-9]{2}")
 # Capitals do not make these names. They are stems, like the columns.
 _CALENDAR = re.findall(
     r"\w+",
@@ -57,14 +60,15 @@ class Views:
     is_name: NDArray[np.bool_]
     is_person: NDArray[np.bool_]  # entities only
     is_place: NDArray[np.bool_]
-    family: Integers  # one number for stems that begin alike, as Romania and Romanian do
+    year: Integers  # the year that a stem is, or 0
+    family: Integers  # by stem: one number for those that begin alike, as Romania and Romanian do
     # Rows of length 1, or empty
     words: Matrix
     entities: Matrix
     types: Matrix
     headline: Matrix  # the title or, if there is none, the lead
     gist: Matrix  # a few terms, with stress on names and on the lead
-    says_what: Matrix  # 1 in the cells of `gist` that are not part of a who or a where
+    what: Matrix  # the cells of `gist` that are not part of a who or a where
 
     def __len__(self) -> int:
         return len(self.articles)
@@ -76,49 +80,41 @@ def make_views(
     """`without` names those of VIEWS that are to tell nothing."""
     if unknown := set(without) - set(VIEWS):
         raise ValueError(f"No such view: {', '.join(sorted(unknown))}")
-    articles = np.unique(copies.original)
+    articles, words, stems = np.unique(copies.original), corpus.words, corpus.words.stems
     english = corpus.articles["language"].fill_null("en").is_in(["en", ""]).to_numpy()
-    has_text = ~copies.notice
-    outlet = corpus.articles["source"].fill_null("").str.to_lowercase().rank("dense").to_numpy()
-    words, stems = corpus.words, len(corpus.words.stems)
+
+    def by_term(of_stems: ArrayLike, of_entities: ArrayLike = 0) -> NDArray[Any]:
+        sizes = ((of_stems, len(stems)), (of_entities, corpus.entities.height))
+        return np.concatenate([np.broadcast_to(values, size) for values, size in sizes])
 
     def as_terms(counts: Matrix) -> Matrix:
         counts = counts[articles]
-        counts.resize((len(articles), stems + corpus.entities.height))
+        counts.resize((len(articles), len(stems) + corpus.entities.height))
         return counts
 
-    trusted = (english & has_text).astype(np.float32)
-    is_name = np.ones(stems + corpus.entities.height, bool)
-    is_name[:stems] = trusted @ words.capitalised > trusted @ words.text / 2
-    is_name[:stems] &= ~np.isin(words.stems, _CALENDAR)
-    english, has_text = english[articles], has_text[articles]
+    is_name = by_term(_are_names(corpus, english & ~copies.notice), True)
+    english, has_text = english[articles], ~copies.notice[articles]
     title = as_terms(words.title)
     lead = title + scaled_rows(as_terms(words.lead), has_text)
     text = 2 * title + scaled_rows(as_terms(words.text), has_text)
-    mentions = csr_array(hstack([csr_array((len(corpus), stems)), corpus.mention_counts], "csr"))
-    mentions = scaled_rows(mentions[articles], has_text & ("entities" not in without))
-    if "words" in without or not english.all():
-        # Another language's common words would make all of its articles look alike.
-        text = scaled_columns(text, is_name) + scaled_rows(
-            scaled_columns(text, ~is_name), english & ("words" not in without)
-        )
-    if "entities" in without:
-        is_name[:] = False
-
+    mentions = hstack([csr_array((len(corpus), len(stems))), corpus.mention_counts], "csr")
+    mentions = scaled_rows(csr_array(mentions)[articles], has_text & ("entities" not in without))
+    # Another language's common words would make all of its articles look alike.
+    in_full = english & ("words" not in without)
+    text = with_values(text, text.data * (by_cell(text, in_full) | is_name[text.indices]))
+    is_name &= "entities" not in without
+    outlet = corpus.articles["source"].fill_null("").str.to_lowercase().rank("dense").to_numpy()
     surprise = _surprise(text + mentions, outlet[articles].astype(np.int64))
 
     def weighted(counts: Matrix) -> Matrix:
-        damped = with_values(counts, 1 + np.log(counts.data))
-        return scaled_rows(
-            unit_rows(damped.multiply(surprise)), np.where(english, 1, FOREIGN_NAMES)
-        )
+        weights = unit_rows(masked(with_values(counts, 1 + np.log(counts.data)), surprise))
+        return scaled_rows(weights, np.where(english, 1, FOREIGN_NAMES))
 
-    text, lead, mentions = weighted(text), weighted(lead), weighted(mentions)
-    untitled = np.diff(title.indptr) == 0
+    text, lead = weighted(text), weighted(lead)
     names = unit_rows(scaled_columns(text, is_name))
     gist = unit_rows(heaviest_cells(text + GIST_NAMES * names + lead, GIST_TERMS))
-    named = present(scaled_columns(gist, is_name) + gist.multiply(as_terms(words.capitalised)))
-    named = scaled_columns(named, np.pad(~_name_happenings(corpus), (0, corpus.entities.height)))
+    named = present(scaled_columns(gist, is_name) + masked(gist, as_terms(words.capitalised)))
+    who_or_where = scaled_columns(named, by_term(~_name_happenings(corpus)))
     if type_scores is None or "types" in without:
         type_scores = csr_array((len(corpus), 1), dtype=np.float32)
     return Views(
@@ -128,27 +124,38 @@ def make_views(
         timed="time" not in without,
         english=english,
         is_name=is_name,
-        is_person=np.pad((corpus.entities["kind"] == "person").to_numpy(), (stems, 0)),
-        is_place=np.pad((corpus.entities["kind"] == "place").to_numpy(), (stems, 0)),
-        family=np.unique([stem[:4] for stem in words.stems], return_inverse=True)[1],
+        is_person=by_term(False, (corpus.entities["kind"] == "person").to_numpy()),
+        is_place=by_term(False, (corpus.entities["kind"] == "place").to_numpy()),
+        year=by_term([int(stem) if _YEAR.fullmatch(stem) else 0 for stem in stems]),
+        family=np.unique([stem[:4] for stem in stems], return_inverse=True)[1],
         words=text,
-        entities=mentions,
+        entities=weighted(mentions),
         types=unit_rows(type_scores[articles]),
-        headline=weighted(title) + scaled_rows(lead, untitled),
+        headline=weighted(title) + scaled_rows(lead, np.diff(title.indptr) == 0),
         gist=gist,
-        says_what=present(gist) - named,
+        what=gist - masked(gist, who_or_where),
     )
 
 
 def _surprise(counts: Matrix, outlet: Integers) -> Matrix:
     """−ln p in each cell of `counts`."""
     uses = present(counts)
-    everywhere = (np.bincount(uses.indices, minlength=1) + 0.5) / (uses.shape[0] + 1)
+    if not uses.nnz:
+        return uses
+    # The extra reports leave some weight to the words that all of a handful of reports share.
+    everywhere = (np.bincount(uses.indices) + 0.5) / (uses.shape[0] + 10)
     by_outlet = summed_rows(uses, outlet)
     # Two uses may well be two reports of one event, and an outlet with few reports proves little.
     own = (by_outlet.data - 2) / by_cell(by_outlet, np.bincount(outlet) + 5)
-    by_outlet.data = -np.log(np.maximum(own, everywhere[by_outlet.indices])).astype(np.float32)
+    by_outlet = with_values(by_outlet, -np.log(np.maximum(own, everywhere[by_outlet.indices])))
     return with_values(uses, by_outlet[by_cell(uses, outlet.astype(np.int32)), uses.indices])
+
+
+def _are_names(corpus: Corpus, trusted: NDArray[np.bool_]) -> NDArray[np.bool_]:
+    """By stem: the trusted articles mostly write it with a capital."""
+    words, counted = corpus.words, trusted.astype(np.float32)
+    capitalised: NDArray[np.bool_] = counted @ words.capitalised > counted @ words.text / 2
+    return capitalised & np.array([stem not in _CALENDAR for stem in words.stems])
 
 
 def _name_happenings(corpus: Corpus) -> NDArray[np.bool_]:

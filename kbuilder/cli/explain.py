@@ -1,0 +1,117 @@
+"""`kbuilder explain`."""
+
+from typing import Annotated, Any
+
+import typer
+
+from kbuilder.cli.common import JsonOption, StoreOption, opened
+
+app = typer.Typer()
+
+_VERDICTS = {
+    "same event": "They report the same event.",
+    "same super-event": "They report different events of one super-event.",
+    "apart": "They report unrelated events.",
+}
+
+
+@app.command()
+def explain(
+    article: Annotated[str, typer.Argument(metavar="ARTICLE", help="An article's id.")],
+    other: Annotated[
+        str | None, typer.Argument(metavar="[OTHER]", help="An article to compare it with.")
+    ] = None,
+    store: StoreOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Say why an article is in its event, or why two articles are together or apart."""
+    from kbuilder.cli.output import print_json, say, warn
+    from kbuilder.pipeline.explain import explain_articles
+
+    with opened(store) as kb:
+        account = kb.read(lambda: explain_articles(kb.store, article, other))
+    if as_json:
+        print_json(account)
+        return
+    for described in account["articles"]:
+        _print_article(described)
+        say()
+    if other is None:
+        _print_place(account)
+    else:
+        _print_verdict(account)
+    for note in account["notes"]:
+        warn(note)
+
+
+def _print_article(article: dict[str, Any], **more: object) -> None:
+    from kbuilder.cli.output import print_facts, say
+
+    def named(event: dict[str, Any] | None) -> str | None:
+        return event and "{name} ({id}; reports: {reports:,}; bits: {bits:.1f})".format(**event)
+
+    say(article["title"], "bold")
+    origin = (article["id"], article["published"], article["source"])
+    print_facts(
+        {
+            "Article": ", ".join(str(fact) for fact in origin if fact),
+            "Copy of": article["copy_of"],
+            "Event": named(article["event"]),
+            "Part of": named(article["super_event"]),
+            **more,
+        }
+    )
+
+
+def _print_place(account: dict[str, Any]) -> None:
+    from kbuilder.cli.output import say
+
+    if account["articles"][0]["copy_of"]:
+        say("It is a syndicated copy, so it goes where its original goes.")
+    if account["closest_inside"]:
+        say(f"Its place in the event {_effect(account['event_bits'])}.")
+    else:
+        say("It is its event's only independent report.")
+    if account["super_event_bits"] is not None:
+        say(f"The event's place in the super-event {_effect(account['super_event_bits'])}.")
+    for key, where in (("closest_inside", "in its event"), ("closest_outside", "elsewhere")):
+        for close in account[key]:
+            say()
+            say(f"Close to it, {where}:")
+            _print_article(close, **_comparison(close))
+
+
+def _print_verdict(account: dict[str, Any]) -> None:
+    from kbuilder.cli.output import print_facts, say
+
+    say(_VERDICTS[account["relation"]], "bold")
+    if account["copies"]:
+        say("They are syndicated copies of one report.")
+        return
+    print_facts(_comparison(account))
+    say()
+    if account["relation"] == "same event":
+        say(f"The first one's place in the event {_effect(account['event_bits'])}.")
+        return
+    say(f"Making one event of the two {_effect(account['event_bits'])}.")
+    is_apart = account["relation"] == "apart"
+    nesting = "One super-event for both" if is_apart else "The first one's place in the super-event"
+    say(f"{nesting} {_effect(account['super_event_bits'])}.")
+
+
+def _comparison(pair: dict[str, Any]) -> dict[str, object]:
+    bits = {kind: added for kind, added in pair["evidence"].items() if abs(added) >= 0.05}
+    terms = ", ".join(f"{kind} {added:+.1f}" for kind, added in bits.items())
+    crowd = ", by how near they are in a crowd of like reports" * pair["in_crowd"]
+    return {
+        "Shared entities": ", ".join(pair["shared_entities"]) or "none",
+        "Shared words": ", ".join(pair["shared_words"]) or "none",
+        "Days apart": "{published_days_apart} as published, {happened_days_apart} as "
+        "happened".format(**pair),
+        "Evidence": f"{sum(pair['evidence'].values()):+.1f} bits for one event: {terms}",
+        "Links": f"{pair['links']:.1f}{crowd}",
+    }
+
+
+def _effect(bits: float) -> str:
+    return f"saves {bits:.1f} bits" if bits > 0 else f"costs {abs(bits):.1f} bits"

@@ -1,0 +1,79 @@
+"""`kbuilder explain`, on the example."""
+
+import json
+
+import pytest
+from typer.testing import CliRunner
+
+from kbuilder.cli import app
+from kbuilder.errors import KBuilderError
+from kbuilder.knowledge_base import KnowledgeBase
+from kbuilder.pipeline import explain
+from kbuilder.pipeline.explain import explain_articles
+
+QUAKE, QUAKE_TOO, TELETHON, UNRELATED = "news-002", "news-003", "news-008", "news-010"
+
+
+@pytest.fixture
+def asked(built_example):
+    with KnowledgeBase(built_example) as kb:
+        yield lambda *ids: kb.read(lambda: explain_articles(kb.store, *ids))
+
+
+def test_one_article(example):
+    account = example.read(lambda: explain_articles(example.store, QUAKE))
+    event = account["articles"][0]["event"]
+    assert 0 < account["event_bits"] <= event["bits"] + 1
+    assert {close["event"]["id"] for close in account["closest_inside"]} == {event["id"]}
+    assert event["id"] not in {close["event"]["id"] for close in account["closest_outside"]}
+    assert "Haiti" in account["closest_inside"][0]["shared_entities"]
+    assert account["notes"] == []
+
+
+@pytest.mark.parametrize(
+    ("other", "relation", "saving"),
+    [
+        (QUAKE_TOO, "same event", [True]),
+        (TELETHON, "same super-event", [False, True]),
+        (UNRELATED, "apart", [False, False]),
+    ],
+)
+def test_the_bits_agree_with_the_stored_events(asked, other, relation, saving):
+    account = asked(QUAKE, other)
+    assert account["relation"] == relation
+    assert [account[key] > 0 for key in account if key.endswith("_bits")] == saving
+
+
+def test_a_large_store_is_measured_in_part_and_says_so(asked, monkeypatch):
+    monkeypatch.setattr(explain, "CONTEXT_ARTICLES", 30)
+    account = asked(QUAKE, UNRELATED)
+    assert account["measured_on"] == 30
+    assert "nearest 30 articles" in account["notes"][0]
+
+
+def test_edits_are_mentioned(example):
+    articles = example.read(lambda: explain_articles(example.store, QUAKE, UNRELATED))["articles"]
+    example.merge(*(article["event"]["id"] for article in articles))
+    account = example.read(lambda: explain_articles(example.store, UNRELATED, QUAKE))
+    assert account["relation"] == "same event"
+    assert account["event_bits"] < 0
+    assert any("edits" in note for note in account["notes"])
+
+
+@pytest.mark.parametrize(
+    ("ids", "message"), [(["nope"], "No article has the id nope"), ([QUAKE] * 2, "different")]
+)
+def test_mistakes(asked, ids, message):
+    with pytest.raises(KBuilderError, match=message):
+        asked(*ids)
+
+
+def test_the_command(built_example):
+    def printed(*arguments):
+        return (
+            CliRunner().invoke(app, ["explain", *arguments, "--store", str(built_example)]).stdout
+        )
+
+    assert "Its place in the event saves" in printed(QUAKE)
+    assert "Making one event of the two costs" in printed(QUAKE, UNRELATED)
+    assert json.loads(printed(QUAKE, QUAKE_TOO, "--json"))["relation"] == "same event"

@@ -1,0 +1,45 @@
+"""The index and the window counts, against all pairs."""
+
+import numpy as np
+import pytest
+from scipy.sparse import csr_array, random_array
+
+from kbuilder.events.bursts import burst_strengths, uses_within
+from kbuilder.events.neighbours import HALVING_DAYS, find_neighbours, pair_products, ranks
+
+DAYS = np.sort(np.random.default_rng(0).integers(400, size=60))
+VECTORS = csr_array(random_array((60, 90), density=0.1, rng=0, dtype=np.float32))
+
+
+def test_the_index_finds_the_best_of_all_pairs():
+    products = (VECTORS @ VECTORS.T).toarray() * (1 - np.eye(60))
+    scores = products / (1 + np.abs(DAYS[:, None] - DAYS) / HALVING_DAYS)
+    rows, others = find_neighbours(VECTORS, DAYS, 5)
+    assert others.tolist() == np.argsort(-scores, axis=1)[:, :5].ravel().tolist()
+    assert pair_products(VECTORS, rows, others) == pytest.approx(products[rows, others], rel=1e-5)
+
+
+def test_a_term_in_every_row_reaches_only_rows_nearby():
+    everywhere = csr_array(np.ones((3000, 1), np.float32))
+    rows, others = find_neighbours(everywhere, np.zeros(3000, np.int64), 10)
+    assert len(rows) == 30_000
+    assert np.abs(rows - others).max() < 200
+
+
+def test_ranks_count_within_rows_and_leave_out_zeros():
+    rows, values = np.array([0, 0, 0, 0, 2, 2]), np.array([1, 3, 3, 0.5, 0, 2])
+    assert ranks(rows, values, 3).tolist() == [2, 0, 1, 3, 3, 0]
+
+
+def test_uses_within_a_window():
+    near = (np.abs(DAYS[:, None] - DAYS) <= 30) - np.eye(60)
+    expected = (near @ (VECTORS.toarray() > 0))[VECTORS.nonzero()]
+    assert uses_within(VECTORS, VECTORS, DAYS, 30).tolist() == expected.tolist()
+
+
+def test_a_term_of_one_week_bursts_and_a_steady_one_does_not():
+    days = np.repeat(np.arange(200), 3)
+    uses = csr_array(np.stack([abs(days - 100) < 3, days % 4 == 0], axis=1).astype(np.float32))
+    strengths = burst_strengths(uses, uses, days)
+    assert strengths[uses.indices == 0].min() > 0.8
+    assert strengths[uses.indices == 1].max() < 0.05
