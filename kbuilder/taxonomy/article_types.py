@@ -46,6 +46,8 @@ BATCH_CELLS = 2_000_000
 class ArticleTypes:
     categories: Sequence[Category]
     scores: Matrix  # articles × categories, between 0 and 1; a row is empty if none fits
+    # Articles × categories: 1 where the article is close to the category, whether it fits or not
+    leanings: Matrix
 
 
 def classify(corpus: Corpus, categories: Sequence[Category]) -> ArticleTypes:
@@ -53,10 +55,12 @@ def classify(corpus: Corpus, categories: Sequence[Category]) -> ArticleTypes:
     shape = (len(corpus), len(categories))
     members: Matrix = csr_array(shape).astype(np.float32)
     for _ in range(1 + REESTIMATES):
-        found = _scored(evidence.positive(evidence.words.estimate(members)), categories)
+        close = evidence.close(evidence.words.estimate(members))
+        found = _scored(close.filter(pl.col("evidence") > 0), categories)
         firsts = found.unique("article", keep="first", maintain_order=True)
         members = _matrix(firsts.filter("has_cue", pl.col("score") > TEACHING_SCORE), shape).sign()
-    return ArticleTypes(categories, _matrix(found, shape))
+    leanings = _matrix(close.with_columns(score=1), shape)
+    return ArticleTypes(categories, _matrix(found, shape), leanings)
 
 
 class _Evidence:
@@ -72,8 +76,8 @@ class _Evidence:
         self._weights = np.array([category.weight for category in categories], np.float32)
         self._is_trained = np.array([category.examples > 0 for category in categories])
 
-    def positive(self, word_models: CategoryModels) -> pl.DataFrame:
-        """Rows of article, category, evidence and has_cue, where the evidence is above 0."""
+    def close(self, word_models: CategoryModels) -> pl.DataFrame:
+        """Rows of article, category, evidence and has_cue, for the categories that come close."""
         step = max(BATCH_CELLS // len(self._weights), 1)
         return pl.concat(
             self._of_batch(rows.start + start, block[start : start + step], word_models)
@@ -99,7 +103,7 @@ class _Evidence:
         weights = np.where(has_cue | has_mention, weights, np.minimum(weights, 1))
         evidence = weights * total[cells] - thresholds
         found = {"article": first + articles, "category": categories, "evidence": evidence}
-        return pl.DataFrame({**found, "has_cue": has_cue}).filter(evidence > 0)
+        return pl.DataFrame({**found, "has_cue": has_cue})
 
 
 def _scored(found: pl.DataFrame, categories: Sequence[Category]) -> pl.DataFrame:

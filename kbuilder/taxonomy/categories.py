@@ -58,10 +58,19 @@ def news_senses() -> dict[str, str]:
 @cache
 def everyday_groups() -> dict[str, list[str]]:
     """More types that a word covers: to WordNet, murder is no crime and a flood no disaster."""
-    groups = tomllib.loads((ONTOLOGY / "categories-groups.toml").read_text(encoding="utf-8"))
-    return {
-        word: [news_senses()[lemma_key(name)] for name in names] for word, names in groups.items()
-    }
+    return _lists("categories-groups")
+
+
+@cache
+def families() -> dict[str, list[str]]:
+    """For a broad type, those of its episodes: a conflict has battles, sieges and cease-fires."""
+    return {news_senses()[word]: types for word, types in _lists("categories-families").items()}
+
+
+def _lists(file: str) -> dict[str, list[str]]:
+    """A file's lists of categories, as types."""
+    lists = tomllib.loads((ONTOLOGY / f"{file}.toml").read_text(encoding="utf-8"))
+    return {key: [news_senses()[lemma_key(name)] for name in names] for key, names in lists.items()}
 
 
 def type_name(id: str) -> str:

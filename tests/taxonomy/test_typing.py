@@ -31,6 +31,11 @@ HEADLINES = {
     "Novelist awarded Nobel Prize": "presentation",
     "Cholera outbreak spreads": "outbreak",
     "Ferry capsizes in rough seas": "capsizing",
+    "Senator accuses rival of lying": "accusation",
+    "Governor denies rumours": "denial",
+    "Minister draws fire over remarks": "criticism",
+    "Navy chief fires secretary": "dismissal",
+    "Nations give up cluster bombs": "disarmament",
     "Executive gets a flood of letters": "event",
     "Ten things to do with lemons": "event",
 }
@@ -99,6 +104,37 @@ def test_a_story_of_unlike_parts_gets_no_guess():
     assert typed([headline(t, t) for t in titles], {"story": titles})["story"] == ["event"]
 
 
+def test_reports_spread_over_a_family_get_its_type():
+    titles = ["Army invades province", "Artillery pounds port", "Truce agreed", "Town besieged"]
+    found = typed([headline(t, t) for t in titles], {"story": titles})
+    assert found["story"] == ["conflict"]
+    assert found["Truce agreed"][0] == "cease-fire"
+
+
+def test_a_family_does_not_hide_the_member_that_reports_agree_on():
+    titles = ["Truce agreed", "Truce holds", "Ceasefire enters second day", "Town besieged"]
+    assert typed([headline("a", t) for t in titles])["a"] == ["cease-fire", "siege"]
+
+
+def test_a_story_has_the_type_that_its_parts_share():
+    lead = "It was a day of the Winter Olympics."
+    reports = [
+        headline("opening", "Winter Olympics begin"),
+        headline("slalom", "Slalom gold for Austria", lead),
+        headline("final", "Canada takes ice hockey gold", f"The NHL stars won. {lead}"),
+        headline("final", "Ice hockey final goes to overtime", f"The goaltender fell. {lead}"),
+    ]
+    found = typed(reports, {"story": ["opening", "slalom", "final"]})
+    assert (found["story"][0], found["final"][0]) == ("Winter Olympics", "ice hockey")
+
+
+def test_what_happened_comes_before_the_field_of_policy():
+    titles = ["Abortion foes cheer", "Abortion clinics wait", "Abortion fight goes on"]
+    reports = [headline("a", title, "The abortion debate is old.") for title in titles]
+    reports += [headline("a", "Court rules on abortion"), headline("a", "Judge blocks order")]
+    assert typed(reports)["a"][:2] == ["judgment", "abortion"]
+
+
 def test_syndicated_copies_do_not_outvote_independent_reports():
     copies = [headline("a", "Organiser arrested", f"Wire {n}", copy_of=0) for n in range(4)]
     own = [headline("a", "Festival begins", f"Own {n}") for n in range(3)]
@@ -116,6 +152,23 @@ def test_models_are_estimated_again_from_the_corpus():
     reports = club_news()
     assert typed(reports[-1:])["bare"] == ["event"]
     assert typed(reports)["bare"] == ["soccer"]
+
+
+def test_a_part_takes_a_type_from_its_story_only_if_it_leans_that_way():
+    reports = [headline(n, "Earthquake shakes the coast") for n in range(4)]
+    text = "Homes lie near the epicenter, and buildings were damaged."
+    reports += [headline("near", "Mayor resigns", text), headline("far", "Coach resigns")]
+    corpus, hierarchy, number = told(reports, {"story": [*range(4), "near", "far"]})
+    corpus = replace(corpus, articles=corpus.articles.with_columns(language=pl.lit("en")))
+    found = classify(corpus, built_in_categories())
+    quake = [category.name for category in found.categories].index("earthquake")
+    scores, leanings = found.scores.tolil(), found.leanings.tolil()
+    [near] = hierarchy.articles_of(number["near"])
+    scores[near, quake], leanings[near, quake] = 0, 1
+    found = replace(found, scores=scores.tocsr(), leanings=leanings.tocsr())
+    rows = type_events(found, corpus, hierarchy)
+    assert rows.filter(event=number["near"])["name"].to_list() == ["resignation", "earthquake"]
+    assert rows.filter(event=number["far"])["name"].to_list() == ["resignation"]
 
 
 def test_a_subject_that_an_incident_learned_does_not_make_an_incident():
