@@ -47,8 +47,9 @@ def explain(
 def _print_article(article: dict[str, Any], **more: object) -> None:
     from kbuilder.cli.output import print_facts, say
 
-    def named(event: dict[str, Any] | None) -> str | None:
-        return event and "{name} ({id}; reports: {reports:,}; bits: {bits:.1f})".format(**event)
+    def named(event: dict[str, Any] | None) -> str:
+        facts = "{name} ({id}; reports: {reports:,}; bits: {bits:.1f})"
+        return facts.format(**event) if event else ""
 
     say(article["title"], "bold")
     origin = (article["id"], article["published"], article["source"])

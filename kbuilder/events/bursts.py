@@ -25,7 +25,7 @@ def burst_strengths(cells: Matrix, uses: Matrix, days: Integers) -> Reals:
     total = np.maximum(uses_within(cells, uses, days, BACKGROUND_DAYS), 1)
     strengths = np.zeros(cells.nnz)
     for width in WIDTHS:
-        share = _others_within(days, width) / np.maximum(_others_within(days, BACKGROUND_DAYS), 1)
+        share = rows_within(days, width) / np.maximum(rows_within(days, BACKGROUND_DAYS), 1)
         share, near = by_cell(cells, share), uses_within(cells, uses, days, width) / total
         raised = np.flatnonzero((near > share) & (share > 0))
         share, near = share[raised], near[raised]
@@ -44,7 +44,8 @@ def _pattern(matrix: Matrix) -> tuple[Integers, NDArray[np.int32]]:
     return matrix.indptr.astype(np.int64), matrix.indices.astype(np.int32, copy=False)
 
 
-def _others_within(days: Integers, width: int) -> Integers:
+def rows_within(days: Integers, width: int) -> Integers:
+    """For each row, how many others are within `width` days."""
     return np.searchsorted(days, days + width, "right") - np.searchsorted(days, days - width) - 1
 
 

@@ -26,7 +26,7 @@ def coarsen(graph: Matrix, horizon: float, start: Integers | None = None) -> Int
         while True:
             coarse = _contracted(graph, groups)
             apart = np.arange(coarse.shape[0])
-            merged, moves = _moved(coarse, np.bincount(groups, sizes), apart, horizon)
+            merged, moves = _moved(coarse, np.bincount(groups, sizes).astype(float), apart, horizon)
             if not moves:
                 break
             groups = merged[groups]

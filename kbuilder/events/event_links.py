@@ -52,6 +52,8 @@ class EventPairs:
     rows: Integers  # sorted
     others: Integers
     relatedness: Reals
+    days_apart: Reals
+    names_year: NDArray[np.bool_]  # one is a preview of the other's year, or looks back to it
 
 
 def in_order_of_day(groups: Integers, published: Integers) -> tuple[Integers, Integers]:
@@ -99,7 +101,7 @@ def relate_events(events: EventViews) -> EventPairs:
     related = alike + 0.3 * pair_products(events.entities, rows, others)
     related *= np.maximum(bursting, NAMED_BURST * named) ** 0.25
     related *= np.where(share_a_name, 1, 0.5) / (1 + gap / HALVING_DAYS)
-    return EventPairs(rows, others, related * strongest(rows, related, LINKED))
+    return EventPairs(rows, others, related * strongest(rows, related, LINKED), gap, named)
 
 
 def _days_apart(

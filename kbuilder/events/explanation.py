@@ -105,7 +105,7 @@ class Explainer:
     @staticmethod
     def _shared(view: Matrix, a: int, b: int) -> Integers:
         both = view[[a]].multiply(view[[b]])
-        return both.indices[np.lexsort((both.indices, -both.data))[:_LISTED]].astype(np.int64)
+        return np.asarray(both.indices[np.lexsort((both.indices, -both.data))[:_LISTED]], np.int64)
 
 
 def _dense(groups: Integers) -> Integers:

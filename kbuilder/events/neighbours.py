@@ -5,6 +5,8 @@ and reads a fixed number of postings on either side of itself. A rare term there
 years and a ubiquitous one across hours, and the work for a row does not grow with the corpus.
 """
 
+from typing import Any
+
 import numpy as np
 from numba import njit
 from numpy.typing import NDArray
@@ -38,12 +40,12 @@ def pair_products(
     return _products(*_arrays(vectors), *_arrays(second), vectors.shape[1], *pairs)
 
 
-def strongest(rows: Integers, values: Reals, count: int) -> NDArray[np.bool_]:
+def strongest(rows: Integers, values: NDArray[Any], count: int) -> NDArray[np.bool_]:
     """Which values are among the `count` highest of their row; see `ranks`."""
     return ranks(rows, values, count) < count
 
 
-def ranks(rows: Integers, values: Reals, count: int) -> NDArray[np.int16]:
+def ranks(rows: Integers, values: NDArray[Any], count: int) -> NDArray[np.int16]:
     """Each value's place in its row from the top, or `count` if it is lower or not positive.
 
     `rows` is sorted. The first of equals wins.

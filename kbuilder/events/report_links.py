@@ -7,20 +7,21 @@ differences tell. There each report is linked to its nearest, relative to how ne
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy.special import expit
 
 from kbuilder.corpus import Integers, Matrix, Reals
-from kbuilder.events.bursts import BACKGROUND_DAYS, uses_within
+from kbuilder.events.bursts import BACKGROUND_DAYS, rows_within, uses_within
 from kbuilder.events.code_length import link_graph
 from kbuilder.events.neighbours import find_neighbours, pair_products, ranks, strongest
 from kbuilder.events.sparse import present, scaled_columns, with_values
 from kbuilder.events.views import Views
 
 HORIZON = 2**14
-CANDIDATES = 80
+CANDIDATES = 100
 LINKED = 20  # of the candidates, at most
 
 PRIOR = -2.7  # log odds, before the evidence
@@ -30,8 +31,13 @@ LONGEST_DAYS = 270  # well short of a year, so that no link joins two editions o
 
 RARE = 8  # a name counts half with this many other uses, or with RARE_SHARE of all reports
 RARE_SHARE = 1 / 120
-CROWD = 0.04  # how far the likeness of nearby reports exceeds that of distant ones in a crowd
+CROWD = 0.03  # how far the likeness of nearby reports exceeds that of distant ones in a crowd
+LOOK_ALIKE = 0.15  # the likeness of distant reports is taken to be this if there are hardly any
 CROWD_WORDS = 4  # headlines that share fewer may share no more than a name
+
+# Single precision, since 300,000 reports make 30 million pairs.
+_Measures = NDArray[np.float32]
+_Days = NDArray[np.int32]
 
 
 @dataclass(frozen=True)
@@ -40,23 +46,23 @@ class Pairs:
 
     rows: Integers  # sorted
     others: Integers
-    words: Reals  # cosine
-    common_words: Reals  # how many they share
-    entities: Reals  # cosine
-    types: Reals  # cosine
-    headline: Reals  # the share of one headline that the other report bears out
-    rare_names: Reals  # how many they share
-    rare_people: Reals
+    words: _Measures  # cosine
+    common_words: _Measures  # how many they share
+    entities: _Measures  # cosine
+    types: _Measures  # cosine
+    headline: _Measures  # the share of one headline that the other report bears out
+    rare_names: _Measures  # how many they share
+    rare_people: _Measures
     other_places: NDArray[np.bool_]  # both name places, and none is the same
-    published_apart: Integers  # days
-    happened_apart: Integers
+    published_apart: _Days  # days
+    happened_apart: _Days
 
     @property
-    def gap(self) -> Integers:
+    def gap(self) -> _Days:
         """A late report is as near as the day that it speaks of."""
         return np.minimum(self.published_apart, self.happened_apart)
 
-    def evidence(self) -> Iterator[tuple[str, Reals]]:
+    def evidence(self) -> Iterator[tuple[str, NDArray[Any]]]:
         """What each kind of evidence adds to the log odds."""
         yield "wording", 2.5 * np.log(5 * self.words + self.entities + 0.1)
         yield "headlines", 2.3 * self.headline
@@ -90,7 +96,7 @@ def link_reports(views: Views) -> ReportLinks:
     links = 2 * np.logaddexp(0, log_odds) / np.log(2)
     links *= (log_odds > HOPELESS) & (pairs.gap <= LONGEST_DAYS)
     links *= strongest(rows, links, LINKED)
-    crowded = _crowdedness(pairs, len(views)) * views.english
+    crowded = _crowdedness(pairs, views.published * views.timed) * views.english
     in_crowd = np.minimum(crowded[rows], crowded[others])
     links += in_crowd * (_crowd_links(pairs, in_crowd > 0, len(views)) - links)
     return ReportLinks(link_graph(rows, others, links, len(views)), pairs, rivalry, in_crowd)
@@ -99,8 +105,14 @@ def link_reports(views: Views) -> ReportLinks:
 def describe_pairs(views: Views, rows: Integers, others: Integers) -> Pairs:
     """Measure any pairs of reports."""
 
-    def rare_shared(names: Matrix) -> Reals:
-        return pair_products(_by_rarity(names, views.published * views.timed), rows, others)
+    def products(view: Matrix, other_view: Matrix | None = None) -> _Measures:
+        return pair_products(view, rows, others, other_view).astype(np.float32)
+
+    def rare_shared(view: Matrix, among: NDArray[np.bool_]) -> _Measures:
+        return products(_by_rarity(scaled_columns(view, among), views.published * views.timed))
+
+    def apart(days: Integers) -> _Days:
+        return np.asarray(np.abs(days[rows] - days[others]) * views.timed, np.int32)
 
     uses, shares = present(views.words), with_values(views.headline, views.headline.data**2)
     places = scaled_columns(views.entities, views.is_place)
@@ -108,18 +120,16 @@ def describe_pairs(views: Views, rows: Integers, others: Integers) -> Pairs:
     return Pairs(
         rows=rows,
         others=others,
-        words=pair_products(views.words, rows, others),
-        common_words=pair_products(uses, rows, others),
-        entities=pair_products(views.entities, rows, others),
-        types=pair_products(views.types, rows, others),
-        headline=np.maximum(
-            pair_products(uses, rows, others, shares), pair_products(shares, rows, others, uses)
-        ),
-        rare_names=rare_shared(scaled_columns(views.words, views.is_name)),
-        rare_people=rare_shared(scaled_columns(views.entities, views.is_person)),
-        other_places=placed[rows] & placed[others] & (pair_products(places, rows, others) == 0),
-        published_apart=np.abs(views.published[rows] - views.published[others]) * views.timed,
-        happened_apart=np.abs(views.happened[rows] - views.happened[others]) * views.timed,
+        words=products(views.words),
+        common_words=products(uses),
+        entities=products(views.entities),
+        types=products(views.types),
+        headline=np.maximum(products(uses, shares), products(shares, uses)),
+        rare_names=rare_shared(views.words, views.is_name),
+        rare_people=rare_shared(views.entities, views.is_person),
+        other_places=placed[rows] & placed[others] & (products(places) == 0),
+        published_apart=apart(views.published),
+        happened_apart=apart(views.happened),
     )
 
 
@@ -141,15 +151,17 @@ def _rivalry(pairs: Pairs, log_odds: Reals, size: int) -> Reals:
     return penalty
 
 
-def _crowdedness(pairs: Pairs, size: int) -> Reals:
+def _crowdedness(pairs: Pairs, days: Integers) -> Reals:
     """From 0 to 1, by report. Look-alikes that come every week make no crowd."""
 
     def tenth_likest(among: NDArray[np.bool_]) -> Reals:
         place = ranks(pairs.rows, pairs.words * among, 15)
-        return np.bincount(pairs.rows, pairs.words * ((place >= 5) & (place < 15)), size) / 10
+        return np.bincount(pairs.rows, pairs.words * ((place >= 5) & (place < 15)), len(days)) / 10
 
     gap = pairs.published_apart
-    excess = tenth_likest(gap <= 2) - tenth_likest(gap > DISTANT_DAYS)
+    distant_share = 1 - (rows_within(days, DISTANT_DAYS) + 1) / len(days)
+    assumed = LOOK_ALIKE * np.clip(1 - 4 * distant_share, 0, 1)
+    excess = tenth_likest(gap <= 2) - np.maximum(tenth_likest(gap > DISTANT_DAYS), assumed)
     return np.clip(2 * excess / CROWD - 1, 0, 1)
 
 

@@ -4,8 +4,9 @@ The code first groups events by their links. A loose event then gets links to a 
 both that group's names and its kind of happening, and the code decides again.
 
 The parts of a story keep saying what happened: the election, the storm, the final. The parts of a
-topic share one name and little else, as with "New Zealand", or go on at the same rate all year, as
-with "earthquakes". A group that proves to be a topic loses its weaker links, and all is repeated.
+topic share one name and little else ("New Zealand"), or go on at one rate all year ("earthquakes"),
+or share no entity ("shootings on New Year's Eve"). A group that proves to be a topic loses its
+weaker links, and all is repeated.
 """
 
 from dataclasses import dataclass
@@ -15,6 +16,7 @@ from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
 from kbuilder.corpus import Integers, Matrix, Reals
+from kbuilder.events.bursts import BACKGROUND_DAYS
 from kbuilder.events.coarsening import coarsen
 from kbuilder.events.code_length import link_graph
 from kbuilder.events.event_links import EventPairs, EventViews
@@ -24,9 +26,11 @@ from kbuilder.events.sparse import by_cell, row_sums, squared_lengths, summed_ro
 HORIZON = 2**19
 RELATED, PER_LINK = 0.05, 0.03  # a pair gets a link for each step of relatedness above the first
 FITS, LINKS_IF_FITS = 0.07, 3  # about what a large group asks of a new member
+BEFORE_DAYS, AFTER_DAYS = 60, 2000  # the fit halves this long before and after a group
 
-STORY = 0.035  # the least that a story's events share besides one name
-LARGE, ROUTINE = 15, 0.005  # a group of more events than this needs at least this much in bursts
+STORY = 0.032  # the least that a story's events share besides one name
+LARGE, ROUTINE = 15, 0.004  # a group of more events than this needs at least this much in bursts
+ANCHOR = 0.025  # the least that they share in entities
 DOUBT = 1.5  # each round multiplies RELATED and FITS by this for the events of a topic
 ROUNDS = 8
 
@@ -74,6 +78,14 @@ def _links_to_groups(
     fit = 2 * np.sqrt((alike - what + 0.001) * (what + 0.015)) * (bursting / (alike + 1e-9)) ** 0.35
     # The sum of a few events still has much in it that is peculiar to one of them.
     fit /= FITS * doubt[event] * (1 + 1 / sizes[group])
+    # Days to the nearest neighbour there. What came before a story is seldom a part of it.
+    days = np.append(pairs.days_apart[outward], pairs.days_apart[inward])
+    named = np.append(pairs.names_year[outward], pairs.names_year[inward])
+    slowness = np.full(len(keys), np.inf)
+    np.minimum.at(
+        slowness, option, days / np.where((rows < others) & ~named, BEFORE_DAYS, AFTER_DAYS)
+    )
+    fit /= 1 + slowness
     links = LINKS_IF_FITS * fit * (strongest(event, fit, 1) & (fit > 1))
     # Only one end asks for these links, so its half is doubled.
     return link_graph(rows, others, (2 * links / neighbours)[option], count)
@@ -82,16 +94,22 @@ def _links_to_groups(
 def _are_topics(events: EventViews, groups: Integers, name_family: Integers) -> NDArray[np.bool_]:
     """By group. Two events are too few to tell."""
     sizes, bursts = np.bincount(groups), _shared(events.bursting, groups)
-    cells = (bursts.data, name_family[bursts.indices], bursts.indptr)
+    # A story that fills most of a short corpus has little to stand out from.
+    covered = np.clip((events.days[-1] - events.days[0]) / BACKGROUND_DAYS, 0.2, 1)
+    cells = (bursts.data / covered, name_family[bursts.indices], bursts.indptr)
     by_name = csr_array(cells, shape=bursts.shape, copy=True)
     by_name.sum_duplicates()
     besides_one_name = (
         row_sums(_shared(events.what, groups))
         + 0.06 * row_sums(_shared(events.types, groups))
-        + 1.5 * (row_sums(bursts) - row_sums(heaviest_cells(by_name, 1)))
+        + 1.5 * (row_sums(by_name) - row_sums(heaviest_cells(by_name, 1)))
     )
-    routine = (sizes > LARGE) & (row_sums(bursts) < ROUTINE)
-    return routine | (sizes > 2) & (besides_one_name < STORY)
+    routine = (sizes > LARGE) & (row_sums(by_name) < ROUTINE)
+    # Each has people and places of its own. Only a sharp burst, as of an epidemic, outweighs that.
+    have_entities = np.bincount(groups, np.diff(events.entities.indptr) > 0) > sizes / 2
+    anchor = row_sums(_shared(events.entities, groups)) + 0.4 * row_sums(bursts)
+    scattered = have_entities & (anchor < ANCHOR)
+    return (sizes > 2) & ((besides_one_name < STORY) | routine | scattered)
 
 
 def _shared(vectors: Matrix, groups: Integers) -> Matrix:

@@ -38,12 +38,11 @@ GIST_NAMES = 0.7  # beside the whole text and the lead, which weigh 1 each
 FOREIGN_NAMES = 0.6  # names make up about this much of the length of an English report's words
 
 _YEAR = re.compile(r"(18|19|20)[0-9]{2}")
-# Capitals do not make these names. They are stems, like the columns.
-_CALENDAR = re.findall(
-    r"\w+",
-    """monday tuesday wednesday thursday friday saturday sunday januari februari march april june
-    juli august septemb octob novemb decemb mon tue wed thu fri jan feb mar apr jun jul aug sep
-    sept oct nov dec pm gmt utc est edt cst cdt mst mdt pst pdt""",
+# Stems that are no names despite their capitals, and that burst whatever happens.
+_CALENDAR = re.compile(
+    "monday|tuesday|wednesday|thursday|friday|saturday|sunday|mon|tue|wed|thu|fri"
+    "|januari|februari|march|april|june|juli|august|septemb|octob|novemb|decemb"
+    "|jan|feb|mar|apr|jun|jul|aug|sept?|oct|nov|dec|pm|gmt|utc|[ecmp][sd]t"
 )
 
 
@@ -88,11 +87,11 @@ def make_views(
         return np.concatenate([np.broadcast_to(values, size) for values, size in sizes])
 
     def as_terms(counts: Matrix) -> Matrix:
-        counts = counts[articles]
-        counts.resize((len(articles), len(stems) + corpus.entities.height))
-        return counts
+        kept, width = counts[articles], len(stems) + corpus.entities.height
+        return csr_array((kept.data, kept.indices, kept.indptr), shape=(len(articles), width))
 
-    is_name = by_term(_are_names(corpus, english & ~copies.notice), True)
+    is_calendar = by_term([bool(_CALENDAR.fullmatch(stem)) for stem in stems], False)
+    is_name = by_term(_are_capitalised(corpus, english & ~copies.notice), True) & ~is_calendar
     english, has_text = english[articles], ~copies.notice[articles]
     title = as_terms(words.title)
     lead = title + scaled_rows(as_terms(words.lead), has_text)
@@ -112,11 +111,12 @@ def make_views(
 
     text, lead = weighted(text), weighted(lead)
     names = unit_rows(scaled_columns(text, is_name))
-    gist = unit_rows(heaviest_cells(text + GIST_NAMES * names + lead, GIST_TERMS))
+    gist = scaled_columns(text + GIST_NAMES * names + lead, ~is_calendar)
+    gist = unit_rows(heaviest_cells(gist, GIST_TERMS))
     named = present(scaled_columns(gist, is_name) + masked(gist, as_terms(words.capitalised)))
-    who_or_where = scaled_columns(named, by_term(~_name_happenings(corpus)))
-    if type_scores is None or "types" in without:
-        type_scores = csr_array((len(corpus), 1), dtype=np.float32)
+    who_or_where = scaled_columns(named, by_term(~_name_happenings(corpus), False))
+    untyped = csr_array(np.zeros((len(corpus), 1), np.float32))
+    types = untyped if type_scores is None or "types" in without else type_scores
     return Views(
         articles=articles,
         published=corpus.days[articles],
@@ -130,7 +130,7 @@ def make_views(
         family=np.unique([stem[:4] for stem in stems], return_inverse=True)[1],
         words=text,
         entities=weighted(mentions),
-        types=unit_rows(type_scores[articles]),
+        types=unit_rows(types[articles]),
         headline=weighted(title) + scaled_rows(lead, np.diff(title.indptr) == 0),
         gist=gist,
         what=gist - masked(gist, who_or_where),
@@ -151,11 +151,11 @@ def _surprise(counts: Matrix, outlet: Integers) -> Matrix:
     return with_values(uses, by_outlet[by_cell(uses, outlet.astype(np.int32)), uses.indices])
 
 
-def _are_names(corpus: Corpus, trusted: NDArray[np.bool_]) -> NDArray[np.bool_]:
+def _are_capitalised(corpus: Corpus, trusted: NDArray[np.bool_]) -> NDArray[np.bool_]:
     """By stem: the trusted articles mostly write it with a capital."""
     words, counted = corpus.words, trusted.astype(np.float32)
     capitalised: NDArray[np.bool_] = counted @ words.capitalised > counted @ words.text / 2
-    return capitalised & np.array([stem not in _CALENDAR for stem in words.stems])
+    return capitalised
 
 
 def _name_happenings(corpus: Corpus) -> NDArray[np.bool_]:

@@ -43,12 +43,12 @@ class Stream:
 
 
 class Grouped:
-    def __init__(self, reports, foreign=(), **options):
-        corpus = told(reports)[0]
+    def __init__(self, reports, foreign=(), kinds=None):
+        corpus = told(reports, kinds=kinds)[0]
         self.labels = np.array([reports[int(place)]["event"] for place in corpus.articles["id"]])
         language = np.where(np.isin(self.labels, foreign), "de", "en")
         self.corpus = replace(corpus, articles=corpus.articles.with_columns(language=language))
-        self.found = group_articles(self.corpus, **options)
+        self.found = group_articles(self.corpus)
 
     def events(self, prefix):
         return sorted(set(self.found.event_of[np.char.startswith(self.labels, prefix)].tolist()))
@@ -97,6 +97,25 @@ def test_a_spell_of_news_from_one_country_is_no_story():
     for day in range(100, 130):
         stream.add(f"country {day}", day, country)
     assert len(Grouped(stream.reports).roots("country")) >= 25
+
+
+def test_incidents_of_one_night_that_share_no_entity_are_no_story():
+    stream = Stream()
+    holiday, towns = stream.words(2), stream.names(8)
+    for town in towns:
+        stream.add(f"incident {town}", 200, [*holiday, town])
+    assert len(Grouped(stream.reports, kinds=dict.fromkeys(towns, "place")).roots("incident")) == 8
+
+
+def test_a_crowd_of_reports_parts_into_its_events():
+    stream = Stream()
+    crisis = [*stream.names(4), *stream.words(12)]
+    for event in "abc":
+        stream.add(f"crisis {event}", 100, crisis, reports=30)
+    grouped = Grouped(stream.reports)
+    assert [len(grouped.events(f"crisis {event}")) for event in "abc"] == [1, 1, 1]
+    assert len(grouped.events("crisis")) == 3
+    assert len(grouped.roots("crisis")) == 1
 
 
 def test_two_editions_of_a_yearly_event_stay_apart():
