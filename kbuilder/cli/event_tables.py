@@ -4,11 +4,12 @@ from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
-from kbuilder.cli.output import print_table, say
+from kbuilder.cli.output import print_table, say, table_width
 
 Event = Mapping[str, Any]
 
-_HEADINGS = ("Id", "When", "Type", "Event", "Participants", "Reports")
+_HEADINGS = ("Id", "When", "Type", "Event", "Reports", "Participants")
+_ROOM_FOR_PARTICIPANTS = 130  # columns
 _PARTICIPANTS = 3
 _DATE_LENGTH = {"year": 4, "month": 7, "day": 10}
 
@@ -24,7 +25,7 @@ def when(event: Event) -> str:
 
 
 def print_events(events: Iterable[Event], title: str | None = None) -> None:
-    print_table(_HEADINGS, map(_row, events), title)
+    _print_rows(map(_row, events), title)
 
 
 def print_stories(stories: Sequence[Event]) -> None:
@@ -34,7 +35,7 @@ def print_stories(stories: Sequence[Event]) -> None:
         rows += [_row(part, "  → " if part["follows"] else "  · ") for part in story["parts"]]
         if story["more_parts"]:
             rows.append(("", "", "", f"  … {story['more_parts']:,} more", "", ""))
-    print_table(_HEADINGS, rows, "Top events")
+    _print_rows(rows, "Top events")
     say()
     say("· a sub-event   → one that follows the one above   ~ dated by publication only", "dim")
 
@@ -61,7 +62,12 @@ def print_differences(differences: Sequence[Mapping[str, Any]], limit: int) -> N
     say(f"Events: {summarise_differences(differences)}.")
 
 
+def _print_rows(rows: Iterable[Sequence[object]], title: str | None) -> None:
+    shown = len(_HEADINGS) - (table_width() < _ROOM_FOR_PARTICIPANTS)
+    print_table(_HEADINGS[:shown], (row[:shown] for row in rows), title)
+
+
 def _row(event: Event, indent: str = "") -> tuple[object, ...]:
     participants = ", ".join(entity["name"] for entity in event["participants"][:_PARTICIPANTS])
     kind = event["types"][0]["name"]
-    return event["id"], when(event), kind, indent + event["name"], participants, event["reports"]
+    return event["id"], when(event), kind, indent + event["name"], event["reports"], participants

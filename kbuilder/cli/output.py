@@ -52,7 +52,11 @@ def print_table(
     if title:
         say()
         say(title, "bold")
-    Console(width=None if sys.stdout.isatty() else _PIPE_WIDTH).print(table)
+    Console(width=table_width()).print(table)
+
+
+def table_width() -> int:
+    return Console().width if sys.stdout.isatty() else _PIPE_WIDTH
 
 
 def print_facts(facts: Mapping[str, object]) -> None:

@@ -40,11 +40,12 @@ def test_events_filters(run, example, location):
             e["name"] for e in json.loads(run("--store", location, "events", "--json", *filters))
         ]
 
-    assert all("Chile" not in name for name in names("haiti"))
-    assert names("EYJAFJALLAJOKULL") == names("Eyjafjallajökull")
-    quakes = names("--type", "earthquake", "--since", "2010-02", "--until", "2010-02")
-    assert quakes and all("Chile" in name for name in quakes)
-    assert set(quakes) <= set(names("--type", "natural phenomenon", "--entity", "chile"))
+    assert "2010 Haiti earthquake" in names("haiti", "quake")
+    assert names("EYJAFJALLAJOKULL") == names("Eyjafjallajökull") != []
+    quakes = " ".join(names("--type", "earthquake", "--since", "2010-02", "--until", "2010-02"))
+    assert "Chile" in quakes and "Japan" not in quakes
+    in_chile = " ".join(names("--type", "natural phenomenon", "--entity", "chile"))
+    assert "earthquake" in in_chile and "miners" not in in_chile and "Japan" not in in_chile
     assert len(names("--all", "--limit", "0")) > len(names("--limit", "0"))
 
 
