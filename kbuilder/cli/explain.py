@@ -26,10 +26,9 @@ def explain(
 ) -> None:
     """Say why an article is in its event, or why two articles are together or apart."""
     from kbuilder.cli.output import print_json, say, warn
-    from kbuilder.pipeline.explain import explain_articles
 
     with opened(store) as kb:
-        account = kb.read(lambda: explain_articles(kb.store, article, other))
+        account = kb.explain(article, other)
     if as_json:
         print_json(account)
         return

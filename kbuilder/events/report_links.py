@@ -17,12 +17,12 @@ from kbuilder.corpus import Integers, Matrix, Reals
 from kbuilder.events.bursts import BACKGROUND_DAYS, rows_within, uses_within
 from kbuilder.events.code_length import link_graph
 from kbuilder.events.neighbours import find_neighbours, pair_products, ranks, strongest
-from kbuilder.events.sparse import present, scaled_columns, with_values
+from kbuilder.events.sparse import present, scaled_columns, unit_rows, with_values
 from kbuilder.events.views import Views
 
 HORIZON = 2**14
 CANDIDATES = 100
-LINKED = 20  # of the candidates, at most
+LINKED = 18  # of the candidates, at most
 
 PRIOR = -2.7  # log odds, before the evidence
 HOPELESS = -3.0
@@ -31,7 +31,7 @@ LONGEST_DAYS = 270  # well short of a year, so that no link joins two editions o
 
 RARE = 8  # a name counts half with this many other uses, or with RARE_SHARE of all reports
 RARE_SHARE = 1 / 120
-CROWD = 0.03  # how far the likeness of nearby reports exceeds that of distant ones in a crowd
+CROWD = 0.02  # how far the likeness of nearby reports exceeds that of distant ones in a crowd
 LOOK_ALIKE = 0.15  # the likeness of distant reports is taken to be this if there are hardly any
 CROWD_WORDS = 4  # headlines that share fewer may share no more than a name
 
@@ -47,7 +47,8 @@ class Pairs:
     rows: Integers  # sorted
     others: Integers
     words: _Measures  # cosine
-    common_words: _Measures  # how many they share
+    plain_words: _Measures  # cosine, without the names
+    shared_words: _Measures  # how many
     entities: _Measures  # cosine
     types: _Measures  # cosine
     headline: _Measures  # the share of one headline that the other report bears out
@@ -121,7 +122,8 @@ def describe_pairs(views: Views, rows: Integers, others: Integers) -> Pairs:
         rows=rows,
         others=others,
         words=products(views.words),
-        common_words=products(uses),
+        plain_words=products(unit_rows(scaled_columns(views.words, ~views.is_name))),
+        shared_words=products(uses),
         entities=products(views.entities),
         types=products(views.types),
         headline=np.maximum(products(uses, shares), products(shares, uses)),
@@ -167,11 +169,12 @@ def _crowdedness(pairs: Pairs, days: Integers) -> Reals:
 
 def _crowd_links(pairs: Pairs, among: NDArray[np.bool_], size: int) -> Reals:
     rows, others = pairs.rows, pairs.others
-    near = pairs.words * (1 + pairs.published_apart) ** -0.6
-    near *= (1 + np.minimum(pairs.happened_apart, 3)) ** -0.15
+    # A crowd's names are much the same throughout, so its other words count again.
+    near = (pairs.words + pairs.plain_words) * (1 + pairs.published_apart) ** -0.45
+    near *= (1 + np.minimum(pairs.happened_apart, 3)) ** -0.3
     usual = np.bincount(rows, near * strongest(rows, near, LINKED), size) / LINKED + 1e-9
-    among = among & (pairs.common_words >= CROWD_WORDS)
+    among = among & (pairs.shared_words >= CROWD_WORDS)
     # A round-up is near to everything, and would join events that are otherwise apart.
-    chosen = strongest(rows, among * near / usual[others], LINKED)
+    chosen = strongest(rows, among * near / usual[others] ** 1.5, LINKED)
     links: Reals = 2 * chosen * near / np.sqrt(usual[rows] * usual[others])
     return links

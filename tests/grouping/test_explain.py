@@ -9,7 +9,6 @@ from kbuilder.cli import app
 from kbuilder.errors import KBuilderError
 from kbuilder.knowledge_base import KnowledgeBase
 from kbuilder.pipeline import explain
-from kbuilder.pipeline.explain import explain_articles
 
 QUAKE, QUAKE_TOO, TELETHON, UNRELATED = "news-002", "news-003", "news-008", "news-010"
 
@@ -17,11 +16,11 @@ QUAKE, QUAKE_TOO, TELETHON, UNRELATED = "news-002", "news-003", "news-008", "new
 @pytest.fixture
 def asked(built_example):
     with KnowledgeBase(built_example) as kb:
-        yield lambda *ids: kb.read(lambda: explain_articles(kb.store, *ids))
+        yield kb.explain
 
 
 def test_one_article(example):
-    account = example.read(lambda: explain_articles(example.store, QUAKE))
+    account = example.explain(QUAKE)
     event = account["articles"][0]["event"]
     assert 0 < account["event_bits"] <= event["bits"] + 1
     assert {close["event"]["id"] for close in account["closest_inside"]} == {event["id"]}
@@ -52,9 +51,9 @@ def test_a_large_store_is_measured_in_part_and_says_so(asked, monkeypatch):
 
 
 def test_edits_are_mentioned(example):
-    articles = example.read(lambda: explain_articles(example.store, QUAKE, UNRELATED))["articles"]
+    articles = example.explain(QUAKE, UNRELATED)["articles"]
     example.merge(*(article["event"]["id"] for article in articles))
-    account = example.read(lambda: explain_articles(example.store, UNRELATED, QUAKE))
+    account = example.explain(UNRELATED, QUAKE)
     assert account["relation"] == "same event"
     assert account["event_bits"] < 0
     assert any("edits" in note for note in account["notes"])
