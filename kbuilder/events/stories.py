@@ -29,7 +29,7 @@ FITS, LINKS_IF_FITS = 0.07, 3  # about what a large group asks of a new member
 BEFORE_DAYS, AFTER_DAYS = 60, 2000  # the fit halves this long before and after a group
 
 STORY = 0.032  # the least that a story's events share besides one name
-LARGE, ROUTINE = 15, 0.004  # a group of more events than this needs at least this much in bursts
+LARGE, ROUTINE = 15, 0.003  # a group of more events than this needs at least this much in bursts
 ANCHOR = 0.025  # the least that they share in entities
 DOUBT = 1.5  # each round multiplies RELATED and FITS by this for the events of a topic
 ROUNDS = 8
