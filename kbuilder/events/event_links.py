@@ -27,6 +27,7 @@ from kbuilder.events.views import GIST_TERMS, Views
 CANDIDATES = 40
 LINKED = 30  # of the candidates, at most
 HALVING_DAYS = 300
+SAME_PLACES = 0.05  # cosine
 NEW_YEAR_DAYS = 30  # events this close may name two years and still be one story
 
 # A preview or a look-back that names the year of another event counts as this near and as bursting.
@@ -44,6 +45,7 @@ class EventViews:
     what: Matrix  # the cells of `gist` that say what happened, as against who and where
     bursting: Matrix  # the cells of `gist`, each times its burst
     entities: Matrix
+    places: Matrix
     types: Matrix
 
 
@@ -84,6 +86,7 @@ def view_events(views: Views, event_of: Integers, days: Integers) -> EventViews:
         what=masked(gist, with_values(mostly_what, mostly_what.data > 0)),
         bursting=with_values(gist, gist.data * bursts),
         entities=unit_rows(summed(views.entities)),
+        places=unit_rows(summed(scaled_columns(views.entities, views.is_place))),
         types=unit_rows(summed(views.types)),
     )
 
@@ -99,7 +102,11 @@ def relate_events(events: EventViews) -> EventPairs:
     bursting = pair_products(events.bursting, rows, others) / (alike + 1e-9)
     share_a_name = pair_products(events.gist - events.what, rows, others) > 0
     related = alike + 0.3 * pair_products(events.entities, rows, others)
-    related *= np.maximum(bursting, NAMED_BURST * named) ** 0.25
+    placed = np.diff(events.places.indptr) > 0
+    elsewhere = placed[rows] & placed[others]
+    elsewhere &= pair_products(events.places, rows, others) < SAME_PLACES
+    # Events in different places are look-alikes, unless much of what they share is in a burst.
+    related *= np.maximum(bursting, NAMED_BURST * named) ** np.where(elsewhere, 0.6, 0.25)
     related *= np.where(share_a_name, 1, 0.5) / (1 + gap / HALVING_DAYS)
     return EventPairs(rows, others, related * strongest(rows, related, LINKED), gap, named)
 
