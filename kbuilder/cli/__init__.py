@@ -2,6 +2,7 @@
 
 import sys
 from importlib import import_module
+from typing import Annotated
 
 import typer
 
@@ -30,8 +31,21 @@ for _name in COMMANDS:
     app.add_typer(import_module(f"kbuilder.cli.{_name}").app)
 
 
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        from importlib.metadata import version
+
+        print(f"kbuilder {version('kbuilder')}")
+        raise typer.Exit
+
+
 @app.callback()
-def _options(store: StoreOption = None) -> None:
+def _options(
+    store: StoreOption = None,
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, help="Print the version.")
+    ] = False,
+) -> None:
     """Turn dated news into a knowledge base of named events."""
     leading_store.set(store)
 
