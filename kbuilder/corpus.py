@@ -118,10 +118,12 @@ class _WordCounter:
 
     def by_stem(self, order: Integers) -> Words:
         width = max(len(self._columns), 1)
-        for part in self._parts:
-            for counts in part:
-                counts.resize((counts.shape[0], width))
-        title, lead, text = (csr_array(vstack(part, format="csr"))[order] for part in self._parts)
+
+        def stacked(batches: list[Matrix]) -> Matrix:
+            wide = [csr_array((m.data, m.indices, m.indptr), (m.shape[0], width)) for m in batches]
+            return csr_array(vstack(wide, format="csr"))[order]
+
+        title, lead, text = map(stacked, self._parts)
         written = list(self._columns) or [""]
         lowered = [word.lower() for word in written]
         vocabulary = pl.DataFrame(

@@ -1,4 +1,4 @@
-"""What coarsening yields: which event each article reports, and which events are parts of others."""
+"""What coarsening yields: the event that each article reports, and the parts of each event."""
 
 from dataclasses import dataclass
 from functools import cached_property

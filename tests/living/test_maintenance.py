@@ -91,7 +91,8 @@ def test_other_tools_nodes_survive_everything_and_are_never_exported(example, bu
     example.store.query(
         """MATCH (ours:KBuilder:Event {id: $tower}) SET ours.note = 'checked'
         CREATE (:Entity {id: 'x', name: 'FOREIGN'})-[:PARTICIPATED_IN]->(ours),
-            (:Article {id: $article, title: 'FOREIGN'})-[:REPORTS]->(:Event {id: $quake, name: 'FOREIGN'})""",
+            (:Article {id: $article, title: 'FOREIGN'})
+                -[:REPORTS]->(:Event {id: $quake, name: 'FOREIGN'})""",
         {"tower": tower["id"], "quake": quake["id"], "article": HAITI_QUAKE},
         write=True,
     )
