@@ -92,7 +92,7 @@ def showing_progress() -> Iterator[None]:
             bars.remove_task(task)
             if not bars.tasks and not bars.disable:
                 bars.stop()
-        if (seconds := time.perf_counter() - began) >= _WORTH_LOGGING:
+        if (seconds := time.perf_counter() - began) >= _WORTH_LOGGING and not bars.tasks:
             warn(f"{description}: {seconds:.1f} s")
 
     token = watcher.set(show)

@@ -173,14 +173,17 @@ def _compose(noun: str, phrase: _Phrase, uses: list[_Use], story: Story) -> str 
     text = re.sub(r"\bcrashes$", "crash", text)  # most often the verb
     if is_series or (noun in ALWAYS_SEVERAL and (len(phrase) == 1 or noun not in FIXTURES)):
         text = re.sub(rf"\b{noun}$", plural(noun), text)
+    stated = _stated_year(uses)
+    is_past = stated.isdigit() and int(stated) < story.reports[0].day.year
     if text.islower():
+        if is_past and noun in FIXTURES:
+            return None  # the places in later news need not be where it was held
         anchored = _with_owner(noun, text, uses, story) or _with_place(noun, text, story)
         if anchored is None and (len(phrase) == 1 or noun not in EPISODES | POLICIES):
             return None
         text = anchored or text
-    stated = _stated_year(uses)
     is_unseen = noun in INCIDENTS and not any(use[1].is_new for use in uses[: len(uses) // 2 + 1])
-    if is_unseen or (stated.isdigit() and int(stated) < story.reports[0].day.year):
+    if is_unseen or is_past:
         # The reports tell of what followed, such as a trial, and the event may be decades old.
         return f"Aftermath of the {f'{stated} {text}'.lstrip()} ({story.years})"
     if noun == "league" and not stated:
