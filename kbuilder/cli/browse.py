@@ -23,7 +23,7 @@ _RELATED = {"earlier": "Happened after", "later": "Happened before", "parts": "S
 def events(
     text: Annotated[
         list[str] | None,
-        typer.Argument(metavar="[TEXT]...", help="Words in the event's name or keywords."),
+        typer.Argument(metavar="[TEXT]...", help="Words in its name, keywords or participants."),
     ] = None,
     since: SinceOption = None,
     until: UntilOption = None,

@@ -69,7 +69,7 @@ def export(
         str | None, typer.Option(metavar="NAME", help="Events that this entity took part in.")
     ] = None,
     search: Annotated[
-        str | None, typer.Option(metavar="WORDS", help="Events with these in name or keywords.")
+        str | None, typer.Option(metavar="WORDS", help="As in `kbuilder events WORDS`.")
     ] = None,
     top_tenth: Annotated[
         bool, typer.Option("--top-tenth", help="The tenth of all events with the highest gain.")

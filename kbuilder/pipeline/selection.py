@@ -8,14 +8,17 @@ import polars as pl
 from kbuilder.pipeline.lookup import find_entity, folded, require_build
 from kbuilder.pipeline.typing import types_under
 from kbuilder.store import Store
+from kbuilder.store.schema.entities import ENTITY
 from kbuilder.store.schema.events import CONFIDENT, EVENT, HAS_TYPE, PARTICIPATED_IN
+
+_MAIN_INVOLVEMENT = 0.3
 
 
 @dataclass(frozen=True)
 class EventFilter:
     """An event has to meet all that are given."""
 
-    text: str | None = None  # each word is in the event's name or keywords
+    text: str | None = None  # each word is in the event's name, keywords or main participants
     since: date | None = None
     until: date | None = None
     type: str | None = None  # its first type is this one, or a narrower one
@@ -39,14 +42,24 @@ def select_events(store: Store, wanted: EventFilter) -> pl.DataFrame:
     if wanted.until:
         tests.append(pl.col("start_date") <= wanted.until)
     described = folded(pl.concat_list("name", "keywords").list.join(" "))
-    for word in (wanted.text or "").split():
-        tests.append(described.str.contains(folded(pl.lit(word)), literal=True))
+    if words := (wanted.text or "").split():
+        entities = store.read(ENTITY, ["id", "name"]).with_columns(folded(pl.col("name")))
+        for word in map(folded, map(pl.lit, words)):
+            involving = pl.col("id").is_in(_events_involving(store, entities, word).implode())
+            tests.append(described.str.contains(word, literal=True) | involving)
     return store.read(EVENT, where=None if ids is None else {"id": ids}).filter(tests)
 
 
 def best_first(types: pl.DataFrame) -> pl.DataFrame:
     """Rows of HAS_TYPE with each event's first type ahead of its others."""
     return types.sort("score", "type", descending=[True, False])
+
+
+def _events_involving(store: Store, entities: pl.DataFrame, word: pl.Expr) -> pl.Series:
+    """Events with a main participant whose name has this whole word."""
+    named = entities.filter(pl.col("name").str.split(" ").list.contains(word))["id"].to_list()
+    roles = store.read(PARTICIPATED_IN, where={"entity": named})
+    return roles.filter(pl.col("involvement") >= _MAIN_INVOLVEMENT)["event"]
 
 
 def _events_led_by(store: Store, types: set[str]) -> set[str]:
