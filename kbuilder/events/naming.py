@@ -140,6 +140,8 @@ class _Namer:
                 lift = max(story.share_using(word) / self._vocabulary.share(word) for word in words)
                 if lift >= caution * SUBJECT_LIFT:
                     merits.append((count * len(words) * np.log(lift), subject))
+        if not merits and names and story.types and story.types[0] != "event":
+            merits.append((0, story.types[0]))
         if not merits:
             return f"{story.years} events involving {names}" if names else None
         subject = max(merits)[1]
