@@ -9,22 +9,22 @@ from kbuilder.events.naming_headlines import clean_headline, name_from_lead, sha
 HEADLINE = "Ferry sinks off the coast"
 
 
-def named(reports, wholes=None, kinds=None):
+def named(reports, wholes=None, kinds=None, first_type="event"):
     """Names by event. Every entity takes part in every event, in the order of `kinds`."""
     corpus, hierarchy, number = told(reports, wholes, kinds)
     entities = [corpus.entities["name"].index_of(name) for name in kinds or {}]
     rows = [(event, entity) for event in number.values() for entity in entities]
     participants = pl.DataFrame(rows, {"event": pl.Int64, "entity": pl.Int64}, orient="row")
-    types = pl.DataFrame({"event": list(number.values()), "name": "event"})
+    types = pl.DataFrame({"event": list(number.values()), "name": first_type})
     names = name_events(corpus, hierarchy, date_events(corpus, hierarchy), types, participants)
     return dict(zip(number, names, strict=True))
 
 
-def story(*leads, year=2010, days_apart=1, **kinds):
+def story(*leads, year=2010, days_apart=1, first_type="event", **kinds):
     days = pl.date_range(pl.date(year, 1, 12), pl.date(year, 12, 31), f"{days_apart}d", eager=True)
     reports = [report(n, str(days[n]), lead) for n, lead in enumerate(leads)]
     kinds = {name.replace("_", " "): kind for name, kind in kinds.items()}
-    return named(reports, {"story": range(len(leads))}, kinds)["story"]
+    return named(reports, {"story": range(len(leads))}, kinds, first_type)["story"]
 
 
 @pytest.mark.parametrize(
@@ -154,6 +154,7 @@ def test_a_story_without_a_noun_is_only_described():
     leads = [f"Ann Lee attacks Congress in speech number {n}." for n in range(6)]
     kinds = {"Ann_Lee": "person", "Congress": "organisation"}
     assert story(*leads, **kinds) == "2010 events involving Ann Lee and Congress"
+    assert story(*leads, first_type="dispute", **kinds) == "Ann Lee and Congress: dispute (2010)"
     assert story(*leads[:2], **kinds).endswith(", and related events")
 
 
