@@ -21,6 +21,8 @@ from kbuilder.store.schema.events import EVENT, REPORTS
 # Word rates and peaks need context on each side: this many articles, and at least this long.
 _CONTEXT_ARTICLES = 2_000
 _CONTEXT_TIME = timedelta(days=90)
+# A large batch can afford more, which keeps its stories closer to those of a full build.
+_CONTEXT_PER_ARTICLE = 12
 
 
 @dataclass(frozen=True)
@@ -46,7 +48,8 @@ def read_scope(store: Store, update: Update) -> Scope:
     days = [*articles.filter(is_touched)["published"], *left.unpivot()["value"]]
     period = (min(days), max(days))
     gone = update.articles if update.retracting else set()
-    context = _in_and_around(articles.filter(~pl.col("id").is_in(list(gone))), period)
+    reach = max(_CONTEXT_ARTICLES, _CONTEXT_PER_ARTICLE * len(update.articles) * update.regroup)
+    context = _in_and_around(articles.filter(~pl.col("id").is_in(list(gone))), period, reach)
     old = EventGraph.read(store, reported | _events_of(store, context))
     built = set(old[REPORTS]["article"])
     return Scope(
@@ -72,9 +75,9 @@ def _events_of(store: Store, articles: Collection[str]) -> set[str]:
     return set(store.read(REPORTS, ["event"], {"article": articles})["event"])
 
 
-def _in_and_around(articles: pl.DataFrame, period: tuple[date, date]) -> set[str]:
+def _in_and_around(articles: pl.DataFrame, period: tuple[date, date], count: int) -> set[str]:
     def is_near(gap: pl.Expr) -> pl.Expr:
-        reach = gap.filter(gap > timedelta()).bottom_k(_CONTEXT_ARTICLES).max()
+        reach = gap.filter(gap > timedelta()).bottom_k(count).max()
         return gap <= pl.max_horizontal(reach, _CONTEXT_TIME)
 
     day = pl.col("published")
