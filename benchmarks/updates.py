@@ -47,9 +47,8 @@ def main(
 
         def print_score(how: str) -> None:
             if labels:
-                print(
-                    f"story.b3 {how}: {evaluate_labels(kb.store, labels).scores['story.bcubed.f1']:.3f}"
-                )
+                score = evaluate_labels(kb.store, labels).scores["story.bcubed.f1"]
+                print(f"Stories' B-cubed F1 {how}: {score:.3f}")
 
         cut = len(lines) - max(1, len(lines) // 100)
         full = build(lines[:cut])
