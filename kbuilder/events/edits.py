@@ -11,12 +11,12 @@ from typing import Any
 import numpy as np
 
 from kbuilder.corpus import Corpus, Integers
+from kbuilder.events.grouping import ALONE
 from kbuilder.events.hierarchy import NO_PARENT, Hierarchy
 
 Edit = tuple[str, Mapping[str, Any]]  # an action and its arguments
 
 _VOUCHED_FOR = 1.0
-_LONE_REPORT = 0.25
 
 
 @dataclass
@@ -160,9 +160,7 @@ def _tidied(hierarchy: Hierarchy) -> Hierarchy:
         else:
             break
     lone = (parts == 0) & (reports == 1)
-    confidence = np.where(
-        lone, np.minimum(hierarchy.confidence, _LONE_REPORT), hierarchy.confidence
-    )
+    confidence = np.where(lone, np.minimum(hierarchy.confidence, ALONE), hierarchy.confidence)
     renumber = np.append(np.cumsum(kept) - 1, NO_PARENT)
     return replace(
         hierarchy,
