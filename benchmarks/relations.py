@@ -21,10 +21,10 @@ import polars as pl
 from kbuilder.corpus import Corpus
 from kbuilder.evaluation.drop import score_entities
 from kbuilder.knowledge_base import KnowledgeBase
-from kbuilder.pipeline.entity_lists import load_entities
-from kbuilder.pipeline.loading import load_corpus
-from kbuilder.pipeline.relations import find_relations
-from kbuilder.pipeline.relations_evaluation import evaluate_relations, linked_truth
+from kbuilder.pipeline.articles.loading import load_corpus
+from kbuilder.pipeline.entities.lists import load_entities
+from kbuilder.pipeline.relations.evaluation import evaluate_relations, linked_truth
+from kbuilder.pipeline.relations.stored import find_relations
 from kbuilder.relations.confidence import (
     EXACT_NODES,
     SAMPLES,

@@ -18,7 +18,7 @@ import typer
 from xopen import xopen
 
 from kbuilder import KBuilderError, KnowledgeBase
-from kbuilder.pipeline.evaluation import evaluate_labels
+from kbuilder.pipeline.events.evaluation import evaluate_labels
 from kbuilder.pipeline.transfer import is_empty
 
 

@@ -7,14 +7,14 @@ from kbuilder.errors import KBuilderError
 
 if TYPE_CHECKING:
     from kbuilder.knowledge_base import KnowledgeBase
+    from kbuilder.pipeline.events.selection import EventFilter
     from kbuilder.pipeline.export import ExportOptions
-    from kbuilder.pipeline.selection import EventFilter
 
 __all__ = ["EventFilter", "ExportOptions", "KBuilderError", "KnowledgeBase"]
 
 # Imported on first use, so that `kbuilder --help` starts at once.
 _HOMES = {
-    "EventFilter": "kbuilder.pipeline.selection",
+    "EventFilter": "kbuilder.pipeline.events.selection",
     "ExportOptions": "kbuilder.pipeline.export",
     "KnowledgeBase": "kbuilder.knowledge_base",
 }

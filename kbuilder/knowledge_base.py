@@ -19,10 +19,10 @@ if TYPE_CHECKING:
     import networkx
     import rdflib
 
-    from kbuilder.pipeline.browsing import Order
+    from kbuilder.pipeline.articles.ingest import IngestReport
     from kbuilder.pipeline.build import BuildReport
+    from kbuilder.pipeline.events.listing import Order
     from kbuilder.pipeline.export import ExportOptions
-    from kbuilder.pipeline.ingest import IngestReport
     from kbuilder.pipeline.invariants import Violation
     from kbuilder.rdf.sparql import Results
     from kbuilder.sources.discovery import Sources
@@ -42,7 +42,7 @@ class KnowledgeBase:
 
     def ingest(self, sources: Sources, **options: Any) -> IngestReport:
         """Store the articles of files, folders, feed URLs or an iterable of dicts."""
-        from kbuilder.pipeline.ingest import ingest
+        from kbuilder.pipeline.articles.ingest import ingest
         from kbuilder.sources.options import ReadOptions
 
         return ingest(self.store, self.settings, sources, ReadOptions(**options))
@@ -66,8 +66,8 @@ class KnowledgeBase:
         limit: int | None = None,
     ) -> list[Record]:
         """Confident events that meet every condition; with `all`, doubtful ones too."""
-        from kbuilder.pipeline.browsing import list_events
-        from kbuilder.pipeline.selection import EventFilter
+        from kbuilder.pipeline.events.listing import list_events
+        from kbuilder.pipeline.events.selection import EventFilter
 
         wanted = EventFilter(text, since, until, type, entity)
         wanted = replace(wanted, min_confidence=0) if all else wanted
@@ -75,7 +75,7 @@ class KnowledgeBase:
 
     def event(self, event_id: str) -> Record:
         """One event with its chain, parts and articles. A former id gives its successor."""
-        from kbuilder.pipeline.browsing import event_details
+        from kbuilder.pipeline.events.listing import event_details
 
         return self.read(lambda: event_details(self.store, event_id))
 
@@ -83,7 +83,7 @@ class KnowledgeBase:
         self, name: str, since: date | None = None, until: date | None = None, limit: int = 0
     ) -> Record:
         """One entity with its profiles, peaks, events and relations."""
-        from kbuilder.pipeline.relations_profile import describe_entity
+        from kbuilder.pipeline.relations.profile import describe_entity
 
         return self.read(
             lambda: describe_entity(self.store, self.settings, name, since, until, limit)
@@ -98,25 +98,25 @@ class KnowledgeBase:
         limit: int = 0,
     ) -> list[Record]:
         """Dynamic relations: all, those of one entity, or those of a pair."""
-        from kbuilder.pipeline.relations_listing import list_relations
+        from kbuilder.pipeline.relations.listing import list_relations
 
         return self.read(lambda: list_relations(self.store, entity, other, since, until, limit))
 
     def explain(self, article_id: str, other_id: str | None = None) -> Record:
         """Why an article is in its event, or why two are together or apart."""
-        from kbuilder.pipeline.explain import explain_articles
+        from kbuilder.pipeline.events.explain import explain_articles
 
         return self.read(lambda: explain_articles(self.store, article_id, other_id))
 
     def cypher(self, query: str, /, **parameters: Any) -> list[Record]:
         """Run Cypher that only reads, or a named query."""
-        from kbuilder.pipeline.query_cypher import cypher
+        from kbuilder.pipeline.cypher import cypher
 
         return self.read(lambda: cypher(self.store, query, parameters))
 
     def sparql(self, query: str) -> Results:
         """Query every event that is not hidden. The results are pyoxigraph's."""
-        from kbuilder.pipeline.query_sparql import sparql
+        from kbuilder.pipeline.sparql import sparql
 
         return self.read(lambda: sparql(self.store, self.settings, query))
 
@@ -151,33 +151,33 @@ class KnowledgeBase:
 
     def diff(self) -> list[Record]:
         """What the last build changed."""
-        from kbuilder.pipeline.differences import last_differences
+        from kbuilder.pipeline.events.differences import last_differences
 
         return self.read(lambda: last_differences(self.store)).to_dicts()
 
     def merge(self, *event_ids: str) -> int:
         """Like the other edits, it applies at once and returns a number for `undo`."""
-        from kbuilder.pipeline.curation import merge_events
+        from kbuilder.pipeline.events.curation import merge_events
 
         return merge_events(self.store, event_ids)
 
     def split(self, event_id: str, *leaving: str) -> int:
-        from kbuilder.pipeline.curation import split_event
+        from kbuilder.pipeline.events.curation import split_event
 
         return split_event(self.store, event_id, leaving)
 
     def rename(self, event_id: str, name: str) -> int:
-        from kbuilder.pipeline.curation import rename_event
+        from kbuilder.pipeline.events.curation import rename_event
 
         return rename_event(self.store, event_id, name)
 
     def retype(self, event_id: str, type: str) -> int:
-        from kbuilder.pipeline.curation import retype_event
+        from kbuilder.pipeline.events.curation import retype_event
 
         return retype_event(self.store, event_id, type)
 
     def hide(self, event_id: str) -> int:
-        from kbuilder.pipeline.curation import hide_event
+        from kbuilder.pipeline.events.curation import hide_event
 
         return hide_event(self.store, event_id)
 
@@ -187,12 +187,12 @@ class KnowledgeBase:
         return self.read(lambda: list_edits(self.store))
 
     def undo(self, number: int) -> str:
-        from kbuilder.pipeline.curation import undo_edit
+        from kbuilder.pipeline.events.curation import undo_edit
 
         return undo_edit(self.store, number)
 
     def retract(self, *article_ids: str, source: str | None = None) -> int:
-        from kbuilder.pipeline.retraction import retract
+        from kbuilder.pipeline.articles.retraction import retract
 
         return retract(self.store, article_ids, source)
 

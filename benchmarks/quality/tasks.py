@@ -15,9 +15,9 @@ from kbuilder.evaluation.ratios import Scores
 from kbuilder.evaluation.structure import labelled, score_structure
 from kbuilder.events.hierarchy import NO_PARENT
 from kbuilder.knowledge_base import KnowledgeBase
-from kbuilder.pipeline.ingest import ingest
-from kbuilder.pipeline.loading import load_corpus
-from kbuilder.pipeline.typing import type_articles
+from kbuilder.pipeline.articles.ingest import ingest
+from kbuilder.pipeline.articles.loading import load_corpus
+from kbuilder.pipeline.types.stored import type_articles
 from kbuilder.store.schema.articles import ARTICLE
 
 _ARTICLES = ("articles.*", "news.*")

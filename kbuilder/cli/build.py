@@ -100,7 +100,7 @@ def diff(
 def _print_build(kb: KnowledgeBase, report: BuildReport, dry_run: bool, as_json: bool) -> None:
     from kbuilder.cli.event_tables import print_differences, print_stories, summarise_differences
     from kbuilder.cli.output import print_json, say, warn
-    from kbuilder.pipeline.browsing import top_stories
+    from kbuilder.pipeline.events.listing import top_stories
 
     differences = report.differences.to_dicts()
     if as_json:

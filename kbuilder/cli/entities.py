@@ -33,7 +33,7 @@ def listing(
         leading_store.set(store or leading_store.get())
         return
     from kbuilder.cli.output import print_json, print_table, warn
-    from kbuilder.pipeline.entity_listing import list_entities
+    from kbuilder.pipeline.entities.listing import list_entities
 
     with opened(store) as kb:
         found = kb.read(lambda: list_entities(kb.store, search, kind, listed=listed, limit=limit))
@@ -62,7 +62,7 @@ def load(
 ) -> None:
     """Link stored and future articles to your own list of entities."""
     from kbuilder.cli.output import say, warn
-    from kbuilder.pipeline.entity_lists import load_entities
+    from kbuilder.pipeline.entities.lists import load_entities
 
     with opened(store) as kb:
         report = load_entities(kb.store, kb.settings, file)
@@ -78,7 +78,7 @@ def unload(
 ) -> None:
     """Withdraw a list."""
     from kbuilder.cli.output import say
-    from kbuilder.pipeline.entity_lists import unload_entities
+    from kbuilder.pipeline.entities.lists import unload_entities
 
     with opened(store) as kb:
         say(f"Entries withdrawn: {unload_entities(kb.store, kb.settings, file):,}.")
@@ -91,7 +91,7 @@ def merge(
     store: StoreOption = None,
 ) -> None:
     """Make several entities one."""
-    from kbuilder.pipeline.entity_edits import merge_entities
+    from kbuilder.pipeline.entities.curation import merge_entities
 
     with opened(store) as kb:
         _report("Merged.", merge_entities(kb.store, kb.settings, entity, others))
@@ -113,7 +113,7 @@ def split(
     store: StoreOption = None,
 ) -> None:
     """Make a new entity of some variants, or of the mentions in some articles."""
-    from kbuilder.pipeline.entity_edits import split_entity
+    from kbuilder.pipeline.entities.curation import split_entity
 
     with opened(store) as kb:
         number = split_entity(
@@ -129,7 +129,7 @@ def alias(
     store: StoreOption = None,
 ) -> None:
     """Give an entity more names."""
-    from kbuilder.pipeline.entity_edits import alias_entity
+    from kbuilder.pipeline.entities.curation import alias_entity
 
     with opened(store) as kb:
         _report("Added.", alias_entity(kb.store, kb.settings, entity, names))
@@ -141,7 +141,7 @@ def block(
     store: StoreOption = None,
 ) -> None:
     """Stop something from being an entity."""
-    from kbuilder.pipeline.entity_edits import block_entities
+    from kbuilder.pipeline.entities.curation import block_entities
 
     with opened(store) as kb:
         _report("Blocked.", block_entities(kb.store, kb.settings, names))

@@ -84,7 +84,7 @@ def export(
     """Write the events as RDF, JSON Lines, GraphML or CSV."""
     from kbuilder.cli.output import warn
     from kbuilder.pipeline import export as exports
-    from kbuilder.pipeline.selection import EventFilter
+    from kbuilder.pipeline.events.selection import EventFilter
     from kbuilder.store.schema.events import CONFIDENT
 
     by_default = min_confidence is None and not everything

@@ -15,7 +15,7 @@ from kbuilder.sources.options import DateOrder, Format, ReadOptions
 
 if TYPE_CHECKING:
     from kbuilder.knowledge_base import KnowledgeBase
-    from kbuilder.pipeline.ingest import IngestReport
+    from kbuilder.pipeline.articles.ingest import IngestReport
 
 app = typer.Typer()
 
@@ -121,7 +121,7 @@ def run_ingest(
 ) -> IngestReport:
     """Ingest with the flags' values, and print the counts: with "log", on standard error."""
     from kbuilder.cli.output import print_json, say, warn
-    from kbuilder.pipeline.ingest import IngestReport, ingest
+    from kbuilder.pipeline.articles.ingest import IngestReport, ingest
 
     if attention and not attention.exists():
         raise KBuilderError(f"{attention} does not exist. Check the path.")
@@ -132,7 +132,7 @@ def run_ingest(
     lines = [_summary(report)] if sources else []
     counts = asdict(report) | {"rejections": [row._asdict() for row in report.rejections]}
     if attention:
-        from kbuilder.pipeline.attention import ingest_attention
+        from kbuilder.pipeline.relations.attention import ingest_attention
 
         counts["attention"] = ingest_attention(kb.store, kb.settings, attention, reading)
         lines.append(f"Attention: {counts['attention']:,} counts stored.")

@@ -50,9 +50,9 @@ def cypher(
 ) -> None:
     """Query the graph with Cypher."""
     from kbuilder.cli.output import print_json, print_table, warn
-    from kbuilder.pipeline import query_cypher
+    from kbuilder.pipeline import cypher as queries
 
-    named = query_cypher.named_queries()
+    named = queries.named_queries()
     if listing or query is None:
         rows = [
             {"name": one.name, "parameters": list(one.parameters), "question": one.question}
@@ -70,7 +70,7 @@ def cypher(
                 values[name] = text
         source = _text(query, ".cypher")
         with opened(store) as kb:
-            run = partial(query_cypher.cypher, kb.store, source, values, write=write)
+            run = partial(queries.cypher, kb.store, source, values, write=write)
             rows = run() if write else kb.read(run)
     if as_json:
         print_json(rows)
@@ -114,17 +114,15 @@ def sparql(
 
     from kbuilder.cli.output import print_table, say
     from kbuilder.exports.destination import destination
-    from kbuilder.pipeline import query_sparql
     from kbuilder.pipeline.export import ALL_EVENTS, ExportOptions
+    from kbuilder.pipeline.sparql import sparql as run_query
     from kbuilder.rdf.sparql import plain_rows, write_results
     from kbuilder.rdf.terms import Minter
 
     options = ExportOptions(ALL_EVENTS.events, False, profile, text, mentions, guessed_dates)
     source = _text(query, ".rq", ".sparql")
     with opened(store, base_iri=base_iri) as kb:
-        results = kb.read(
-            lambda: query_sparql.sparql(kb.store, kb.settings, source, options, files or ())
-        )
+        results = kb.read(lambda: run_query(kb.store, kb.settings, source, options, files or ()))
     format = "json" if as_json else format
     if format is None and isinstance(results, QuerySolutions):
         print_table([variable.value for variable in results.variables], plain_rows(results))

@@ -66,7 +66,7 @@ def clusters(
 ) -> None:
     """List the groups of entities that were in the news together, most popular first."""
     from kbuilder.cli.output import print_json, warn
-    from kbuilder.pipeline.relations_listing import list_clusters
+    from kbuilder.pipeline.relations.listing import list_clusters
 
     with opened(store) as kb:
         found = kb.read(lambda: list_clusters(kb.store, entity, since, until, limit))
@@ -109,7 +109,7 @@ def attention(
 ) -> None:
     """List the series of attention data that `ingest --attention` added."""
     from kbuilder.cli.output import print_json, print_table, warn
-    from kbuilder.pipeline.attention import forget_attention, list_attention
+    from kbuilder.pipeline.relations.attention import forget_attention, list_attention
 
     with opened(store) as kb:
         if forget:

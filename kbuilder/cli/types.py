@@ -40,7 +40,7 @@ def tree(
         leading_store.set(store or leading_store.get())
         return
     from kbuilder.cli.output import print_json, say
-    from kbuilder.pipeline.typing_tree import type_tree
+    from kbuilder.pipeline.types.tree import type_tree
     from kbuilder.store.schema.events import CONFIDENT
 
     confidence = 0 if everything else CONFIDENT
@@ -76,7 +76,7 @@ def train(
 ) -> None:
     """Learn categories from your labelled texts, besides the built-in ones."""
     from kbuilder.cli.output import warn
-    from kbuilder.pipeline.typing_training import train_types
+    from kbuilder.pipeline.types.training import train_types
 
     pairs = [mapping.rpartition("=")[::2] for mapping in mappings or ()]
     if not all(name.strip() and type.strip() for name, type in pairs):
@@ -98,7 +98,7 @@ def train(
 @types.command()
 def trained(as_json: JsonOption = False, store: StoreOption = None) -> None:
     """List the categories that you trained."""
-    from kbuilder.pipeline.typing import trained_categories
+    from kbuilder.pipeline.types.stored import trained_categories
 
     with opened(store) as kb:
         categories = kb.read(lambda: trained_categories(kb.store))
@@ -113,7 +113,7 @@ def forget(
 ) -> None:
     """Remove categories that you trained."""
     from kbuilder.cli.output import warn
-    from kbuilder.pipeline.typing_training import forget_types
+    from kbuilder.pipeline.types.training import forget_types
 
     if bool(names) == everything:
         raise typer.BadParameter("give either the names of categories or --all")

@@ -6,9 +6,9 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field
 from zlib import crc32
 
-from kbuilder.annotate.names import HEADLINE, LEADING, SURE, TITLED, Spot, decode_names
-from kbuilder.annotate.names_words import NAME_SUFFIXES
-from kbuilder.annotate.tagger import Context
+from kbuilder.annotate.names.spotting import HEADLINE, LEADING, SURE, TITLED, Spot, decode_names
+from kbuilder.annotate.names.words import NAME_SUFFIXES
+from kbuilder.annotate.tagger.model import Context
 from kbuilder.entities.entity import Entity
 from kbuilder.entities.gazetteer import gazetteer
 from kbuilder.entities.known_names import known_names

@@ -9,9 +9,9 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 
-from kbuilder.annotate.names_keys import is_acronym
-from kbuilder.annotate.names_words import GENERIC, ORGANISATION_HEADS, OTHER_HEADS, PLACE_HEADS
-from kbuilder.annotate.tagger import Context, Verdict
+from kbuilder.annotate.names.keys import is_acronym
+from kbuilder.annotate.names.words import GENERIC, ORGANISATION_HEADS, OTHER_HEADS, PLACE_HEADS
+from kbuilder.annotate.tagger.model import Context, Verdict
 from kbuilder.entities.census import Census, Usage, last_word
 from kbuilder.entities.entity import KINDS, ORGANISATION, OTHER, PERSON, PLACE
 from kbuilder.entities.gazetteer import gazetteer

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Mapping
 
-from kbuilder.annotate.names_keys import name_key
+from kbuilder.annotate.names.keys import name_key
 from kbuilder.entities.census import Census, Usage
 from kbuilder.entities.entity import PLACE, Entity, Lexicon, Meaning, Reach
 from kbuilder.entities.gazetteer import gazetteer

@@ -10,9 +10,16 @@ from typing import NamedTuple
 
 import polars as pl
 
-from kbuilder.annotate.names import CAPITALS, SURE, TITLED, Spot, decode_names, encode_names
-from kbuilder.annotate.names_keys import name_key
-from kbuilder.annotate.names_words import GENERIC
+from kbuilder.annotate.names.keys import name_key
+from kbuilder.annotate.names.spotting import (
+    CAPITALS,
+    SURE,
+    TITLED,
+    Spot,
+    decode_names,
+    encode_names,
+)
+from kbuilder.annotate.names.words import GENERIC
 from kbuilder.entities.census import take_census
 from kbuilder.entities.entity import PERSON, Entity, Lexicon
 from kbuilder.entities.gazetteer import gazetteer

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from kbuilder.annotate.names_keys import name_key, without_company_suffix
+from kbuilder.annotate.names.keys import name_key, without_company_suffix
 from kbuilder.entities.entity import OTHER, PERSON, Entity, Lexicon, Meaning, Reach
 from kbuilder.entities.known_names import is_adjective
 from kbuilder.entities.lexicon import fixed_meaning

@@ -5,8 +5,8 @@ Across a corpus, Senate and US Senate must stay apart. Within an event they are 
 
 from typing import NamedTuple, Self
 
-from kbuilder.annotate.names_keys import is_acronym, name_key
-from kbuilder.annotate.names_words import GENERIC, NAME_SUFFIXES
+from kbuilder.annotate.names.keys import is_acronym, name_key
+from kbuilder.annotate.names.words import GENERIC, NAME_SUFFIXES
 from kbuilder.entities.entity import PERSON, PLACE
 from kbuilder.entities.gazetteer import gazetteer
 from kbuilder.entities.known_names import known_names

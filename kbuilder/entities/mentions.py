@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator, Mapping
 
-from kbuilder.annotate.names import CAPITALS, HEADLINE, SURE, TITLED, Spot
-from kbuilder.annotate.names_keys import is_acronym
-from kbuilder.annotate.names_words import GENERIC
+from kbuilder.annotate.names.keys import is_acronym
+from kbuilder.annotate.names.spotting import CAPITALS, HEADLINE, SURE, TITLED, Spot
+from kbuilder.annotate.names.words import GENERIC
 from kbuilder.entities.census import last_word
 from kbuilder.entities.entity import PERSON, PLACE, Entity, Meaning, Reach
 from kbuilder.entities.gazetteer import gazetteer

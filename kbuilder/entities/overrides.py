@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
-from kbuilder.annotate.names_keys import name_key
+from kbuilder.annotate.names.keys import name_key
 from kbuilder.entities.entity import PERSON, Entity, Lexicon, Meaning, Reach
 from kbuilder.entities.listed import Entry, with_listed
 

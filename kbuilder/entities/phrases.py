@@ -7,7 +7,9 @@ from dataclasses import replace
 
 from ahocorasick_rs import AhoCorasick
 
-from kbuilder.annotate.names import (
+from kbuilder.annotate.names.keys import is_acronym, name_key
+from kbuilder.annotate.names.margins import is_own_outlet
+from kbuilder.annotate.names.spotting import (
     HEADLINE,
     SURE,
     Spot,
@@ -17,8 +19,6 @@ from kbuilder.annotate.names import (
     opens_sentence,
     own_text,
 )
-from kbuilder.annotate.names_keys import is_acronym, name_key
-from kbuilder.annotate.names_margins import is_own_outlet
 
 # Lower case without accents, one character for one, so that offsets hold.
 _FOLDED = {

@@ -10,8 +10,8 @@ from collections.abc import Collection, Iterator, Mapping
 
 from scipy.cluster.hierarchy import DisjointSet
 
-from kbuilder.annotate.names_keys import is_acronym, without_company_suffix
-from kbuilder.annotate.names_words import NAME_SUFFIXES, PARTICLES
+from kbuilder.annotate.names.keys import is_acronym, without_company_suffix
+from kbuilder.annotate.names.words import NAME_SUFFIXES, PARTICLES
 from kbuilder.annotate.words import STOP_WORDS
 from kbuilder.entities.census import Census, Usage, last_word
 from kbuilder.entities.entity import ORGANISATION, PERSON, PLACE

@@ -1,6 +1,6 @@
 """When events happened, as opposed to when they were reported.
 
-Each independent report votes for the days that it names, with the weights of `annotate.dates`.
+Each independent report votes for the days that it names, with the weights of `annotate.dates.cues`.
 An event cannot begin after it is first reported, previews aside, so only days up to then may win:
 a late report can confirm the day but not move it. The event lasts longer only if the text gives a
 range, or if several reports tell of fresh happenings on the days next to it.
@@ -14,7 +14,7 @@ from typing import NamedTuple
 import numpy as np
 import polars as pl
 
-from kbuilder.annotate.dates import CONVINCING, Cue, decode_dates
+from kbuilder.annotate.dates.cues import CONVINCING, Cue, decode_dates
 from kbuilder.corpus import Corpus, Integers
 from kbuilder.events.hierarchy import NO_PARENT, Hierarchy
 

@@ -7,17 +7,17 @@ from importlib.metadata import version
 import polars as pl
 
 from kbuilder.events.identity import trace_lineage
-from kbuilder.pipeline.differences import compare, stage_differences
-from kbuilder.pipeline.discovery import discover, stored_hierarchy
+from kbuilder.pipeline.articles.loading import load_corpus
 from kbuilder.pipeline.edits import edits_in_force, now
-from kbuilder.pipeline.event_graph import EventGraph
-from kbuilder.pipeline.linking import link_new_articles, relink
-from kbuilder.pipeline.loading import load_corpus
+from kbuilder.pipeline.entities.linking import link_new_articles, relink
+from kbuilder.pipeline.events.differences import compare, stage_differences
+from kbuilder.pipeline.events.discovery import discover, stored_hierarchy
+from kbuilder.pipeline.events.graph import EventGraph
+from kbuilder.pipeline.events.scope import Scope, Update, affected, read_scope
 from kbuilder.pipeline.lookup import require_articles
-from kbuilder.pipeline.relations import stage_relations, windows_changed
-from kbuilder.pipeline.scope import Scope, Update, affected, read_scope
+from kbuilder.pipeline.relations.stored import stage_relations, windows_changed
 from kbuilder.pipeline.staleness import full_build_done, full_build_reason, past_builds
-from kbuilder.pipeline.typing import stage_taxonomy
+from kbuilder.pipeline.types.stored import stage_taxonomy
 from kbuilder.progress import stage
 from kbuilder.settings import Settings, load_settings
 from kbuilder.store import Store

@@ -19,7 +19,7 @@ from kbuilder.exports.graphml import write_graphml
 from kbuilder.exports.jsonl import write_jsonl
 from kbuilder.exports.pruning import Structure, prune, top_tenth
 from kbuilder.exports.spreadsheets import write_articles_csv, write_events_csv
-from kbuilder.pipeline.selection import EventFilter, select_events
+from kbuilder.pipeline.events.selection import EventFilter, select_events
 from kbuilder.progress import stage
 from kbuilder.rdf.profiles import PROFILES
 from kbuilder.rdf.syntaxes import SYNTAXES, write_rdf

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import networkx as nx
 import polars as pl
 
-from kbuilder.pipeline.event_graph import EventGraph
+from kbuilder.pipeline.events.graph import EventGraph
 from kbuilder.store import Store
 from kbuilder.store.schema import NODES, RELATIONSHIPS
 from kbuilder.store.schema.articles import ANNOTATION, ARTICLE, IDENTITY, PENDING, UNLINKED

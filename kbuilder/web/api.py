@@ -6,13 +6,13 @@ from starlette.requests import Request
 from starlette.responses import Response
 from starlette.routing import Route
 
-from kbuilder.pipeline.browsing import Order, describe, in_order
-from kbuilder.pipeline.entity_listing import list_entities
-from kbuilder.pipeline.relations_listing import list_clusters, list_relations
-from kbuilder.pipeline.relations_profile import describe_entity
-from kbuilder.pipeline.selection import select_events
+from kbuilder.pipeline.entities.listing import list_entities
+from kbuilder.pipeline.events.listing import Order, describe, in_order
+from kbuilder.pipeline.events.selection import select_events
+from kbuilder.pipeline.relations.listing import list_clusters, list_relations
+from kbuilder.pipeline.relations.profile import describe_entity
 from kbuilder.pipeline.status import status
-from kbuilder.pipeline.typing_tree import type_tree
+from kbuilder.pipeline.types.tree import type_tree
 from kbuilder.store import Store
 from kbuilder.web import parameters
 from kbuilder.web.entity_pages import KINDS

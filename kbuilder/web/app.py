@@ -13,7 +13,7 @@ from starlette.types import Message, Receive, Scope, Send
 
 from kbuilder.errors import KBuilderError
 from kbuilder.knowledge_base import KnowledgeBase
-from kbuilder.pipeline.typing import types_under
+from kbuilder.pipeline.types.stored import types_under
 from kbuilder.settings import Settings
 from kbuilder.web import api
 from kbuilder.web.entity_pages import entities_page, entity_page

@@ -7,12 +7,12 @@ import polars as pl
 from starlette.requests import Request
 from starlette.responses import RedirectResponse, Response
 
-from kbuilder.pipeline.browsing import Event, describe, in_order
-from kbuilder.pipeline.entity_listing import list_entities
+from kbuilder.pipeline.entities.listing import list_entities
+from kbuilder.pipeline.events.listing import Event, describe, in_order
+from kbuilder.pipeline.events.selection import EventFilter, select_events
 from kbuilder.pipeline.lookup import NotFoundError, find_entity
-from kbuilder.pipeline.relations_listing import Record, list_relations, overlapping
-from kbuilder.pipeline.relations_profile import describe_entity
-from kbuilder.pipeline.selection import EventFilter, select_events
+from kbuilder.pipeline.relations.listing import Record, list_relations, overlapping
+from kbuilder.pipeline.relations.profile import describe_entity
 from kbuilder.store import Store
 from kbuilder.store.schema.events import PARTICIPATED_IN
 from kbuilder.store.schema.history import BUILD

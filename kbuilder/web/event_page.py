@@ -9,7 +9,7 @@ from starlette.requests import Request
 from starlette.responses import RedirectResponse, Response
 
 from kbuilder.events.chains import reconnect
-from kbuilder.pipeline.browsing import Event, event_details
+from kbuilder.pipeline.events.listing import Event, event_details
 from kbuilder.pipeline.export import event_triples
 from kbuilder.pipeline.lookup import find_event
 from kbuilder.rdf.syntaxes import safe_prefixes

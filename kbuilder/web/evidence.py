@@ -7,7 +7,7 @@ from typing import Any
 import polars as pl
 
 from kbuilder.annotate.words import read_words
-from kbuilder.pipeline.browsing import Event
+from kbuilder.pipeline.events.listing import Event
 from kbuilder.store import Store
 from kbuilder.store.schema.articles import ARTICLE
 from kbuilder.store.schema.entities import ENTITY, MENTIONS

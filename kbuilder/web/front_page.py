@@ -10,10 +10,10 @@ from starlette.exceptions import HTTPException
 from starlette.requests import Request
 from starlette.responses import Response
 
-from kbuilder.pipeline.browsing import describe, in_order
-from kbuilder.pipeline.entity_listing import list_entities
+from kbuilder.pipeline.entities.listing import list_entities
+from kbuilder.pipeline.events.listing import describe, in_order
+from kbuilder.pipeline.events.selection import EventFilter, select_events
 from kbuilder.pipeline.lookup import NotFoundError, find_entity
-from kbuilder.pipeline.selection import EventFilter, select_events
 from kbuilder.pipeline.status import status
 from kbuilder.store import Store
 from kbuilder.store.schema.events import HAS_TYPE, SUB_EVENT_OF

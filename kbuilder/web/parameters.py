@@ -10,7 +10,7 @@ from mimeparse import best_match
 from starlette.exceptions import HTTPException
 from starlette.requests import Request
 
-from kbuilder.pipeline.selection import EventFilter
+from kbuilder.pipeline.events.selection import EventFilter
 from kbuilder.store.schema.events import CONFIDENT
 
 T = TypeVar("T", bound=str)

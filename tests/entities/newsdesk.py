@@ -2,8 +2,8 @@
 
 from functools import cache
 
-from kbuilder.annotate.names import spot_names
-from kbuilder.annotate.tagger import Tagger
+from kbuilder.annotate.names.spotting import spot_names
+from kbuilder.annotate.tagger.model import Tagger
 from kbuilder.entities.linking import link_names
 from kbuilder.entities.overrides import Overrides
 from kbuilder.store.schema.entities import ENTITY, MENTIONS

@@ -2,8 +2,8 @@ import pytest
 from entities.newsdesk import ARTICLES, entities, mentioned, rows
 
 from kbuilder import KnowledgeBase
-from kbuilder.annotate.tagger import Tagger
-from kbuilder.pipeline.linking import relink
+from kbuilder.annotate.tagger.model import Tagger
+from kbuilder.pipeline.entities.linking import relink
 from kbuilder.store.changes import Changes
 from kbuilder.store.schema.entities import ENTITY, MENTIONS
 from kbuilder.store.schema.history import NOTE

@@ -10,7 +10,7 @@ from entities.newsdesk import tagger
 from safetensors.numpy import save_file
 from scipy.special import erf, softmax
 
-from kbuilder.annotate.tagger import Context, Tagger
+from kbuilder.annotate.tagger.model import Context, Tagger
 from kbuilder.entities.entity import KINDS
 from kbuilder.errors import KBuilderError
 
@@ -36,7 +36,7 @@ def test_a_verdict_does_not_depend_on_its_batch():
 @pytest.fixture
 def tiny(tmp_path, monkeypatch):
     """A folder with a random two-layer BERT, and its weights."""
-    monkeypatch.setattr("kbuilder.annotate.tagger_files.user_cache_path", tmp_path.joinpath)
+    monkeypatch.setattr("kbuilder.annotate.tagger.files.user_cache_path", tmp_path.joinpath)
     random, weights = np.random.default_rng(0), {}
 
     def add(name, *shape, mean=0.0):
@@ -110,7 +110,7 @@ def test_a_folder_that_is_no_tagger_is_refused(tiny):
 def test_without_a_network_a_cached_model_works_and_another_is_explained():
     tagger()
     script = """if True:
-        from kbuilder.annotate.tagger import Tagger
+        from kbuilder.annotate.tagger.model import Tagger
         from kbuilder.errors import KBuilderError
         Tagger("dslim/distilbert-NER")
         try:

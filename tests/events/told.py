@@ -7,7 +7,7 @@ import numpy as np
 import polars as pl
 from scipy.sparse import csr_array
 
-from kbuilder.annotate.dates import read_dates
+from kbuilder.annotate.dates.cues import read_dates
 from kbuilder.annotate.lead import read_lead
 from kbuilder.annotate.words import read_words
 from kbuilder.corpus import make_corpus

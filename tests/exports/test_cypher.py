@@ -9,8 +9,8 @@ import pytest
 from exports.sample import AWKWARD, SAMPLE, ladder, write
 
 from kbuilder.errors import KBuilderError
-from kbuilder.pipeline.query_cypher import cypher, named_queries
-from kbuilder.pipeline.query_sparql import load_graph
+from kbuilder.pipeline.cypher import cypher, named_queries
+from kbuilder.pipeline.sparql import load_graph
 from kbuilder.rdf.sparql import run_sparql
 from kbuilder.settings import Settings
 from kbuilder.store.schema import TABLES

@@ -11,8 +11,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from kbuilder.exports.pruning import Structure, prune, top_tenth
+from kbuilder.pipeline.events.selection import EventFilter
 from kbuilder.pipeline.export import ALL_EVENTS, CONFIDENT_EVENTS, ExportOptions
-from kbuilder.pipeline.selection import EventFilter
 
 
 @pytest.fixture

@@ -9,7 +9,7 @@ import pytest
 from exports.sample import AWKWARD, SAMPLE, event, write
 
 from kbuilder.errors import KBuilderError
-from kbuilder.pipeline.query_sparql import sparql
+from kbuilder.pipeline.sparql import sparql
 from kbuilder.rdf.sparql import run_sparql
 from kbuilder.settings import Settings
 from kbuilder.store import open_store

@@ -8,7 +8,7 @@ from typer.testing import CliRunner
 from kbuilder.cli import app
 from kbuilder.errors import KBuilderError
 from kbuilder.knowledge_base import KnowledgeBase
-from kbuilder.pipeline import explain
+from kbuilder.pipeline.events import explain
 
 QUAKE, QUAKE_TOO, TELETHON, UNRELATED = "news-002", "news-003", "news-008", "news-010"
 

@@ -13,7 +13,7 @@ from events.told import report, told
 from kbuilder.events.grouping import group_articles
 from kbuilder.events.views import VIEWS
 from kbuilder.knowledge_base import KnowledgeBase
-from kbuilder.pipeline.loading import load_corpus
+from kbuilder.pipeline.articles.loading import load_corpus
 from kbuilder.store.schema.events import CONFIDENT
 
 

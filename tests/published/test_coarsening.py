@@ -11,8 +11,8 @@ from kbuilder.events.hierarchy import NO_PARENT
 from kbuilder.events.published import coarsen_as_published
 from kbuilder.events.published.article_graph import NEIGHBOURS, make_graph, top_types
 from kbuilder.knowledge_base import KnowledgeBase
-from kbuilder.pipeline.loading import load_corpus
-from kbuilder.pipeline.typing import type_articles
+from kbuilder.pipeline.articles.loading import load_corpus
+from kbuilder.pipeline.types.stored import type_articles
 
 both = pytest.mark.parametrize("algorithm", ["greedy", "randomized"])
 

@@ -8,8 +8,8 @@ from scipy.sparse import csr_array
 from kbuilder.annotate.words import read_words
 from kbuilder.corpus import make_corpus
 from kbuilder.events.hierarchy import NO_PARENT, Hierarchy
-from kbuilder.pipeline.loading import load_corpus
-from kbuilder.pipeline.relations import find_relations, stage_relations
+from kbuilder.pipeline.articles.loading import load_corpus
+from kbuilder.pipeline.relations.stored import find_relations, stage_relations
 from kbuilder.relations.support import enrich_events
 from kbuilder.settings import Settings
 from kbuilder.store.changes import Changes

@@ -6,8 +6,8 @@ import pytest
 from relations.newsroom import SIEGE, add, background, build, week
 
 from kbuilder.errors import KBuilderError
-from kbuilder.pipeline.attention import ingest_attention
-from kbuilder.pipeline.relations_profile import describe_entity
+from kbuilder.pipeline.relations.attention import ingest_attention
+from kbuilder.pipeline.relations.profile import describe_entity
 from kbuilder.pipeline.staleness import full_build_reason
 from kbuilder.relations.appearances import mentioned_entities, named_entities
 from kbuilder.settings import Settings

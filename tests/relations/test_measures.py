@@ -7,7 +7,7 @@ from relations.newsroom import FLOOD, SIEGE, add, background, build, week
 from kbuilder.errors import KBuilderError
 from kbuilder.evaluation.drop import score_entities, score_peaks
 from kbuilder.evaluation.drop_truth import read_true_events
-from kbuilder.pipeline.relations_evaluation import evaluate_relations
+from kbuilder.pipeline.relations.evaluation import evaluate_relations
 from kbuilder.settings import Settings
 
 

@@ -1,6 +1,6 @@
 from relations.newsroom import FLOOD, SIEGE, TREATY, add, background, build, story, week
 
-from kbuilder.pipeline.relations import built_windows, windows_changed
+from kbuilder.pipeline.relations.stored import built_windows, windows_changed
 from kbuilder.settings import Settings
 from kbuilder.store import open_store
 from kbuilder.store.changes import Changes

@@ -1,6 +1,6 @@
 import pytest
 
-from kbuilder.pipeline.ingest import ingest as ingest_sources
+from kbuilder.pipeline.articles.ingest import ingest as ingest_sources
 from kbuilder.settings import Settings
 from kbuilder.sources.options import ReadOptions
 
@@ -8,7 +8,9 @@ from kbuilder.sources.options import ReadOptions
 @pytest.fixture
 def unlinked(monkeypatch):
     """Leaves names unlinked, which spares these tests the tagger."""
-    monkeypatch.setattr("kbuilder.pipeline.linking.link_new_articles", lambda store, settings: None)
+    monkeypatch.setattr(
+        "kbuilder.pipeline.entities.linking.link_new_articles", lambda store, settings: None
+    )
 
 
 @pytest.fixture

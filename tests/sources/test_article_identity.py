@@ -6,8 +6,8 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from kbuilder.pipeline.identity import stage_tombstones
-from kbuilder.pipeline.ingest import ingest as ingest_sources
+from kbuilder.pipeline.articles.identity import stage_tombstones
+from kbuilder.pipeline.articles.ingest import ingest as ingest_sources
 from kbuilder.settings import Settings
 from kbuilder.sources.urls import canonical_url
 from kbuilder.store import open_store

@@ -14,7 +14,7 @@ from typer.testing import CliRunner
 from kbuilder.cli import app
 from kbuilder.errors import KBuilderError
 from kbuilder.knowledge_base import KnowledgeBase
-from kbuilder.pipeline import ingest_annotation, ingest_writing
+from kbuilder.pipeline.articles import annotation, writing
 from kbuilder.store.changes import Changes
 from kbuilder.store.schema.articles import ANNOTATION, ARTICLE, IDENTITY, PENDING, UNLINKED
 from kbuilder.store.schema.entities import ENTITY
@@ -25,13 +25,13 @@ NUMBERED = [row | {"id": str(number)} for number, row in enumerate(ROWS)]
 @pytest.fixture
 def annotated(monkeypatch):
     """The titles that have been annotated."""
-    titles, annotate = [], ingest_annotation.annotate
+    titles, annotate = [], annotation.annotate
 
     def spy(batch):
         titles.extend(article.title for article in batch)
         return annotate(batch)
 
-    monkeypatch.setattr(ingest_annotation, "annotate", spy)
+    monkeypatch.setattr(annotation, "annotate", spy)
     return titles
 
 
@@ -59,7 +59,7 @@ def test_an_interrupted_ingest_resumes(ingest, store, annotated, monkeypatch):
         commit(changes)
         raise KeyboardInterrupt
 
-    monkeypatch.setattr(ingest_writing, "BATCH_ARTICLES", 2)
+    monkeypatch.setattr(writing, "BATCH_ARTICLES", 2)
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
         patch.setattr(store, "commit", commit_and_stop)
         ingest(ROWS)
@@ -69,7 +69,7 @@ def test_an_interrupted_ingest_resumes(ingest, store, annotated, monkeypatch):
 
 
 def test_a_file_refused_at_its_last_row_leaves_the_store_unchanged(ingest, store, monkeypatch):
-    monkeypatch.setattr(ingest_writing, "BATCH_ARTICLES", 1)
+    monkeypatch.setattr(writing, "BATCH_ARTICLES", 1)
     ambiguous = saved(as_csv([*ROWS, ROWS[0] | {"date": "01/02/2010"}]), "late.csv")
     with pytest.raises(KBuilderError, match="--date-order"):
         ingest([saved(as_json_lines()), ambiguous])
@@ -103,12 +103,11 @@ def test_a_new_row_reads_few_stored_ones_however_many_share_its_id(ingest, store
 
 def test_workers_give_the_same_annotations(monkeypatch):
     unread = [
-        ingest_annotation.Unread(row["title"], row["text"], date(2010, 1, 13), "", "")
-        for row in ROWS
+        annotation.Unread(row["title"], row["text"], date(2010, 1, 13), "", "") for row in ROWS
     ]
-    monkeypatch.setattr(ingest_annotation, "_TASK_ARTICLES", 2)
-    in_workers = ingest_annotation.start_annotating(unread, in_parallel=True)
-    assert list(in_workers) == ingest_annotation.annotate(unread)
+    monkeypatch.setattr(annotation, "_TASK_ARTICLES", 2)
+    in_workers = annotation.start_annotating(unread, in_parallel=True)
+    assert list(in_workers) == annotation.annotate(unread)
 
 
 @pytest.mark.skipif(sys.platform != "linux" or cpu_count() < 2, reason="needs /proc and two cores")

@@ -9,9 +9,14 @@ from kbuilder.cli import app
 from kbuilder.errors import KBuilderError
 from kbuilder.knowledge_base import KnowledgeBase
 from kbuilder.pipeline.staleness import full_build_reason
-from kbuilder.pipeline.typing import find_type, stage_taxonomy, trained_categories, types_under
-from kbuilder.pipeline.typing_examples import read_examples
-from kbuilder.pipeline.typing_training import forget_types, train_types
+from kbuilder.pipeline.types.examples import read_examples
+from kbuilder.pipeline.types.stored import (
+    find_type,
+    stage_taxonomy,
+    trained_categories,
+    types_under,
+)
+from kbuilder.pipeline.types.training import forget_types, train_types
 from kbuilder.store.changes import Changes
 from kbuilder.store.schema.types import EVENT_TYPE, SUBCLASS_OF
 from kbuilder.taxonomy.training import Example

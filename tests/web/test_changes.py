@@ -9,7 +9,7 @@ import polars as pl
 import pytest
 
 from kbuilder import KBuilderError
-from kbuilder.pipeline.attention import ingest_attention
+from kbuilder.pipeline.relations.attention import ingest_attention
 from kbuilder.store.changes import Changes
 from kbuilder.store.schema.entities import ENTITY
 from kbuilder.web import latest

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 import networkx as nx
 
-from kbuilder.pipeline.relations_listing import Record
+from kbuilder.pipeline.relations.listing import Record
 
 _NEIGHBOURS = 12
 _LINE_HEIGHT = 56

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from datetime import date
 from typing import NamedTuple
 
-from kbuilder.pipeline.relations_listing import Record
+from kbuilder.pipeline.relations.listing import Record
 from kbuilder.web.charts.axis import Axis, Tick
 
 _GAP = 0.15  # of a bar's width

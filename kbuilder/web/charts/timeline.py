@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from datetime import date
 from typing import NamedTuple
 
-from kbuilder.pipeline.browsing import Event
+from kbuilder.pipeline.events.listing import Event
 from kbuilder.web.charts.axis import Axis, Tick
 
 

@@ -1,0 +1,105 @@
+"""The named-entity tagger, asked about one name at a time in a few words of context."""
+
+import json
+from collections import defaultdict
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import numpy as np
+from joblib import cpu_count
+from numpy.typing import NDArray
+
+from kbuilder.annotate.tagger.files import DESCRIPTION, GRAPH, VOCABULARY, prepared_folder
+from kbuilder.entities.entity import KINDS
+
+# Percentages for each of KINDS; what is missing from 100 is the chance that it is no name.
+Verdict = Sequence[int]
+
+_KIND_OF_LABEL = {"PER": 0, "PERSON": 0, "ORG": 1, "LOC": 2, "GPE": 2, "FAC": 2}
+_BATCH_TOKENS = 384
+_SIDE_TOKENS = 2
+_NAME_TOKENS = 24
+
+
+class Context(NamedTuple):
+    before: str
+    name: str
+    after: str
+
+
+class Tagger:
+    """A model from the Hugging Face hub or from a folder."""
+
+    def __init__(self, model: str) -> None:
+        self._folder = prepared_folder(model)
+        description = json.loads((self._folder / DESCRIPTION).read_bytes())
+        self.digest: str = description["digest"]
+        self._kinds = np.zeros((len(description["labels"]), len(KINDS)), np.int64)
+        for number, label in enumerate(description["labels"]):
+            if label != "O":
+                self._kinds[number, _KIND_OF_LABEL.get(label.rpartition("-")[2], 3)] = 1
+        tokens = (self._folder / VOCABULARY).read_text(encoding="utf-8").split("\n")
+        self._vocabulary = {token: number for number, token in enumerate(tokens)}
+        # A cased vocabulary doubles as a list of the language's ordinary words.
+        self.common_words = frozenset(t for t in tokens if t.isalpha() and t.islower())
+
+    def tag(self, contexts: Sequence[Context]) -> list[Verdict]:
+        """The verdict on each name. It never depends on the other contexts."""
+        by_length = defaultdict(list)
+        for number, context in enumerate(contexts):
+            tokens, asked = self._encoded(context)
+            by_length[len(tokens)].append((number, tokens, asked))
+        batches = [
+            texts[start : start + _BATCH_TOKENS // length]
+            for length, texts in by_length.items()
+            for start in range(0, len(texts), _BATCH_TOKENS // length)
+        ]
+        verdicts = np.zeros((len(contexts), len(KINDS)), np.int64)
+        session = self._session
+
+        def run(batch: list[tuple[int, list[int], list[int]]]) -> None:
+            numbers, tokens, asked = (np.array(part, np.int64) for part in zip(*batch, strict=True))
+            [labels] = session.run(None, {"tokens": tokens, "asked": asked[:, :, None]})
+            verdicts[numbers] = self._percentages(labels)
+
+        with ThreadPoolExecutor(cpu_count()) as pool:
+            list(pool.map(run, batches))
+        return list(verdicts.tolist())
+
+    def _percentages(self, labels: NDArray[np.float32]) -> NDArray[np.int64]:
+        thousandths = np.rint(labels * 1000).astype(np.int64)
+        return np.asarray(thousandths.sum(axis=1) @ self._kinds // (10 * labels.shape[1]))
+
+    def _encoded(self, context: Context) -> tuple[list[int], list[int]]:
+        """Token ids, and the positions at which the name's first and last words begin."""
+        start, _, last_word = context.name.rpartition(" ")
+        before, first, last, after = (
+            self._tokenizer.encode(text, add_special_tokens=False).ids
+            for text in (context.before, start, last_word, context.after)
+        )
+        left = [self._vocabulary["[CLS]"], *before[-_SIDE_TOKENS:]]
+        first, last = first[:_NAME_TOKENS], last[:_NAME_TOKENS]
+        tokens = [*left, *first, *last, *after[:_SIDE_TOKENS], self._vocabulary["[SEP]"]]
+        return tokens, [len(left), len(left) + len(first)]
+
+    @cached_property
+    def _tokenizer(self) -> Any:
+        from tokenizers import Tokenizer, models, normalizers, pre_tokenizers
+
+        tokenizer = Tokenizer(models.WordPiece(self._vocabulary, unk_token="[UNK]"))
+        tokenizer.normalizer = normalizers.BertNormalizer(lowercase=False, strip_accents=True)
+        tokenizer.pre_tokenizer = pre_tokenizers.BertPreTokenizer()
+        return tokenizer.compile()
+
+    @cached_property
+    def _session(self) -> Any:
+        import onnxruntime
+
+        onnxruntime.disable_telemetry_events()
+        options = onnxruntime.SessionOptions()
+        options.intra_op_num_threads = 1  # batches run side by side instead, with no waiting
+        return onnxruntime.InferenceSession(
+            str(self._folder / GRAPH), options, providers=["CPUExecutionProvider"]
+        )

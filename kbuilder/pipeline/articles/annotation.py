@@ -1,0 +1,41 @@
+"""Annotating batches of articles, on every core when there are many."""
+
+from collections.abc import Iterator, Sequence
+from datetime import date
+from typing import NamedTuple
+
+from kbuilder.annotate.dates.cues import read_dates
+from kbuilder.annotate.lead import read_lead
+from kbuilder.annotate.names.spotting import spot_names
+from kbuilder.annotate.words import read_words
+from kbuilder.sources.language import detect_language
+from kbuilder.sources.workers import in_workers
+
+_TASK_ARTICLES = 125
+
+
+class Unread(NamedTuple):
+    title: str
+    text: str
+    published: date
+    source: str
+    declared_language: str
+
+
+def annotate(batch: Sequence[Unread]) -> list[dict[str, str]]:
+    """Each article's language and Annotation columns. It depends on nothing but its argument."""
+    return [
+        {
+            "language": detect_language(title, text, declared),
+            "lead": read_lead(text),
+            "words": read_words(title, text),
+            "names": spot_names(title, text, source),
+            "dates": read_dates(title, text, published),
+        }
+        for title, text, published, source, declared in batch
+    ]
+
+
+def start_annotating(articles: Sequence[Unread], in_parallel: bool) -> Iterator[dict[str, str]]:
+    """Annotations in order. Workers begin at once."""
+    return in_workers(annotate, articles, _TASK_ARTICLES if in_parallel else len(articles))

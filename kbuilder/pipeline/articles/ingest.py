@@ -1,0 +1,160 @@
+"""Ingest: read every source to its end, match the rows to known articles, then write in batches.
+
+Nothing is written before all sources are read, so a refused file leaves the store as it was.
+Each batch is whole, so running an interrupted ingest again does only what is left.
+"""
+
+from contextlib import ExitStack
+from dataclasses import dataclass, field
+from itertools import islice
+from pathlib import Path
+from tempfile import TemporaryFile
+from typing import IO
+
+from kbuilder.errors import KBuilderError
+from kbuilder.pipeline.articles.identity import find_candidates, name_articles, retracted_sources
+from kbuilder.pipeline.articles.writing import Outcome, write_articles
+from kbuilder.progress import stage
+from kbuilder.settings import Settings
+from kbuilder.sources.articles import check_fields
+from kbuilder.sources.discovery import Source, Sources, find_sources
+from kbuilder.sources.matching import Known, match_rows, read_clues
+from kbuilder.sources.options import ReadOptions
+from kbuilder.sources.spool import Rejection, Rejections, Spool
+from kbuilder.store.changes import Changes
+from kbuilder.store.protocol import Store
+from kbuilder.store.schema.articles import RETRACTED, UNLINKED
+
+
+@dataclass(frozen=True)
+class IngestReport:
+    """The first five counts add up to the rows read."""
+
+    new: int = 0
+    updated: int = 0
+    unchanged: int = 0  # with the rows that repeat another row of this ingest
+    rejected: int = 0
+    retracted: int = 0  # rows skipped because their article or source was retracted
+    other_languages: dict[str, int] = field(default_factory=dict)  # articles by ISO 639-1 code
+    rejections: list[Rejection] = field(default_factory=list)  # the first few
+    failures: list[str] = field(default_factory=list)  # why feeds or found files were skipped
+    notes: list[str] = field(default_factory=list)  # empty sources, and linked pages not used
+
+
+def ingest(
+    store: Store,
+    settings: Settings,
+    sources: Sources,
+    options: ReadOptions = ReadOptions(),  # noqa: B008, as it is frozen
+) -> IngestReport:
+    """Store the articles of files, folders, URLs, "-" for standard input, or iterables of dicts."""
+    _check(options)
+    found = list(find_sources(sources, options))
+    with ExitStack() as stack:
+        rejections = Rejections()
+        if options.rejected:
+            rejections.file = stack.enter_context(_created(Path(options.rejected), found))
+        spool = Spool(stack.enter_context(TemporaryFile()), options, rejections)
+        failures = _read(found, spool)
+        outcome, skipped = Outcome(), 0
+        if rows := sum(spool.sizes):
+            stack.enter_context(store.writing())
+            articles = _identify(store, spool, options.restore)
+            skipped = articles.count(None)
+            outcome = write_articles(store, spool, articles)
+        if store.count(UNLINKED):
+            # Imported late, so that a refused file is answered without loading the tagger's code.
+            from kbuilder.pipeline.entities.linking import link_new_articles
+
+            link_new_articles(store, settings)
+    return IngestReport(
+        outcome.new,
+        outcome.updated,
+        rows - outcome.new - outcome.updated - skipped,
+        rejections.count,
+        skipped,
+        {code: count for code, count in outcome.languages.most_common() if code != "en"},
+        rejections.examples,
+        failures,
+        spool.notes,
+    )
+
+
+def _check(options: ReadOptions) -> None:
+    check_fields(options.columns)
+    try:
+        "".encode(options.encoding or "utf-8")
+    except LookupError:
+        raise KBuilderError(
+            f"--encoding {options.encoding} is not known. Use a name such as cp1251 or shift_jis."
+        ) from None
+
+
+def _created(path: Path, sources: list[Source]) -> IO[str]:
+    if path.is_file() and any(s.path and path.samefile(s.path) for s in sources):
+        raise KBuilderError(f"--rejected would overwrite the source {path}. Name another file.")
+    try:
+        return path.open("w", encoding="utf-8")
+    except OSError as error:
+        raise KBuilderError(f"Cannot write {path}: {error.strerror}.") from None
+
+
+def _read(sources: list[Source], spool: Spool) -> list[str]:
+    """Fill the spool, and return why any sources were left out."""
+    failures = []
+    with stage("Reading articles") as advance:
+        for source in sources:
+            try:
+                spool.add(source, advance)
+            except KBuilderError as error:
+                if not source.dispensable:
+                    raise
+                failures.append(str(error))
+            except OSError as error:
+                raise KBuilderError(
+                    f"Reading {source.name} failed: {error.strerror}. "
+                    "Check that the temporary folder (TMPDIR) has room for its text."
+                ) from None
+    if failures and len(failures) == len(sources):
+        others = f" The other {len(failures) - 1} failed too." if len(failures) > 1 else ""
+        raise KBuilderError(failures[0] + others)
+    return list(dict.fromkeys(failures))
+
+
+def _identify(store: Store, spool: Spool, restore: bool) -> list[Known | None]:
+    """Each row's article, with its id; None for a row that is skipped as retracted."""
+    clues, given_ids = [], []
+    with stage("Matching articles"):
+        for draft, published in spool:
+            clues.append(
+                read_clues(
+                    draft.id, draft.url, draft.title, published.day, draft.text, draft.source
+                )
+            )
+            given_ids.append(draft.id)
+        rows = iter(clues)
+        files = [list(islice(rows, size)) for size in spool.sizes]
+        matched = match_rows(files, find_candidates(store, clues))
+        banned = retracted_sources(store, {article.source for article in matched})
+        if restore:
+            _lift_tombstones(store, matched, list(banned.values()))
+        articles = [
+            article if restore or not (article.retracted or article.source in banned) else None
+            for article in matched
+        ]
+        unnamed: dict[Known, str] = {}
+        for article, given_id in zip(articles, given_ids, strict=True):
+            if article and article.id is None:
+                unnamed[article] = unnamed.get(article) or given_id
+        name_articles(store, unnamed)
+    return articles
+
+
+def _lift_tombstones(store: Store, articles: list[Known], of_sources: list[str]) -> None:
+    restored = {article for article in articles if article.retracted}
+    ids = [*of_sources, *(article.id for article in restored)]
+    changes = Changes()
+    changes.delete(RETRACTED, RETRACTED.frame({"id": id_} for id_ in ids))
+    store.commit(changes)
+    for article in restored:
+        article.id, article.retracted = None, False

@@ -1,0 +1,143 @@
+"""Writing matched rows in batches. The next batch is annotated while the last is committed."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from kbuilder.pipeline.articles.annotation import Unread, start_annotating
+from kbuilder.pipeline.articles.identity import identity_row
+from kbuilder.progress import stage
+from kbuilder.sources.articles import Draft
+from kbuilder.sources.dates import Published
+from kbuilder.sources.matching import Clues, Known, read_clues
+from kbuilder.sources.versions import Version, revised
+from kbuilder.store.changes import Changes
+from kbuilder.store.protocol import Store
+from kbuilder.store.schema.articles import ANNOTATION, ARTICLE, IDENTITY, PENDING, UNLINKED
+
+BATCH_ARTICLES = 2_000
+_BATCH_CHARACTERS = 10_000_000
+_WORTH_WORKERS = 4_000_000  # characters to annotate; below this, starting workers costs more
+_ANNOTATED = ("title", "text", "published", "source")
+
+Rows = list[tuple[Draft, Published]]
+Batch = list[tuple[Known, Rows]]
+
+
+@dataclass
+class Outcome:
+    new: int = 0
+    updated: int = 0
+    languages: Counter[str] = field(default_factory=Counter)
+
+
+@dataclass
+class _Work:
+    """What one batch changes."""
+
+    size: int
+    changed: list[Version] = field(default_factory=list)
+    identities: list[dict[str, Any]] = field(default_factory=list)
+    pending: list[Version] = field(default_factory=list)
+    reworded: list[Version] = field(default_factory=list)
+    unread: list[Unread] = field(default_factory=list)
+    annotations: Iterable[dict[str, str]] = ()
+
+
+def write_articles(
+    store: Store, rows: Iterable[tuple[Draft, Published]], articles: Sequence[Known | None]
+) -> Outcome:
+    """Store each row in the article at the same place, leaving out those that have none."""
+    outcome, total = Outcome(), len(set(articles) - {None})
+    in_parallel = False
+    waiting: _Work | None = None
+    with stage("Annotating and storing", total) as advance:
+        for batch in _batches(rows, articles):
+            work = _compare(store, batch, outcome)
+            characters = sum(len(article.title) + len(article.text) for article in work.unread)
+            in_parallel |= characters * total / work.size > _WORTH_WORKERS
+            work.annotations = start_annotating(work.unread, in_parallel)
+            if waiting:
+                advance(_commit(store, waiting, outcome))
+            waiting = work
+        if waiting:
+            advance(_commit(store, waiting, outcome))
+    return outcome
+
+
+def _batches(
+    rows: Iterable[tuple[Draft, Published]], articles: Sequence[Known | None]
+) -> Iterator[Batch]:
+    """Articles with all their rows, so that only the last version of each is ever written."""
+    rows_left = Counter(articles)
+    unfinished: dict[Known, Rows] = {}
+    batch: Batch = []
+    characters = 0
+    for row, article in zip(rows, articles, strict=True):
+        if article is None:
+            continue
+        unfinished.setdefault(article, []).append(row)
+        rows_left[article] -= 1
+        if not rows_left[article]:
+            batch.append((article, unfinished.pop(article)))
+            characters += len(row[0].text)
+        if len(batch) == BATCH_ARTICLES or characters > _BATCH_CHARACTERS:
+            yield batch
+            batch, characters = [], 0
+    if batch:
+        yield batch
+
+
+def _compare(store: Store, batch: Batch, outcome: Outcome) -> _Work:
+    found = store.read(ARTICLE, where={"id": [article.id for article, _ in batch]})
+    stored = {version["id"]: version for version in found.iter_rows(named=True)}
+    work = _Work(len(batch))
+    for article, rows in batch:
+        old = stored.get(article.id)
+        new = old or {"id": article.id}
+        for draft, published in rows:
+            new = revised(new, draft, published)
+        if old and all(new[column] == old[column] for column in _ANNOTATED):
+            outcome.languages[old["language"]] += 1
+        else:
+            work.reworded.append(new)
+            content = {column: new[column] for column in _ANNOTATED}
+            work.unread.append(Unread(**content, declared_language=draft.language))
+        if new == old:
+            continue
+        outcome.new += old is None
+        outcome.updated += old is not None
+        work.changed.append(new)
+        work.identities.append(identity_row(new["id"], _clues(article, new, rows, bool(old))))
+        if old is None or new | {"extra": None} != old | {"extra": None}:
+            work.pending.append(new)
+    return work
+
+
+def _clues(article: Known, version: Version, rows: Rows, was_stored: bool) -> Clues:
+    """The clues of the version that is written. An article keeps the first id that it was given."""
+    if not was_stored and len(rows) == 1:
+        return article.clues
+    given_id = next((draft.id for draft, _ in rows if draft.id), "")
+    content = (version[column] for column in ("url", "title", "published", "text", "source"))
+    clues = read_clues(given_id, *content)
+    if was_stored and article.clues.given_id is not None:
+        return clues._replace(given_id=article.clues.given_id)
+    return clues
+
+
+def _commit(store: Store, work: _Work, outcome: Outcome) -> int:
+    annotations = []
+    for version, annotation in zip(work.reworded, work.annotations, strict=True):
+        version["language"] = annotation.pop("language")
+        outcome.languages[version["language"]] += 1
+        annotations.append({"id": version["id"], **annotation})
+    changes = Changes()
+    changes.put(ARTICLE, ARTICLE.frame(work.changed))
+    changes.put(IDENTITY, IDENTITY.frame(work.identities))
+    changes.put(ANNOTATION, ANNOTATION.frame(annotations))
+    changes.put(UNLINKED, UNLINKED.frame(work.reworded))
+    changes.put(PENDING, PENDING.frame(work.pending))
+    store.commit(changes)
+    return work.size

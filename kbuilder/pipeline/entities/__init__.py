@@ -1,0 +1,1 @@
+"""Stages that link, list and edit entities."""

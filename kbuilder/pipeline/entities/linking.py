@@ -1,0 +1,209 @@
+"""Linking stored articles to entities: the new ones quickly, or all of them afresh."""
+
+import hashlib
+from collections.abc import Callable, Collection, Mapping
+
+import polars as pl
+
+from kbuilder.annotate.tagger.model import Tagger
+from kbuilder.entities.entity import Entity, Lexicon, Meaning
+from kbuilder.entities.ids import carry_ids, first_id, mint_ids
+from kbuilder.entities.linking import Links, link_names, listed_variants, without_lone_words
+from kbuilder.entities.listed import Entry
+from kbuilder.entities.overrides import ACTIONS, Overrides
+from kbuilder.entities.phrases import PhraseFinder
+from kbuilder.pipeline.edits import edits_in_force
+from kbuilder.pipeline.entities.files import Listed, combined
+from kbuilder.pipeline.entities.verdicts import remembering
+from kbuilder.progress import stage
+from kbuilder.settings import Settings
+from kbuilder.store import Store
+from kbuilder.store.changes import Changes
+from kbuilder.store.schema.articles import ANNOTATION, ARTICLE, UNLINKED
+from kbuilder.store.schema.entities import ENTITY, LISTED, MEANING, MENTIONS, VERDICT
+from kbuilder.store.schema.history import BUILD, NOTE
+
+# This note holds a fingerprint of all that the last whole link depended on.
+_WHOLE_LINK = "whole link"
+_RULES_VERSION = 1
+
+Keep = Callable[[pl.DataFrame], None]
+
+
+def link_new_articles(store: Store, settings: Settings) -> None:
+    """Link the UNLINKED articles and commit. Names that already have a meaning keep it."""
+
+    def keep(verdicts: pl.DataFrame) -> None:  # at once, so that an interrupted run loses little
+        kept = Changes()
+        kept.put(VERDICT, verdicts)
+        store.commit(kept)
+
+    with store.writing():
+        ids = store.read(UNLINKED)["id"].to_list()
+        if not ids:
+            return
+        changes = Changes()
+        # Linking everything may merge entities, which stored events must not see before a build.
+        if 2 * len(ids) >= store.count(ARTICLE) and not store.count(BUILD):
+            _link_all(store, settings, changes, keep)
+        else:
+            _link_some(store, settings, changes, keep, ids)
+        store.commit(changes)
+
+
+def relink(store: Store, settings: Settings, changes: Changes) -> tuple[pl.DataFrame, pl.DataFrame]:
+    """Link every article afresh, stage the difference, and return all ENTITY and MENTIONS rows."""
+    noted = store.read(NOTE, where={"id": [_WHOLE_LINK]})["value"].to_list()
+    if noted == [_fingerprint(store, settings)] and not store.count(UNLINKED):
+        return store.read(ENTITY), store.read(MENTIONS)
+    return _link_all(store, settings, changes, lambda verdicts: changes.put(VERDICT, verdicts))
+
+
+def stage_unlinking(store: Store, changes: Changes, articles: Collection[str]) -> None:
+    """Stage the removal of the entities that only these articles mention, and of their names.
+
+    Verdicts stay: they are hashes and percentages, with no text. A listed entity returns from its
+    list as soon as an article mentions it.
+    """
+    mentioned = store.read(MENTIONS, ["entity"], {"article": articles})["entity"]
+    _stage_orphans(store, changes, set(mentioned), articles)
+
+
+def _stage_orphans(
+    store: Store, changes: Changes, entities: set[str], articles: Collection[str]
+) -> None:
+    """Delete those of the entities that no other articles mention."""
+    mentions = store.read(MENTIONS, ["article", "entity"], {"entity": list(entities)})
+    elsewhere = mentions.filter(~pl.col("article").is_in(list(articles)))["entity"]
+    orphans = store.read(ENTITY, where={"id": list(entities - set(elsewhere))})
+    changes.delete(ENTITY, orphans)
+    changes.delete(
+        MEANING, store.read(MEANING, ["id"], {"identity": orphans["identity"].to_list()})
+    )
+
+
+def _link_all(
+    store: Store, settings: Settings, changes: Changes, keep: Keep
+) -> tuple[pl.DataFrame, pl.DataFrame]:
+    links = _link(store, settings, keep, None)
+    old_entities, old_mentions = store.read(ENTITY), store.read(MENTIONS)
+    stored = dict(old_entities["identity", "id"].rows())
+    ids, successors = carry_ids(stored, old_mentions, links.mentions)
+    entities, mentions = _entity_rows(links, ids), _mention_rows(links, ids)
+    changes.replace(ENTITY, old_entities, entities)
+    changes.hand_over(ENTITY, successors)
+    changes.replace(MENTIONS, old_mentions, mentions)
+    changes.replace(MEANING, store.read(MEANING), _meaning_rows(links.lexicon))
+    changes.delete(UNLINKED, store.read(UNLINKED))
+    changes.put(NOTE, NOTE.frame([{"id": _WHOLE_LINK, "value": _fingerprint(store, settings)}]))
+    return entities, mentions
+
+
+def _link_some(
+    store: Store, settings: Settings, changes: Changes, keep: Keep, articles: list[str]
+) -> None:
+    links = _link(store, settings, keep, articles)
+    old = store.read(ENTITY, where={"identity": list(links.entities)})
+    ids = dict(old["identity", "id"].rows())
+    new = links.entities.keys() - ids.keys()
+    taken = store.read(ENTITY, ["id"], {"id": list(map(first_id, new))})["id"]
+    ids |= mint_ids(new, set(taken))
+    for identity, name, kind, variants, same_as, listed in old[
+        "identity", "name", "kind", "variants", "same_as", "listed"
+    ].rows():
+        links.entities[identity] = Entity(identity, name, kind, tuple(same_as), listed)
+        links.variants[identity].update(variants)
+    changes.replace(ENTITY, old, _entity_rows(links, ids))
+    # A corrected article has mentions already.
+    old_mentions = store.read(MENTIONS, where={"article": articles})
+    changes.replace(MENTIONS, old_mentions, _mention_rows(links, ids))
+    _stage_orphans(store, changes, set(old_mentions["entity"]) - set(ids.values()), articles)
+    meanings = store.read(MEANING, where={"id": list(links.lexicon)})
+    changes.replace(MEANING, meanings, _meaning_rows(links.lexicon))
+    changes.delete(UNLINKED, pl.DataFrame({"id": articles}))
+    changes.delete(NOTE, pl.DataFrame({"id": [_WHOLE_LINK]}))
+
+
+def _link(store: Store, settings: Settings, keep: Keep, articles: list[str] | None) -> Links:
+    tagger = Tagger(settings.tagger)
+    overrides = Overrides(_entries(store), edits_in_force(store))
+    where = None if articles is None else {"id": articles}
+    names = {
+        article: encoded or ""
+        for batch in store.scan(ANNOTATION, ("id", "names"), where)
+        for article, encoded in batch.rows()
+    }
+    for article in store.read(ARTICLE, ["id"], {**(where or {}), "language": ["de"]})["id"]:
+        names[article] = without_lone_words(names[article])
+    if phrases := overrides.phrases():
+        finder = PhraseFinder(phrases)
+        with stage("Finding listed names", len(names)) as advance:
+            for batch in store.scan(ARTICLE, ("id", "title", "text", "source"), where):
+                for article, *parts in batch.fill_null("").rows():
+                    names[article] = finder.add_to(names[article], *parts)
+                advance(batch.height)
+    with stage("Linking names"):
+        return link_names(
+            names,
+            tagger.common_words,
+            remembering(store, tagger, keep),
+            overrides,
+            store.count(ARTICLE),
+            None if articles is None else lambda keys: _stored_meanings(store, keys),
+        )
+
+
+def _entries(store: Store) -> list[Entry]:
+    rows = store.read(LISTED).sort("list", "identity").select(Listed._fields).rows()
+    return [
+        Entry(Entity(f"listed:{identity}", name, kind, tuple(same_as), True), (name, *variants))
+        for identity, name, kind, variants, same_as in combined(map(Listed._make, rows))
+    ]
+
+
+def _stored_meanings(store: Store, keys: Collection[str]) -> Lexicon:
+    return {
+        key: Meaning(identity and Entity(identity, name, kind, tuple(same_as)), reach)
+        for key, identity, name, kind, same_as, reach in store.read(
+            MEANING, where={"id": sorted(keys)}
+        ).rows()
+    }
+
+
+def _meaning_rows(lexicon: Lexicon) -> pl.DataFrame:
+    return MEANING.frame(
+        {"id": key, "reach": int(reach), **(_columns(entity) if entity else {"same_as": []})}
+        for key, (entity, reach) in lexicon.items()
+    )
+
+
+def _entity_rows(links: Links, ids: Mapping[str, str]) -> pl.DataFrame:
+    return ENTITY.frame(
+        {
+            "id": ids[identity],
+            "variants": listed_variants(entity.name, links.variants[identity]),
+            **_columns(entity),
+        }
+        for identity, entity in links.entities.items()
+    ).sort("id")
+
+
+def _columns(entity: Entity) -> dict[str, object]:
+    return {**entity._asdict(), "same_as": list(entity.same_as)}
+
+
+def _mention_rows(links: Links, ids: Mapping[str, str]) -> pl.DataFrame:
+    return MENTIONS.conform(
+        links.mentions.with_columns(
+            entity=pl.col("identity").replace_strict(ids, return_dtype=pl.String),
+            count=pl.col("positions").list.len(),
+        )
+    ).sort("article", "entity")
+
+
+def _fingerprint(store: Store, settings: Settings) -> str:
+    edits = [edit for edit in edits_in_force(store) if edit[0] in ACTIONS]
+    digest = hashlib.sha256(repr((_RULES_VERSION, Tagger(settings.tagger).digest, edits)).encode())
+    for batch in (*store.scan(ARTICLE, ("id", "digest")), *store.scan(LISTED)):
+        digest.update(batch.write_ndjson().encode())
+    return digest.hexdigest()

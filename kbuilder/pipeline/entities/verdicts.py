@@ -1,0 +1,38 @@
+"""The tagger behind the store's memory of its verdicts, so that nothing is tagged twice."""
+
+import hashlib
+from collections.abc import Callable, Sequence
+
+import polars as pl
+
+from kbuilder.annotate.tagger.model import Context, Tagger, Verdict
+from kbuilder.entities.kinds import Tag
+from kbuilder.progress import stage
+from kbuilder.store import Store
+from kbuilder.store.schema.entities import VERDICT
+
+_CHUNK = 2_000
+
+
+def remembering(store: Store, tagger: Tagger, keep: Callable[[pl.DataFrame], None]) -> Tag:
+    """A way to tag that looks in the store first, and gives new VERDICT rows to `keep`."""
+
+    def tag(contexts: Sequence[Context]) -> list[Verdict]:
+        ids = [_verdict_id(tagger, context) for context in contexts]
+        known: dict[str, Verdict] = dict(store.read(VERDICT, where={"id": ids}).rows())
+        new = [pair for pair in zip(ids, contexts, strict=True) if pair[0] not in known]
+        with stage("Tagging names", len(new)) as advance:
+            for start in range(0, len(new), _CHUNK):
+                chunk = dict(new[start : start + _CHUNK])
+                verdicts = dict(zip(chunk, tagger.tag(list(chunk.values())), strict=True))
+                keep(VERDICT.frame({"id": id_, "percentages": v} for id_, v in verdicts.items()))
+                known |= verdicts
+                advance(len(chunk))
+        return [known[id_] for id_ in ids]
+
+    return tag
+
+
+def _verdict_id(tagger: Tagger, context: Context) -> str:
+    text = "\n".join((tagger.digest, *context))
+    return hashlib.blake2b(text.encode(), digest_size=10).hexdigest()

@@ -1,0 +1,1 @@
+"""Stages that discover, compare, edit and list events."""

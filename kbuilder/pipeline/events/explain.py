@@ -1,0 +1,126 @@
+"""Why an article is in its event, or why two articles are together or apart."""
+
+from collections.abc import Sequence
+from dataclasses import asdict
+from typing import Any
+
+import polars as pl
+
+from kbuilder.errors import KBuilderError
+from kbuilder.events.explanation import Explainer
+from kbuilder.pipeline.articles.loading import load_corpus
+from kbuilder.pipeline.edits import edits_in_force
+from kbuilder.pipeline.lookup import NotFoundError, require_build
+from kbuilder.pipeline.staleness import past_builds
+from kbuilder.pipeline.types.stored import type_articles
+from kbuilder.progress import stage
+from kbuilder.store import Store
+from kbuilder.store.schema.articles import ARTICLE
+from kbuilder.store.schema.events import EVENT, REPORTS, SUB_EVENT_OF
+
+Record = dict[str, Any]
+
+# The graph is measured again on at most this many articles, the nearest in time.
+CONTEXT_ARTICLES = 20_000
+_CLOSEST_INSIDE, _CLOSEST_OUTSIDE = 3, 2
+
+
+def explain_articles(store: Store, article_id: str, other_id: str | None = None) -> Record:
+    """The stored events of one or two articles, with the evidence and the bits behind them."""
+    require_build(store)
+    if article_id == other_id:
+        raise KBuilderError("Give two different articles, or only one.")
+    asked = [article_id] if other_id is None else [article_id, other_id]
+    reports = _placed_reports(store)
+    for missing in (one for one in asked if one not in reports["id"]):
+        if store.read(ARTICLE, ["id"], {"id": [missing]}).height:
+            raise KBuilderError(f"Article {missing} is in no event yet. Run `kbuilder build`.")
+        raise NotFoundError(
+            f"No article has the id {missing}. `kbuilder show EVENT` lists an event's articles."
+        )
+    with stage("Measuring the graph"):
+        corpus = load_corpus(store, _context(reports, asked))
+        placed = corpus.articles.select("id", "title", "lead", "source")
+        placed = placed.join(reports, on="id", maintain_order="left")
+        event_of, root_of = (placed[name].rank("dense").to_numpy() for name in ("event", "root"))
+        explainer = Explainer(corpus, type_articles(store, corpus).scores, event_of, root_of)
+    rows = [placed["id"].to_list().index(one) for one in asked]
+
+    def described(row: int) -> Record:
+        return _described(store, placed.row(row, named=True))
+
+    def compared(others: Sequence[int]) -> list[Record]:
+        return [described(row) | asdict(explainer.compare(rows[0], row)) for row in others]
+
+    result: Record = {"articles": [described(row) for row in rows], "measured_on": len(corpus)}
+    first, last = rows[0], rows[-1]
+    if other_id is None:
+        is_part = placed["root"][first] != placed["event"][first]
+        result |= {
+            "event_bits": explainer.bits_of_belonging(first),
+            "super_event_bits": explainer.bits_of_nesting(first) if is_part else None,
+            "closest_inside": compared(explainer.closest(first, _CLOSEST_INSIDE, in_event=True)),
+            "closest_outside": compared(explainer.closest(first, _CLOSEST_OUTSIDE, in_event=False)),
+        }
+    elif event_of[first] == event_of[last]:
+        result |= {"relation": "same event", "event_bits": explainer.bits_of_belonging(first)}
+    else:
+        result |= {
+            "relation": "same super-event" if root_of[first] == root_of[last] else "apart",
+            "event_bits": explainer.bits_of_merging(first, last),
+            "super_event_bits": explainer.bits_of_nesting(first, last),
+        }
+    if other_id is not None:
+        result |= asdict(explainer.compare(first, last))
+    return result | {"notes": _notes(store, len(corpus) < reports.height)}
+
+
+def _placed_reports(store: Store) -> pl.DataFrame:
+    """id, published, copy_of, event and root (its topmost super-event, or itself)."""
+    parts = store.read(SUB_EVENT_OF)
+    reports = store.read(ARTICLE, ["id", "published", "digest"]).join(
+        store.read(REPORTS, ["article", "event", "copy_of"]), left_on="id", right_on="article"
+    )
+    roots = reports["event"]
+    while roots.is_in(parts["part"].implode()).any():
+        roots = roots.replace(parts["part"], parts["whole"])
+    return reports.with_columns(root=roots)
+
+
+def _context(reports: pl.DataFrame, asked: Sequence[str]) -> list[str]:
+    """The asked articles' own events, and then the articles nearest to them in time."""
+    own = reports.filter(pl.col("id").is_in(asked))
+    distance = pl.min_horizontal((pl.col("published") - day).abs() for day in own["published"])
+    elsewhere = ~pl.col("event").is_in(own["event"].implode())
+    nearest = reports.sort(~pl.col("id").is_in(asked), elsewhere, distance, "digest")
+    return nearest["id"].head(CONTEXT_ARTICLES).to_list()
+
+
+def _described(store: Store, report: Record) -> Record:
+    def event(event_id: str) -> Record:
+        columns = ["id", "name", "reports", "bits", "confidence"]
+        return store.read(EVENT, columns, {"id": [event_id]}).row(0, named=True)
+
+    return {
+        "id": report["id"],
+        "title": report["title"] or report["lead"],
+        "published": report["published"],
+        "source": report["source"],
+        "copy_of": report["copy_of"],
+        "event": event(report["event"]),
+        "super_event": None if report["root"] == report["event"] else event(report["root"]),
+    }
+
+
+def _notes(store: Store, is_sample: bool) -> list[str]:
+    """Why the bits measured now may not be those that decided the stored events."""
+    builds = past_builds(store)
+    reasons = {
+        f"The graph was measured on the nearest {CONTEXT_ARTICLES:,} articles only.": is_sample,
+        "Updates since the last full build kept some events as they were.": not builds[-1]["full"],
+        "Your edits overrule the bits: see `kbuilder edits`.": bool(edits_in_force(store)),
+        "These events come from another coarsening than the default, whose bits are shown.": (
+            builds[-1]["settings"]["coarsening"] != "default"
+        ),
+    }
+    return [note for note, applies in reasons.items() if applies]

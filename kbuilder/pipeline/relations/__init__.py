@@ -1,0 +1,1 @@
+"""Stages that find, list and score dynamic relations."""

@@ -1,0 +1,1 @@
+"""Stages that find, train and list event types."""
