@@ -12,6 +12,8 @@ import Stemmer
 from numpy.typing import NDArray
 from scipy.sparse import csr_array, vstack
 
+from kbuilder.annotate.words import read_words
+
 Integers = NDArray[np.int64]
 Reals = NDArray[np.float64]
 Matrix = csr_array
@@ -56,9 +58,24 @@ class Corpus:
     @cached_property
     def mention_counts(self) -> Matrix:
         """Articles × entities."""
-        cells = (self.mentions["article"].to_numpy(), self.mentions["entity"].to_numpy())
+        cells = tuple(self.mentions[end].cast(pl.Int32).to_numpy() for end in ("article", "entity"))
         counts = self.mentions["count"].to_numpy().astype(np.float32)
         return csr_array((counts, cells), shape=(len(self), self.entities.height))
+
+    @cached_property
+    def name_stems(self) -> Matrix:
+        """Entities × stems: the words of their names."""
+        stemmer = Stemmer.Stemmer("english")
+        column = {stem: number for number, stem in enumerate(self.words.stems)}
+        cells = [
+            (entity, column[stem])
+            for entity, name in enumerate(self.entities["name"].to_list())
+            for stem in stemmer.stemWords(read_words(name, "").split())
+            if stem in column
+        ]
+        rows, columns = np.array(cells, np.int32).reshape(-1, 2).T
+        shape = (self.entities.height, len(column))
+        return csr_array((np.ones(len(cells), np.float32), (rows, columns)), shape=shape)
 
 
 def make_corpus(
@@ -114,23 +131,26 @@ class _WordCounter:
                 shape=(len(rows), max(len(self._columns), 1)),
             )
             counts.sum_duplicates()
-            part.append(counts)
+            part.append(counts.copy())  # without the room that the duplicates took
 
     def by_stem(self, order: Integers) -> Words:
         width = max(len(self._columns), 1)
 
         def stacked(batches: list[Matrix]) -> Matrix:
             wide = [csr_array((m.data, m.indices, m.indptr), (m.shape[0], width)) for m in batches]
-            return csr_array(vstack(wide, format="csr"))[order]
+            batches.clear()  # at most two copies of the counts are ever held
+            whole, wide = csr_array(vstack(wide, format="csr")), []
+            return whole[order]
 
         title, lead, text = map(stacked, self._parts)
+        everyone = np.ones(len(order), np.float32)
         written = list(self._columns) or [""]
         lowered = [word.lower() for word in written]
         vocabulary = pl.DataFrame(
             {
                 "word": lowered,
                 "stem": Stemmer.Stemmer("english", 0).stemWords(lowered),
-                "uses": text.sum(axis=0, dtype=np.float64) + title.sum(axis=0, dtype=np.float64),
+                "uses": everyone @ text + everyone @ title,
             }
         )
         stems = (

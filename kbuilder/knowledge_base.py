@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 
     from kbuilder.pipeline.articles.ingest import IngestReport
     from kbuilder.pipeline.build import BuildReport
-    from kbuilder.pipeline.events.listing import Order
+    from kbuilder.pipeline.events.selection import Order
     from kbuilder.pipeline.export import ExportOptions
     from kbuilder.pipeline.invariants import Violation
     from kbuilder.rdf.sparql import Results

@@ -24,6 +24,7 @@ class Settings(BaseSettings):
 
     store: str = "kb"
     base_iri: str = "https://example.org/kb/"
+    scheduler: str | None = None
     tagger: str = "dslim/distilbert-NER"
     coarsening: Literal["default", "greedy", "randomized"] = "default"
     seed: NonNegativeInt = 0
@@ -47,7 +48,7 @@ class Settings(BaseSettings):
 
     def of_build(self) -> dict[str, Any]:
         """The settings that can change what a build finds."""
-        return self.model_dump(exclude={"store", "base_iri"})
+        return self.model_dump(exclude={"store", "base_iri", "scheduler"})
 
 
 def load_settings(**given: Any) -> Settings:

@@ -16,6 +16,7 @@ from kbuilder.events.chains import chain_events
 from kbuilder.events.dating import date_events
 from kbuilder.events.grouping import group_articles
 from kbuilder.events.published import coarsen_as_published
+from kbuilder.events.published.article_graph import make_graph
 from kbuilder.events.views import VIEWS
 
 # Limits, in articles
@@ -42,7 +43,9 @@ def _published(task: Task, algorithm: Literal["greedy", "randomized"]) -> Found:
     hierarchy = coarsen_as_published(task.corpus, task.type_scores, algorithm, seed=0)
     days, node = task.corpus.days, hierarchy.roots[hierarchy.event_of]
     middle = np.array([np.median(days[hierarchy.articles_of(e)]) for e in range(len(hierarchy))])
-    one, other = hierarchy.graph.tocoo().coords
+    originals = np.unique(hierarchy.original)
+    edges = make_graph(task.corpus, task.type_scores, originals).weights.tocoo()
+    one, other = originals[edges.row], originals[edges.col]
     forward = (days[one] < days[other]) & (middle[node[one]] < middle[node[other]])
     links = zip(node[one[forward]].tolist(), node[other[forward]].tolist(), strict=True)
     return Found(hierarchy.event_of, hierarchy.parent, sorted(set(links)))

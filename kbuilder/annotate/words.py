@@ -6,6 +6,7 @@ in mid-sentence, where that says something about it.
 
 import re
 import unicodedata
+from functools import lru_cache
 
 STOP_WORDS = frozenset(
     re.findall(
@@ -26,7 +27,8 @@ STOP_WORDS = frozenset(
     )
 )
 
-_SENTENCE_END = re.compile(r"\n+|(?<=[a-z0-9]{2}[.!?])[\"”’']?\s+")
+# It opens with a set of characters, which `re` skips to without trying the rest at each place.
+_SENTENCE_END = re.compile(r"[\n.!?](?:(?<=\n)\n*|(?<=[a-z0-9]{2}.)[\"”’']?\s+)")
 _WORD = re.compile(r"[^\W_]{2,40}")
 _ACCENT = re.compile(r"[\u0300-\u036f]")
 
@@ -38,12 +40,30 @@ def read_words(title: str, text: str) -> str:
     'quake hits haiti\\nquake shook Leogane\\naid coming'
     """
     sentences = [title.lower(), *_SENTENCE_END.split(text)]
-    return "\n".join(" ".join(_content_words(sentence)) for sentence in sentences)
+    return "\n".join(map(_content_of_sentence, sentences))
 
 
-def _content_words(sentence: str) -> list[str]:
-    if not sentence.isascii():
-        sentence = _ACCENT.sub("", unicodedata.normalize("NFKD", sentence))
-    words = _WORD.findall(sentence)
+def _content_of_sentence(sentence: str) -> str:
+    tokens = iter(sentence.split())
+    opening = next(filter(None, map(_opening_words, tokens)), ())
+    return " ".join(filter(None, (*opening, *map(_content, tokens))))
+
+
+# News repeats its tokens, so each is taken apart once.
+@lru_cache(maxsize=1 << 18)
+def _content(token: str) -> str:
+    return " ".join([word for word in _words(token) if word.lower() not in STOP_WORDS])
+
+
+@lru_cache(maxsize=1 << 15)
+def _opening_words(token: str) -> tuple[str, ...]:
+    """A token's words if it is the first to have any. Stop words are empty."""
+    words = _words(token)
     words[:1] = [word.lower() for word in words[:1]]
-    return [word for word in words if word.lower() not in STOP_WORDS]
+    return tuple(word * (word.lower() not in STOP_WORDS) for word in words)
+
+
+def _words(token: str) -> list[str]:
+    if not token.isascii():
+        token = _ACCENT.sub("", unicodedata.normalize("NFKD", token))
+    return _WORD.findall(token)

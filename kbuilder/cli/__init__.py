@@ -8,6 +8,7 @@ import typer
 
 from kbuilder.cli.common import StoreOption, leading_store
 from kbuilder.errors import KBuilderError
+from kbuilder.workers import collect_garbage_seldom
 
 COMMANDS = (
     "ingest",
@@ -51,6 +52,7 @@ def _options(
 
 
 def main() -> None:
+    collect_garbage_seldom()
     try:
         app()
     except (KBuilderError, OSError) as error:

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 import typer
 
 from kbuilder.cli import ingest as reading
-from kbuilder.cli.common import JsonOption, LimitOption, StoreOption, opened
+from kbuilder.cli.common import JsonOption, LimitOption, SchedulerOption, StoreOption, opened
 from kbuilder.sources.options import ReadOptions
 
 if TYPE_CHECKING:
@@ -18,7 +18,8 @@ if TYPE_CHECKING:
 
 app = typer.Typer()
 
-_READING = tuple(signature(reading.ingest).parameters.keys() - {"sources", "store", "as_json"})
+_NOT_OF_READING = {"sources", "scheduler", "store", "as_json"}
+_READING = tuple(signature(reading.ingest).parameters.keys() - _NOT_OF_READING)
 _TOP_STORIES = 12
 _TOP_PARTS = 5
 _CHANGES_SHOWN = 20
@@ -64,6 +65,7 @@ def build(
     rejected: reading.RejectedOption = None,
     restore: reading.RestoreOption = False,
     attention: reading.AttentionOption = None,
+    scheduler: SchedulerOption = None,
     store: StoreOption = None,
     as_json: JsonOption = False,
 ) -> None:
@@ -76,7 +78,9 @@ def build(
         if sources or attention:
             if dry_run:
                 kb = cleanup.enter_context(kb.scratch_copy())
-            reading.run_ingest(kb, sources, **{name: given[name] for name in _READING})
+            # The build links, and so need not read the links back. Attention data needs no links.
+            options = {name: given[name] for name in _READING}
+            reading.run_ingest(kb, sources, link=False, **options)
         report = kb.build(full=full, dry_run=dry_run)
         _print_build(kb, report, dry_run, as_json)
 

@@ -38,6 +38,10 @@ StoreOption = Annotated[
         help="A folder, or a bolt:// or neo4j:// URI. Default: KBUILDER_STORE, else ./kb.",
     ),
 ]
+SchedulerOption = Annotated[
+    str | None,
+    typer.Option("--scheduler", metavar="ADDRESS", help="Share the work with this Dask cluster."),
+]
 EventArgument = Annotated[str, typer.Argument(metavar="EVENT", help="An event's id, old or new.")]
 JsonOption = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 SinceOption = Annotated[

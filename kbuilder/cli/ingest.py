@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
 
-from kbuilder.cli.common import JsonOption, StoreOption, opened
+from kbuilder.cli.common import JsonOption, SchedulerOption, StoreOption, opened
 from kbuilder.errors import KBuilderError
 from kbuilder.sources.options import DateOrder, Format, ReadOptions
 
@@ -84,13 +84,14 @@ def ingest(
     rejected: RejectedOption = None,
     restore: RestoreOption = False,
     attention: AttentionOption = None,
+    scheduler: SchedulerOption = None,
     store: StoreOption = None,
     as_json: JsonOption = False,
 ) -> None:
     """Read, annotate and store articles."""
     if not sources and not attention:
         raise KBuilderError("Name a source, as in `kbuilder ingest news.csv`.")
-    with opened(store) as kb:
+    with opened(store, scheduler=scheduler) as kb:
         run_ingest(
             kb,
             sources,
@@ -116,6 +117,7 @@ def run_ingest(
     *,
     column: Sequence[str] | None = None,
     attention: Path | None = None,
+    link: bool = True,
     show: Literal["result", "json", "log"] = "log",
     **options: Any,
 ) -> IngestReport:
@@ -126,7 +128,9 @@ def run_ingest(
     if attention and not attention.exists():
         raise KBuilderError(f"{attention} does not exist. Check the path.")
     reading = ReadOptions(columns=dict(map(_field_and_name, column or ())), **options)
-    report = ingest(kb.store, kb.settings, sources, reading) if sources else IngestReport()
+    report = IngestReport()
+    if sources:
+        report = ingest(kb.store, kb.settings, sources, reading, link=link)
     for line in _warnings(report, reading):
         warn(line)
     lines = [_summary(report)] if sources else []

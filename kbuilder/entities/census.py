@@ -1,20 +1,28 @@
 """How each name is used across articles. Nothing here depends on the articles' order."""
 
-from bisect import insort
-from collections import Counter, defaultdict
-from collections.abc import Collection, Iterator, Sequence
+from collections import Counter
+from collections.abc import Collection
 from dataclasses import dataclass, field
 from zlib import crc32
 
-from kbuilder.annotate.names.spotting import HEADLINE, LEADING, SURE, TITLED, Spot, decode_names
+import polars as pl
+
+from kbuilder.annotate.names.spotting import HEADLINE, LEADING, SURE, TITLED
 from kbuilder.annotate.names.words import NAME_SUFFIXES
 from kbuilder.annotate.tagger.model import Context
 from kbuilder.entities.entity import Entity
 from kbuilder.entities.gazetteer import gazetteer
 from kbuilder.entities.known_names import known_names
+from kbuilder.entities.spots import flagged, spot_tables
 
 CONTEXTS = 3
 _LARGER_CORPORA = (250, 5_000)  # articles
+
+_HAS_LONGER = pl.col("longer") != ""
+# From 1 for a passing mention to 3 for a name that the article is about
+_WEIGHT = pl.sum_horizontal(
+    pl.lit(1, pl.Int64), pl.col("positions").str.contains(" "), flagged(HEADLINE), flagged(LEADING)
+).clip(upper_bound=3)
 
 
 @dataclass(slots=True)
@@ -28,11 +36,11 @@ class Usage:
     in_region: int = 0  # a country or a state follows its comma
     shortened: int = 0  # a shorter form of it is used too
     surnamed: int = 0  # that shorter form is its last word
-    weight: int = 0  # of its uses without a longer name; see `_weight`
+    weight: int = 0  # of its uses without a longer name; see _WEIGHT
     spellings: dict[str, int] = field(default_factory=dict)
     longer: dict[str, int] = field(default_factory=dict)
     places: dict[Entity, int] = field(default_factory=dict)  # those that its articles support
-    samples: list[tuple[int, Context]] = field(default_factory=list)  # the best first
+    samples: list[Context] = field(default_factory=list)  # the best first
 
     @property
     def spelling(self) -> str:
@@ -50,42 +58,30 @@ class Census:
     enough: int  # the weight from which a name is worth the tagger's time
 
 
-def take_census(articles: Sequence[str], wanted: Collection[str], corpus_size: int) -> Census:
+def take_census(articles: pl.Series, wanted: Collection[str], corpus_size: int) -> Census:
     """Count encoded names. The larger the corpus, the more weight one needs unless `wanted`."""
     enough = 1 + sum(corpus_size >= size for size in _LARGER_CORPORA)
-    weights: dict[str, int] = defaultdict(int)
-    last_words: Counter[str] = Counter()
-    for spots in _named(articles):
-        for spot in spots:
-            weights[spot.key] += _weight(spot)
-            if " " in spot.key:
-                last_words[last_word(spot.key)] += 1
-            elif spot.longer:
-                weights[spot.longer] += 1
     places = gazetteer()
-    usage = {
-        key: Usage(key in wanted or places.is_famous(key))
-        for key in sorted(weights)
-        if weights[key] >= min(enough, 2)
-        or key in wanted
-        or places.is_famous(key)
-        or key in places.regions
-        or key in known_names()
-    }
-    for spots in _named(articles):
-        regions = places.regions_named(spot.key for spot in spots)
-        for spot in spots:
-            if (use := usage.get(spot.key)) is None:
-                continue
-            _count(use, spot)
-            if spot.longer in usage:
-                usage[spot.longer].shortened += 1
-                usage[spot.longer].weight += 1
-                usage[spot.longer].surnamed += spot.longer.endswith(f" {spot.key}")
-            use.in_region += spot.within in places.regions
-            if places.is_city(spot.key) and (place := places.supported(spot.key, regions)):
-                use.places[place] = use.places.get(place, 0) + 1
-    return Census({key: use for key, use in usage.items() if use.articles}, last_words, enough)
+    always = {*wanted, *places.famous}
+    totals = _totals(articles)
+    is_known = pl.col("key").is_in([*always, *places.regions, *known_names()])
+    keys = totals.filter(pl.col("articles") > 0, (pl.col("weight") >= min(enough, 2)) | is_known)
+    usage = {key: Usage(key in always) for key in keys["key"].sort().to_list()}
+    tallies, samples = [], pl.DataFrame()
+    for spots in spot_tables(articles):
+        counted = spots.join(keys, on="key", how="semi")
+        tallies.append(_tally(counted))
+        samples = _best_samples(pl.concat([samples, _ranked(counted)]))
+        _count_places(usage, counted)
+    if usage:
+        _count_uses(usage, pl.concat(tallies))
+        for key, *context in samples["key", "before", "name", "after"].iter_rows():
+            usage[key].samples.append(Context(*context))
+    last_words: Counter[str] = Counter()
+    phrases = totals.filter(pl.col("key").str.contains(" "))
+    for key, count in phrases["key", "articles"].iter_rows():
+        last_words[last_word(key)] += count
+    return Census(usage, last_words, enough)
 
 
 def last_word(key: str) -> str:
@@ -93,31 +89,78 @@ def last_word(key: str) -> str:
     return start.rpartition(" ")[2] if start and last in NAME_SUFFIXES else last
 
 
-def _named(articles: Sequence[str]) -> Iterator[list[Spot]]:
-    return ([spot for spot in decode_names(encoded) if spot.key] for encoded in articles)
+def _totals(articles: pl.Series) -> pl.DataFrame:
+    """Frame[key, articles, weight] of all names. Being shortened to one word adds to the weight."""
+    parts = [pl.DataFrame(schema={"key": pl.String, "articles": pl.Int64, "weight": pl.Int64})]
+    one = pl.lit(1, pl.Int64)
+    for spots in spot_tables(articles):
+        short = spots.filter(_HAS_LONGER, ~pl.col("key").str.contains(" "))
+        own = spots.select("key", articles=one, weight=_WEIGHT)
+        lent = short.select(key="longer", articles=one - 1, weight=one)
+        parts.append(pl.concat([own, lent]).group_by("key").sum())
+    return pl.concat(parts).group_by("key").sum()
 
 
-def _weight(spot: Spot) -> int:
-    """From 1 for a passing mention to 3 for a name that the article is about."""
-    return min(3, min(len(spot.positions), 2) + (HEADLINE in spot.flags) + (LEADING in spot.flags))
+def _tally(spots: pl.DataFrame) -> pl.DataFrame:
+    counts = spots.select(
+        "key",
+        "name",
+        "longer",
+        articles=1,
+        sure=flagged(SURE),
+        titled=flagged(TITLED),
+        in_region=pl.col("within").is_in(list(gazetteer().regions)),
+        weight=pl.when(_HAS_LONGER).then(0).when(flagged(SURE)).then(_WEIGHT).otherwise(1),
+    )
+    return counts.group_by("key", "name", "longer").sum()
 
 
-def _count(use: Usage, spot: Spot) -> None:
-    sure = SURE in spot.flags
-    use.articles += 1
-    use.sure += sure
-    use.titled += TITLED in spot.flags
-    use.spellings[spot.name] = use.spellings.get(spot.name, 0) + 1
-    if spot.longer:
-        use.longer[spot.longer] = use.longer.get(spot.longer, 0) + 1
-    else:
-        use.weight += _weight(spot) if sure else 1
+def _count_uses(usage: dict[str, Usage], tallies: pl.DataFrame) -> None:
+    rows = tallies.group_by("key", "name", "longer").sum().sort("key", "name", "longer")
+    for key, name, longer, articles, sure, titled, in_region, weight in rows.iter_rows():
+        use = usage[key]
+        use.articles += articles
+        use.sure += sure
+        use.titled += titled
+        use.in_region += in_region
+        use.weight += weight
+        use.spellings[name] = use.spellings.get(name, 0) + articles
+        if longer:
+            use.longer[longer] = use.longer.get(longer, 0) + articles
+        if full := usage.get(longer):
+            full.shortened += articles
+            full.weight += articles
+            full.surnamed += articles * longer.endswith(f" {key}")
+
+
+def _count_places(usage: dict[str, Usage], spots: pl.DataFrame) -> None:
+    places = gazetteer()
+    keys = spots["key"].unique().to_list()
+    named = pl.col("key").is_in([k for k in keys if places.is_anchor(k) or places.is_city(k)])
+    for together in spots.filter(named).group_by("article").agg("key")["key"].to_list():
+        regions = places.regions_named(together)
+        for key in filter(places.is_city, together):
+            if place := places.supported(key, regions):
+                supported = usage[key].places
+                supported[place] = supported.get(place, 0) + 1
+
+
+def _ranked(spots: pl.DataFrame) -> pl.DataFrame:
+    """Each spot's context, with a rank that is the lower the better it suits the tagger."""
+    name, after = pl.col("name"), pl.col("after")
+    is_upper = (name == name.str.to_uppercase()) & (name != name.str.to_lowercase())
+    unclear = (after == "") | after.str.contains(r"^\d") | is_upper  # Boeing 747
+    flaws = 4 * _HAS_LONGER.cast(pl.Int64) + 2 * (~flagged(SURE)).cast(pl.Int64) + unclear
     # A checksum picks among equally good contexts: as good as chance, and the same every time.
-    unclear = not spot.after or spot.after[0].isdigit() or spot.name.isupper()  # Boeing 747
-    flaws = 4 * bool(spot.longer) + 2 * (not sure) + unclear
-    rank = flaws << 32 | crc32(f"{spot.before} {spot.after}".encode())
-    if len(use.samples) < CONTEXTS or rank <= use.samples[-1][0]:
-        sample = (rank, Context(spot.before, spot.name, spot.after))
-        if sample not in use.samples:
-            insort(use.samples, sample)
-            del use.samples[CONTEXTS:]
+    around = (spots["before"] + " " + spots["after"]).cast(pl.Binary).to_list()
+    checksums = pl.Series(list(map(crc32, around)), dtype=pl.Int64)
+    return spots.select("key", "before", "name", "after", rank=flaws * 2**32 + checksums)
+
+
+def _best_samples(ranked: pl.DataFrame) -> pl.DataFrame:
+    return (
+        ranked.filter(pl.col("rank").rank("dense").over("key") <= CONTEXTS)
+        .unique()
+        .sort("rank", "before", "name", "after")
+        .filter(pl.int_range(pl.len()).over("key") < CONTEXTS)
+    )

@@ -50,7 +50,7 @@ class Gazetteer:
         self.regions: dict[str, Place] = {}  # countries, states and continents, by name key
         self._by_code: dict[str, Place] = {}
         self._senses: dict[str, list[Place]] = defaultdict(list)  # cities, largest first
-        self._famous: dict[str, Place] = {}
+        self.famous: dict[str, Place] = {}  # the cities that a name means without support
         for continent in data.get_continents().values():
             self._add_region(continent["geonameId"], continent["name"], ())
         preferred = {known.code: known.name for known in known_names().values()}
@@ -68,15 +68,15 @@ class Gazetteer:
         return key in self._senses
 
     def is_famous(self, key: str) -> bool:
-        return key in self._famous
+        return key in self.famous
 
     def is_anchor(self, key: str) -> bool:
         """Whether a name tells by itself which country or state it is in."""
-        return key in self.regions or key in self._famous
+        return key in self.regions or key in self.famous
 
     def regions_named(self, keys: Iterable[str]) -> set[str]:
         """The codes of the countries and states that an article with these names is about."""
-        places = filter(None, (self.regions.get(key) or self._famous.get(key) for key in keys))
+        places = filter(None, (self.regions.get(key) or self.famous.get(key) for key in keys))
         return {code for place in places for code in place.regions}
 
     def supported(self, key: str, regions: Collection[str]) -> Entity | None:
@@ -90,8 +90,8 @@ class Gazetteer:
 
     def usual(self, key: str, support: Mapping[Entity, int], articles: int) -> Entity | None:
         """What a city's name means in a corpus, given how many articles support each place."""
-        if key in self._famous:
-            return self._famous[key].entity
+        if key in self.famous:
+            return self.famous[key].entity
         for entity, count in support.items():
             if count >= _SUPPORT * articles and count >= 0.8 * sum(support.values()):
                 return entity
@@ -108,7 +108,7 @@ class Gazetteer:
             if len(region.regions) > 1 and key not in self._by_state_name:  # Moscow, Maine
                 name = f"{usual.name.partition(',')[0]}, {region.entity.name.partition(' (')[0]}"
                 return Entity(name_key(name), name, PLACE)
-        if key not in self._famous:
+        if key not in self.famous:
             return self.supported(key, regions) or usual
         # Alexandria is in Egypt, unless the article names Virginia and not Egypt.
         near = [p for p in senses if p.population >= _LARGE and p.regions <= set(regions)]
@@ -126,14 +126,12 @@ class Gazetteer:
             self._by_code[codes[0]] = place
 
     def _add_cities(self, cities: Collection[Any], capitals: set[tuple[str, str]]) -> None:
-        def is_capital(city: Any) -> bool:
-            return (city["countrycode"], name_key(city["name"])) in capitals
-
-        large = {name_key(c["name"]) for c in cities if c["population"] >= _LARGE}
+        keyed = [(name_key(city["name"]), city) for city in cities]
+        large = {key for key, city in keyed if city["population"] >= _LARGE}
         large |= {key for _, key in capitals}
         namesakes = defaultdict(list)
-        for city in sorted(cities, key=lambda city: (-city["population"], city["geonameid"])):
-            if (key := name_key(city["name"])) in large and city["countrycode"] in self._by_code:
+        for key, city in sorted(keyed, key=lambda pair: _largest_first(pair[1])):
+            if key in large and city["countrycode"] in self._by_code:
                 namesakes[key].append(city)
         for key, (first, *others) in namesakes.items():
             if (key in self.regions or key in known_names()) and key != "washington":
@@ -146,8 +144,9 @@ class Gazetteer:
                 self._senses[key].append(Place(entity, region.regions, city["population"]))
             rival = others[0]["population"] if others else 0
             enough = _FAMOUS_IN_US if first["countrycode"] == "US" else _FAMOUS
-            if (first["population"] >= max(enough, _DOMINANCE * rival)) or is_capital(first):
-                self._famous[key] = self._senses[key][0]
+            is_capital = (first["countrycode"], key) in capitals
+            if is_capital or first["population"] >= max(enough, _DOMINANCE * rival):
+                self.famous[key] = self._senses[key][0]
 
     def _add_namesakes(self) -> None:
         """Other names of cities, and the three states that share a name with something else."""
@@ -165,8 +164,12 @@ class Gazetteer:
             self._by_state_name["georgia"],
         ]
         for other, key in _CITY_NAMES.items():
-            if key in self._famous:
-                self._senses[other], self._famous[other] = self._senses[key], self._famous[key]
+            if key in self.famous:
+                self._senses[other], self.famous[other] = self._senses[key], self.famous[key]
+
+
+def _largest_first(city: Any) -> tuple[int, int]:
+    return -city["population"], city["geonameid"]
 
 
 def _entity(number: int, name: str) -> Entity:

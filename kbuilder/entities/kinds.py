@@ -105,7 +105,7 @@ def _evident(key: str, use: Usage, common: Collection[str]) -> str | None:
 
 def _cued(words: list[str], use: Usage, common: Collection[str]) -> str | None:
     """A rare word after "near" is a place; a name that is then cut to its last word, a person."""
-    before = [context.before.lower() for _, context in use.samples]
+    before = [context.before.lower() for context in use.samples]
     if len(words) == 1 and not use.longer and not is_acronym(use.spelling):
         return PLACE if all(map(_PLACE_CUE.search, before)) else None
     if len(words) > 3 or not use.surnamed or not use.spelling.istitle():
@@ -185,13 +185,13 @@ def _is_worth_tagging(
 def _tagged(
     keys: list[str], usage: Mapping[str, Usage], common: Collection[str], tag: Tag
 ) -> dict[str, str]:
-    first = tag([usage[key].samples[0][1] for key in keys])
+    first = tag([usage[key].samples[0] for key in keys])
     verdicts = {key: [verdict] for key, verdict in zip(keys, first, strict=True)}
     again = [
         (key, context)
         for key, [verdict] in verdicts.items()
         if _needs_second_opinion(key, usage[key], verdict)
-        for _, context in usage[key].samples[1:]
+        for context in usage[key].samples[1:]
     ]
     for (key, _), verdict in zip(again, tag([context for _, context in again]), strict=True):
         verdicts[key].append(verdict)

@@ -5,7 +5,7 @@ resolves its own names, and the user's lists and edits have the last word.
 """
 
 from collections import defaultdict
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection
 from typing import NamedTuple
 
 import polars as pl
@@ -43,32 +43,37 @@ class Links(NamedTuple):
 
 
 def link_names(
-    names: Mapping[str, str],
+    names: pl.DataFrame,
     common: Collection[str],
     tag: Tag,
     overrides: Overrides,
     corpus_size: int,
     look_up: Callable[[set[str]], Lexicon] | None = None,
 ) -> Links:
-    """Link encoded names, by article id. `look_up` gives meanings that are already settled."""
-    articles = [_with_guesses(encoded, common) for encoded in names.values()]
+    """Link a frame[id, names] of articles. `look_up` gives meanings that are already settled."""
+    articles = _with_guesses(names["names"], common)
     settled = look_up(_keys_in(articles) | overrides.keys()) if look_up else {}
     census = take_census(articles, overrides.keys() | settled.keys(), corpus_size)
     lexicon = make_lexicon(census, settled, common, tag)
+    del articles, census
     meanings = overrides.prepare(lexicon)
     entities: dict[str, Entity] = {}
     variants: dict[str, set[str]] = defaultdict(set)
     batches, rows = [], []
-    for article, encoded in names.items():
-        positions: dict[str, set[int]] = defaultdict(set)
+    for article, encoded in names.iter_rows():
+        positions: dict[str, list[int]] = {}
         for spot, resolved in resolve_names(decode_names(encoded), meanings):
-            if entity := overrides.final(article, spot.key, resolved):
-                # Edits may describe one entity differently; the order of articles must not decide.
-                entities[entity.identity] = min(entity, entities.get(entity.identity, entity))
-                positions[entity.identity].update(spot.positions)
-                if _is_a_name(spot, entity, common):
-                    variants[entity.identity].add(spot.name)
-        rows += [(article, identity, sorted(at)) for identity, at in positions.items()]
+            if not (entity := overrides.final(article, spot.key, resolved)):
+                continue
+            identity = entity.identity
+            # Edits may describe one entity differently; the order of articles must not decide.
+            if (other := entities.setdefault(identity, entity)) is not entity:
+                entities[identity] = min(entity, other)
+            at = positions.get(identity)
+            positions[identity] = sorted({*at, *spot.positions}) if at else spot.positions
+            if spot.name not in variants[identity] and _is_a_name(spot, entity, common):
+                variants[identity].add(spot.name)
+        rows += [(article, identity, at) for identity, at in positions.items()]
         if len(rows) > _BATCH:
             batches.append(_frame(rows))
             rows = []
@@ -110,18 +115,25 @@ def _is_a_name(spot: Spot, entity: Entity, common: Collection[str]) -> bool:
     return entity.kind != PERSON or not (described or spot.longer.startswith(f"{spot.key} "))
 
 
-def _with_guesses(encoded: str, common: Collection[str]) -> str:
-    """For the census, guess at the names in a capitalised headline whose text shows none."""
-    if not any(spot.flags == CAPITALS for spot in decode_names(encoded.rpartition("\n")[2])):
-        return encoded
+def _with_guesses(articles: pl.Series, common: Collection[str]) -> pl.Series:
+    """For the census, guess at the names in each capitalised headline whose text shows none."""
+
+    def has_flag(flag: str) -> pl.Series:
+        return articles.str.contains(rf"(?m)^[^\t\n]*\t[\d ]*\t\w*{flag}")
+
+    if not len(rows := (has_flag(CAPITALS) & ~has_flag(SURE)).arg_true()):
+        return articles
+    guessed = [_guessed(encoded, common) for encoded in articles.gather(rows)]
+    return articles.clone().scatter(rows, guessed)
+
+
+def _guessed(encoded: str, common: Collection[str]) -> str:
     *spots, headline = decode_names(encoded)
-    if any(SURE in spot.flags for spot in spots):
-        return encoded
     by_key = {spot.key: spot for spot in (*guess_in_headline(headline.name, common), *spots)}
     return encode_names([*by_key.values(), headline])
 
 
-def _keys_in(articles: list[str]) -> set[str]:
+def _keys_in(articles: pl.Series) -> set[str]:
     keys = set()
     for spot in (spot for encoded in articles for spot in decode_names(encoded)):
         if spot.flags == CAPITALS:

@@ -1,6 +1,7 @@
 """Which entity each name in one article means."""
 
 from collections.abc import Iterator, Mapping
+from functools import cached_property
 
 from kbuilder.annotate.names.keys import is_acronym
 from kbuilder.annotate.names.spotting import CAPITALS, HEADLINE, SURE, TITLED, Spot
@@ -54,13 +55,17 @@ class _Article:
         self._spots = spots
         self._lexicon = lexicon
         self._places = gazetteer()
-        self._anchors = [key for key in spots if self._places.is_anchor(key)]
+
+    @cached_property
+    def _anchors(self) -> list[str]:
+        return list(filter(self._places.is_anchor, self._spots))
 
     def entity_of(self, spot: Spot) -> Entity | None:
         entity, reach = self._lexicon.get(spot.key, _UNKNOWN)
-        if (reach == Reach.MID_SENTENCE and SURE not in spot.flags) or _only_looks_like(
-            spot.name, entity
-        ):
+        if not (entity or spot.longer):
+            return None
+        is_doubtful = SURE not in spot.flags and reach == Reach.MID_SENTENCE
+        if is_doubtful or _only_looks_like(spot.name, entity):
             entity = None
         longer = self._lexicon.get(spot.longer, _UNKNOWN).entity if spot.longer else None
         if longer and self._is_short_for(spot, entity, longer):

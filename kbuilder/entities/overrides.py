@@ -52,6 +52,8 @@ class Overrides:
 
     def final(self, article: str, key: str, entity: Entity | None) -> Entity | None:
         """What a name that an article has resolved to `entity` ends up as."""
+        if not (self._edits or self._successors):
+            return entity
         entity = self._current(self._pinned.get(key, entity))
         for whole, part in self._splits.get(article, ()):
             if entity and (now := self._current(whole)) and now.identity == entity.identity:

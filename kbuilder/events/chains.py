@@ -6,17 +6,16 @@ RELATED times that of its closest predecessor. Strands of a story that have litt
 apart, and so the chain branches. Links that others imply are left out.
 """
 
-from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Iterator
 
-import networkx as nx
 import numpy as np
 import polars as pl
 from scipy.sparse import csr_array
-from scipy.sparse.linalg import norm
 
 from kbuilder.corpus import Corpus, Integers, Matrix, Reals
 from kbuilder.events.hierarchy import NO_PARENT, Hierarchy
+from kbuilder.events.reduction import direct_links
+from kbuilder.events.sparse import column_counts, summed_rows, unit_rows, with_values
 
 RELATED = 0.2
 # This bounds the links in a story that has hundreds of events a day.
@@ -36,49 +35,17 @@ def chain_events(corpus: Corpus, hierarchy: Hierarchy, dates: pl.DataFrame) -> p
     for story in _stories(hierarchy, start):
         earlier = _predecessors(vectors[story], start[story], begun[story])
         kept = [True] * len(story)
-        links += [(story[a], story[b]) for a, b in _direct_links(earlier, kept)]
+        links += [(story[a], story[b]) for a, b in direct_links(earlier, kept)]
     schema = {"earlier": pl.Int64, "later": pl.Int64}
     return pl.DataFrame(sorted(links), schema=schema, orient="row")
 
 
-def reconnect(links: pl.DataFrame, kept: Collection[str]) -> pl.DataFrame:
-    """The direct links among `kept` events, bridging those that are left out.
-
-    >>> links = pl.DataFrame({"earlier": ["a", "b"], "later": ["b", "c"]})
-    >>> reconnect(links, {"a", "c"}).rows()
-    [('a', 'c')]
-    """
-    graph: nx.DiGraph[str] = nx.DiGraph(links.select("earlier", "later").rows())
-    chain_of = {
-        event: number
-        for number, events in enumerate(nx.weakly_connected_components(graph))
-        for event in events
-    }
-    chains = defaultdict(list)
-    for event in nx.topological_sort(graph):
-        chains[chain_of[event]].append(event)
-    shown = set(kept)
-    bridged = []
-    for events in chains.values():
-        place = {event: number for number, event in enumerate(events)}
-        earlier = [[place[other] for other in graph.predecessors(event)] for event in events]
-        direct = _direct_links(earlier, [event in shown for event in events])
-        bridged += [(events[a], events[b]) for a, b in direct]
-    schema = {"earlier": pl.String, "later": pl.String}
-    return pl.DataFrame(sorted(bridged), schema=schema, orient="row")
-
-
 def _event_vectors(corpus: Corpus, hierarchy: Hierarchy) -> Matrix:
     """Events × stems: TF-IDF of each event's own reports, at unit length."""
-    counts = csr_array(corpus.words.text + corpus.words.lead + 2 * corpus.words.title)
-    uses = np.bincount(counts.indices, minlength=counts.shape[1])
-    rarity = np.log((len(corpus) + 1) / (uses + 0.5)).astype(np.float32)
-    cells = (hierarchy.event_of, np.arange(len(corpus)))
-    reports = csr_array((np.ones(len(corpus), np.float32), cells), (len(hierarchy), len(corpus)))
-    vectors = csr_array(reports @ counts)
-    vectors.data = (1 + np.log(vectors.data)) * rarity[vectors.indices]
-    vectors.data /= np.repeat(norm(vectors, axis=1), np.diff(vectors.indptr))
-    return vectors
+    counts = csr_array(corpus.words.text + (corpus.words.lead + 2 * corpus.words.title))
+    rarity = np.log((len(corpus) + 1) / (column_counts(counts) + 0.5)).astype(np.float32)
+    counts = summed_rows(counts, hierarchy.event_of, len(hierarchy))
+    return unit_rows(with_values(counts, (1 + np.log(counts.data)) * rarity[counts.indices]))
 
 
 def _stories(hierarchy: Hierarchy, start: Integers) -> list[Integers]:
@@ -103,21 +70,3 @@ def _predecessors(vectors: Matrix, start: Integers, begun: Reals) -> Iterator[li
             if len(related) > MOST_RELATED:
                 related = related[np.lexsort((related, row[related].round(5)))[-MOST_RELATED:]]
             yield (related + others.start).tolist()
-
-
-def _direct_links(
-    earlier: Iterable[Sequence[int]], kept: Sequence[bool]
-) -> Iterator[tuple[int, int]]:
-    """The transitive reduction, over kept nodes, of a graph whose edges all run upwards."""
-    ancestors: list[int] = []  # bit sets
-    nearest: list[list[int]] = []  # the kept nodes that a node stands for
-    for node, before in enumerate(earlier):
-        reached, direct = 0, []
-        for other in sorted({other for step in before for other in nearest[step]}, reverse=True):
-            if not reached >> other & 1:
-                reached |= ancestors[other] | 1 << other
-                direct.append(other)
-        ancestors.append(reached)
-        nearest.append([node] if kept[node] else direct)
-        if kept[node]:
-            yield from ((other, node) for other in direct)

@@ -17,6 +17,7 @@ from scipy.sparse.csgraph import connected_components
 from kbuilder.corpus import Corpus, Integers, Matrix, Reals
 from kbuilder.events.neighbours import pair_products
 from kbuilder.events.sparse import masked, present, row_sums, scaled_rows
+from kbuilder.workers import in_threads, pieces
 
 SAME_STEMS = 0.8  # Jaccard similarity
 BORNE_OUT = 0.25  # the share of a headline's stems that a real text has at least
@@ -24,6 +25,7 @@ WITHIN_DAYS = 7
 SHORT_TEXT = 25  # stems: an item this short may recur word for word, and be news each time
 
 _BANDS, _HASHES_PER_BAND = 10, 3
+_ROWS_AT_ONCE = 10_000
 
 
 @dataclass(frozen=True)
@@ -72,16 +74,21 @@ def _repeats(stems: Matrix, spellings: list[str]) -> tuple[Integers, Integers]:
     """Pairs (later, earlier) that follow each other in a bucket and have nearly the same stems."""
     rows = np.flatnonzero(np.diff(stems.indptr))
     codes = np.array([crc32(stem.encode()) for stem in spellings], np.uint32)
+    runs = [stems[some] for (some,) in pieces(rows, _ROWS_AT_ONCE)]
     found = []
     for _ in range(_BANDS):
         bucket = np.zeros(len(rows), np.uint64)
         for _ in range(_HASHES_PER_BAND):
             codes = (codes ^ (codes >> 15)) * np.uint32(0x2C1B3C6D) + np.uint32(1)
-            least = np.minimum.reduceat(codes[stems.indices], stems.indptr[rows])
-            bucket = bucket * np.uint64(0x9E3779B97F4A7C15) + least
+            least = in_threads(_least, ((codes, run) for run in runs))
+            bucket = bucket * np.uint64(0x9E3779B97F4A7C15) + np.concatenate([codes[:0], *least])
         order = np.argsort(bucket, kind="stable")
         same = bucket[order[1:]] == bucket[order[:-1]]
         found.append(rows[order[1:]][same] * stems.shape[0] + rows[order[:-1]][same])
     later, earlier = np.divmod(np.unique(np.concatenate(found)), stems.shape[0])
     alike = _jaccard(stems, later, earlier) >= SAME_STEMS
     return later[alike], earlier[alike]
+
+
+def _least(codes: NDArray[np.uint32], stems: Matrix) -> NDArray[np.uint32]:
+    return np.minimum.reduceat(codes[stems.indices], stems.indptr[:-1])

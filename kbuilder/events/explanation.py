@@ -14,6 +14,7 @@ from kbuilder.events.code_length import savings
 from kbuilder.events.copies import find_copies
 from kbuilder.events.event_links import in_order_of_day, relate_events, view_events
 from kbuilder.events.neighbours import pair_products
+from kbuilder.events.report_pairs import PairMeasurer
 from kbuilder.events.views import make_views
 
 _LISTED = 8
@@ -43,7 +44,8 @@ class Explainer:
         copies = find_copies(corpus)
         self._corpus, self._views = corpus, make_views(corpus, copies, type_scores)
         self._node_of = np.searchsorted(self._views.articles, copies.original)
-        self._links = report_links.link_reports(self._views)
+        self._links = report_links.ReportLinks(self._views)
+        self._measure = PairMeasurer(self._views)
         self._event_of, self._days = in_order_of_day(
             _dense(event_of[self._views.articles]), self._views.published
         )
@@ -52,12 +54,11 @@ class Explainer:
 
     def compare(self, article: int, other: int) -> Comparison:
         views, (a, b) = self._views, self._node_of[[article, other]]
-        pair = report_links.describe_pairs(views, np.array([a]), np.array([b]))
-        known = self._links.pairs
-        listed = (known.rows == a) & (known.others == b) | (known.rows == b) & (known.others == a)
+        pair = self._measure(np.array([a]), np.array([b]))
+        rivalry, crowding = self._links.rivalry_and_crowding(a, b)
         evidence = {"prior": report_links.PRIOR}
         evidence |= {kind: float(added[0]) for kind, added in pair.evidence()}
-        evidence["rivals"] = float(self._links.rivalry[listed].min(initial=0))
+        evidence["rivals"] = rivalry
         entities = self._shared(views.entities, a, b) - len(self._corpus.words.stems)
         return Comparison(
             shared_entities=self._corpus.entities["name"].gather(entities).to_list(),
@@ -66,7 +67,7 @@ class Explainer:
             happened_days_apart=int(pair.happened_apart[0]),
             copies=bool(a == b),
             evidence={kind: added / float(np.log(2)) for kind, added in evidence.items()},
-            in_crowd=bool((self._links.in_crowd[listed] > 0.5).any()),
+            in_crowd=crowding > 0.5,
             links=float(self._links.graph[a, b]),
         )
 

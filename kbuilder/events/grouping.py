@@ -7,7 +7,6 @@ Both levels build a sparse graph and merge its nodes for as long as that shorten
 from collections.abc import Collection
 
 import numpy as np
-from scipy.sparse import csr_array
 
 from kbuilder.corpus import Corpus, Integers, Matrix, Reals
 from kbuilder.events import report_links, stories
@@ -33,7 +32,7 @@ def group_articles(
     """
     copies = find_copies(corpus)
     views = make_views(corpus, copies, type_scores, without)
-    graph = report_links.link_reports(views).graph
+    graph = report_links.ReportLinks(views).graph
     event_of, days = in_order_of_day(coarsen(graph, report_links.HORIZON), views.published)
     events = view_events(views, event_of, days)
     found = stories.find_stories(events, relate_events(events), views.family)
@@ -47,8 +46,6 @@ def group_articles(
         savings(found.graph, found.story_of, stories.HORIZON)[wholes],
     )
     node_of = np.searchsorted(views.articles, copies.original)
-    links = graph.tocoo()
-    cells = (views.articles[links.row], views.articles[links.col])
     return Hierarchy(
         event_of=event_of[node_of],
         original=copies.original,
@@ -56,7 +53,6 @@ def group_articles(
         parent=parent,
         bits=bits,
         confidence=_confidence(views, event_of, parent, bits),
-        graph=csr_array((links.data, cells), shape=(len(corpus), len(corpus))),
     )
 
 

@@ -23,8 +23,6 @@ class Hierarchy:
     parent: Integers  # or NO_PARENT
     bits: Reals  # code length saved by forming it
     confidence: Reals  # 0 to 1
-    # Articles × articles, symmetric: the weights of the graph that was coarsened
-    graph: Matrix
 
     def __len__(self) -> int:
         return len(self.parent)

@@ -3,8 +3,11 @@
 Rows are in order of time, so each term's postings are too. A row looks up its heaviest terms only,
 and reads a fixed number of postings on either side of itself. A rare term therefore reaches across
 years and a ubiquitous one across hours, and the work for a row does not grow with the corpus.
+
+A run of rows thus needs only a slice of the index, which makes it a task that can run anywhere.
 """
 
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -14,21 +17,55 @@ from scipy.sparse import csr_array
 
 from kbuilder.corpus import Integers, Matrix, Reals
 from kbuilder.events.sparse import with_values
+from kbuilder.workers import distributed, in_threads
 
 QUERY_TERMS = 40
 POSTINGS_EACH_WAY = 120
 HALVING_DAYS = 60  # a candidate this far away needs twice the similarity
+ROWS_AT_ONCE = 4_000
 
 _Indices = NDArray[np.int32]
 _Values = NDArray[np.float32]
+_Arrays = tuple[Integers, _Indices, _Values]  # of a sparse matrix
 
 
 def find_neighbours(vectors: Matrix, days: Integers, count: int) -> tuple[Integers, Integers]:
     """Up to `count` likely neighbours of each row, as (rows, neighbours), sorted by row."""
-    postings = csr_array(vectors.T)
-    found = _search(*_arrays(vectors), *_arrays(postings), days, count)
+    none = np.zeros(0, np.int64)
+    rows, others = zip((none, none), *neighbours_in_runs(vectors, days, count), strict=True)
+    return np.concatenate(rows), np.concatenate(others)
+
+
+def neighbours_in_runs(
+    vectors: Matrix, days: Integers, count: int
+) -> Iterator[tuple[Integers, Integers]]:
+    """The same pairs, for one run of rows after another."""
+    return distributed(_search_run, _runs(vectors, days, count), in_threads)
+
+
+def _runs(vectors: Matrix, days: Integers, count: int) -> Iterator[tuple[Any, ...]]:
+    """The arguments of `_search_run`, with the terms of each run numbered afresh."""
+    starts, posting_rows, posting_weights = _arrays(csr_array(vectors.T))
+    reached = starts[:-1].copy()  # each term's first posting that is in no earlier run
+    for first in range(0, len(days), ROWS_AT_ONCE):
+        row_starts, terms, weights = _arrays(vectors[first : first + ROWS_AT_ONCE])
+        used, terms, uses = np.unique(terms, return_inverse=True, return_counts=True)
+        low = np.maximum(starts[used], reached[used] - POSTINGS_EACH_WAY)
+        high = np.minimum(starts[used + 1], reached[used] + uses + POSTINGS_EACH_WAY)
+        sliced = np.concatenate([[0], np.cumsum(high - low)])
+        kept = np.arange(sliced[-1]) + np.repeat(low - sliced[:-1], high - low)
+        cells = (row_starts, terms.astype(np.int32), weights)
+        postings = (sliced, posting_rows[kept], posting_weights[kept])
+        yield first, cells, postings, sliced[:-1] + reached[used] - low, days, count
+        reached[used] += uses
+
+
+def _search_run(
+    first: int, cells: _Arrays, postings: _Arrays, cursors: Integers, days: Integers, count: int
+) -> tuple[Integers, Integers]:
+    found = _search(first, *cells, *postings, cursors.copy(), days, count)
     rows, places = np.nonzero(found >= 0)
-    return rows, found[rows, places].astype(np.int64)
+    return first + rows, found[rows, places].astype(np.int64)
 
 
 def pair_products(
@@ -50,7 +87,8 @@ def ranks(rows: Integers, values: NDArray[Any], count: int) -> NDArray[np.int16]
 
     `rows` is sorted. The first of equals wins.
     """
-    return _ranks(np.concatenate([[0], np.cumsum(np.bincount(rows))]), values.astype(float), count)
+    starts = np.concatenate([[0], np.cumsum(np.bincount(rows - rows[:1]))])
+    return _ranks(starts, values.astype(float), count)
 
 
 def heaviest_cells(matrix: Matrix, count: int) -> Matrix:
@@ -59,7 +97,7 @@ def heaviest_cells(matrix: Matrix, count: int) -> Matrix:
     return with_values(matrix, matrix.data * (places < count))
 
 
-def _arrays(matrix: Matrix) -> tuple[Integers, _Indices, _Values]:
+def _arrays(matrix: Matrix) -> _Arrays:
     # One signature, so that each kernel compiles once.
     return (
         matrix.indptr.astype(np.int64),
@@ -68,21 +106,22 @@ def _arrays(matrix: Matrix) -> tuple[Integers, _Indices, _Values]:
     )
 
 
-@njit(cache=True)
+@njit(cache=True, nogil=True)
 def _search(
+    offset: int,
     starts: Integers,
     terms: _Indices,
     weights: _Values,
     posting_starts: Integers,
     posting_rows: _Indices,
     posting_weights: _Values,
+    cursor: Integers,  # where the current row stands in each term's postings
     days: Integers,
     count: int,
 ) -> _Indices:
-    size = len(days)
+    size = len(starts) - 1
     found = np.full((size, count), -1, np.int32)
-    cursor = posting_starts.copy()  # where the current row stands in each term's postings
-    scores = np.zeros(size)
+    scores = np.zeros(len(days))
     touched = np.zeros(QUERY_TERMS * (2 * POSTINGS_EACH_WAY + 1), np.int64)
     for row in range(size):
         first, last = starts[row], starts[row + 1]
@@ -97,7 +136,7 @@ def _search(
             high = min(posting_starts[term + 1], cursor[term] + POSTINGS_EACH_WAY + 1)
             for posting in range(low, high):
                 other = posting_rows[posting]
-                if other != row:
+                if other != offset + row:
                     if scores[other] == 0:
                         touched[seen] = other
                         seen += 1
@@ -107,14 +146,15 @@ def _search(
         keys = np.zeros(seen)
         for place in range(seen):
             other = touched[place]
-            keys[place] = scores[other] / (1 + abs(days[other] - days[row]) / HALVING_DAYS)
+            gap = abs(days[other] - days[offset + row])
+            keys[place] = scores[other] / (1 + gap / HALVING_DAYS)
             scores[other] = 0
         for rank, place in enumerate(_highest(keys, count)):
             found[row, rank] = touched[place]
     return found
 
 
-@njit(cache=True)
+@njit(cache=True, nogil=True)
 def _highest(keys: Reals, count: int) -> Integers:
     """The places of the `count` highest positive keys, highest first."""
     best = np.zeros(count + 1, np.int64)
@@ -133,7 +173,7 @@ def _highest(keys: Reals, count: int) -> Integers:
     return best[:held]
 
 
-@njit(cache=True)
+@njit(cache=True, nogil=True)
 def _ranks(starts: Integers, values: Reals, count: int) -> NDArray[np.int16]:
     places = np.full(len(values), count, np.int16)
     for row in range(len(starts) - 1):
@@ -142,7 +182,7 @@ def _ranks(starts: Integers, values: Reals, count: int) -> NDArray[np.int16]:
     return places
 
 
-@njit(cache=True)
+@njit(cache=True, nogil=True)
 def _products(
     starts: Integers,
     terms: _Indices,

@@ -4,16 +4,21 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.sparse import csr_array
+from scipy.sparse import csr_array, get_index_dtype
 
 from kbuilder.corpus import Integers, Matrix, Reals
 
 
 def with_values(matrix: Matrix, values: NDArray[Any]) -> Matrix:
     """The same cells with other values. Cells that become zero are dropped."""
-    cells = (values.astype(np.float32), matrix.indices.copy(), matrix.indptr.copy())
-    result = csr_array(cells, shape=matrix.shape)
-    result.eliminate_zeros()
+    values = values.astype(np.float32, copy=False)
+    index = get_index_dtype(maxval=max(matrix.nnz, *matrix.shape))
+    # Cells that nothing will drop or sort in place are shared, which halves the memory.
+    changing = not (values.all() and matrix.has_canonical_format)
+    places = (part.astype(index, copy=changing) for part in (matrix.indices, matrix.indptr))
+    result = csr_array((values.copy() if changing else values, *places), shape=matrix.shape)
+    if changing:
+        result.eliminate_zeros()
     return result
 
 
@@ -44,6 +49,13 @@ def row_sums(matrix: Matrix) -> Reals:
     return np.asarray(matrix.sum(axis=1), np.float64)
 
 
+def column_counts(matrix: Matrix) -> Integers:
+    """How many cells each column has."""
+    counts = np.zeros(matrix.shape[1], np.int64)
+    np.add.at(counts, matrix.indices, 1)  # `bincount` would first copy the indices to 64 bits
+    return counts
+
+
 def squared_lengths(matrix: Matrix) -> Reals:
     return row_sums(csr_array((matrix.data**2, matrix.indices, matrix.indptr), shape=matrix.shape))
 
@@ -53,11 +65,11 @@ def unit_rows(matrix: Matrix) -> Matrix:
     return scaled_rows(matrix, 1 / np.sqrt(np.maximum(squared_lengths(matrix), 1e-30)))
 
 
-def summed_rows(matrix: Matrix, groups: Integers) -> Matrix:
-    """One row for each group: the sum of its members' rows."""
+def summed_rows(matrix: Matrix, groups: Integers, at_least: int = 0) -> Matrix:
+    """One row for each group, and `at_least` so many: the sum of its members' rows."""
     count = len(groups)
     cells = (groups.astype(np.int32), np.arange(count, dtype=np.int32))
-    shape = (int(groups.max(initial=-1)) + 1, count)
+    shape = (int(groups.max(initial=at_least - 1)) + 1, count)
     sums = csr_array(csr_array((np.ones(count, np.float32), cells), shape=shape) @ matrix)
     sums.sort_indices()
     return sums

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import polars as pl
 
-from kbuilder.events.chains import reconnect
+from kbuilder.events.reduction import reconnect
 
 
 class Structure(NamedTuple):

@@ -25,6 +25,7 @@ from kbuilder.store.changes import Changes
 from kbuilder.store.schema.articles import ARTICLE, PENDING
 from kbuilder.store.schema.events import EVENT, HAS_TYPE
 from kbuilder.store.schema.history import BUILD, CHANGE
+from kbuilder.workers import using_scheduler
 
 # With more of the articles pending than this, an update would save nothing.
 _UPDATE_SHARE = 0.5
@@ -42,12 +43,12 @@ def build(
 ) -> BuildReport:
     """Bring the events up to date with the articles. A dry run changes no event."""
     require_articles(store)
-    with store.writing():
-        link_new_articles(store, settings)
+    with store.writing(), using_scheduler(settings.scheduler):
         changes, pending = Changes(), store.read(PENDING)
         if full or _needs_full_build(store, settings, pending.height):
             report = _stage_full_build(store, changes, settings)
         elif pending.height:
+            link_new_articles(store, settings)
             report = stage_update(store, changes, settings, Update(set(pending["id"])))
         else:
             return BuildReport(False, 0, CHANGE.frame())
@@ -89,9 +90,10 @@ def _needs_full_build(store: Store, settings: Settings, pending: int) -> bool:
 
 
 def _stage_full_build(store: Store, changes: Changes, settings: Settings) -> BuildReport:
-    linked = relink(store, settings, changes)
+    linked = link_new_articles(store, settings) or relink(store, settings, changes)
     with stage("Reading the store"):
         scope = Scope(load_corpus(store, linked=linked), EventGraph.read(store), None)
+    del linked
     full_build_done(changes)
     return _stage_events(store, changes, settings, scope, None)
 

@@ -17,6 +17,7 @@ from typing import Literal
 import polars as pl
 
 from kbuilder.corpus import Integers
+from kbuilder.workers import distributed, in_turn
 
 Strength = Literal["normalised", "paper"]
 
@@ -54,11 +55,12 @@ def temporal_graph(
         appearances.with_columns(pairs=pl.len().over("article", "segment").cast(pl.Int64))
         .group_by("window")
         .agg(pl.col("pairs").sum())
+        .sort("window")
         .select("window", batch=pl.col("pairs").cum_sum() // _PAIRS_AT_ONCE)
     )
     parts = appearances.join(batches, on="window").partition_by("batch", include_key=False)
-    edges = pl.concat([_NO_EDGES, *(_corroborated(part, strength) for part in parts)])
-    return edges.sort("first", "second", "window")
+    edges = distributed(_corroborated, ((part, strength) for part in parts), in_turn)
+    return pl.concat([_NO_EDGES, *edges]).sort("first", "second", "window")
 
 
 def merge_periods(edges: pl.DataFrame) -> pl.DataFrame:

@@ -15,8 +15,10 @@ import numpy as np
 import polars as pl
 
 from kbuilder.relations.components import edge_components
+from kbuilder.workers import distributed, in_turn
 
 SPAN = 1  # K
+_EDGES_AT_ONCE = 100_000
 
 
 def gtc_clusters(edges: pl.DataFrame, span: int = SPAN) -> pl.DataFrame:
@@ -28,8 +30,26 @@ def gtc_clusters(edges: pl.DataFrame, span: int = SPAN) -> pl.DataFrame:
         )
         for lag in range(span + 1)
     )  # fmt: skip
+    # Starts are independent of one another, so runs of them are tasks.
+    run = (pl.col("start").rank("min") - 1) // _EDGES_AT_ONCE
+    runs = copies.with_columns(run=run).partition_by("run") or [copies]
+    candidates = pl.concat(distributed(_candidates, zip(runs), in_turn)).sort(
+        -pl.col("entities").list.len().cast(pl.Int64), "start", "component"
+    )
+    cluster = _maximal(candidates["entities", "start", "end"].rows())
+    return (
+        candidates.select("edge", cluster=np.array(cluster, np.int64))
+        .filter(pl.col("cluster") >= 0)
+        .explode("edge")
+        .select("cluster", "edge")
+        .unique(maintain_order=True)
+    )
+
+
+def _candidates(copies: pl.DataFrame) -> pl.DataFrame:
+    """The components of each start that have an edge in its own window."""
     component = edge_components(*(copies[name].to_numpy() for name in ("first", "second", "start")))
-    candidates = (
+    return (
         copies.with_columns(component=component)
         .group_by("component")
         .agg(
@@ -40,15 +60,6 @@ def gtc_clusters(edges: pl.DataFrame, span: int = SPAN) -> pl.DataFrame:
             entities=pl.col("first").append(pl.col("second")).unique().sort(),
         )
         .filter(pl.col("begins") == pl.col("start"))
-        .sort(-pl.col("entities").list.len().cast(pl.Int64), "start", "component")
-    )
-    cluster = _maximal(candidates["entities", "start", "end"].rows())
-    return (
-        candidates.select("edge", cluster=np.array(cluster, np.int64))
-        .filter(pl.col("cluster") >= 0)
-        .explode("edge")
-        .select("cluster", "edge")
-        .unique(maintain_order=True)
     )
 
 

@@ -12,11 +12,10 @@ Das Sarma, Jain and Yu, "Dynamic Relationship and Event Discovery", WSDM 2011.
 
 import numpy as np
 import polars as pl
-import Stemmer
 from scipy.sparse import csr_array
 
-from kbuilder.annotate.words import read_words
 from kbuilder.corpus import Corpus, Matrix, Words
+from kbuilder.events.sparse import scaled_rows, with_values
 
 KEYWORDS = 8
 _TITLE_WEIGHT = 2.0
@@ -66,28 +65,15 @@ def spell_keywords(words: Words, keywords: pl.DataFrame, groups: int) -> list[li
 def _article_words(corpus: Corpus) -> tuple[Matrix, Matrix]:
     """Articles × stems, with the same cells: each candidate word's weight, and ones."""
     words, text = corpus.words, corpus.words.text
-    repeated = csr_array((np.log(text.data), text.indices, text.indptr), shape=text.shape)
+    repeated = with_values(text, np.log(text.data))
     weights = csr_array(_TITLE_WEIGHT * words.title.sign() + words.lead.sign() + repeated)
     is_name = words.capitalised.sum(axis=0) > _NAME_SHARE * text.sum(axis=0)
     is_word = np.array([word.isalpha() and len(word) > 2 for word in words.spellings])
     weights.data *= (is_word & ~is_name)[weights.indices]
-    weights = csr_array(weights - weights * (corpus.mention_counts @ _name_stems(corpus)).sign())
+    # Titles and first words hide the capitals of people and places.
+    is_named = corpus.entities["kind"].is_in(["person", "place"]).to_numpy()
+    names = corpus.mention_counts @ scaled_rows(corpus.name_stems, is_named)
+    weights = csr_array(weights - weights * names.sign())
     weights.eliminate_zeros()
     ones = np.ones(weights.nnz, np.float32)
     return weights, csr_array((ones, weights.indices, weights.indptr), shape=weights.shape)
-
-
-def _name_stems(corpus: Corpus) -> Matrix:
-    """Entities × stems, for people and places: titles and first words hide their capitals."""
-    named = corpus.entities.with_row_index().filter(pl.col("kind").is_in(["person", "place"]))
-    stemmer = Stemmer.Stemmer("english")
-    column = {stem: number for number, stem in enumerate(corpus.words.stems)}
-    cells = [
-        (entity, column[stem])
-        for entity, name in named["index", "name"].rows()
-        for stem in stemmer.stemWords(read_words(name, "").split())
-        if stem in column
-    ]
-    rows, columns = np.array(cells, np.int64).reshape(-1, 2).T
-    shape = (corpus.entities.height, len(column))
-    return csr_array((np.ones(len(cells), np.float32), (rows, columns)), shape=shape)

@@ -6,13 +6,13 @@ import warnings
 from collections.abc import Iterator
 from typing import Any
 
+from kbuilder.extras import needing_extra
 from kbuilder.sources import limits
-from kbuilder.sources.extras import needing_extra
 from kbuilder.sources.opening import Input
 from kbuilder.sources.rows import Row
 from kbuilder.sources.urls import site
 
-with needing_extra("web", "web pages"), warnings.catch_warnings(action="ignore"):
+with needing_extra("web", "Reading web pages"), warnings.catch_warnings(action="ignore"):
     import trafilatura
 
 logging.getLogger("trafilatura").addHandler(logging.NullHandler())

@@ -1,17 +1,18 @@
 """WARC archives such as CC-NEWS, through warcio. Only HTML responses are read."""
 
 from collections.abc import Iterator, Sequence
+from itertools import chain
 from typing import Any
 
 from kbuilder.errors import KBuilderError
+from kbuilder.extras import needing_extra
 from kbuilder.sources import limits
-from kbuilder.sources.extras import needing_extra
 from kbuilder.sources.opening import Input
 from kbuilder.sources.pages import page_row
 from kbuilder.sources.rows import Row
-from kbuilder.sources.workers import in_workers
+from kbuilder.workers import distributed, in_processes, pieces
 
-with needing_extra("web", "WARC archives"):
+with needing_extra("web", "Reading WARC archives"):
     from warcio.archiveiterator import WARCIterator
     from warcio.exceptions import ArchiveLoadFailed
 
@@ -30,9 +31,13 @@ def read_warc(file: Input) -> Iterator[Row]:
         pages.append(page)
         size += len(page[1])
         if len(pages) == _ROUND_PAGES or size > _ROUND_BYTES:
-            yield from in_workers(_rows, pages, _TASK_PAGES)
+            yield from _extracted(pages)
             pages, size = [], 0
-    yield from in_workers(_rows, pages, _TASK_PAGES)
+    yield from _extracted(pages)
+
+
+def _extracted(pages: Sequence[Page]) -> Iterator[Row]:
+    return chain.from_iterable(distributed(_rows, pieces(pages, _TASK_PAGES), in_processes))
 
 
 def _rows(pages: Sequence[Page]) -> list[Row]:

@@ -3,9 +3,9 @@
 import re
 from typing import Any, NamedTuple
 
-from kbuilder.sources.extras import needing_extra
+from kbuilder.extras import needing_extra
 
-with needing_extra("wiki", "MediaWiki dumps"):
+with needing_extra("wiki", "Reading MediaWiki dumps"):
     import mwparserfromhell
     from mwparserfromhell import nodes
 

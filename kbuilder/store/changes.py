@@ -1,7 +1,7 @@
 """A set of changes that a store applies whole or not at all."""
 
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 
 import polars as pl
 
@@ -31,22 +31,30 @@ class Changes:
     def replace(self, table: Table, old: pl.DataFrame, new: pl.DataFrame) -> None:
         """Turn the stored rows `old` into `new`, touching only those that differ."""
         new = table.conform(new)
-        self.delete(table, old.join(new, on=table.key, how="anti"))
-        self.put(table, new.join(old, on=list(table.columns), how="anti", nulls_equal=True))
+        if old.height:
+            self.delete(table, old.join(new, on=table.key, how="anti"))
+            new = new.join(old, on=list(table.columns), how="anti", nulls_equal=True)
+        self.put(table, new)
 
     def hand_over(self, table: Table, successors: Mapping[str, str]) -> None:
         """Say which node inherits what users attached to each node that is deleted."""
         self.successors[table].update(successors)
 
     def rows_to_put(self, table: Table) -> pl.DataFrame:
-        rows = pl.concat([table.frame(), *self._puts.get(table, [])])
+        if table not in self._puts:
+            return table.frame()
+        rows = pl.concat(self._puts[table])
         return rows.unique(table.key, keep="last").sort(table.key)
 
     def keys_to_delete(self, table: Table) -> pl.DataFrame:
         keys = pl.concat([table.frame().select(table.key), *self._deletes.get(table, [])])
-        for rows in self._puts.get(table, []):
+        for rows in self._puts.get(table, []) if keys.height else ():
             keys = keys.join(rows.select(table.key), on=table.key, how="anti")
         return keys.unique().sort(table.key)
+
+    def touching(self, tables: Iterable[Table]) -> list[Table]:
+        """Those of the tables that have rows to write or to delete."""
+        return [table for table in tables if table in self._puts or table in self._deletes]
 
     def __bool__(self) -> bool:
         return bool(self._puts or self._deletes)

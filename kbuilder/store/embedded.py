@@ -6,6 +6,8 @@ import sqlite3
 import uuid
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from datetime import date
+from itertools import starmap
 from pathlib import Path
 from typing import Any
 
@@ -14,7 +16,15 @@ from filelock import FileLock, Timeout
 
 from kbuilder.errors import KBuilderError
 from kbuilder.store.changes import Changes
-from kbuilder.store.protocol import SCAN_ROWS, Store, StoreBusyError, require_known_format
+from kbuilder.store.protocol import (
+    SCAN_ROWS,
+    AtLeast,
+    AtMost,
+    Store,
+    StoreBusyError,
+    Where,
+    require_known_format,
+)
 from kbuilder.store.schema import FORMAT_VERSION, NODES, RELATIONSHIPS, TABLES
 from kbuilder.store.schema.table import BOOLEAN, DATE, INTEGER, REAL, TEXT, Table
 
@@ -38,23 +48,16 @@ class EmbeddedStore(Store):
         self,
         table: Table,
         columns: Sequence[str] | None = None,
-        where: Mapping[str, Collection[Any]] | None = None,
+        where: Where | None = None,
     ) -> Iterator[pl.DataFrame]:
-        kinds = {name: table.columns[name] for name in columns or table.columns}
-        stored = {name: _stored_type(kind) for name, kind in kinds.items()}
-        tests = [f'"{name}" IN (SELECT value FROM json_each(?))' for name in where or {}]
-        values = [json.dumps(list(allowed), default=str) for allowed in (where or {}).values()]
-        with self._explained():
-            if (db := self._open()) is None:
-                return
-            cursor = db.execute(
-                f'SELECT {_names(kinds)} FROM "{table.name}" WHERE {" AND ".join(tests) or 1} '
-                f"ORDER BY {_names(table.key)}",
-                values,
-            )
-            while rows := cursor.fetchmany(SCAN_ROWS):
-                batch = pl.DataFrame(rows, schema=stored, orient="row")
-                yield batch.select(_decoded(name, kind) for name, kind in kinds.items())
+        return self._selected(table, columns or list(table.columns), where or {}, _names(table.key))
+
+    def extremes(
+        self, table: Table, column: str, count: int, where: Where, *, highest: bool
+    ) -> list[Any]:
+        order = f'"{column}" {"DESC" if highest else "ASC"} NULLS LAST LIMIT {count:d}'
+        batches = self._selected(table, [column], where, order)
+        return [value for batch in batches for value in batch[column].drop_nulls()]
 
     def count(self, table: Table) -> int:
         with self._explained():
@@ -75,9 +78,9 @@ class EmbeddedStore(Store):
             db = self._open() or self._create()
             with db:
                 db.execute("BEGIN IMMEDIATE")
-                for table in (*NODES, *RELATIONSHIPS):
+                for table in changes.touching((*NODES, *RELATIONSHIPS)):
                     _put(db, table, changes.rows_to_put(table))
-                for table in (*RELATIONSHIPS, *NODES):
+                for table in changes.touching((*RELATIONSHIPS, *NODES)):
                     _delete(db, table, changes.keys_to_delete(table))
                 db.execute("UPDATE state SET revision = ?", [uuid.uuid4().hex])
             shutil.rmtree(self.views, ignore_errors=True)
@@ -133,6 +136,24 @@ class EmbeddedStore(Store):
             self._connection.close()
             self._connection = None
 
+    def _selected(
+        self, table: Table, columns: Sequence[str], where: Where, order: str
+    ) -> Iterator[pl.DataFrame]:
+        kinds = {name: table.columns[name] for name in columns}
+        stored = {name: _stored_type(kind) for name, kind in kinds.items()}
+        tests = dict(starmap(_test, where.items()))
+        with self._explained():
+            if (db := self._open()) is None:
+                return
+            cursor = db.execute(
+                f'SELECT {_names(kinds)} FROM "{table.name}" WHERE {" AND ".join(tests) or 1} '
+                f"ORDER BY {order}",
+                list(tests.values()),
+            )
+            while rows := cursor.fetchmany(SCAN_ROWS):
+                batch = pl.DataFrame(rows, schema=stored, orient="row")
+                yield batch.select(_decoded(name, kind) for name, kind in kinds.items())
+
     def _open(self) -> sqlite3.Connection | None:
         """The connection, or None while nothing has ever been committed."""
         if self._connection is None and (self._folder / RECORD).exists():
@@ -175,6 +196,14 @@ class EmbeddedStore(Store):
 
 def _names(columns: Collection[str]) -> str:
     return ", ".join(f'"{name}"' for name in columns)
+
+
+def _test(column: str, allowed: Collection[Any] | AtLeast | AtMost) -> tuple[str, Any]:
+    """SQL, and the value of its one parameter."""
+    if isinstance(allowed, AtLeast | AtMost):
+        bound = str(allowed.value) if isinstance(allowed.value, date) else allowed.value
+        return f'"{column}" {">=" if isinstance(allowed, AtLeast) else "<="} ?', bound
+    return f'"{column}" IN (SELECT value FROM json_each(?))', json.dumps(list(allowed), default=str)
 
 
 def _declare(db: sqlite3.Connection, table: Table) -> None:

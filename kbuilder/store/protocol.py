@@ -2,6 +2,8 @@
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager
+from dataclasses import dataclass
+from datetime import date
 from pathlib import Path
 from typing import Any, Protocol
 
@@ -15,6 +17,20 @@ from kbuilder.store.schema.table import Table
 SCAN_ROWS = 5_000
 
 
+@dataclass(frozen=True)
+class AtLeast:
+    value: float | date
+
+
+@dataclass(frozen=True)
+class AtMost:
+    value: float | date
+
+
+# By column: the values that it may have, or a bound on them
+Where = Mapping[str, Collection[Any] | AtLeast | AtMost]
+
+
 class Store(Protocol):
     """Tables in, tables out. Rows always come in the order of their table's key."""
 
@@ -25,19 +41,26 @@ class Store(Protocol):
         self,
         table: Table,
         columns: Sequence[str] | None = None,
-        where: Mapping[str, Collection[Any]] | None = None,
+        where: Where | None = None,
     ) -> Iterator[pl.DataFrame]:
-        """Rows in bounded batches. `where` keeps those whose column has one of the values."""
+        """The rows that meet all of `where`, in bounded batches."""
 
     def read(
         self,
         table: Table,
         columns: Sequence[str] | None = None,
-        where: Mapping[str, Collection[Any]] | None = None,
+        where: Where | None = None,
     ) -> pl.DataFrame:
         """The same rows as `scan`, in one frame."""
         empty = table.frame().select(columns or list(table.columns))
         return pl.concat([empty, *self.scan(table, columns, where)]).rechunk()
+
+    def extremes(
+        self, table: Table, column: str, count: int, where: Where, *, highest: bool
+    ) -> list[Any]:
+        """The `count` highest or lowest values of an indexed column of nodes, from the outmost."""
+        values = self.read(table, [column], where)[column].drop_nulls()
+        return values.sort(descending=highest).head(count).to_list()
 
     def count(self, table: Table) -> int: ...
 

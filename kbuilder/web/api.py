@@ -7,8 +7,8 @@ from starlette.responses import Response
 from starlette.routing import Route
 
 from kbuilder.pipeline.entities.listing import list_entities
-from kbuilder.pipeline.events.listing import Order, describe, in_order
-from kbuilder.pipeline.events.selection import select_events
+from kbuilder.pipeline.events.listing import describe
+from kbuilder.pipeline.events.selection import Order, in_order, select_events
 from kbuilder.pipeline.relations.listing import list_clusters, list_relations
 from kbuilder.pipeline.relations.profile import describe_entity
 from kbuilder.pipeline.status import status

@@ -8,8 +8,8 @@ from starlette.requests import Request
 from starlette.responses import RedirectResponse, Response
 
 from kbuilder.pipeline.entities.listing import list_entities
-from kbuilder.pipeline.events.listing import Event, describe, in_order
-from kbuilder.pipeline.events.selection import EventFilter, select_events
+from kbuilder.pipeline.events.listing import Event, describe
+from kbuilder.pipeline.events.selection import EventFilter, in_order, select_events
 from kbuilder.pipeline.lookup import NotFoundError, find_entity
 from kbuilder.pipeline.relations.listing import Record, list_relations, overlapping
 from kbuilder.pipeline.relations.profile import describe_entity

@@ -8,7 +8,7 @@ from starlette.exceptions import HTTPException
 from starlette.requests import Request
 from starlette.responses import RedirectResponse, Response
 
-from kbuilder.events.chains import reconnect
+from kbuilder.events.reduction import reconnect
 from kbuilder.pipeline.events.listing import Event, event_details
 from kbuilder.pipeline.export import event_triples
 from kbuilder.pipeline.lookup import find_event

@@ -11,8 +11,8 @@ from starlette.requests import Request
 from starlette.responses import Response
 
 from kbuilder.pipeline.entities.listing import list_entities
-from kbuilder.pipeline.events.listing import describe, in_order
-from kbuilder.pipeline.events.selection import EventFilter, select_events
+from kbuilder.pipeline.events.listing import describe
+from kbuilder.pipeline.events.selection import EventFilter, in_order, select_events
 from kbuilder.pipeline.lookup import NotFoundError, find_entity
 from kbuilder.pipeline.status import status
 from kbuilder.store import Store

@@ -10,6 +10,7 @@ from kbuilder.errors import KBuilderError
 from kbuilder.exports.pruning import Structure, prune
 from kbuilder.store import Store
 from kbuilder.store.changes import Changes
+from kbuilder.store.protocol import AtLeast, AtMost, Where
 from kbuilder.store.schema import TABLES
 from kbuilder.store.schema.articles import PENDING
 from kbuilder.store.schema.events import (
@@ -47,21 +48,18 @@ class Snapshot(Store):
         self,
         table: Table,
         columns: Sequence[str] | None = None,
-        where: Mapping[str, Collection[Any]] | None = None,
+        where: Where | None = None,
     ) -> pl.DataFrame:
         rows = self._tables[table]
         chosen = rows.select(columns or rows.columns)
-        tests = [
-            pl.col(name).is_in(pl.Series(list(values), dtype=table.columns[name]).implode())
-            for name, values in (where or {}).items()
-        ]
+        tests = [_test(table, name, allowed) for name, allowed in (where or {}).items()]
         return chosen.filter(rows.select(pl.all_horizontal(tests)).to_series()) if tests else chosen
 
     def scan(
         self,
         table: Table,
         columns: Sequence[str] | None = None,
-        where: Mapping[str, Collection[Any]] | None = None,
+        where: Where | None = None,
     ) -> Iterator[pl.DataFrame]:
         yield self.read(table, columns, where)
 
@@ -87,6 +85,14 @@ class Snapshot(Store):
 
     def close(self) -> None:
         pass
+
+
+def _test(table: Table, column: str, allowed: Collection[Any] | AtLeast | AtMost) -> pl.Expr:
+    if isinstance(allowed, AtLeast):
+        return pl.col(column) >= allowed.value
+    if isinstance(allowed, AtMost):
+        return pl.col(column) <= allowed.value
+    return pl.col(column).is_in(pl.Series(list(allowed), dtype=table.columns[column]).implode())
 
 
 def _without_hidden(tables: dict[Table, pl.DataFrame]) -> dict[Table, pl.DataFrame]:

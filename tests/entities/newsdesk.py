@@ -2,6 +2,8 @@
 
 from functools import cache
 
+import polars as pl
+
 from kbuilder.annotate.names.spotting import spot_names
 from kbuilder.annotate.tagger.model import Tagger
 from kbuilder.entities.linking import link_names
@@ -47,7 +49,8 @@ def tagger():
 def link(*articles, source=""):
     """For each text, or pair of title and text, its entities by name."""
     pairs = [("", article) if isinstance(article, str) else article for article in articles]
-    names = {str(n): spot_names(title, text, source) for n, (title, text) in enumerate(pairs)}
+    spotted = [(str(n), spot_names(title, text, source)) for n, (title, text) in enumerate(pairs)]
+    names = pl.DataFrame(spotted, ["id", "names"], orient="row")
     links = link_names(names, tagger().common_words, tagger().tag, Overrides(), len(names))
     found = [{} for _ in pairs]
     for article, identity, _ in links.mentions.rows():

@@ -5,7 +5,6 @@ from datetime import date
 
 import numpy as np
 import polars as pl
-from scipy.sparse import csr_array
 
 from kbuilder.annotate.dates.cues import read_dates
 from kbuilder.annotate.lead import read_lead
@@ -69,6 +68,5 @@ def told(reports, wholes=None, kinds=None):
         parent=parent,
         bits=np.ones(len(number)),
         confidence=np.ones(len(number)),
-        graph=csr_array((len(rows), len(rows))),
     )
     return corpus, hierarchy, number

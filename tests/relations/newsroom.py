@@ -3,7 +3,6 @@
 from datetime import date, timedelta
 
 import numpy as np
-from scipy.sparse import csr_array
 
 from kbuilder.annotate.words import read_words
 from kbuilder.corpus import make_corpus
@@ -83,7 +82,6 @@ def events_of(corpus):
         parent=np.full(len(topics), NO_PARENT),
         bits=np.ones(len(topics)),
         confidence=np.ones(len(topics)),
-        graph=csr_array((len(corpus), len(corpus))),
     )
     participants = (
         corpus.mentions.select("entity", event=event_of[corpus.mentions["article"].to_numpy()])

@@ -21,8 +21,12 @@ def name_key(name: str) -> str:
     """
     if name in STATE_ABBREVIATIONS:
         return STATE_ABBREVIATIONS[name]
-    plain = _SILENT.sub("", unicodedata.normalize("NFKD", name).casefold()).translate(_LETTERS)
-    words = [_SPELLINGS.get(word, word) for word in _WORD.findall(plain)]
+    if name.isascii() and name.replace(" ", "").isalpha():  # most are, and need no patterns
+        written = name.lower().split()
+    else:
+        plain = _SILENT.sub("", unicodedata.normalize("NFKD", name).casefold())
+        written = _WORD.findall(plain.translate(_LETTERS))
+    words = [_SPELLINGS.get(word, word) for word in written]
     if len(words) > 1 and words[0] == "the":
         del words[0]
     return " ".join(words)

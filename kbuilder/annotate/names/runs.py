@@ -36,9 +36,11 @@ _WORD = (
 )
 _LINK = "|".join(["of the", "of", "for the", "for", "on", "and", "&", *sorted(PARTICLES)])
 # The first lookahead lets most positions fail at once.
-RUN = re.compile(
+_RUN = re.compile(
     rf"(?=[^\x00-@bcf-hj-~])(?<![\w@#/.]){_WORD}(?: (?:(?:{_LINK}) ){{0,2}}{_WORD}){{0,15}}"
 )
+_CAPITAL = re.compile(CAPITAL)
+_LONGEST_PREFIX = len("al-")
 
 # US-based, Obama-era; but Ban Ki-moon and Port-au-Prince keep their tails.
 _MODIFIER = re.compile(
@@ -47,6 +49,7 @@ _MODIFIER = re.compile(
     re.IGNORECASE,
 )
 _PREFIX = re.compile(r"(?:anti|pro|ex|non|post|pre|mid|then|vice|co)-", re.IGNORECASE)
+_TOKEN = re.compile(r"\S+")
 _AFFILIATION = re.compile(r"[DR]-(?!Day)[A-Z]")  # Sen. Ann Orr, D-Ohio
 _PARTISANS = frozenset({"democrat", "democrats", "dems", "republicans"})
 _JOINING = frozenset({"of", "for", "on", "the", "and"})
@@ -65,7 +68,17 @@ class _Word(NamedTuple):
     key: str
 
 
-@lru_cache(maxsize=1 << 17)
+def find_runs(text: str) -> Iterator[re.Match[str]]:
+    """Skipping to each capital first is several times quicker than trying every place."""
+    at = 0
+    while capital := _CAPITAL.search(text, at):
+        if not (run := _RUN.search(text, max(at, capital.start() - _LONGEST_PREFIX))):
+            return
+        yield run
+        at = run.end()
+
+
+@lru_cache(maxsize=1 << 18)
 def split_run(run: str) -> tuple[Piece, ...]:
     """The names in a run.
 
@@ -75,6 +88,8 @@ def split_run(run: str) -> tuple[Piece, ...]:
     if run.isalpha():  # most runs are one plain word
         key = name_key(run)
         return () if key in _NEVER_ALONE or not 1 < len(key) <= 100 else (Piece(0, run, False),)
+    if len(run) <= 100 and run.count(" ") < MAX_WORDS and all(map(_is_plain, run.split(" "))):
+        return (Piece(0, run, False),)
     pieces = []
     for phrase in _phrases(run):
         for part in _unjoined(phrase):
@@ -88,11 +103,20 @@ def split_run(run: str) -> tuple[Piece, ...]:
     return tuple(pieces)
 
 
+def _is_plain(word: str) -> bool:
+    """Whether no rule below could cut a run at this word."""
+    is_title_case = len(word) > 1 and word.isascii() and word.isalpha() and word.istitle()
+    return is_title_case and word.lower() not in _TELLING
+
+
 def _phrases(run: str) -> Iterator[list[_Word]]:
     """The run's words, broken at weekdays, at modifiers and between hyphenated countries."""
     words: list[_Word] = []
-    for match in re.finditer(r"\S+", run):
+    for match in _TOKEN.finditer(run):
         start, word = match.start(), match[0]
+        if _is_plain(word):
+            words.append(_Word(start, match.end(), name_key(word)))
+            continue
         if prefix := _PREFIX.match(word):
             yield words
             words, start, word = [], start + prefix.end(), word[prefix.end() :]
@@ -160,9 +184,8 @@ def _belong_together(left: list[_Word], link: str, right: list[_Word]) -> bool:
         return False
     if link != "and":
         if link == "of" and len(left) > 2 and left[-2].key in _JOINING:
-            return (
-                left[-1].key.endswith("tion") or left[-1].key in HEADS
-            )  # Front for the Liberation of Palestine
+            # Front for the Liberation of Palestine
+            return left[-1].key.endswith("tion") or left[-1].key in HEADS
         return left[-1].key in HEADS and (link == "of" or last not in known_names())
     if first in known_names() or last in known_names():
         return False
@@ -215,6 +238,7 @@ def _untitled(words: list[_Word]) -> Iterator[tuple[list[_Word], bool]]:
 
 _TRAILING = CALENDAR - _GIVEN_NAMES_TOO | {"democratic", "republican"}
 _NEVER_ALONE = OPENERS | CALENDAR | TITLES
+_TELLING = _NEVER_ALONE | _TRAILING | _PARTISANS | _JOINING | DOUBTFUL_TITLES | REGNAL_TITLES
 _STOPS = OPENERS - _JOINING - {"a", "i"}
 _POSTS = OFFICES | {"house", "board", "human", "services", "veterans"}
 _AROUND_TITLES = TITLES | DOUBTFUL_TITLES | OFFICES | _JOINING - {"of"}

@@ -16,9 +16,11 @@ from kbuilder.annotate.names.margins import (
     without_margins,
     without_outlet,
 )
-from kbuilder.annotate.names.runs import RUN, split_run
+from kbuilder.annotate.names.runs import find_runs, split_run
 from kbuilder.annotate.names.words import ABBREVIATIONS, GENERIC, NAME_SUFFIXES, STATE_ABBREVIATIONS
 from kbuilder.annotate.words import STOP_WORDS
+
+FIELDS = ("name", "positions", "flags", "longer", "within", "before", "after")  # of a line
 
 # Flags
 SURE = "s"  # capitalised where an ordinary word would not be
@@ -65,11 +67,15 @@ def spot_names(title: str, text: str, source: str) -> str:
     capitals = _is_capitalised(headline)
     if capitals:
         whole = " " * len(title) + "\n" + body
-    spots = _spots(whole, len(title))
+    spots, shown_at = _spots(whole, len(title))
     _note_longer_names(spots)
     kept = [spot for spot in spots.values() if _is_wanted(spot, whole, source)]
+    for spot in kept:
+        start = shown_at[spot.key]
+        spot.before, spot.after = context_of(whole, start, start + len(spot.name))
     lead_end = len(whole) - len(body.lstrip()) + _LEAD_LENGTH
-    in_lead = [spot for spot in kept if any(len(title) < at < lead_end for at in spot.positions)]
+    early = (spot for spot in kept if spot.positions[0] < lead_end)
+    in_lead = [spot for spot in early if any(len(title) < at < lead_end for at in spot.positions)]
     for spot in in_lead[:_LEADING_NAMES]:
         spot.flags += LEADING
     if capitals:
@@ -96,9 +102,10 @@ def encode_names(spots: Iterable[Spot]) -> str:
 def decode_names(encoded: str) -> list[Spot]:
     spots = []
     for line in encoded.split("\n") if encoded else ():
-        name, positions, flags, *rest = line.split("\t")
+        name, at, flags, longer, within, before, after = line.split("\t")
         key = "" if flags == CAPITALS else name_key(name)
-        spots.append(Spot(name, key, [*map(int, positions.split())], flags, *rest))
+        positions = [*map(int, at.split())] if " " in at else [int(at)]
+        spots.append(Spot(name, key, positions, flags, longer, within, before, after))
     return spots
 
 
@@ -125,22 +132,24 @@ def _is_capitalised(headline: str) -> bool:
     return len(words) > 1 and lower * 6 < len(words)
 
 
-def _spots(whole: str, title_length: int) -> dict[str, Spot]:
+def _spots(whole: str, title_length: int) -> tuple[dict[str, Spot], dict[str, int]]:
+    """By key: each spot, and where the occurrence is that shows its name best."""
     spots: dict[str, Spot] = {}
+    shown_at: dict[str, int] = {}
     previous, previous_end = None, 0
-    for start, name, titled, opens in _occurrences(whole):
+    for start, name, titled, begins_run in _occurrences(whole):
         key, end = name_key(name), start + len(name)
         spot = spots.get(key)
         if spot is None:
             spot = spots[key] = Spot(name, key, [], HEADLINE * (start < title_length))
-        sure = not opens or is_acronym(name)
         # The text shows a name better than the title does, and mid-sentence better than its start.
-        first_in_text = not spot.positions or spot.positions[-1] < title_length
-        if SURE not in spot.flags or (sure and first_in_text):
-            spot.name = name
-            spot.before, spot.after = context_of(whole, start, end)
-        if sure and SURE not in spot.flags:
-            spot.flags += SURE
+        was_sure = SURE in spot.flags
+        if not was_sure or spot.positions[-1] < title_length:
+            sure = not (begins_run and opens_sentence(whole, start)) or is_acronym(name)
+            if sure or not was_sure:
+                spot.name, shown_at[key] = name, start
+            if sure and not was_sure:
+                spot.flags += SURE
         if titled and TITLED not in spot.flags:
             spot.flags += TITLED
         spot.positions.append(start)
@@ -151,17 +160,18 @@ def _spots(whole: str, title_length: int) -> dict[str, Spot]:
             elif gap == " (" and _abbreviates(name, previous.key) and whole[end : end + 1] == ")":
                 spot.longer = previous.key
         previous, previous_end = spot, end
-    return spots
+    return spots, shown_at
 
 
 def _occurrences(whole: str) -> Iterator[tuple[int, str, bool, bool]]:
-    for run in RUN.finditer(whole):
+    for run in find_runs(whole):
         for offset, name, titled in split_run(run[0]):
             start = run.start() + offset
-            if f"{name}." in STATE_ABBREVIATIONS and whole.startswith(f", {name}.", start - 2):
-                name += "."
-            if not whole.startswith("$", start + len(name)):  # US$5
-                yield start, name, titled, not offset and opens_sentence(whole, start)
+            following = whole[start + len(name) : start + len(name) + 1]
+            if following == "." and f"{name}." in STATE_ABBREVIATIONS:
+                name += "." * whole.startswith(", ", start - 2)
+            if following != "$":  # US$5
+                yield start, name, titled, not offset
 
 
 def _abbreviates(name: str, key: str) -> bool:
@@ -186,8 +196,9 @@ def _note_longer_names(spots: dict[str, Spot]) -> None:
             if end > 2:  # bin Laden, Ki-moon
                 by_last.setdefault(" ".join(words[end - 2 : end]), key)
         by_first.setdefault(words[0], key)
-        by_initials.setdefault("".join(word[0] for word in words), key)
-        by_initials.setdefault("".join(w[0] for w in words if w not in STOP_WORDS), key)
+        by_initials.setdefault("".join([word[0] for word in words]), key)
+        if not STOP_WORDS.isdisjoint(words):
+            by_initials.setdefault("".join([w[0] for w in words if w not in STOP_WORDS]), key)
     for key, spot in spots.items():
         if not spot.longer:
             initials = by_initials.get(key) if is_acronym(spot.name) else None
@@ -195,7 +206,7 @@ def _note_longer_names(spots: dict[str, Spot]) -> None:
 
 
 def _is_wanted(spot: Spot, whole: str, source: str) -> bool:
-    if is_own_outlet(spot.key, source) or (spot.key in GENERIC and not spot.longer):
+    if (spot.key in GENERIC and not spot.longer) or is_own_outlet(spot.key, source):
         return False
     if spot.key in STOP_WORDS and SURE not in spot.flags and not spot.longer:
         return False

@@ -3,16 +3,17 @@
 import json
 from collections import defaultdict
 from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
-from functools import cached_property
+from functools import cached_property, lru_cache
+from threading import Lock
 from typing import Any, NamedTuple
 
 import numpy as np
-from joblib import cpu_count
 from numpy.typing import NDArray
 
 from kbuilder.annotate.tagger.files import DESCRIPTION, GRAPH, VOCABULARY, prepared_folder
 from kbuilder.entities.entity import KINDS
+from kbuilder.errors import KBuilderError
+from kbuilder.workers import distributed, in_threads
 
 # Percentages for each of KINDS; what is missing from 100 is the chance that it is no name.
 Verdict = Sequence[int]
@@ -21,6 +22,7 @@ _KIND_OF_LABEL = {"PER": 0, "PERSON": 0, "ORG": 1, "LOC": 2, "GPE": 2, "FAC": 2}
 _BATCH_TOKENS = 384
 _SIDE_TOKENS = 2
 _NAME_TOKENS = 24
+_LOADING = Lock()
 
 
 class Context(NamedTuple):
@@ -33,7 +35,7 @@ class Tagger:
     """A model from the Hugging Face hub or from a folder."""
 
     def __init__(self, model: str) -> None:
-        self._folder = prepared_folder(model)
+        self._model, self._folder = model, prepared_folder(model)
         description = json.loads((self._folder / DESCRIPTION).read_bytes())
         self.digest: str = description["digest"]
         self._kinds = np.zeros((len(description["labels"]), len(KINDS)), np.int64)
@@ -57,15 +59,11 @@ class Tagger:
             for start in range(0, len(texts), _BATCH_TOKENS // length)
         ]
         verdicts = np.zeros((len(contexts), len(KINDS)), np.int64)
-        session = self._session
-
-        def run(batch: list[tuple[int, list[int], list[int]]]) -> None:
-            numbers, tokens, asked = (np.array(part, np.int64) for part in zip(*batch, strict=True))
-            [labels] = session.run(None, {"tokens": tokens, "asked": asked[:, :, None]})
+        columns = [[np.array(part) for part in zip(*batch, strict=True)] for batch in batches]
+        tasks = ((self._model, self.digest, tokens, asked) for _, tokens, asked in columns)
+        labelled = distributed(_labels, tasks, in_threads)
+        for (numbers, _, _), labels in zip(columns, labelled, strict=True):
             verdicts[numbers] = self._percentages(labels)
-
-        with ThreadPoolExecutor(cpu_count()) as pool:
-            list(pool.map(run, batches))
         return list(verdicts.tolist())
 
     def _percentages(self, labels: NDArray[np.float32]) -> NDArray[np.int64]:
@@ -93,13 +91,28 @@ class Tagger:
         tokenizer.pre_tokenizer = pre_tokenizers.BertPreTokenizer()
         return tokenizer.compile()
 
-    @cached_property
-    def _session(self) -> Any:
-        import onnxruntime
 
-        onnxruntime.disable_telemetry_events()
-        options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = 1  # batches run side by side instead, with no waiting
-        return onnxruntime.InferenceSession(
-            str(self._folder / GRAPH), options, providers=["CPUExecutionProvider"]
-        )
+def _labels(
+    model: str, digest: str, tokens: NDArray[Any], asked: NDArray[Any]
+) -> NDArray[np.float32]:
+    """The probabilities of the labels at the asked positions of texts that have one length."""
+    with _LOADING:
+        session = _session(model, digest)
+    inputs = {"tokens": tokens.astype(np.int64), "asked": asked.astype(np.int64)[:, :, None]}
+    return np.asarray(session.run(None, inputs)[0])
+
+
+@lru_cache(maxsize=1)
+def _session(model: str, digest: str) -> Any:
+    """Loaded once in each process, and by name, since that may be on another machine."""
+    import onnxruntime
+
+    folder = prepared_folder(model)
+    if json.loads((folder / DESCRIPTION).read_bytes())["digest"] != digest:
+        raise KBuilderError(f"A worker has other files for the tagger {model}. Give all the same.")
+    onnxruntime.disable_telemetry_events()
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = 1  # batches run side by side instead, with no waiting
+    return onnxruntime.InferenceSession(
+        str(folder / GRAPH), options, providers=["CPUExecutionProvider"]
+    )

@@ -25,6 +25,7 @@ from kbuilder.events.naming.headlines import (
 )
 from kbuilder.events.naming.phrases import find_mentions, find_subjects, spellings, tokenise
 from kbuilder.events.naming.stories import Anchor, Report, Story, name_edition, name_story
+from kbuilder.events.sparse import column_counts
 
 # A story is named from at most this many reports, evenly spread.
 REPORTS_READ = 200
@@ -196,7 +197,7 @@ class _Vocabulary:
         self.column = cache(
             lambda word: columns.get(stemmer.stemWord(word.lower().split("-")[0]), -1)
         )
-        self._articles = np.bincount(self._counts.indices, minlength=len(columns) + 1)
+        self._articles = np.append(column_counts(self._counts), 0)
         is_common = words.capitalised.sum(axis=0) * 2 < words.text.sum(axis=0)
         self._is_common = np.append(is_common, False)
 

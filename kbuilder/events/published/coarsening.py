@@ -3,8 +3,7 @@
 from typing import Literal
 
 import numpy as np
-from scipy.sparse import csr_array
-from scipy.stats import rankdata
+import polars as pl
 
 from kbuilder.corpus import Corpus, Integers, Matrix, Reals
 from kbuilder.events.copies import find_copies
@@ -28,8 +27,6 @@ def coarsen_as_published(
     coarse = CoarseGraph(graph)
     merges = greedy(coarse) if algorithm == "greedy" else randomized(coarse, seed)
     event_of, parent, bits = nest(len(articles), merges)
-    edges = graph.weights.tocoo()
-    cells = (articles[edges.row], articles[edges.col])
     return Hierarchy(
         event_of=event_of[node_of],
         original=original,
@@ -37,7 +34,6 @@ def coarsen_as_published(
         parent=parent,
         bits=bits,
         confidence=_confidence(bits),
-        graph=csr_array((edges.data, cells), shape=(len(corpus), len(corpus))),
     )
 
 
@@ -55,5 +51,5 @@ def _centrality(graph: Matrix, event_of: Integers) -> Reals:
 def _confidence(bits: Reals) -> Reals:
     """From 0.5 to 1 by rank of gain, so that 0.95 marks the top tenth, which the paper keeps."""
     confidence, saving = np.full(len(bits), _UNSUPPORTED), bits > 0
-    confidence[saving] = 0.5 + 0.5 * rankdata(bits[saving]) / (saving.sum() + 1)
+    confidence[saving] = 0.5 + 0.5 * pl.Series(bits[saving]).rank().to_numpy() / (saving.sum() + 1)
     return confidence

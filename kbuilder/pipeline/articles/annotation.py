@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from datetime import date
+from itertools import chain
 from typing import NamedTuple
 
 from kbuilder.annotate.dates.cues import read_dates
@@ -9,9 +10,9 @@ from kbuilder.annotate.lead import read_lead
 from kbuilder.annotate.names.spotting import spot_names
 from kbuilder.annotate.words import read_words
 from kbuilder.sources.language import detect_language
-from kbuilder.sources.workers import in_workers
+from kbuilder.workers import distributed, in_processes, in_turn, pieces
 
-_TASK_ARTICLES = 125
+_TASK_ARTICLES = 100
 
 
 class Unread(NamedTuple):
@@ -38,4 +39,5 @@ def annotate(batch: Sequence[Unread]) -> list[dict[str, str]]:
 
 def start_annotating(articles: Sequence[Unread], in_parallel: bool) -> Iterator[dict[str, str]]:
     """Annotations in order. Workers begin at once."""
-    return in_workers(annotate, articles, _TASK_ARTICLES if in_parallel else len(articles))
+    local = in_processes if in_parallel else in_turn
+    return chain.from_iterable(distributed(annotate, pieces(articles, _TASK_ARTICLES), local))

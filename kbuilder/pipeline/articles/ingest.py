@@ -24,6 +24,7 @@ from kbuilder.sources.spool import Rejection, Rejections, Spool
 from kbuilder.store.changes import Changes
 from kbuilder.store.protocol import Store
 from kbuilder.store.schema.articles import RETRACTED, UNLINKED
+from kbuilder.workers import using_scheduler
 
 
 @dataclass(frozen=True)
@@ -46,11 +47,17 @@ def ingest(
     settings: Settings,
     sources: Sources,
     options: ReadOptions = ReadOptions(),  # noqa: B008, as it is frozen
+    *,
+    link: bool = True,
 ) -> IngestReport:
-    """Store the articles of files, folders, URLs, "-" for standard input, or iterables of dicts."""
+    """Store the articles of files, folders, URLs, "-" for standard input, or iterables of dicts.
+
+    Without `link`, their names are left for the next build to link.
+    """
     _check(options)
     found = list(find_sources(sources, options))
     with ExitStack() as stack:
+        stack.enter_context(using_scheduler(settings.scheduler))
         rejections = Rejections()
         if options.rejected:
             rejections.file = stack.enter_context(_created(Path(options.rejected), found))
@@ -62,7 +69,7 @@ def ingest(
             articles = _identify(store, spool, options.restore)
             skipped = articles.count(None)
             outcome = write_articles(store, spool, articles)
-        if store.count(UNLINKED):
+        if link and store.count(UNLINKED):
             # Imported late, so that a refused file is answered without loading the tagger's code.
             from kbuilder.pipeline.entities.linking import link_new_articles
 

@@ -17,7 +17,7 @@ from kbuilder.store.protocol import Store
 from kbuilder.store.schema.articles import ANNOTATION, ARTICLE, IDENTITY, PENDING, UNLINKED
 
 BATCH_ARTICLES = 2_000
-_BATCH_CHARACTERS = 10_000_000
+_BATCH_CHARACTERS = 4_000_000  # with its annotations, a batch then fits one Neo4j transaction
 _WORTH_WORKERS = 4_000_000  # characters to annotate; below this, starting workers costs more
 _ANNOTATED = ("title", "text", "published", "source")
 

@@ -2,6 +2,7 @@
 
 import hashlib
 from collections.abc import Callable, Collection, Mapping
+from itertools import starmap
 
 import polars as pl
 
@@ -28,10 +29,14 @@ _WHOLE_LINK = "whole link"
 _RULES_VERSION = 1
 
 Keep = Callable[[pl.DataFrame], None]
+Linked = tuple[pl.DataFrame, pl.DataFrame]  # all rows of ENTITY and MENTIONS
 
 
-def link_new_articles(store: Store, settings: Settings) -> None:
-    """Link the UNLINKED articles and commit. Names that already have a meaning keep it."""
+def link_new_articles(store: Store, settings: Settings) -> Linked | None:
+    """Link the UNLINKED articles and commit. Names that already have a meaning keep it.
+
+    If that meant linking every article afresh, the result is what `relink` would return.
+    """
 
     def keep(verdicts: pl.DataFrame) -> None:  # at once, so that an interrupted run loses little
         kept = Changes()
@@ -41,18 +46,20 @@ def link_new_articles(store: Store, settings: Settings) -> None:
     with store.writing():
         ids = store.read(UNLINKED)["id"].to_list()
         if not ids:
-            return
-        changes = Changes()
+            return None
+        changes, linked = Changes(), None
         # Linking everything may merge entities, which stored events must not see before a build.
         if 2 * len(ids) >= store.count(ARTICLE) and not store.count(BUILD):
-            _link_all(store, settings, changes, keep)
+            linked = _link_all(store, settings, changes, keep)
         else:
             _link_some(store, settings, changes, keep, ids)
-        store.commit(changes)
+        with stage("Storing links"):
+            store.commit(changes)
+    return linked
 
 
-def relink(store: Store, settings: Settings, changes: Changes) -> tuple[pl.DataFrame, pl.DataFrame]:
-    """Link every article afresh, stage the difference, and return all ENTITY and MENTIONS rows."""
+def relink(store: Store, settings: Settings, changes: Changes) -> Linked:
+    """Link every article afresh, and stage the difference."""
     noted = store.read(NOTE, where={"id": [_WHOLE_LINK]})["value"].to_list()
     if noted == [_fingerprint(store, settings)] and not store.count(UNLINKED):
         return store.read(ENTITY), store.read(MENTIONS)
@@ -82,9 +89,7 @@ def _stage_orphans(
     )
 
 
-def _link_all(
-    store: Store, settings: Settings, changes: Changes, keep: Keep
-) -> tuple[pl.DataFrame, pl.DataFrame]:
+def _link_all(store: Store, settings: Settings, changes: Changes, keep: Keep) -> Linked:
     links = _link(store, settings, keep, None)
     old_entities, old_mentions = store.read(ENTITY), store.read(MENTIONS)
     stored = dict(old_entities["identity", "id"].rows())
@@ -127,30 +132,35 @@ def _link_some(
 def _link(store: Store, settings: Settings, keep: Keep, articles: list[str] | None) -> Links:
     tagger = Tagger(settings.tagger)
     overrides = Overrides(_entries(store), edits_in_force(store))
-    where = None if articles is None else {"id": articles}
-    names = {
-        article: encoded or ""
-        for batch in store.scan(ANNOTATION, ("id", "names"), where)
-        for article, encoded in batch.rows()
-    }
-    for article in store.read(ARTICLE, ["id"], {**(where or {}), "language": ["de"]})["id"]:
-        names[article] = without_lone_words(names[article])
-    if phrases := overrides.phrases():
-        finder = PhraseFinder(phrases)
-        with stage("Finding listed names", len(names)) as advance:
-            for batch in store.scan(ARTICLE, ("id", "title", "text", "source"), where):
-                for article, *parts in batch.fill_null("").rows():
-                    names[article] = finder.add_to(names[article], *parts)
-                advance(batch.height)
     with stage("Linking names"):
         return link_names(
-            names,
+            _read_names(store, articles, overrides.phrases()),
             tagger.common_words,
             remembering(store, tagger, keep),
             overrides,
             store.count(ARTICLE),
             None if articles is None else lambda keys: _stored_meanings(store, keys),
         )
+
+
+def _read_names(store: Store, articles: list[str] | None, phrases: set[str]) -> pl.DataFrame:
+    """Frame[id, names] of these articles or of all, with the user's `phrases` found in them."""
+    where = {} if articles is None else {"id": articles}
+    names = store.read(ANNOTATION, ("id", "names"), where).fill_null("")
+    german = store.read(ARTICLE, ["id"], {**where, "language": ["de"]})["id"]
+    if len(rows := names["id"].is_in(german.implode()).arg_true()):
+        trusted = [without_lone_words(encoded) for encoded in names["names"].gather(rows)]
+        names = names.with_columns(names["names"].scatter(rows, trusted))
+    if not phrases:
+        return names
+    finder, found = PhraseFinder(phrases), []
+    with stage("Finding listed names", names.height) as advance:
+        for batch in store.scan(ARTICLE, ("id", "title", "text", "source"), where):
+            joined = batch.fill_null("").join(names, on="id")
+            parts = joined["names", "title", "text", "source"].iter_rows()
+            found.append(joined.select("id", names=pl.Series(starmap(finder.add_to, parts))))
+            advance(batch.height)
+    return pl.concat([names.clear(), *found])
 
 
 def _entries(store: Store) -> list[Entry]:

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 
 import numpy as np
 import polars as pl
-from scipy.sparse import csr_array
 
 from kbuilder.corpus import Corpus, Integers, Matrix
 from kbuilder.events.chains import chain_events
@@ -160,7 +159,6 @@ def stored_hierarchy(graph: EventGraph, corpus: Corpus) -> Hierarchy:
         parent=places(events["whole"], events["id"]),
         bits=events["bits"].to_numpy(),
         confidence=events["confidence"].to_numpy(),
-        graph=csr_array((len(corpus), len(corpus))),
     )
 
 

@@ -114,13 +114,13 @@ def _described(store: Store, report: Record) -> Record:
 
 def _notes(store: Store, is_sample: bool) -> list[str]:
     """Why the bits measured now may not be those that decided the stored events."""
-    builds = past_builds(store)
+    last = past_builds(store)[0]
     reasons = {
         f"The graph was measured on the nearest {CONTEXT_ARTICLES:,} articles only.": is_sample,
-        "Updates since the last full build kept some events as they were.": not builds[-1]["full"],
+        "Updates since the last full build kept some events as they were.": not last["full"],
         "Your edits overrule the bits: see `kbuilder edits`.": bool(edits_in_force(store)),
         "These events come from another coarsening than the default, whose bits are shown.": (
-            builds[-1]["settings"]["coarsening"] != "default"
+            last["settings"]["coarsening"] != "default"
         ),
     }
     return [note for note, applies in reasons.items() if applies]

@@ -1,13 +1,19 @@
 """Events as plain data, for listings and pages."""
 
 from collections import defaultdict
-from typing import Any, Literal
+from typing import Any
 
 import polars as pl
 
-from kbuilder.events.chains import reconnect
+from kbuilder.events.reduction import reconnect
 from kbuilder.pipeline.events.graph import EventGraph
-from kbuilder.pipeline.events.selection import EventFilter, best_first, select_events
+from kbuilder.pipeline.events.selection import (
+    EventFilter,
+    Order,
+    best_first,
+    in_order,
+    select_events,
+)
 from kbuilder.pipeline.lookup import find_event
 from kbuilder.store import Store
 from kbuilder.store.schema.articles import ARTICLE
@@ -23,7 +29,6 @@ from kbuilder.store.schema.events import (
 from kbuilder.store.schema.types import EVENT_TYPE
 
 Event = dict[str, Any]
-Order = Literal["popularity", "date"]
 
 _ARTICLE_COLUMNS = ("id", "title", "published", "published_at", "source", "url")
 
@@ -32,7 +37,7 @@ def list_events(
     store: Store, wanted: EventFilter, order: Order = "popularity", limit: int | None = None
 ) -> list[Event]:
     with store.reading():
-        events = in_order(select_events(store, wanted), order)
+        events = in_order(select_events(store, wanted, (order, limit) if limit else None), order)
         return describe(store, events.head(limit) if limit else events)
 
 
@@ -86,12 +91,6 @@ def event_details(store: Store, event_id: str) -> Event:
             "chain": chain.rows(),
             "articles": articles.sort("published", "published_at", "id").to_dicts(),
         }
-
-
-def in_order(events: pl.DataFrame, order: Order) -> pl.DataFrame:
-    by_date, by_popularity = pl.col("start_date"), -pl.col("popularity")
-    keys = (by_date, by_popularity) if order == "date" else (by_popularity, by_date)
-    return events.sort(*keys, "name", "id")
 
 
 def describe(store: Store, events: pl.DataFrame) -> list[Event]:

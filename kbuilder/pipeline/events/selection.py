@@ -2,14 +2,17 @@
 
 from dataclasses import dataclass
 from datetime import date
+from typing import Any, Literal
 
 import polars as pl
 
 from kbuilder.pipeline.lookup import find_entity, folded, require_build
-from kbuilder.pipeline.types.stored import types_under
 from kbuilder.store import Store
+from kbuilder.store.protocol import AtLeast, AtMost, Where
 from kbuilder.store.schema.entities import ENTITY
 from kbuilder.store.schema.events import CONFIDENT, EVENT, HAS_TYPE, PARTICIPATED_IN
+
+Order = Literal["popularity", "date"]
 
 _MAIN_INVOLVEMENT = 0.3
 
@@ -26,33 +29,62 @@ class EventFilter:
     min_confidence: float = CONFIDENT
 
 
-def select_events(store: Store, wanted: EventFilter) -> pl.DataFrame:
-    """The rows of EVENT that pass and are not hidden, in the order of their ids."""
+def select_events(
+    store: Store, wanted: EventFilter, first: tuple[Order, int] | None = None
+) -> pl.DataFrame:
+    """The rows of EVENT that pass and are not hidden, in the order of their ids.
+
+    With `first`, rows may be left out that are not among that many in that order.
+    """
     require_build(store)
-    ids: set[str] | None = None
+    where: dict[str, Any] = {"hidden": [False], "confidence": AtLeast(wanted.min_confidence)}
+    if wanted.since:
+        where["end_date"] = AtLeast(wanted.since)
+    if wanted.until:
+        where["start_date"] = AtMost(wanted.until)
+    chosen = []
     if wanted.entity:
         entity = find_entity(store, wanted.entity)["id"]
-        ids = set(store.read(PARTICIPATED_IN, ["event"], {"entity": [entity]})["event"])
+        chosen.append(set(store.read(PARTICIPATED_IN, ["event"], {"entity": [entity]})["event"]))
     if wanted.type:
-        typed = _events_led_by(store, types_under(store, wanted.type))
-        ids = typed if ids is None else ids & typed
-    tests = [~pl.col("hidden"), pl.col("confidence") >= wanted.min_confidence]
-    if wanted.since:
-        tests.append(pl.col("end_date") >= wanted.since)
-    if wanted.until:
-        tests.append(pl.col("start_date") <= wanted.until)
-    described = folded(pl.concat_list("name", "keywords").list.join(" "))
+        from kbuilder.pipeline.types.stored import types_under  # late, as it loads scipy
+
+        chosen.append(_events_led_by(store, types_under(store, wanted.type)))
     if words := (wanted.text or "").split():
-        entities = store.read(ENTITY, ["id", "name"]).with_columns(folded(pl.col("name")))
-        for word in map(folded, map(pl.lit, words)):
-            involving = pl.col("id").is_in(_events_involving(store, entities, word).implode())
-            tests.append(described.str.contains(word, literal=True) | involving)
-    return store.read(EVENT, where=None if ids is None else {"id": ids}).filter(tests)
+        chosen.append(_events_with(store, words, where))
+    if chosen:
+        where["id"] = set.intersection(*chosen)
+    elif first:
+        where |= _cut_off(store, where, *first)
+    return store.read(EVENT, where=where)
+
+
+def in_order(events: pl.DataFrame, order: Order) -> pl.DataFrame:
+    by_date, by_popularity = pl.col("start_date"), -pl.col("popularity")
+    keys = (by_date, by_popularity) if order == "date" else (by_popularity, by_date)
+    return events.sort(*keys, "name", "id")
 
 
 def best_first(types: pl.DataFrame) -> pl.DataFrame:
     """Rows of HAS_TYPE with each event's first type ahead of its others."""
     return types.sort("score", "type", descending=[True, False])
+
+
+def _cut_off(store: Store, where: Where, order: Order, count: int) -> Where:
+    """A bound that the first `count` events meet, and besides them only their equals."""
+    column, bound = ("start_date", AtMost) if order == "date" else ("popularity", AtLeast)
+    values = store.extremes(EVENT, column, count, where, highest=bound is AtLeast)
+    return {column: bound(values[-1])} if len(values) == count else {}
+
+
+def _events_with(store: Store, words: list[str], where: Where) -> set[str]:
+    events = store.read(EVENT, ["id", "name", "keywords"], where)
+    events = events.select("id", told=folded(pl.concat_list("name", "keywords").list.join(" ")))
+    entities = store.read(ENTITY, ["id", "name"]).with_columns(folded(pl.col("name")))
+    for word in map(folded, map(pl.lit, words)):
+        involving = pl.col("id").is_in(_events_involving(store, entities, word).implode())
+        events = events.filter(pl.col("told").str.contains(word, literal=True) | involving)
+    return set(events["id"])
 
 
 def _events_involving(store: Store, entities: pl.DataFrame, word: pl.Expr) -> pl.Series:

@@ -59,13 +59,19 @@ def series_name(path: Path) -> str:
     return " ".join(re.findall(r"[^\W\d_]+", path.name.partition(".")[0].lower())) or "attention"
 
 
-def load_attention(store: Store, windows: Windows, entity_ids: pl.Series) -> dict[str, Profiles]:
-    """The profiles of each series, in which an entity is its position in `entity_ids`."""
+def load_attention(
+    store: Store, windows: Windows, entity_ids: pl.Series, entities: pl.DataFrame | None = None
+) -> dict[str, Profiles]:
+    """The profiles of each series, in which an entity is its position in `entity_ids`.
+
+    `entities` replaces the stored ones, for a build that has linked the articles afresh.
+    """
     stored = store.read(ATTENTION)
     if stored.is_empty():
         return {}
     # All entities, because whether a name is ambiguous must not hang on which are asked for.
-    entities = store.read(ENTITY, ("id", "name", "variants"))
+    if entities is None:
+        entities = store.read(ENTITY, ("id", "name", "variants"))
     numbers = pl.DataFrame({"id": entity_ids}).with_row_index("entity")
     profiles = {}
     for (series, free_text), days in stored.group_by("series", "free_text", maintain_order=True):

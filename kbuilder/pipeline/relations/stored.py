@@ -27,7 +27,8 @@ _DIGITS = 4
 
 def find_relations(store: Store, corpus: Corpus, settings: Settings) -> Relations:
     windows = next_windows(store, settings)
-    attention = load_attention(store, windows, corpus.entities["id"])
+    every = corpus.entities if len(corpus) == store.count(ARTICLE) else None
+    attention = load_attention(store, windows, corpus.entities["id"], every)
     return discover_relations(corpus, windows, settings, list(attention.values()))
 
 

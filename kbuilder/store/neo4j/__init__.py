@@ -1,7 +1,7 @@
 """The Neo4j store. The database is the whole record, and may hold other people's data too."""
 
 import time
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import Any
 
@@ -14,8 +14,17 @@ from kbuilder.store.changes import Changes
 from kbuilder.store.neo4j import statements
 from kbuilder.store.neo4j.connection import Connection
 from kbuilder.store.neo4j.writer import Writer, read_state
-from kbuilder.store.protocol import SCAN_ROWS, Store, StoreBusyError, StoreChangedError
-from kbuilder.store.schema.table import DATE, TEXT, Table
+from kbuilder.store.protocol import (
+    SCAN_ROWS,
+    AtLeast,
+    AtMost,
+    Store,
+    StoreBusyError,
+    StoreChangedError,
+    Where,
+)
+from kbuilder.store.schema.table import DATE, TEXT, Table, frame_of
+from kbuilder.workers import in_threads, pieces
 
 _IDS_A_QUERY = 1_000
 _POLL_SECONDS = 0.2
@@ -33,23 +42,32 @@ class Neo4jStore(Store):
         self,
         table: Table,
         columns: Sequence[str] | None = None,
-        where: Mapping[str, Collection[Any]] | None = None,
+        where: Where | None = None,
     ) -> Iterator[pl.DataFrame]:
         wanted = list(columns or table.columns)
-        filters = {name: list(values) for name, values in (where or {}).items()}
+        filters = dict(where or {})
         anchor = next((name for name in table.ends or table.key if name in filters), table.key[0])
         if anchor in filters:
-            ids = filters.pop(anchor)
+            ids = _parameters(filters)[anchor]
+            del filters[anchor]
         elif table.ends:
-            ids = self._connection.value(statements.ids(table.ends[anchor], ()))
+            is_empty = self._connection.value(statements.is_empty(table))
+            ids = [] if is_empty else self._connection.value(statements.ids(table.ends[anchor], {}))
         else:
-            ids, filters = self._connection.value(statements.ids(table, filters), where=filters), {}
+            ids = self._connection.value(statements.ids(table, filters), where=_parameters(filters))
+            filters = {}
         fetched = list(dict.fromkeys([*table.key, *wanted]))
         batches = self._fetch(table, fetched, anchor, sorted(set(ids) - {None}), filters)
         if anchor != table.key[0]:
             batches = iter([pl.concat([table.frame().select(fetched), *batches])])
         for batch in batches:
             yield from batch.sort(table.key).select(wanted).iter_slices(SCAN_ROWS)
+
+    def extremes(
+        self, table: Table, column: str, count: int, where: Where, *, highest: bool
+    ) -> list[Any]:
+        cypher = statements.extremes(table, column, where, highest)
+        return list(_plain(self._connection.value(cypher, where=_parameters(where), count=count)))
 
     def count(self, table: Table) -> int:
         return int(self._connection.value(statements.count(table)))
@@ -132,16 +150,27 @@ class Neo4jStore(Store):
         columns: Sequence[str],
         anchor: str,
         ids: Sequence[str],
-        filters: Mapping[str, list[Any]],
+        filters: Where,
     ) -> Iterator[pl.DataFrame]:
         cypher = statements.rows(table, columns, anchor, filters)
         dates = [name for name in columns if table.columns[name] == DATE]
         sent = {name: TEXT if name in dates else table.columns[name] for name in columns}
-        for start in range(0, len(ids), _IDS_A_QUERY):
-            some = ids[start : start + _IDS_A_QUERY]
-            rows = self._connection.value(cypher, ids=some, where=filters)
-            batch = pl.DataFrame(rows, schema=sent, orient="row")
-            yield batch.with_columns(pl.col(name).str.to_date("%F") for name in dates)
+        where = _parameters(filters)
+
+        def fetch(some: Sequence[str]) -> pl.DataFrame:
+            rows = self._connection.value(cypher, ids=some, where=where)
+            batch = frame_of({name: [row[n] for row in rows] for n, name in enumerate(sent)}, sent)
+            return batch.with_columns(pl.col(name).str.to_date("%F") for name in dates)
+
+        # The server reads the next rows while these are decoded.
+        return in_threads(fetch, pieces(ids, _IDS_A_QUERY))
+
+
+def _parameters(where: Where) -> dict[str, Any]:
+    return {
+        name: allowed.value if isinstance(allowed, AtLeast | AtMost) else list(allowed)
+        for name, allowed in where.items()
+    }
 
 
 def _plain(value: Any) -> Any:

@@ -4,9 +4,10 @@ A node of ours has the label KBuilder, and its table's name in the property `kbu
 relationship of ours has `kbuilder: true`. Everything else in the database is the user's.
 """
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 
 from kbuilder.resources import CYPHER
+from kbuilder.store.protocol import AtLeast, AtMost, Where
 from kbuilder.store.schema import NODES
 from kbuilder.store.schema.table import Table
 
@@ -21,21 +22,32 @@ def schema() -> Iterator[str]:
             )
 
 
-def ids(table: Table, filters: Collection[str]) -> str:
-    """The ids of nodes whose columns have one of the values in `$where`."""
-    label = table.name if set(filters) & set(table.indexed) else "KBuilder"
-    tests = " AND ".join(_tests(table, filters)) or "n.id IS NOT NULL"
+def ids(table: Table, where: Where) -> str:
+    """The ids of the nodes that meet `$where`."""
+    label = table.name if set(where) & set(table.indexed) else "KBuilder"
+    tests = " AND ".join(_tests(table, where)) or "n.id IS NOT NULL"
     return f"MATCH (n:{label} {{kbuilder: '{table.name}'}}) WHERE {tests} RETURN collect(n.id)"
 
 
-def rows(table: Table, columns: Sequence[str], anchor: str, filters: Collection[str]) -> str:
+def extremes(table: Table, column: str, where: Where, highest: bool) -> str:
+    """The `$count` outmost values. Sorting by both columns of the index lets it give the order."""
+    tests = " AND ".join([f"n.`{column}` IS NOT NULL", *_tests(table, where)])
+    way = "DESC" if highest else "ASC"
+    return (
+        f"MATCH (n:{table.name} {{kbuilder: '{table.name}'}}) WHERE {tests} "
+        f"WITH n ORDER BY n.kbuilder {way}, n.`{column}` {way} LIMIT $count "
+        f"RETURN collect(n.`{column}`)"
+    )
+
+
+def rows(table: Table, columns: Sequence[str], anchor: str, where: Where) -> str:
     """Rows whose `anchor`, an id or an end, is in `$ids`. Dates come as text, which is faster."""
     cells = [_cell(table, name) for name in columns]
     cells = [
         f"toString({cell})" if table.columns[name].is_temporal() else cell
         for name, cell in zip(columns, cells, strict=True)
     ]
-    tests = " AND ".join(_tests(table, filters)) or "true"
+    tests = " AND ".join(_tests(table, where)) or "true"
     if table.ends:
         start, end = (
             _node(name, nodes, "id") if name == anchor else f"(`{name}`)"
@@ -48,9 +60,11 @@ def rows(table: Table, columns: Sequence[str], anchor: str, filters: Collection[
 
 
 def count(table: Table) -> str:
-    if table.ends:
-        return f"MATCH ()-[n:{table.name} {{kbuilder: true}}]->() RETURN count(n)"
-    return f"MATCH (n:KBuilder {{kbuilder: '{table.name}'}}) WHERE n.id IS NOT NULL RETURN count(n)"
+    return f"{_every(table)} RETURN count(n)"
+
+
+def is_empty(table: Table) -> str:
+    return f"RETURN NOT EXISTS {{ {_every(table)} }}"
 
 
 def put(table: Table) -> str:
@@ -65,6 +79,24 @@ def put(table: Table) -> str:
     else:
         target = f"MERGE {_node('n', table, 'row[0]')} ON CREATE SET n:{table.name}"
     return f"UNWIND $rows AS row {target}" + (f" SET {', '.join(settings)}" if settings else "")
+
+
+def create(table: Table) -> str:
+    """Write `$rows` that are known to be new, and so need no search.
+
+    The rows of relationships are grouped, as [start, [[end, properties…], …]].
+    """
+    names = [name for name in table.columns if name not in list(table.ends)[:1]]
+    cells = [f"`{name}`: row[{n}]" for n, name in enumerate(names) if name not in table.ends]
+    if not table.ends:
+        owned = ", ".join([f"kbuilder: '{table.name}'", *cells])
+        return f"UNWIND $rows AS row CREATE (:KBuilder:{table.name} {{{owned}}})"
+    start, end = table.ends.values()
+    return (
+        f"UNWIND $rows AS group MATCH {_node('a', start, 'group[0]')} "
+        f"UNWIND group[1] AS row MATCH {_node('b', end, 'row[0]')} "
+        f"CREATE (a)-[:{table.name} {{{', '.join(['kbuilder: true', *cells])}}}]->(b)"
+    )
 
 
 def delete(table: Table) -> str:
@@ -95,6 +127,12 @@ def hand_over(table: Table) -> str:
         }}"""
 
 
+def _every(table: Table) -> str:
+    if table.ends:
+        return f"MATCH ()-[n:{table.name} {{kbuilder: true}}]->()"
+    return f"MATCH (n:KBuilder {{kbuilder: '{table.name}'}}) WHERE n.id IS NOT NULL"
+
+
 def _node(variable: str, table: Table, id_value: str) -> str:
     return f"(`{variable}`:KBuilder {{kbuilder: '{table.name}', id: {id_value}}})"
 
@@ -113,5 +151,9 @@ def _cell(table: Table, column: str) -> str:
     return f"`{column}`.id" if column in table.ends else f"n.`{column}`"
 
 
-def _tests(table: Table, filters: Collection[str]) -> list[str]:
-    return [f"{_cell(table, name)} IN $where.`{name}`" for name in filters]
+def _tests(table: Table, where: Where) -> list[str]:
+    operators: dict[type, str] = {AtLeast: ">=", AtMost: "<="}
+    return [
+        f"{_cell(table, name)} {operators.get(type(allowed), 'IN')} $where.`{name}`"
+        for name, allowed in where.items()
+    ]

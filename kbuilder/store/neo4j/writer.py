@@ -10,6 +10,8 @@ import time
 import uuid
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
+from itertools import groupby
+from operator import itemgetter
 from typing import Any, NamedTuple
 
 import polars as pl
@@ -23,6 +25,7 @@ from kbuilder.store.neo4j import statements
 from kbuilder.store.neo4j.connection import Connection
 from kbuilder.store.protocol import StoreBusyError, require_known_format
 from kbuilder.store.schema import FORMAT_VERSION, NODES, RELATIONSHIPS, TABLES
+from kbuilder.store.schema.table import Table
 
 # What one transaction may write, in rows: it has to fit a server with 512 MB of heap.
 TRANSACTION_ROWS = 40_000
@@ -33,6 +36,7 @@ _NOTICE_SECONDS = 2
 _STATE = "(state:KBuilder {kbuilder: 'State', id: 'state'})"
 _STAGED = "(staged:KBuilder {kbuilder: 'Staged', id: $id})"
 _STATEMENTS = {
+    "create": statements.create,
     "put": statements.put,
     "hand over": statements.hand_over,
     "delete": statements.delete,
@@ -47,12 +51,15 @@ class Batch(NamedTuple):
 
     @property
     def weight(self) -> float:
-        detaches = self.action != "put" and not _TABLES[self.table].ends
+        detaches = self.action in ("hand over", "delete") and not _TABLES[self.table].ends
         each = _DETACHED_ROWS if detaches else 1
         return self.rows.height * each + self.rows.estimated_size() / _ROW_BYTES
 
     def apply(self, tx: ManagedTransaction) -> None:
-        tx.run(_STATEMENTS[self.action](_TABLES[self.table]), rows=self.rows.rows()).consume()
+        table, rows = _TABLES[self.table], self.rows.rows()
+        if self.action == "create" and table.ends:  # each start is then looked up once
+            rows = [(key, [row[1:] for row in own]) for key, own in groupby(rows, itemgetter(0))]
+        tx.run(_STATEMENTS[self.action](table), rows=rows).consume()
 
 
 def read_state(connection: Connection) -> dict[str, Any]:
@@ -89,7 +96,11 @@ class Writer:
             with self.applying():
                 self.write(lambda tx: [batch.apply(tx) for batch in batches])
             return
+        # A staged batch is applied exactly once, so rows for an empty table need no search.
+        empty = {t.name for t in changes.touching(TABLES) if self._is_empty(t)}
         for number, batch in enumerate(batches):
+            if batch.action == "put" and batch.table in empty:
+                batch = batch._replace(action="create")
             packed = io.BytesIO()
             batch.rows.write_ipc(packed, compression="zstd")
             content = {"action": batch.action, "table": batch.table, "rows": packed.getvalue()}
@@ -120,6 +131,9 @@ class Writer:
             return work(tx)
 
         return self._connection.transact(fenced, write=True)
+
+    def _is_empty(self, table: Table) -> bool:
+        return bool(self._connection.value(statements.is_empty(table)))
 
     def _run(self, cypher: str, **parameters: Any) -> None:
         self.write(lambda tx: tx.run(cypher, parameters).consume())
@@ -209,10 +223,11 @@ def _batches(changes: Changes) -> Iterator[Batch]:
         table.name: pl.DataFrame(sorted(pairs.items()), ["old", "heir"], orient="row")
         for table, pairs in changes.successors.items()
     }
+    deleting = changes.touching((*RELATIONSHIPS, *NODES))
     for whole in (
-        *(Batch("put", table.name, changes.rows_to_put(table)) for table in TABLES),
+        *(Batch("put", t.name, changes.rows_to_put(t)) for t in changes.touching(TABLES)),
         *(Batch("hand over", name, pairs) for name, pairs in heirs.items()),
-        *(Batch("delete", t.name, changes.keys_to_delete(t)) for t in (*RELATIONSHIPS, *NODES)),
+        *(Batch("delete", t.name, changes.keys_to_delete(t)) for t in deleting),
     ):
         if whole.rows.height:
             fitting = max(1, int(whole.rows.height * TRANSACTION_ROWS / 2 / whole.weight))

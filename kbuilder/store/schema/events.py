@@ -19,6 +19,7 @@ CONFIDENT = 0.5
 
 EVENT = node(
     "Event",
+    indexed=("popularity", "start_date"),  # the orders of a listing
     name=TEXT,
     start_date=DATE,
     end_date=DATE,

@@ -1,6 +1,7 @@
 """How one kind of node or relationship is declared."""
 
-from collections.abc import Iterable, Mapping
+import json
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -31,7 +32,10 @@ class Table:
 
     def frame(self, rows: Iterable[Mapping[str, Any]] = ()) -> pl.DataFrame:
         """These rows as a frame of this table; a missing value is null."""
-        return pl.DataFrame(list(rows), schema=self.columns)
+        listed = list(rows)
+        return frame_of(
+            {name: [row.get(name) for row in listed] for name in self.columns}, self.columns
+        )
 
     def conform(self, rows: pl.DataFrame) -> pl.DataFrame:
         """This table's columns from a frame, in the declared order and types."""
@@ -39,6 +43,20 @@ class Table:
 
     def __repr__(self) -> str:
         return self.name
+
+
+def frame_of(
+    columns: Mapping[str, Sequence[Any]], kinds: Mapping[str, pl.DataType]
+) -> pl.DataFrame:
+    """Polars builds a column of lists ten times faster from JSON than from Python's lists."""
+    return pl.DataFrame(
+        [
+            pl.Series(name, list(map(json.dumps, values)), TEXT).str.json_decode(kinds[name])
+            if isinstance(kinds[name], pl.List)
+            else pl.Series(name, values, kinds[name])
+            for name, values in columns.items()
+        ]
+    )
 
 
 def node(

@@ -1,4 +1,4 @@
-"""Readers whose libraries are optional."""
+"""Features whose libraries are optional."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -13,5 +13,5 @@ def needing_extra(extra: str, what: str) -> Iterator[None]:
         yield
     except ImportError:
         raise KBuilderError(
-            f"Reading {what} needs the '{extra}' extra: pip install 'kbuilder[{extra}]'."
+            f"{what} needs the '{extra}' extra. In kbuilder's folder, run: pip install '.[{extra}]'"
         ) from None

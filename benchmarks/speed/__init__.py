@@ -1,0 +1,1 @@
+"""Speed and memory: against the peer, at scale, and on a Dask cluster."""

@@ -1,0 +1,78 @@
+"""A large corpus from small ones: real articles, and copies shifted in time with names changed.
+
+    python -m benchmarks.speed.copies OUTPUT.jsonl COUNT ARTICLES.jsonl.xz...
+
+Each copy begins where the one before ends, and adds its own ending to the last word of each name:
+Barack Obama becomes Barack Obamaru. Countries, states and recurring names that end in an ordinary
+word, such as Supreme Court, stay. So distinct names grow in step with the articles, which is faster
+than in real news. Articles are taken evenly, so a small COUNT has the mix of a large one.
+"""
+
+import json
+import re
+from collections import Counter
+from datetime import date, timedelta
+from itertools import product
+from pathlib import Path
+
+import typer
+from xopen import xopen
+
+from kbuilder.annotate.names.keys import name_key
+from kbuilder.annotate.names.words import GENERIC
+from kbuilder.entities.gazetteer import gazetteer
+from kbuilder.entities.known_names import known_names
+
+_RUN = re.compile(r"\b[A-Z][a-z]+(?: [A-Z][a-z]+)*\b")
+_LOWER_WORD = re.compile(r"\b[a-z]+\b")
+_ENDINGS = ["", *map("".join, product("rlnmstkdv", "uoia"))]
+_MARK = "\ue000"  # where the ending goes
+_RECURRING = 3  # uses
+_ORDINARY = 0.2  # uses in lower case for each one with a capital
+
+
+def main(output: Path, total: int, articles: list[Path]) -> None:
+    rows = []
+    for path in articles:
+        with xopen(path, encoding="utf-8") as file:
+            rows += map(json.loads, file)
+    rows.sort(key=lambda row: row["published"])
+    _mark_names(rows)
+    days = [date.fromisoformat(row["published"][:10]) for row in rows]
+    # Whole weeks, so that "on Tuesday" keeps its distance. Stray dates do not count.
+    shift = timedelta(weeks=(days[-1 - len(days) // 100] - days[len(days) // 100]).days // 7 + 1)
+    copies = -(-total // len(rows))
+    with output.open("w", encoding="utf-8") as file:
+        for number in range(total):
+            copy, place = divmod(number * copies * len(rows) // total, len(rows))
+            row, published = rows[place], days[place] + copy * shift
+            texts = {part: row[part].replace(_MARK, _ENDINGS[copy]) for part in ("title", "text")}
+            article = {"id": number, "published": str(published), "source": row["source"]}
+            file.write(json.dumps(article | texts, ensure_ascii=False) + "\n")
+
+
+def _mark_names(rows: list[dict[str, str]]) -> None:
+    runs = Counter(run for row in rows for run in _RUN.findall(row["text"]))
+    lower = Counter(word for row in rows[::5] for word in _LOWER_WORD.findall(row["text"]))
+    capitalised: Counter[str] = Counter()
+    for run, uses in runs.items():
+        capitalised[run.rpartition(" ")[2].lower()] += uses
+    fixed = {*known_names(), *gazetteer().regions, *GENERIC}
+
+    def marked(found: re.Match[str], in_title: bool) -> str:
+        run = found[0]
+        last = run.rpartition(" ")[2].lower()
+        if last in fixed or name_key(run) in fixed:
+            return run
+        is_ordinary = 5 * lower[last] > _ORDINARY * capitalised[last]
+        is_rare_name = " " in run and runs[run] < _RECURRING and not in_title
+        return run + _MARK * (is_rare_name or not is_ordinary)
+
+    for row in rows:
+        row["text"] = _RUN.sub(lambda found: marked(found, False), row["text"])
+        # A headline in Title Case is one long run, so its words are judged one by one.
+        row["title"] = re.sub(r"\b[A-Z][a-z]+\b", lambda found: marked(found, True), row["title"])
+
+
+if __name__ == "__main__":
+    typer.run(main)
