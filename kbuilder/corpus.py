@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 from scipy.sparse import csr_array, vstack
 
 from kbuilder.annotate.words import read_words
+from kbuilder.workers import in_threads
 
 Integers = NDArray[np.int64]
 Reals = NDArray[np.float64]
@@ -87,8 +88,8 @@ def make_corpus(
     """Arrange stored rows. `annotations` come in batches, so all words are never text at once."""
     counter = _WordCounter()
     kept = []
-    for batch in annotations:
-        counter.add(batch["words"])
+    for batch, written, counts in in_threads(_count_words, zip(annotations)):
+        counter.add(written, counts)
         kept.append(batch.select("id", "lead", "dates"))
     articles = articles.join(pl.concat(kept).with_row_index("arrival"), on="id")
     articles = articles.sort("published", "digest", "id")
@@ -117,21 +118,12 @@ class _WordCounter:
         self._columns: dict[str, int] = defaultdict(count().__next__)
         self._parts: tuple[list[Matrix], ...] = ([], [], [])
 
-    def add(self, encoded: Iterable[str]) -> None:
-        titles, texts = [], []
-        for article in encoded:
-            title, _, text = article.partition("\n")
-            titles.append(self._numbered(title))
-            texts.append(self._numbered(text))
-        leads = [text[:LEAD_WORDS] for text in texts]
-        for part, rows in zip(self._parts, (titles, leads, texts), strict=True):
-            starts = np.cumsum([0, *map(len, rows)], dtype=np.int32)
-            counts = csr_array(
-                (np.ones(starts[-1], np.float32), np.concatenate(rows), starts),
-                shape=(len(rows), max(len(self._columns), 1)),
-            )
-            counts.sum_duplicates()
-            part.append(counts.copy())  # without the room that the duplicates took
+    def add(self, written: list[str], counts: list[Matrix]) -> None:
+        """Take in what `_count_words` made of the next batch."""
+        column = np.fromiter(map(self._columns.__getitem__, written), np.int32, len(written))
+        for part, own in zip(self._parts, counts, strict=True):
+            shape = (own.shape[0], max(len(self._columns), 1))
+            part.append(csr_array((own.data, column[own.indices], own.indptr), shape=shape))
 
     def by_stem(self, order: Integers) -> Words:
         width = max(len(self._columns), 1)
@@ -178,5 +170,26 @@ class _WordCounter:
             folded(text, has_capital),
         )
 
-    def _numbered(self, words: str) -> NDArray[np.int32]:
-        return np.fromiter(map(self._columns.__getitem__, words.split()), np.int32)
+
+def _count_words(batch: pl.DataFrame) -> tuple[pl.DataFrame, list[str], list[Matrix]]:
+    """The batch without its words, those words, and their counts in titles, leads and texts."""
+    titles_then_texts = pl.concat(batch["words"].str.splitn("\n", 2).struct.unnest().get_columns())
+    split = titles_then_texts.fill_null("").str.replace_all("\n", " ", literal=True).str.split(" ")
+    split = split.list.filter(pl.element() != "")
+    lengths = split.list.len().to_numpy().astype(np.int64)
+    numbered = split.filter(lengths > 0).explode().rechunk().to_arrow().dictionary_encode()
+    numbers, written = numbered.indices.to_numpy(), numbered.dictionary.to_pylist()
+    starts = np.concatenate([[0], np.cumsum(lengths)])
+
+    def counted(rows: slice, most: int) -> Matrix:
+        sizes = np.minimum(lengths[rows], most)
+        own = np.concatenate([[0], np.cumsum(sizes)])
+        places = np.arange(own[-1]) + np.repeat(starts[:-1][rows] - own[:-1], sizes)
+        cells = (np.ones(own[-1], np.float32), numbers[places], own.astype(np.int32))
+        counts = csr_array(cells, shape=(batch.height, max(len(written), 1)))
+        counts.sum_duplicates()
+        return counts.copy()  # without the room that the duplicates took
+
+    titles, texts, every = slice(batch.height), slice(batch.height, None), len(numbers)
+    counts = [counted(titles, every), counted(texts, LEAD_WORDS), counted(texts, every)]
+    return batch.drop("words"), written, counts

@@ -15,6 +15,8 @@ from contextvars import ContextVar
 from itertools import islice, starmap
 from typing import Any, Protocol, TypeVar
 
+_IDLE_SECONDS = 20  # then a process ends, and its memory is free for the later stages
+
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 Tasks = Iterable[tuple[Any, ...]]
@@ -75,6 +77,7 @@ def in_processes(function: Callable[..., Result], tasks: Tasks) -> Iterator[Resu
         n_jobs=-1,
         return_as="generator",
         pre_dispatch="all",
+        idle_worker_timeout=_IDLE_SECONDS,
         initializer=_start_process,
         initargs=(os.getpid(),),
     )

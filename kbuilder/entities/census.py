@@ -16,7 +16,7 @@ from kbuilder.entities.known_names import known_names
 from kbuilder.entities.spots import flagged, spot_tables
 
 CONTEXTS = 3
-_LARGER_CORPORA = (250, 5_000)  # articles
+_LARGER_CORPORA = (250, 5_000, 200_000)  # articles
 
 _HAS_LONGER = pl.col("longer") != ""
 # From 1 for a passing mention to 3 for a name that the article is about

@@ -77,6 +77,17 @@ def pair_products(
     return _products(*_arrays(vectors), *_arrays(second), vectors.shape[1], *pairs)
 
 
+def word_overlaps(
+    words: Matrix, marked: NDArray[np.bool_], shares: Matrix, rows: Integers, others: Integers
+) -> NDArray[np.float32]:
+    """Four sums over the terms of each pair, made in one pass since these rows are long.
+
+    They are the dot product, its part from the `marked` terms, how many terms both have, and the
+    first row's `shares` of the terms that the other has.
+    """
+    return _overlaps(*_arrays(words), *_arrays(shares), marked, rows, others).astype(np.float32).T
+
+
 def strongest(rows: Integers, values: NDArray[Any], count: int) -> NDArray[np.bool_]:
     """Which values are among the `count` highest of their row; see `ranks`."""
     return ranks(rows, values, count) < count
@@ -180,6 +191,47 @@ def _ranks(starts: Integers, values: Reals, count: int) -> NDArray[np.int16]:
         for rank, place in enumerate(_highest(values[starts[row] : starts[row + 1]], count)):
             places[starts[row] + place] = rank
     return places
+
+
+@njit(cache=True, nogil=True)
+def _overlaps(
+    starts: Integers,
+    terms: _Indices,
+    weights: _Values,
+    share_starts: Integers,
+    share_terms: _Indices,
+    shares: _Values,
+    marked: NDArray[np.bool_],
+    rows: Integers,
+    others: Integers,
+) -> Reals:
+    sums = np.zeros((len(rows), 4))
+    slot_of = np.zeros(len(marked), np.int32)  # 0 for a term that the loaded row lacks
+    slots = np.zeros((1, 4), np.float32)
+    loaded = -1
+    for pair in range(len(rows)):
+        row = rows[pair]
+        if row != loaded:
+            if loaded >= 0:
+                for cell in range(starts[loaded], starts[loaded + 1]):
+                    slot_of[terms[cell]] = 0
+            loaded, slots = row, np.zeros((starts[row + 1] - starts[row] + 1, 4), np.float32)
+            for cell in range(starts[row], starts[row + 1]):
+                slot = slot_of[terms[cell]] = cell - starts[row] + 1
+                slots[slot, 0], slots[slot, 2] = weights[cell], 1
+                slots[slot, 1] = weights[cell] * marked[terms[cell]]
+            for cell in range(share_starts[row], share_starts[row + 1]):
+                if slot_of[share_terms[cell]]:
+                    slots[slot_of[share_terms[cell]], 3] = shares[cell]
+        whole = of_marked = count = share = 0.0
+        for cell in range(starts[others[pair]], starts[others[pair] + 1]):
+            slot = slot_of[terms[cell]]
+            whole += slots[slot, 0] * weights[cell]
+            of_marked += slots[slot, 1] * weights[cell]
+            count += slots[slot, 2]
+            share += slots[slot, 3]
+        sums[pair, 0], sums[pair, 1], sums[pair, 2], sums[pair, 3] = whole, of_marked, count, share
+    return sums
 
 
 @njit(cache=True, nogil=True)

@@ -9,8 +9,8 @@ from numpy.typing import NDArray
 
 from kbuilder.corpus import Integers, Matrix
 from kbuilder.events.bursts import BACKGROUND_DAYS, uses_within
-from kbuilder.events.neighbours import pair_products
-from kbuilder.events.sparse import present, scaled_columns, unit_rows, with_values
+from kbuilder.events.neighbours import pair_products, word_overlaps
+from kbuilder.events.sparse import present, scaled_columns, squared_lengths, with_values
 from kbuilder.events.views import Views
 
 RARE = 8  # a name counts half with this many other uses, or with RARE_SHARE of all reports
@@ -60,7 +60,9 @@ class PairMeasurer:
         self._views = views
         days = views.published * views.timed
         self._uses = present(views.words)
-        self._plain_words = unit_rows(scaled_columns(views.words, ~views.is_name))
+        self._is_plain = ~views.is_name
+        lengths = np.sqrt(squared_lengths(views.words, self._is_plain))
+        self._plain_lengths = np.maximum(lengths, 1e-15).astype(np.float32)
         self._shares = with_values(views.headline, views.headline.data**2)
         self._rare_names = _by_rarity(scaled_columns(views.words, views.is_name), days)
         self._rare_people = _by_rarity(scaled_columns(views.entities, views.is_person), days)
@@ -76,13 +78,16 @@ class PairMeasurer:
         def apart(days: Integers) -> _Days:
             return np.asarray(np.abs(days[rows] - days[others]) * views.timed, np.int32)
 
+        words, plain, shared, own_headline = word_overlaps(
+            views.words, self._is_plain, shares, rows, others
+        )
         return Pairs(
-            words=products(views.words),
-            plain_words=products(self._plain_words),
-            shared_words=products(uses),
+            words=words,
+            plain_words=plain / self._plain_lengths[rows] / self._plain_lengths[others],
+            shared_words=shared,
             entities=products(views.entities),
             types=products(views.types),
-            headline=np.maximum(products(uses, shares), products(shares, uses)),
+            headline=np.maximum(products(uses, shares), own_headline),
             rare_names=products(self._rare_names),
             rare_people=products(self._rare_people),
             other_places=placed[rows] & placed[others] & (products(self._places) == 0),

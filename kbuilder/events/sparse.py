@@ -56,8 +56,12 @@ def column_counts(matrix: Matrix) -> Integers:
     return counts
 
 
-def squared_lengths(matrix: Matrix) -> Reals:
-    return row_sums(csr_array((matrix.data**2, matrix.indices, matrix.indptr), shape=matrix.shape))
+def squared_lengths(matrix: Matrix, columns: NDArray[np.bool_] | None = None) -> Reals:
+    """Of the rows, or of their parts in some columns."""
+    squares = csr_array((matrix.data**2, matrix.indices, matrix.indptr), shape=matrix.shape)
+    if columns is None:
+        return row_sums(squares)
+    return np.asarray(squares @ columns.astype(np.float32), np.float64)
 
 
 def unit_rows(matrix: Matrix) -> Matrix:

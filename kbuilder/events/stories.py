@@ -21,7 +21,15 @@ from kbuilder.events.coarsening import coarsen
 from kbuilder.events.code_length import link_graph
 from kbuilder.events.event_links import EventPairs, EventViews
 from kbuilder.events.neighbours import heaviest_cells, pair_products, strongest
-from kbuilder.events.sparse import by_cell, row_sums, squared_lengths, summed_rows, with_values
+from kbuilder.events.sparse import (
+    by_cell,
+    row_sums,
+    scaled_rows,
+    squared_lengths,
+    summed_rows,
+    with_values,
+)
+from kbuilder.workers import in_threads
 
 HORIZON = 2**19
 RELATED, PER_LINK = 0.05, 0.03  # a pair gets a link for each step of relatedness above the first
@@ -72,9 +80,14 @@ def _links_to_groups(
     )
     event, group = np.divmod(keys, count)
 
-    sums = [summed_rows(view, groups) for view in (events.gist, events.what, events.bursting)]
+    views = (events.gist, events.what, events.bursting)
+    sums = list(in_threads(summed_rows, ((scaled_rows(view, ~loose), groups) for view in views)))
     length = np.sqrt(squared_lengths(sums[0]))[group]
-    alike, what, bursting = (pair_products(events.gist, event, group, s) / length for s in sums)
+    by_group = np.argsort(group, kind="stable")  # so that a group's long row is read only once
+    alike, what, bursting = products = np.zeros((len(sums), len(keys)))
+    for product, summed in zip(products, sums, strict=True):
+        product[by_group] = pair_products(summed, group[by_group], event[by_group], events.gist)
+    products /= length
     fit = 2 * np.sqrt((alike - what + 0.001) * (what + 0.015)) * (bursting / (alike + 1e-9)) ** 0.35
     # The sum of a few events still has much in it that is peculiar to one of them.
     fit /= FITS * doubt[event] * (1 + 1 / sizes[group])
@@ -114,7 +127,9 @@ def _are_topics(events: EventViews, groups: Integers, name_family: Integers) -> 
 
 def _shared(vectors: Matrix, groups: Integers) -> Matrix:
     """Groups × terms: what each term adds to the mean product of two members."""
-    sizes, sums = np.bincount(groups), summed_rows(vectors, groups)
+    sizes = np.bincount(groups)
+    vectors = scaled_rows(vectors, sizes[groups] > 1)  # most events are alone, and share nothing
+    sums = summed_rows(vectors, groups)
     squares = summed_rows(with_values(vectors, vectors.data**2), groups)
     products = with_values(sums, sums.data**2) - squares
     pairs = np.maximum(sizes * (sizes - 1), 1)

@@ -6,14 +6,14 @@ from importlib.metadata import version
 
 import polars as pl
 
-from kbuilder.events.identity import trace_lineage
+from kbuilder.events.identity import Lineage, trace_lineage
 from kbuilder.pipeline.articles.loading import load_corpus
 from kbuilder.pipeline.edits import edits_in_force, now
 from kbuilder.pipeline.entities.linking import link_new_articles, relink
 from kbuilder.pipeline.events.differences import compare, stage_differences
-from kbuilder.pipeline.events.discovery import discover, stored_hierarchy
+from kbuilder.pipeline.events.discovery import Discovery, discover, stored_hierarchy
 from kbuilder.pipeline.events.graph import EventGraph
-from kbuilder.pipeline.events.scope import Scope, Update, affected, read_scope
+from kbuilder.pipeline.events.scope import Update, affected, read_scope
 from kbuilder.pipeline.lookup import require_articles
 from kbuilder.pipeline.relations.stored import stage_relations, windows_changed
 from kbuilder.pipeline.staleness import full_build_done, full_build_reason, past_builds
@@ -74,8 +74,20 @@ def last_settings(store: Store) -> Settings:
 def stage_update(store: Store, changes: Changes, settings: Settings, update: Update) -> BuildReport:
     """Stage the rebuilding of what some articles affect. At least one article must remain."""
     with stage("Reading the store"):
-        scope = read_scope(store, update)
-    return _stage_events(store, changes, settings, scope, update)
+        corpus, old, period = read_scope(store, update)
+    edits = edits_in_force(store) if update.edits is None else update.edits
+    grouped = None if update.regroup else stored_hierarchy(old, corpus)
+    found = discover(store, corpus, settings, edits, grouped)
+    with stage("Comparing with the last build"):
+        lineage, new = _identified(store, old, found)
+        replaced = affected(old, new, update.articles)
+        stored = replaced | set(old[EVENT]["id"])
+        ids = [event if event in stored else None for event in lineage.ids]
+        stage_relations(store, changes, corpus, found.relations, found.enrichment, ids, period)
+        old, new = old.only(replaced), new.only(replaced)
+        report = BuildReport(False, len(update.articles), compare(old, new, lineage))
+        _stage_events(store, changes, settings, old, new, report)
+    return report
 
 
 def _needs_full_build(store: Store, settings: Settings, pending: int) -> bool:
@@ -92,39 +104,37 @@ def _needs_full_build(store: Store, settings: Settings, pending: int) -> bool:
 def _stage_full_build(store: Store, changes: Changes, settings: Settings) -> BuildReport:
     linked = link_new_articles(store, settings) or relink(store, settings, changes)
     with stage("Reading the store"):
-        scope = Scope(load_corpus(store, linked=linked), EventGraph.read(store), None)
+        corpus = load_corpus(store, linked=linked)
     del linked
+    found = discover(store, corpus, settings, edits_in_force(store))
+    with stage("Comparing with the last build"):
+        old = EventGraph.read(store)
+        lineage, new = _identified(store, old, found)
+        stage_relations(
+            store, changes, corpus, found.relations, found.enrichment, lineage.ids, None
+        )
+        report = BuildReport(True, len(corpus), compare(old, new, lineage))
+        _stage_events(store, changes, settings, old, new, report)
     full_build_done(changes)
-    return _stage_events(store, changes, settings, scope, None)
+    return report
+
+
+def _identified(store: Store, old: EventGraph, found: Discovery) -> tuple[Lineage, EventGraph]:
+    taken = store.read(EVENT, ["id"])["id"]
+    lineage = trace_lineage(old.members, found.members, found.seeds, taken)
+    return lineage, found.as_graph(lineage.ids)
 
 
 def _stage_events(
-    store: Store, changes: Changes, settings: Settings, scope: Scope, update: Update | None
-) -> BuildReport:
-    """Without an `update`, every event is replaced."""
-    corpus, old, period = scope
-    edits = edits_in_force(store) if update is None or update.edits is None else update.edits
-    grouped = stored_hierarchy(old, corpus) if update and not update.regroup else None
-    found = discover(store, corpus, settings, edits, grouped)
-    with stage("Comparing with the last build"):
-        taken = store.read(EVENT, ["id"])["id"]
-        lineage = trace_lineage(old.members, found.members, found.seeds, taken)
-        new = found.as_graph(lineage.ids)
-        stored_ids: list[str | None] = list(lineage.ids)
-        if update:
-            replaced = affected(old, new, update.articles)
-            stored = replaced | set(old[EVENT]["id"])
-            stored_ids = [event if event in stored else None for event in lineage.ids]
-            old, new = old.only(replaced), new.only(replaced)
-        stage_relations(
-            store, changes, corpus, found.relations, found.enrichment, stored_ids, period
-        )
-        stage_taxonomy(store, changes, set(new[HAS_TYPE]["type"]))
-        report = BuildReport(
-            not update, len(update.articles if update else corpus), compare(old, new, lineage)
-        )
-        new.stage_over(old, changes, _record_build(store, changes, settings, report))
-    return report
+    store: Store,
+    changes: Changes,
+    settings: Settings,
+    old: EventGraph,
+    new: EventGraph,
+    report: BuildReport,
+) -> None:
+    stage_taxonomy(store, changes, set(new[HAS_TYPE]["type"]))
+    new.stage_over(old, changes, _record_build(store, changes, settings, report))
 
 
 def _record_build(store: Store, changes: Changes, settings: Settings, report: BuildReport) -> str:

@@ -25,6 +25,7 @@ from kbuilder.taxonomy.categories import Category
 from kbuilder.taxonomy.language_models import CategoryModels
 from kbuilder.taxonomy.phrase_models import article_phrases, phrase_models
 from kbuilder.taxonomy.word_models import WordModels
+from kbuilder.workers import in_threads
 
 # w(n): the words of a text are far from independent, so 100 of them count as 12 observations.
 WORD_EVIDENCE, WORD_EVIDENCE_AT, WORD_EVIDENCE_GROWTH, MOST_WORDS = 12.0, 100, 0.3, 400
@@ -79,11 +80,12 @@ class _Evidence:
     def close(self, word_models: CategoryModels) -> pl.DataFrame:
         """Rows of article, category, evidence and has_cue, for the categories that come close."""
         step = max(BATCH_CELLS // len(self._weights), 1)
-        return pl.concat(
-            self._of_batch(rows.start + start, block[start : start + step], word_models)
+        batches = (
+            (rows.start + start, block[start : start + step], word_models)
             for rows, block in self.words.blocks
             for start in range(0, block.shape[0], step)
         )
+        return pl.concat(in_threads(self._of_batch, batches))
 
     def _of_batch(self, first: int, words: Matrix, word_models: CategoryModels) -> pl.DataFrame:
         rows = slice(first, first + words.shape[0])

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from scipy.sparse import csr_array, random_array
 
+from kbuilder.events import neighbours
 from kbuilder.events.bursts import burst_strengths, uses_within
 from kbuilder.events.neighbours import HALVING_DAYS, find_neighbours, pair_products, ranks
 
@@ -17,6 +18,23 @@ def test_the_index_finds_the_best_of_all_pairs():
     rows, others = find_neighbours(VECTORS, DAYS, 5)
     assert others.tolist() == np.argsort(-scores, axis=1)[:, :5].ravel().tolist()
     assert pair_products(VECTORS, rows, others) == pytest.approx(products[rows, others], rel=1e-5)
+
+
+def test_runs_of_rows_find_what_the_whole_index_does(monkeypatch):
+    vectors = csr_array(random_array((900, 12), density=0.5, rng=1, dtype=np.float32))
+    days = np.arange(900) // 5
+    whole = find_neighbours(vectors, days, 7)
+    monkeypatch.setattr(neighbours, "ROWS_AT_ONCE", 70)
+    assert np.array_equal(find_neighbours(vectors, days, 7), whole)
+
+
+def test_word_overlaps_are_four_dense_products():
+    dense, marked = VECTORS.toarray(), np.arange(90) % 3 == 0
+    shares, used = dense * (dense > 0.5), (dense > 0).astype(float)
+    expected = [dense @ dense.T, dense * marked @ dense.T, used @ used.T, shares @ used.T]
+    rows, others = np.divmod(np.arange(60 * 60), 60)
+    found = neighbours.word_overlaps(VECTORS, marked, csr_array(shares), rows, others)
+    assert found == pytest.approx(np.reshape(expected, (4, -1)), rel=1e-5)
 
 
 def test_a_term_in_every_row_reaches_only_rows_nearby():

@@ -113,8 +113,8 @@ def test_workers_give_the_same_annotations(monkeypatch):
 @pytest.mark.skipif(sys.platform != "linux" or cpu_count() < 2, reason="needs /proc and two cores")
 def test_workers_die_with_a_parent_that_is_killed():
     script = (
-        "import os, time; from kbuilder.workers import in_workers;"
-        "print(next(in_workers(lambda _: [os.getpid()], [1, 2], 1)), flush=True); time.sleep(60)"
+        "import os, time; from kbuilder.workers import in_processes;"
+        "print(next(in_processes(os.getpid, [(), ()])), flush=True); time.sleep(60)"
     )
     with subprocess.Popen([sys.executable, "-c", script], stdout=subprocess.PIPE) as parent:
         worker = Path(f"/proc/{int(parent.stdout.readline())}/stat")

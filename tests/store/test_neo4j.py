@@ -99,3 +99,13 @@ def test_a_large_commit_cut_short_is_whole_or_absent(store, neo4j_uri, monkeypat
     store.commit(chain(41))
     assert store.count(HAPPENED_BEFORE) == 40
     assert store.query("MATCH (n:KBuilder {kbuilder: 'Staged'}) RETURN n", {}) == []
+
+
+def test_a_writer_reads_its_own_large_commits(neo4j_uri, monkeypatch):
+    """They are applied in the background: the first into empty tables, the second over it."""
+    monkeypatch.setattr(writer, "TRANSACTION_ROWS", 24)
+    with closing(open_store(neo4j_uri)) as store, store.writing():
+        for length in (40, 45):
+            store.commit(changes := chain(length))
+            for table in (HAPPENED_BEFORE, EVENT):
+                assert store.read(table).equals(changes.rows_to_put(table))

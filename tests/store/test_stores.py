@@ -12,7 +12,7 @@ from polars.testing import assert_frame_equal
 from kbuilder.errors import KBuilderError
 from kbuilder.store import open_store
 from kbuilder.store.changes import Changes
-from kbuilder.store.protocol import StoreBusyError, StoreChangedError
+from kbuilder.store.protocol import AtLeast, AtMost, StoreBusyError, StoreChangedError
 from kbuilder.store.schema.articles import ARTICLE
 from kbuilder.store.schema.entities import ENTITY, MENTIONS
 from kbuilder.store.schema.events import EVENT, HAPPENED_BEFORE
@@ -68,6 +68,8 @@ def test_rows_come_back_whole_and_in_key_order(filled):
         (ARTICLE, {"id": []}, []),
         (ARTICLE, {"published": [date(2010, 1, 2)]}, ["10"]),
         (ARTICLE, {"id": ["1", "10"], "source": ["outlet 0"]}, ["10"]),
+        (ARTICLE, {"published": AtLeast(date(2010, 1, 4)), "source": ["outlet 1"]}, ["\uff5e"]),
+        (ARTICLE, {"id": ["1", "2"], "published": AtMost(date(2010, 1, 2))}, ["1"]),
         (MENTIONS, {"entity": ["un", "haiti"]}, ["1", "1", "2", "a"]),
         (MENTIONS, {"entity": ["un"], "article": ["2", "a"]}, ["2"]),
         (MENTIONS, {"count": [3]}, []),
@@ -75,6 +77,19 @@ def test_rows_come_back_whole_and_in_key_order(filled):
 )
 def test_filters(filled, table, where, expected):
     assert filled.read(table, table.key[:1], where).to_series().to_list() == expected
+
+
+def test_extremes(store):
+    days = [date(2010, 1, day) for day in range(1, 6)]
+    events = EVENT.frame(
+        {"id": str(n), "popularity": n * 1.5, "start_date": day, "hidden": n == 4}
+        for n, day in enumerate(days)
+    )
+    commit(store, [(EVENT, events), (EVENT, EVENT.frame([{"id": "bare", "hidden": False}]))])
+    assert store.extremes(EVENT, "popularity", 2, {"hidden": [False]}, highest=True) == [4.5, 3]
+    late = {"popularity": AtLeast(3)}
+    assert store.extremes(EVENT, "start_date", 9, late, highest=False) == days[2:]
+    assert len(store.extremes(EVENT, "popularity", 9, {}, highest=False)) == 5
 
 
 def test_writing_a_key_again_overwrites_and_keeps_its_relationships(filled):

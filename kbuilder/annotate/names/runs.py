@@ -59,6 +59,7 @@ _GIVEN_NAMES_TOO = frozenset({"april", "may", "june", "august", "jan", "mar", "j
 class Piece(NamedTuple):
     offset: int  # into the run
     name: str
+    key: str
     titled: bool  # it follows a title, so it is a person
 
 
@@ -87,9 +88,11 @@ def split_run(run: str) -> tuple[Piece, ...]:
     """
     if run.isalpha():  # most runs are one plain word
         key = name_key(run)
-        return () if key in _NEVER_ALONE or not 1 < len(key) <= 100 else (Piece(0, run, False),)
+        return (
+            () if key in _NEVER_ALONE or not 1 < len(key) <= 100 else (Piece(0, run, key, False),)
+        )
     if len(run) <= 100 and run.count(" ") < MAX_WORDS and all(map(_is_plain, run.split(" "))):
-        return (Piece(0, run, False),)
+        return (Piece(0, run, name_key(run), False),)
     pieces = []
     for phrase in _phrases(run):
         for part in _unjoined(phrase):
@@ -98,8 +101,12 @@ def split_run(run: str) -> tuple[Piece, ...]:
                 shouted = name.isupper() and (
                     len(words) > 3 or any(w.key in _STOPS for w in words[1:])
                 )
-                if not shouted and len(words) <= MAX_WORDS and 1 < len(name_key(name)) <= 100:
-                    pieces.append(Piece(words[0].start, name, titled))
+                if (
+                    not shouted
+                    and len(words) <= MAX_WORDS
+                    and 1 < len(key := name_key(name)) <= 100
+                ):
+                    pieces.append(Piece(words[0].start, name, key, titled))
     return tuple(pieces)
 
 

@@ -137,8 +137,8 @@ def _spots(whole: str, title_length: int) -> tuple[dict[str, Spot], dict[str, in
     spots: dict[str, Spot] = {}
     shown_at: dict[str, int] = {}
     previous, previous_end = None, 0
-    for start, name, titled, begins_run in _occurrences(whole):
-        key, end = name_key(name), start + len(name)
+    for start, name, key, titled, begins_run in _occurrences(whole):
+        end = start + len(name)
         spot = spots.get(key)
         if spot is None:
             spot = spots[key] = Spot(name, key, [], HEADLINE * (start < title_length))
@@ -163,15 +163,16 @@ def _spots(whole: str, title_length: int) -> tuple[dict[str, Spot], dict[str, in
     return spots, shown_at
 
 
-def _occurrences(whole: str) -> Iterator[tuple[int, str, bool, bool]]:
+def _occurrences(whole: str) -> Iterator[tuple[int, str, str, bool, bool]]:
     for run in find_runs(whole):
-        for offset, name, titled in split_run(run[0]):
+        for offset, name, key, titled in split_run(run[0]):
             start = run.start() + offset
             following = whole[start + len(name) : start + len(name) + 1]
-            if following == "." and f"{name}." in STATE_ABBREVIATIONS:
-                name += "." * whole.startswith(", ", start - 2)
+            state = following == "." and STATE_ABBREVIATIONS.get(f"{name}.")
+            if state and whole.startswith(", ", start - 2):
+                name, key = f"{name}.", state
             if following != "$":  # US$5
-                yield start, name, titled, not offset
+                yield start, name, key, titled, not offset
 
 
 def _abbreviates(name: str, key: str) -> bool:

@@ -210,4 +210,5 @@ class _Vocabulary:
 
     def using(self, articles: Integers) -> Counter[int]:
         """How many of the articles have each column's stem."""
-        return Counter(self._counts[articles].indices.tolist())
+        columns, counts = np.unique(self._counts[articles].indices, return_counts=True)
+        return Counter(dict(zip(columns.tolist(), counts.tolist(), strict=True)))

@@ -36,7 +36,7 @@ class Update:
 class Scope(NamedTuple):
     corpus: Corpus
     old: EventGraph  # the stored stories of the corpus's articles
-    period: tuple[date, date] | None  # of the update's articles
+    period: tuple[date, date]  # of the update's articles
 
 
 def read_scope(store: Store, update: Update) -> Scope:

@@ -44,6 +44,7 @@ class Neo4jStore(Store):
         columns: Sequence[str] | None = None,
         where: Where | None = None,
     ) -> Iterator[pl.DataFrame]:
+        self._await_writes(table)
         wanted = list(columns or table.columns)
         filters = dict(where or {})
         anchor = next((name for name in table.ends or table.key if name in filters), table.key[0])
@@ -66,13 +67,16 @@ class Neo4jStore(Store):
     def extremes(
         self, table: Table, column: str, count: int, where: Where, *, highest: bool
     ) -> list[Any]:
+        self._await_writes(table)
         cypher = statements.extremes(table, column, where, highest)
         return list(_plain(self._connection.value(cypher, where=_parameters(where), count=count)))
 
     def count(self, table: Table) -> int:
+        self._await_writes(table)
         return int(self._connection.value(statements.count(table)))
 
     def revision(self) -> str:
+        self._await_writes()
         return str(read_state(self._connection).get("revision", ""))
 
     def commit(self, changes: Changes) -> None:
@@ -89,6 +93,7 @@ class Neo4jStore(Store):
         if write:
             with self._written() as writer, writer.applying():
                 return list(writer.write(run))
+        self._await_writes()
         with self.reading():
             return self._connection.transact(run, write=False)
 
@@ -129,6 +134,10 @@ class Neo4jStore(Store):
                 yield writer
             finally:
                 self._writer = None
+
+    def _await_writes(self, table: Table | None = None) -> None:
+        if self._writer:
+            self._writer.finish(table)
 
     def _settled_revision(self) -> str:
         """Wait while a writer applies changes; if it has died, finish its work."""

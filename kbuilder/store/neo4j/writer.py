@@ -2,14 +2,17 @@
 
 One State node holds the format, a revision, the writer's token and a flag, `applying`, under which
 readers wait. Changes too large for one transaction are first stored as Staged nodes. Raising the
-flag commits them: from then on, whoever finds the writer dead applies the rest.
+flag commits them: from then on, whoever finds the writer dead applies the rest. They are
+applied in the background, so that the server works while a build computes.
 """
 
 import io
 import time
 import uuid
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager, suppress
+from functools import partial
 from itertools import groupby
 from operator import itemgetter
 from typing import Any, NamedTuple
@@ -75,6 +78,9 @@ class Writer:
     def __init__(self, connection: Connection) -> None:
         self._connection = connection
         self._token = uuid.uuid4().hex
+        self._background = ThreadPoolExecutor(1)
+        self._unfinished: list[Future[None]] = []
+        self._changing: Collection[Table] = ()
 
     @contextmanager
     def locked(self) -> Iterator[None]:
@@ -86,11 +92,16 @@ class Writer:
         with self._seen_alive():
             if self._is_alive(state.get("writer", "")) or not self._take(state.get("writer", "")):
                 raise StoreBusyError(self._connection.uri)
-            self.recover()
-            yield
+            try:
+                self._recover()
+                yield
+                self.finish()
+            finally:
+                self._background.shutdown(cancel_futures=True)
 
     def commit(self, changes: Changes) -> None:
-        self.recover()
+        self.finish()
+        self._recover()
         batches = list(_batches(changes))
         if sum(batch.weight for batch in batches) <= TRANSACTION_ROWS:
             with self.applying():
@@ -105,18 +116,29 @@ class Writer:
             batch.rows.write_ipc(packed, compression="zstd")
             content = {"action": batch.action, "table": batch.table, "rows": packed.getvalue()}
             self._run(f"MERGE {_STAGED} SET staged += $content", id=number, content=content)
-        with self.applying():
-            self._drain(apply=True)
+        self._flag(True)
+        self._changing = changes.touching(TABLES)
+        self._drain(apply=True)
 
-    def recover(self) -> None:
-        committed = read_state(self._connection)["applying"]
-        self._drain(apply=committed)
-        if committed:
-            self._flag(False)
+    def finish(self, before_reading: Table | None = None) -> None:
+        """Wait until the last commit is applied, unless it leaves these nodes alone."""
+        if before_reading and not (before_reading.ends or before_reading in self._changing):
+            return
+        if self._unfinished:
+            with stage("Writing to Neo4j", len(self._unfinished)) as advance:
+                for step in self._unfinished:
+                    step.result()
+                    advance(1)
+            self._unfinished = []
+
+    def _recover(self) -> None:
+        self._drain(apply=read_state(self._connection)["applying"])
+        self.finish()
 
     @contextmanager
     def applying(self) -> Iterator[None]:
         """Keep readers out: Neo4j lets them see a transaction while it is being committed."""
+        self.finish()
         self._flag(True)
         yield
         self._flag(False)
@@ -145,7 +167,7 @@ class Writer:
         )
 
     def _drain(self, *, apply: bool) -> None:
-        """Remove the staged batches in order, each in the transaction that applies it."""
+        """Begin to remove the staged batches, each in the transaction that applies it."""
         numbers = self._connection.value(
             "MATCH (n:KBuilder {kbuilder: 'Staged'}) WHERE n.id IS NOT NULL RETURN collect(n.id)"
         )
@@ -162,11 +184,20 @@ class Writer:
 
             return work
 
-        if numbers:
-            with stage("Writing to Neo4j", len(numbers)) as advance:
-                for number in sorted(numbers):
-                    self.write(take(number))
-                    advance(1)
+        for number in sorted(numbers):
+            self._queue(partial(self.write, take(number)))
+        if apply:
+            self._queue(partial(self._flag, False))
+
+    def _queue(self, step: Callable[[], None]) -> None:
+        earlier = self._unfinished[-1:]
+
+        def run() -> None:
+            for future in earlier:
+                future.result()  # after a failure, nothing more is applied
+            step()
+
+        self._unfinished.append(self._background.submit(run))
 
     @contextmanager
     def _seen_alive(self) -> Iterator[None]:

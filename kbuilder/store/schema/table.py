@@ -51,7 +51,7 @@ def frame_of(
     """Polars builds a column of lists ten times faster from JSON than from Python's lists."""
     return pl.DataFrame(
         [
-            pl.Series(name, list(map(json.dumps, values)), TEXT).str.json_decode(kinds[name])
+            pl.Series([json.dumps(values)]).str.json_decode(pl.List(kinds[name]))[0].alias(name)
             if isinstance(kinds[name], pl.List)
             else pl.Series(name, values, kinds[name])
             for name, values in columns.items()
