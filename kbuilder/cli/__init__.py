@@ -1,10 +1,12 @@
 """The `kbuilder` command. Each module named in COMMANDS has a typer `app`."""
 
+import gc
 import sys
 from importlib import import_module
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
+from typer.core import TyperGroup
 
 from kbuilder.cli.common import StoreOption, leading_store
 from kbuilder.errors import KBuilderError
@@ -26,8 +28,17 @@ COMMANDS = (
     "evaluate",
 )
 
+
+class _Commands(TyperGroup):
+    def format_help(self, *arguments: Any) -> None:
+        self.rich_markup_mode = None  # loading rich would double the time of `kbuilder --help`
+        super().format_help(*arguments)
+
+
 # Tracebacks with local variables could show a password.
-app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
+app = typer.Typer(
+    cls=_Commands, no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False
+)
 for _name in COMMANDS:
     app.add_typer(import_module(f"kbuilder.cli.{_name}").app)
 
@@ -60,3 +71,5 @@ def main() -> None:
 
         warn(f"Error: {error}")
         sys.exit(1)
+    finally:
+        gc.freeze()  # or leaving would search every module for garbage

@@ -28,6 +28,8 @@ STRAY_DAYS = 30
 LONGEST_PAUSE_DAYS = 3
 PROMPT_DAYS = 2
 LONG_AGO_DAYS = 90
+# Parts that such a silence sets apart from their story date it only if they are this share of it.
+SILENT_DAYS, LEAST_SHARE = 90, 0.25
 
 _EPOCH = date(1970, 1, 1).toordinal()
 _SCHEMA = {
@@ -112,10 +114,26 @@ def _own_reports(corpus: Corpus, hierarchy: Hierarchy) -> dict[int, list[_Report
 
 
 def _span(parts: list[_Dated]) -> _Dated:
-    """A whole lasts as long as its parts. A plan may come to nothing, so it does not extend one."""
-    parts = [part for part in parts if not part.planned] or parts
+    """A whole lasts as long as its parts, but for plans, early previews and late echoes."""
+    if len(parts) == 1:
+        return parts[0]
+    spells = _spells([part for part in parts if not part.planned] or parts)
+    enough = min(LEAST_SHARE * sum(map(len, spells)), max(map(len, spells)))
+    parts = [part for spell in spells if len(spell) >= enough for part in spell]
     first = min(parts, key=lambda part: (part.start, part.sentence is None, part.sentence))
     return first._replace(end=max(part.end for part in parts))
+
+
+def _spells(parts: list[_Dated]) -> list[list[_Dated]]:
+    """The parts in runs with no long silence inside."""
+    spells: list[list[_Dated]] = []
+    reached = date.min
+    for part in sorted(parts, key=lambda part: part.start):
+        if not spells or (part.start - reached).days > SILENT_DAYS:
+            spells.append([])
+        spells[-1].append(part)
+        reached = max(reached, part.end)
+    return spells
 
 
 def _date_reports(reports: list[_Report]) -> _Dated:
