@@ -13,5 +13,5 @@ def needing_extra(extra: str, what: str) -> Iterator[None]:
         yield
     except ImportError:
         raise KBuilderError(
-            f"{what} needs the '{extra}' extra. In kbuilder's folder, run: pip install '.[{extra}]'"
+            f"{what} needs the '{extra}' extra: pip install 'kbuilder[{extra}]'."
         ) from None

@@ -8,6 +8,7 @@ import gc
 import os
 import threading
 import time
+import warnings
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import AbstractContextManager, nullcontext
@@ -73,6 +74,8 @@ def in_processes(function: Callable[..., Result], tasks: Tasks) -> Iterator[Resu
 
     if len(tasks := list(tasks)) < 2:
         return in_turn(function, tasks)
+    # joblib replaces a worker whose caches have grown large, and loses no task by it.
+    warnings.filterwarnings("ignore", "A worker stopped while some jobs")
     parallel = Parallel(
         n_jobs=-1,
         return_as="generator",
@@ -81,7 +84,8 @@ def in_processes(function: Callable[..., Result], tasks: Tasks) -> Iterator[Resu
         initializer=_start_process,
         initargs=(os.getpid(),),
     )
-    return iter(parallel(starmap(delayed(function), tasks)))
+    results: Iterator[Result] = parallel(starmap(delayed(function), tasks))
+    return results
 
 
 def pieces(items: Sliceable, size: int) -> Iterator[tuple[Sliceable]]:

@@ -17,7 +17,7 @@ from benchmarks.quality.tuned_tfidf import text_vectors
 from kbuilder.corpus import Matrix, Reals
 from kbuilder.evaluation.found import Found
 from kbuilder.events.published.article_graph import top_types
-from kbuilder.events.sparse import present
+from kbuilder.sparse import present
 
 KMEANS_RUNS = 3
 METIS_NEIGHBOURS = 20

@@ -139,7 +139,7 @@ def _time_listings(store: Store, year: str) -> None:
     }
     for title, arguments in commands.items():
         seconds = []
-        for _ in range(_REPEATS):
+        while len(seconds) < _REPEATS and sum(seconds) < _REPEATS:
             began = time.perf_counter()
             store.ask(*arguments)
             seconds.append(time.perf_counter() - began)

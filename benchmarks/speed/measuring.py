@@ -40,7 +40,7 @@ def measure(
 ) -> Run:
     """Run it to its end. Memory is the resident size of the process and its children together."""
     samples: list[tuple[float, float]] = []
-    ends, log, together, done = [], [], [0.0], threading.Event()
+    ends, together, done = [], [0.0], threading.Event()
     began = time.perf_counter()
     with psutil.Popen(
         list(map(str, command)), env=env, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE
@@ -54,14 +54,14 @@ def measure(
 
         threading.Thread(target=sample, daemon=True).start()
         for line in map(bytes.decode, process.stderr):
-            log.append(line)
+            sys.stderr.write(line)
             if stage := _STAGE.fullmatch(line.strip()):
                 ends.append((stage[1], float(stage[2]), time.perf_counter()))
     peak = max((size for _, size in samples), default=0)
     run = Run(time.perf_counter() - began, peak, max(together))
     done.set()
     if process.returncode:
-        sys.exit(f"{''.join(log)}{command[0]} ended with status {process.returncode}.")
+        sys.exit(f"{command[0]} ended with status {process.returncode}.")
     for name, seconds, end in ends:
         during = (size for moment, size in samples if end - seconds <= moment <= end)
         run.stages.append((name, seconds, max(during, default=0)))

@@ -50,7 +50,7 @@ def _content_of_sentence(sentence: str) -> str:
 
 
 # News repeats its tokens, so each is taken apart once.
-@lru_cache(maxsize=1 << 18)
+@lru_cache(maxsize=1 << 17)
 def _content(token: str) -> str:
     return " ".join([word for word in _words(token) if word.lower() not in STOP_WORDS])
 

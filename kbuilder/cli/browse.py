@@ -72,7 +72,7 @@ def show(
     store: StoreOption = None,
     as_json: JsonOption = False,
 ) -> None:
-    """Show one event: its dates, types, participants, chain, parts and reports."""
+    """Show one event with its participants, chain and reports."""
     from kbuilder.cli.output import print_json, warn
 
     with opened(store) as kb:

@@ -69,7 +69,7 @@ def build(
     store: StoreOption = None,
     as_json: JsonOption = False,
 ) -> None:
-    """Ingest any sources, bring the events up to date, and print the top ones."""
+    """Ingest any sources, and bring the events up to date."""
     given = dict(locals())
     from kbuilder.settings import Settings
 
@@ -78,7 +78,7 @@ def build(
         if sources or attention:
             if dry_run:
                 kb = cleanup.enter_context(kb.scratch_copy())
-            # The build links, and so need not read the links back. Attention data needs no links.
+            # The build links the names itself, and so need not read the links back.
             options = {name: given[name] for name in _READING}
             reading.run_ingest(kb, sources, link=False, **options)
         report = kb.build(full=full, dry_run=dry_run)
@@ -89,7 +89,7 @@ def build(
 def diff(
     limit: LimitOption = _CHANGES_SHOWN, store: StoreOption = None, as_json: JsonOption = False
 ) -> None:
-    """Show the events that the last build added, grew, merged, split or removed."""
+    """Show what the last build did to the events."""
     from kbuilder.cli.event_tables import print_differences
     from kbuilder.cli.output import print_json
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
 from datetime import date
@@ -76,3 +76,14 @@ def opened(store: str | None, **settings: Any) -> Iterator[KnowledgeBase]:
 
     with KnowledgeBase(store or leading_store.get(), **settings) as kb, showing_progress():
         yield kb
+
+
+def report_edit(number: int, outcome: str) -> None:
+    from kbuilder.cli.output import say
+
+    say(f"{outcome} This is edit {number}.")
+
+
+def some_of(names: Sequence[str], shown: int, between: str = ", ") -> str:
+    more = f" and {len(names) - shown:,} more" if len(names) > shown else ""
+    return between.join(names[:shown]) + more

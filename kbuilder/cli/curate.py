@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from kbuilder.cli.common import EventArgument, JsonOption, StoreOption, opened
+from kbuilder.cli.common import EventArgument, JsonOption, StoreOption, opened, report_edit
 
 app = typer.Typer()
 
@@ -17,7 +17,7 @@ def merge(
     """Make several events one."""
     with opened(store) as kb:
         number = kb.merge(*event_ids)
-        _report(number, f"They are now {kb.event(event_ids[0])['id']}.")
+        report_edit(number, f"They are now {kb.event(event_ids[0])['id']}.")
 
 
 @app.command()
@@ -34,7 +34,7 @@ def split(
 ) -> None:
     """Take articles or sub-events out of an event."""
     with opened(store) as kb:
-        _report(kb.split(event_id, *leaving or ()), "`kbuilder diff` shows the new events.")
+        report_edit(kb.split(event_id, *leaving or ()), "`kbuilder diff` shows the new events.")
 
 
 @app.command()
@@ -45,7 +45,7 @@ def rename(
 ) -> None:
     """Give an event a name of your own."""
     with opened(store) as kb:
-        _report(kb.rename(event_id, name), "Renamed.")
+        report_edit(kb.rename(event_id, name), "Renamed.")
 
 
 @app.command()
@@ -58,14 +58,14 @@ def retype(
     with opened(store) as kb:
         number = kb.retype(event_id, type)
         [chosen] = kb.event(event_id)["types"]
-        _report(number, f"Its type is now {chosen['name']} ({chosen['wordnet']}).")
+        report_edit(number, f"Its type is now {chosen['name']} ({chosen['wordnet']}).")
 
 
 @app.command()
 def hide(event_id: EventArgument, store: StoreOption = None) -> None:
     """Keep an event out of listings and exports."""
     with opened(store) as kb:
-        _report(kb.hide(event_id), "Hidden.")
+        report_edit(kb.hide(event_id), "Hidden.")
 
 
 @app.command()
@@ -94,9 +94,3 @@ def undo(
 
     with opened(store) as kb:
         say(f"Undone: {kb.undo(number)}")
-
-
-def _report(number: int, outcome: str) -> None:
-    from kbuilder.cli.output import say
-
-    say(f"{outcome} This is edit {number}.")

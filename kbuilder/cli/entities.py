@@ -5,7 +5,14 @@ from typing import Annotated, Literal
 
 import typer
 
-from kbuilder.cli.common import JsonOption, LimitOption, StoreOption, leading_store, opened
+from kbuilder.cli.common import (
+    JsonOption,
+    LimitOption,
+    StoreOption,
+    leading_store,
+    opened,
+    report_edit,
+)
 
 app = typer.Typer()
 entities = typer.Typer()
@@ -28,7 +35,7 @@ def listing(
     store: StoreOption = None,
     as_json: JsonOption = False,
 ) -> None:
-    """List people, organisations and places, load your own, or correct them."""
+    """List, load or correct people, organisations and places."""
     if context.invoked_subcommand:
         leading_store.set(store or leading_store.get())
         return
@@ -94,7 +101,7 @@ def merge(
     from kbuilder.pipeline.entities.curation import merge_entities
 
     with opened(store) as kb:
-        _report("Merged.", merge_entities(kb.store, kb.settings, entity, others))
+        report_edit(merge_entities(kb.store, kb.settings, entity, others), "Merged.")
 
 
 @entities.command()
@@ -119,7 +126,7 @@ def split(
         number = split_entity(
             kb.store, kb.settings, entity, variants or (), article or (), name=name, kind=kind
         )
-    _report("Split.", number)
+    report_edit(number, "Split.")
 
 
 @entities.command()
@@ -132,7 +139,7 @@ def alias(
     from kbuilder.pipeline.entities.curation import alias_entity
 
     with opened(store) as kb:
-        _report("Added.", alias_entity(kb.store, kb.settings, entity, names))
+        report_edit(alias_entity(kb.store, kb.settings, entity, names), "Added.")
 
 
 @entities.command()
@@ -144,10 +151,4 @@ def block(
     from kbuilder.pipeline.entities.curation import block_entities
 
     with opened(store) as kb:
-        _report("Blocked.", block_entities(kb.store, kb.settings, names))
-
-
-def _report(outcome: str, number: int) -> None:
-    from kbuilder.cli.output import say
-
-    say(f"{outcome} This is edit {number}.")
+        report_edit(block_entities(kb.store, kb.settings, names), "Blocked.")

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from kbuilder.cli.common import JsonOption, StoreOption, opened
+from kbuilder.cli.common import JsonOption, StoreOption, opened, some_of
 from kbuilder.errors import KBuilderError
 
 app = typer.Typer()
@@ -50,21 +50,16 @@ def evaluate(
             result = evaluate_labels(kb.store, labels)
             scores |= result.scores
             warn(f"Labelled articles scored: {result.articles:,}.")
-            if result.missing:
-                warn(f"Left out, as they have no event in the store: {_few(result.missing)}.")
-            if result.unseen_types:
-                warn(f"Types that no event has, counted as missed: {_few(result.unseen_types)}.")
+            if missing := some_of(result.missing, _SHOWN):
+                warn(f"Left out, as they have no event in the store: {missing}.")
+            if unseen := some_of(result.unseen_types, _SHOWN):
+                warn(f"Types that no event has, counted as missed: {unseen}.")
         if true_events:
             scores |= evaluate_relations(kb.store, kb.settings, true_events, overlap)
     if as_json:
         print_json(scores)
     else:
         _print_scores(scores)
-
-
-def _few(names: list[str]) -> str:
-    more = f" and {len(names) - _SHOWN:,} more" if len(names) > _SHOWN else ""
-    return ", ".join(names[:_SHOWN]) + more
 
 
 def _print_scores(scores: dict[str, float]) -> None:

@@ -24,7 +24,10 @@ def explain(
     store: StoreOption = None,
     as_json: JsonOption = False,
 ) -> None:
-    """Say why an article is in its event, or why two articles are together or apart."""
+    """Say why an article is in its event.
+
+    With two articles, say why they are together or apart.
+    """
     from kbuilder.cli.output import print_json, say, warn
 
     with opened(store) as kb:

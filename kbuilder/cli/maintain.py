@@ -5,7 +5,7 @@ from typing import Annotated, Any
 
 import typer
 
-from kbuilder.cli.common import JsonOption, StoreOption, opened
+from kbuilder.cli.common import JsonOption, StoreOption, opened, some_of
 
 app = typer.Typer()
 
@@ -38,8 +38,7 @@ def check(store: StoreOption = None, as_json: JsonOption = False) -> None:
         print_json([asdict(violation) for violation in violations])
     elif violations:
         for violation in violations:
-            some = ", ".join(violation.ids[:_IDS_SHOWN]) + ", …" * (len(violation.ids) > _IDS_SHOWN)
-            say(f"{violation.rule} ({len(violation.ids):,}): {some}")
+            say(f"{violation.rule} ({len(violation.ids):,}): {some_of(violation.ids, _IDS_SHOWN)}")
         say("`kbuilder build --full` derives everything again from the articles.")
     else:
         say(f"All invariants hold: {state['articles']:,} articles, {state['events']:,} events.")
@@ -56,7 +55,7 @@ def retract(
     ] = None,
     store: StoreOption = None,
 ) -> None:
-    """Delete articles with everything derived from them, and skip them in later ingests."""
+    """Delete articles and all that is derived from them. Later ingests skip them."""
     from kbuilder.cli.output import say
 
     with opened(store) as kb:

@@ -13,6 +13,7 @@ from kbuilder.cli.common import (
     StoreOption,
     UntilOption,
     opened,
+    some_of,
 )
 
 app = typer.Typer()
@@ -41,7 +42,7 @@ def relations(
     as_json: JsonOption = False,
     store: StoreOption = None,
 ) -> None:
-    """List when entities were connected, how strongly, and by which events."""
+    """List when entities were connected, and by which events."""
     from kbuilder.cli.output import print_json, warn
 
     with opened(store) as kb:
@@ -64,7 +65,7 @@ def clusters(
     as_json: JsonOption = False,
     store: StoreOption = None,
 ) -> None:
-    """List the groups of entities that were in the news together, most popular first."""
+    """List groups of entities that were in the news together."""
     from kbuilder.cli.output import print_json, warn
     from kbuilder.pipeline.relations.listing import list_clusters
 
@@ -88,7 +89,7 @@ def entity(
     as_json: JsonOption = False,
     store: StoreOption = None,
 ) -> None:
-    """Show an entity over time: its profile and peaks, its events and its relations."""
+    """Show an entity's peaks, events and relations over time."""
     from kbuilder.cli.output import print_json
 
     with opened(store) as kb:
@@ -107,7 +108,7 @@ def attention(
     as_json: JsonOption = False,
     store: StoreOption = None,
 ) -> None:
-    """List the series of attention data that `ingest --attention` added."""
+    """List or remove series of attention data."""
     from kbuilder.cli.output import print_json, print_table, warn
     from kbuilder.pipeline.relations.attention import forget_attention, list_attention
 
@@ -132,7 +133,7 @@ def _print_entity(found: Record, limit: int) -> None:
     say(found["name"], "bold")
     say(f"Kind: {found['kind']}. Articles: {found['articles']:,}. Id: {found['id']}")
     if variants := [name for name in found["variants"] or () if name != found["name"]]:
-        say(f"Also called: {_some(variants, _ENTITIES_SHOWN)}")
+        say(f"Also called: {some_of(variants, _ENTITIES_SHOWN)}")
     window = _WINDOW_NAMES.get(found["window_days"], f"{found['window_days']} days")
     width = min(shutil.get_terminal_size().columns, _CHART_WIDTH)
     for profile in found["profiles"]:
@@ -172,7 +173,7 @@ def _print_relation(relation: Record, events: int) -> None:
 def _print_cluster(cluster: Record) -> None:
     names = [member["name"] for member in cluster["entities"]]
     _print_entry(
-        f"{_period(cluster)}  {_some(names, _ENTITIES_SHOWN)}",
+        f"{_period(cluster)}  {some_of(names, _ENTITIES_SHOWN)}",
         f"Confidence {cluster['confidence']:.2f}. Popularity {cluster['popularity']:.1f}. "
         f"Keywords: {', '.join(cluster['keywords'][:_KEYWORDS_SHOWN]) or 'none'}.",
         cluster["events"],
@@ -193,8 +194,3 @@ def _print_entry(heading: str, facts: str, events: Sequence[Record], shown: int)
 def _period(row: Record) -> str:
     start, end = row["start_date"], row["end_date"]
     return str(start) if start == end else f"{start} to {end}"
-
-
-def _some(names: Sequence[str], shown: int) -> str:
-    more = f" and {len(names) - shown} more" if len(names) > shown else ""
-    return ", ".join(names[:shown]) + more

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from kbuilder.cli.common import JsonOption, StoreOption, leading_store, opened
+from kbuilder.cli.common import JsonOption, StoreOption, leading_store, opened, some_of
 from kbuilder.cli.ingest import EncodingOption
 
 if TYPE_CHECKING:
@@ -35,7 +35,7 @@ def tree(
     as_json: JsonOption = False,
     store: StoreOption = None,
 ) -> None:
-    """Show the tree of event types with their counts, or train your own categories."""
+    """Show the tree of event types, or train your own."""
     if context.invoked_subcommand:
         leading_store.set(store or leading_store.get())
         return
@@ -87,10 +87,9 @@ def train(
     if training.skipped:
         warn(f"Texts left out for lack of a category or of words: {training.skipped:,}.")
     if unmapped := training.unmapped:
-        more = "; …" if len(unmapped) > _UNMAPPED_SHOWN else ""
         warn(
             f"Categories left out, since their names are no kind of event: {len(unmapped):,} "
-            f"({'; '.join(unmapped[:_UNMAPPED_SHOWN])}{more}). --map gives one a type."
+            f"({some_of(unmapped, _UNMAPPED_SHOWN, '; ')}). --map gives one a type."
         )
     warn(_NEXT_STEP)
 

@@ -16,7 +16,8 @@ from kbuilder.entities.known_names import known_names
 from kbuilder.entities.spots import flagged, spot_tables
 
 CONTEXTS = 3
-_LARGER_CORPORA = (250, 5_000, 200_000)  # articles
+# From so many articles on, a name needs this weight for the tagger to see it.
+_ENOUGH = {0: 1, 250: 2, 5_000: 3, 200_000: 5}
 
 _HAS_LONGER = pl.col("longer") != ""
 # From 1 for a passing mention to 3 for a name that the article is about
@@ -60,7 +61,7 @@ class Census:
 
 def take_census(articles: pl.Series, wanted: Collection[str], corpus_size: int) -> Census:
     """Count encoded names. The larger the corpus, the more weight one needs unless `wanted`."""
-    enough = 1 + sum(corpus_size >= size for size in _LARGER_CORPORA)
+    enough = max(weight for size, weight in _ENOUGH.items() if corpus_size >= size)
     places = gazetteer()
     always = {*wanted, *places.famous}
     totals = _totals(articles)

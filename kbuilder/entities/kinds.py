@@ -18,7 +18,7 @@ from kbuilder.entities.gazetteer import gazetteer
 from kbuilder.entities.headlines import is_ordinary
 from kbuilder.entities.known_names import is_adjective, known_names
 
-Tag = Callable[[Sequence[Context]], list[Verdict]]
+Tag = Callable[[Sequence[Context]], Iterable[Verdict]]
 
 NO_NAME = ""
 STORMS = frozenset({"hurricane", "typhoon", "cyclone", "storm"})

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from scipy.special import rel_entr
 
 from kbuilder.corpus import Integers, Matrix, Reals
-from kbuilder.events.sparse import by_cell
+from kbuilder.sparse import as_arrays, by_cell
 
 WIDTHS = (7, 60)  # days each way; the higher burst counts
 BACKGROUND_DAYS = 365
@@ -37,11 +37,7 @@ def burst_strengths(cells: Matrix, uses: Matrix, days: Integers) -> Reals:
 
 def uses_within(cells: Matrix, uses: Matrix, days: Integers, width: int) -> NDArray[np.int32]:
     """For each of `cells`, how many other rows of `uses` within `width` days have its term."""
-    return _count_near(*_pattern(cells), *_pattern(uses), uses.shape[1], days, width)
-
-
-def _pattern(matrix: Matrix) -> tuple[Integers, NDArray[np.int32]]:
-    return matrix.indptr.astype(np.int64), matrix.indices.astype(np.int32, copy=False)
+    return _count_near(*as_arrays(cells)[:2], *as_arrays(uses)[:2], uses.shape[1], days, width)
 
 
 def rows_within(days: Integers, width: int) -> Integers:

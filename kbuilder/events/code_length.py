@@ -20,7 +20,7 @@ from numba import njit
 from scipy.sparse import csr_array
 
 from kbuilder.corpus import Integers, Matrix, Reals
-from kbuilder.events.sparse import row_sums
+from kbuilder.sparse import row_sums
 
 LINKS_PER_VOLUME = 3
 

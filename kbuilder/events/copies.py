@@ -15,8 +15,8 @@ from scipy.sparse import csr_array
 from scipy.sparse.csgraph import connected_components
 
 from kbuilder.corpus import Corpus, Integers, Matrix, Reals
-from kbuilder.events.neighbours import pair_products
-from kbuilder.events.sparse import masked, present, row_sums, scaled_rows
+from kbuilder.events.products import pair_products
+from kbuilder.sparse import masked, present, row_sums, scaled_rows
 from kbuilder.workers import in_threads, pieces
 
 SAME_STEMS = 0.8  # Jaccard similarity

@@ -11,9 +11,12 @@ from numpy.typing import NDArray
 
 from kbuilder.corpus import Integers, Matrix, Reals
 from kbuilder.events.bursts import burst_strengths
-from kbuilder.events.neighbours import find_neighbours, heaviest_cells, pair_products, strongest
+from kbuilder.events.neighbours import find_neighbours
+from kbuilder.events.products import pair_products
+from kbuilder.events.ranking import heaviest_cells, strongest
 from kbuilder.events.report_links import LONGEST_DAYS
-from kbuilder.events.sparse import (
+from kbuilder.events.views import GIST_TERMS, Views
+from kbuilder.sparse import (
     masked,
     present,
     scaled_columns,
@@ -22,7 +25,6 @@ from kbuilder.events.sparse import (
     unit_rows,
     with_values,
 )
-from kbuilder.events.views import GIST_TERMS, Views
 
 CANDIDATES = 40
 LINKED = 30  # of the candidates, at most

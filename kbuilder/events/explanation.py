@@ -13,7 +13,7 @@ from kbuilder.events import report_links, stories
 from kbuilder.events.code_length import savings
 from kbuilder.events.copies import find_copies
 from kbuilder.events.event_links import in_order_of_day, relate_events, view_events
-from kbuilder.events.neighbours import pair_products
+from kbuilder.events.products import pair_products
 from kbuilder.events.report_pairs import PairMeasurer
 from kbuilder.events.views import make_views
 

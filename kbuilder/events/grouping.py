@@ -15,9 +15,9 @@ from kbuilder.events.code_length import savings
 from kbuilder.events.copies import find_copies
 from kbuilder.events.event_links import in_order_of_day, relate_events, view_events
 from kbuilder.events.hierarchy import NO_PARENT, Hierarchy
-from kbuilder.events.neighbours import pair_products
-from kbuilder.events.sparse import summed_rows, unit_rows
+from kbuilder.events.products import pair_products
 from kbuilder.events.views import Views, make_views
+from kbuilder.sparse import summed_rows, unit_rows
 
 HALFWAY_BITS = 40  # an event that saves this much is halfway from 0.5 to 1
 ALONE, IN_STORY, UNREADABLE = 0.25, 0.4, 0.1  # the confidence of an event with one report

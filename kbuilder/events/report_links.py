@@ -16,7 +16,8 @@ from scipy.special import expit
 from kbuilder.corpus import Integers, Reals
 from kbuilder.events.bursts import rows_within
 from kbuilder.events.code_length import link_graph
-from kbuilder.events.neighbours import neighbours_in_runs, ranks, strongest
+from kbuilder.events.neighbours import neighbours_in_runs
+from kbuilder.events.ranking import ranks, strongest
 from kbuilder.events.report_pairs import PairMeasurer, Pairs
 from kbuilder.events.views import Views
 from kbuilder.workers import in_threads
@@ -129,4 +130,5 @@ def _plausible_rival(log_odds: Reals, gap: NDArray[np.int32]) -> Reals:
 def _nearness(pairs: Pairs) -> Reals:
     """A crowd's names are much the same throughout, so its other words count again."""
     nearness: Reals = (pairs.words + pairs.plain_words) * (1 + pairs.published_apart) ** -0.45
-    return nearness * (1 + np.minimum(pairs.happened_apart, 3)) ** -0.3
+    nearness *= (1 + np.minimum(pairs.happened_apart, 3)) ** -0.3
+    return nearness

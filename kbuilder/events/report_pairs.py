@@ -9,9 +9,9 @@ from numpy.typing import NDArray
 
 from kbuilder.corpus import Integers, Matrix
 from kbuilder.events.bursts import BACKGROUND_DAYS, uses_within
-from kbuilder.events.neighbours import pair_products, word_overlaps
-from kbuilder.events.sparse import present, scaled_columns, squared_lengths, with_values
+from kbuilder.events.products import pair_products, word_overlaps
 from kbuilder.events.views import Views
+from kbuilder.sparse import present, scaled_columns, squared_lengths, with_values
 
 RARE = 8  # a name counts half with this many other uses, or with RARE_SHARE of all reports
 RARE_SHARE = 1 / 120

@@ -20,8 +20,9 @@ from kbuilder.events.bursts import BACKGROUND_DAYS
 from kbuilder.events.coarsening import coarsen
 from kbuilder.events.code_length import link_graph
 from kbuilder.events.event_links import EventPairs, EventViews
-from kbuilder.events.neighbours import heaviest_cells, pair_products, strongest
-from kbuilder.events.sparse import (
+from kbuilder.events.products import pair_products
+from kbuilder.events.ranking import heaviest_cells, strongest
+from kbuilder.sparse import (
     by_cell,
     row_sums,
     scaled_rows,

@@ -17,8 +17,8 @@ from scipy.sparse import csr_array, hstack, vstack
 from kbuilder.corpus import Corpus, Integers, Matrix, Reals
 from kbuilder.events.copies import Copies
 from kbuilder.events.dating import article_days
-from kbuilder.events.neighbours import heaviest_cells
-from kbuilder.events.sparse import (
+from kbuilder.events.ranking import heaviest_cells
+from kbuilder.sparse import (
     by_cell,
     column_counts,
     masked,

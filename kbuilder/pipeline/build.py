@@ -11,9 +11,9 @@ from kbuilder.pipeline.articles.loading import load_corpus
 from kbuilder.pipeline.edits import edits_in_force, now
 from kbuilder.pipeline.entities.linking import link_new_articles, relink
 from kbuilder.pipeline.events.differences import compare, stage_differences
-from kbuilder.pipeline.events.discovery import Discovery, discover, stored_hierarchy
+from kbuilder.pipeline.events.discovery import Discovery, discover
 from kbuilder.pipeline.events.graph import EventGraph
-from kbuilder.pipeline.events.scope import Update, affected, read_scope
+from kbuilder.pipeline.events.scope import Update, affected, read_scope, stored_hierarchy
 from kbuilder.pipeline.lookup import require_articles
 from kbuilder.pipeline.relations.stored import stage_relations, windows_changed
 from kbuilder.pipeline.staleness import full_build_done, full_build_reason, past_builds

@@ -109,7 +109,8 @@ def _keyword_volume(corpus: Corpus, articles: Matrix, keywords: pl.DataFrame) ->
         return np.zeros(articles.shape[0])
     stems, column = np.unique(keywords["stem"].to_numpy(), return_inverse=True)
     used = (corpus.words.title[:, stems] + corpus.words.text[:, stems]).sign()
-    reports = csr_array(articles @ used)[keywords["group"].to_numpy(), column]
+    # A copy, since scipy cannot index with the array that Polars makes of several chunks.
+    reports = csr_array(articles @ used)[keywords["group"].to_numpy().copy(), column]
     return _means(keywords["group"], reports, keywords["relevance"], articles.shape[0])
 
 

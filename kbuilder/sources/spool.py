@@ -69,9 +69,8 @@ class Spool:
         self._file.seek(0)
         for size, reading in zip(self.sizes, self._readings, strict=True):
             for _ in range(size):
-                draft: Draft = pickle.load(
-                    self._file
-                )  # written by this process, to a nameless file
+                # Safe to load: this process wrote it, to a nameless file.
+                draft: Draft = pickle.load(self._file)
                 yield draft, draft.dates[reading]
 
     def _read(self, source: Source, advance: Advance) -> None:

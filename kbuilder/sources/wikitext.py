@@ -29,9 +29,8 @@ _STRAY_HEADING = re.compile(r"={2,}")
 class Wikitext(NamedTuple):
     text: str
     categories: list[str]
-    templates: dict[
-        str, dict[str, str]
-    ]  # the arguments of each one's first use, by lower-case name
+    # The arguments of each one's first use, by lower-case name
+    templates: dict[str, dict[str, str]]
 
 
 def read_wikitext(markup: str) -> Wikitext:

@@ -19,9 +19,10 @@ from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.sparse import csr_array, diags_array
+from scipy.sparse import csr_array
 
 from kbuilder.corpus import Matrix, Reals
+from kbuilder.sparse import scaled_rows
 
 
 @dataclass(frozen=True)
@@ -38,7 +39,7 @@ class CategoryModels:
 
 def smoothed(estimates: Matrix, background: Reals, trust: Reals) -> CategoryModels:
     """Models from P̂ (categories × terms), B (by term) and λ (by category, below 1)."""
-    terms = scaled(estimates, trust / (1 - trust))
+    terms = scaled_rows(estimates, trust / (1 - trust))
     terms.data = np.log1p(terms.data / background[terms.indices]).astype(np.float32)
     return CategoryModels(csr_array(terms.T), np.log1p(-trust).astype(np.float32))
 
@@ -46,8 +47,4 @@ def smoothed(estimates: Matrix, background: Reals, trust: Reals) -> CategoryMode
 def distributions(counts: Matrix) -> Matrix:
     """Each row divided by its sum. An empty row stays empty."""
     sums = counts.sum(axis=1, dtype=np.float64)
-    return scaled(counts, np.divide(1, sums, out=np.zeros_like(sums), where=sums > 0))
-
-
-def scaled(rows: Matrix, factors: Reals) -> Matrix:
-    return csr_array(diags_array(factors.astype(np.float32)) @ rows)
+    return scaled_rows(counts, np.divide(1, sums, out=np.zeros_like(sums), where=sums > 0))

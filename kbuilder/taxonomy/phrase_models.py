@@ -11,8 +11,9 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from kbuilder.corpus import Corpus, Matrix
+from kbuilder.sparse import scaled_rows
 from kbuilder.taxonomy.categories import Category, idioms
-from kbuilder.taxonomy.language_models import CategoryModels, distributions, scaled, smoothed
+from kbuilder.taxonomy.language_models import CategoryModels, distributions, smoothed
 from kbuilder.taxonomy.phrases import count_phrases, spell_out
 
 BACKGROUND = 1e-6  # the probability of any one phrase in news at large
@@ -53,6 +54,6 @@ def article_phrases(corpus: Corpus, phrases: Sequence[str]) -> Matrix:
     has_title = (articles["title"].fill_null("") != "").to_numpy()
     leads = count_phrases(articles["lead"], phrases)
     titles = count_phrases(articles["title"], phrases)
-    counts = titles + scaled(leads, np.where(has_title, LEAD, LEAD_WITHOUT_HEADLINE))
+    counts = titles + scaled_rows(leads, np.where(has_title, LEAD, LEAD_WITHOUT_HEADLINE))
     is_english = articles["language"].fill_null("en") == "en"
-    return scaled(counts, is_english.to_numpy().astype(np.float64))
+    return scaled_rows(counts, is_english.to_numpy().astype(np.float64))

@@ -13,8 +13,9 @@ from scipy.sparse import csr_array, hstack
 
 from kbuilder.annotate.words import read_words
 from kbuilder.corpus import Corpus, Matrix
+from kbuilder.sparse import scaled_rows
 from kbuilder.taxonomy.categories import Category
-from kbuilder.taxonomy.language_models import CategoryModels, distributions, scaled, smoothed
+from kbuilder.taxonomy.language_models import CategoryModels, distributions, smoothed
 
 # Shares of an article's model; μ is the sum of the first three.
 TITLE, LEAD, TEXT, ENTITIES = 0.15, 0.2, 0.55, 0.1
@@ -50,7 +51,7 @@ class WordModels:
             [c.examples * EXAMPLE_ARTICLES or DESCRIPTION_ARTICLES for c in categories], np.float64
         )
         self._columns = {stem: column for column, stem in enumerate(corpus.words.stems)}
-        self._seeds = scaled(self._by_stem(map(_seed, categories)), self._seed_articles)
+        self._seeds = scaled_rows(self._by_stem(map(_seed, categories)), self._seed_articles)
 
     def estimate(self, members: Matrix) -> CategoryModels:
         """`members` is articles × categories, with 1 where an article belongs to a category."""
@@ -61,7 +62,7 @@ class WordModels:
             articles_with = articles_with + own @ block.sign()
         size = members.sum(axis=0, dtype=np.float64) + self._seed_articles
         shares = csr_array(shares.multiply(articles_with >= LEAST_ARTICLES))
-        estimates = scaled(self._seeds + shares, 1 / size)
+        estimates = scaled_rows(self._seeds + shares, 1 / size)
         estimates.data[estimates.data < LEAST_LIFT * self._background[estimates.indices]] = 0
         estimates.eliminate_zeros()
         # The share of the terms that were dropped goes to the background.

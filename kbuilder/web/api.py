@@ -15,7 +15,7 @@ from kbuilder.pipeline.status import status
 from kbuilder.pipeline.types.tree import type_tree
 from kbuilder.store import Store
 from kbuilder.web import parameters
-from kbuilder.web.entity_pages import KINDS
+from kbuilder.web.entity_pages import KIND_CHOICES
 from kbuilder.web.event_page import event_json
 from kbuilder.web.responses import as_json, page, with_store
 
@@ -33,7 +33,7 @@ def _events(request: Request, store: Store) -> Response:
 
 @with_store
 def _entities(request: Request, store: Store) -> Response:
-    text, kind = parameters.text(request, "q"), parameters.choice(request, "kind", KINDS)
+    text, kind = parameters.text(request, "q"), parameters.choice(request, "kind", KIND_CHOICES)
     rows = _rows(request)
     return as_json(list_entities(store, text, kind, limit=rows.stop)[rows])
 

@@ -7,6 +7,7 @@ import polars as pl
 from starlette.requests import Request
 from starlette.responses import RedirectResponse, Response
 
+from kbuilder.entities.entity import KINDS
 from kbuilder.pipeline.entities.listing import list_entities
 from kbuilder.pipeline.events.listing import Event, describe
 from kbuilder.pipeline.events.selection import EventFilter, in_order, select_events
@@ -25,7 +26,7 @@ from kbuilder.web.paging import Paging
 from kbuilder.web.responses import page, with_store
 from kbuilder.web.wording import address
 
-KINDS = ("", "person", "organisation", "place", "other")
+KIND_CHOICES = ("", *KINDS)
 
 _LISTED = 120
 _EVENTS = 10
@@ -35,10 +36,10 @@ _RELATIONS = 12
 
 @with_store
 def entities_page(request: Request, store: Store) -> Response:
-    text, kind = parameters.text(request, "q"), parameters.choice(request, "kind", KINDS)
+    text, kind = parameters.text(request, "q"), parameters.choice(request, "kind", KIND_CHOICES)
     found = list_entities(store, text, kind, limit=_LISTED + 1)
     return page(
-        request, "entities.html", entities=found[:_LISTED], is_cut=found[_LISTED:], kinds=KINDS[1:]
+        request, "entities.html", entities=found[:_LISTED], is_cut=found[_LISTED:], kinds=KINDS
     )
 
 

@@ -29,8 +29,8 @@ def test_the_four_kinds():
 def test_a_verdict_does_not_depend_on_its_batch():
     # Names that the model is unsure of, of one length so that they share a batch.
     doubtful = [Context("at", name, "now") for name in ("Jordan", "Chase", "Shell", "Victoria")]
-    together = tagger().tag(doubtful * 3 + CONTEXTS)
-    assert together[:4] == together[4:8] == [tagger().tag([one])[0] for one in doubtful]
+    together = list(tagger().tag(doubtful * 3 + CONTEXTS))
+    assert together[:4] == together[4:8] == [next(tagger().tag([one])) for one in doubtful]
 
 
 @pytest.fixture

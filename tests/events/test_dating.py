@@ -101,6 +101,16 @@ def test_a_super_event_spans_the_parts_that_happened():
     assert row["last_report"] == "2010-01-25"
 
 
+def test_a_far_preview_or_a_late_echo_does_not_stretch_its_story():
+    days = ["2009-06-01", "2010-01-13", "2010-01-20", "2010-03-01", "2010-05-01", "2013-05-12"]
+    reports = [report(day, day, "Haiti counts its dead.") for day in days]
+    row = dated(reports, "story", {"story": days})
+    assert (row["start_date"], row["end_date"]) == ("2010-01-13", "2010-05-01")
+    assert (row["first_report"], row["last_report"]) == ("2009-06-01", "2013-05-12")
+    # Of two parts, neither is a mere echo.
+    assert span(reports[-2:], "story", {"story": days[-2:]}) == tuple(days[-2:])
+
+
 def test_a_part_that_recalls_an_old_day_does_not_take_it():
     reports = [
         QUAKE,

@@ -76,3 +76,10 @@ def test_the_command(built_example):
     assert "Its place in the event saves" in printed(QUAKE)
     assert "Making one event of the two costs" in printed(QUAKE, UNRELATED)
     assert json.loads(printed(QUAKE, QUAKE_TOO, "--json"))["relation"] == "same event"
+
+
+def test_the_notes_are_about_the_last_build(built_example):
+    with KnowledgeBase(built_example) as built, built.scratch_copy() as kb:
+        kb.ingest([{"title": "Aid reaches Haiti", "published": "2010-01-15"}])
+        kb.build()
+        assert any("Updates since" in note for note in kb.explain(QUAKE)["notes"])

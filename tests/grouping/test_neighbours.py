@@ -6,7 +6,9 @@ from scipy.sparse import csr_array, random_array
 
 from kbuilder.events import neighbours
 from kbuilder.events.bursts import burst_strengths, uses_within
-from kbuilder.events.neighbours import HALVING_DAYS, find_neighbours, pair_products, ranks
+from kbuilder.events.neighbours import HALVING_DAYS, find_neighbours
+from kbuilder.events.products import pair_products, word_overlaps
+from kbuilder.events.ranking import ranks
 
 DAYS = np.sort(np.random.default_rng(0).integers(400, size=60))
 VECTORS = csr_array(random_array((60, 90), density=0.1, rng=0, dtype=np.float32))
@@ -33,7 +35,7 @@ def test_word_overlaps_are_four_dense_products():
     shares, used = dense * (dense > 0.5), (dense > 0).astype(float)
     expected = [dense @ dense.T, dense * marked @ dense.T, used @ used.T, shares @ used.T]
     rows, others = np.divmod(np.arange(60 * 60), 60)
-    found = neighbours.word_overlaps(VECTORS, marked, csr_array(shares), rows, others)
+    found = word_overlaps(VECTORS, marked, csr_array(shares), rows, others)
     assert found == pytest.approx(np.reshape(expected, (4, -1)), rel=1e-5)
 
 

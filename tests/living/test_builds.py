@@ -1,4 +1,5 @@
 import random
+from datetime import date
 
 import pytest
 from living.readers import HAITI_QUAKE, articles_of, event_of, exported, rows_of, without_ids
@@ -99,3 +100,35 @@ def test_an_empty_store_says_what_to_do(location):
         for action in (kb.build, kb.events, kb.diff, lambda: kb.event("e1")):
             with pytest.raises(KBuilderError, match="kbuilder build FILE"):
                 action()
+
+
+@pytest.mark.parametrize("sort", ["popularity", "date"])
+def test_a_limited_listing_is_the_start_of_the_whole_one(example, sort):
+    for filters in ({}, {"all": True}, {"since": date(2011, 1, 1), "until": date(2016, 1, 1)}):
+        whole = example.events(sort=sort, **filters)
+        for limit in (1, 7, 500):
+            assert example.events(sort=sort, limit=limit, **filters) == whole[:limit]
+
+
+def test_working_in_runs_of_rows_changes_no_event(built_example, example_file, monkeypatch):
+    """Large corpora are cut into runs at each of these places; the example fits one."""
+    for size in (
+        "entities.linking._BATCH",
+        "entities.spots._ARTICLES_AT_ONCE",
+        "events.copies._ROWS_AT_ONCE",
+        "events.neighbours.ROWS_AT_ONCE",
+        "events.views._ROWS_AT_ONCE",
+        "relations.corroboration._PAIRS_AT_ONCE",
+        "relations.gtc._EDGES_AT_ONCE",
+        "relations.keywords._GROUPS_AT_ONCE",
+        "store.embedded.SCAN_ROWS",
+        "taxonomy.word_models.BLOCK_ARTICLES",
+        "exports.extract.BATCH",
+    ):
+        monkeypatch.setattr(f"kbuilder.{size}", 5)
+    with KnowledgeBase("kb") as kb, KnowledgeBase(built_example) as whole:
+        kb.ingest(example_file)
+        kb.build()
+        assert kb.events(all=True) == whole.events(all=True)
+        assert kb.relations() == whole.relations()
+        assert len(kb.to_rdflib()) == len(whole.to_rdflib())

@@ -79,7 +79,7 @@ def find_runs(text: str) -> Iterator[re.Match[str]]:
         at = run.end()
 
 
-@lru_cache(maxsize=1 << 18)
+@lru_cache(maxsize=1 << 16)
 def split_run(run: str) -> tuple[Piece, ...]:
     """The names in a run.
 

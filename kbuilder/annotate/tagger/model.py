@@ -2,8 +2,9 @@
 
 import json
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import cached_property, lru_cache
+from itertools import tee
 from threading import Lock
 from typing import Any, NamedTuple
 
@@ -13,13 +14,14 @@ from numpy.typing import NDArray
 from kbuilder.annotate.tagger.files import DESCRIPTION, GRAPH, VOCABULARY, prepared_folder
 from kbuilder.entities.entity import KINDS
 from kbuilder.errors import KBuilderError
-from kbuilder.workers import distributed, in_threads
+from kbuilder.workers import distributed, in_threads, pieces
 
 # Percentages for each of KINDS; what is missing from 100 is the chance that it is no name.
 Verdict = Sequence[int]
 
 _KIND_OF_LABEL = {"PER": 0, "PERSON": 0, "ORG": 1, "LOC": 2, "GPE": 2, "FAC": 2}
 _BATCH_TOKENS = 384
+_SORTED_TOGETHER = 1_000  # contexts
 _SIDE_TOKENS = 2
 _NAME_TOKENS = 24
 _LOADING = Lock()
@@ -47,24 +49,29 @@ class Tagger:
         # A cased vocabulary doubles as a list of the language's ordinary words.
         self.common_words = frozenset(t for t in tokens if t.isalpha() and t.islower())
 
-    def tag(self, contexts: Sequence[Context]) -> list[Verdict]:
-        """The verdict on each name. It never depends on the other contexts."""
-        by_length = defaultdict(list)
-        for number, context in enumerate(contexts):
-            tokens, asked = self._encoded(context)
-            by_length[len(tokens)].append((number, tokens, asked))
-        batches = [
-            texts[start : start + _BATCH_TOKENS // length]
-            for length, texts in by_length.items()
-            for start in range(0, len(texts), _BATCH_TOKENS // length)
-        ]
-        verdicts = np.zeros((len(contexts), len(KINDS)), np.int64)
-        columns = [[np.array(part) for part in zip(*batch, strict=True)] for batch in batches]
-        tasks = ((self._model, self.digest, tokens, asked) for _, tokens, asked in columns)
-        labelled = distributed(_labels, tasks, in_threads)
-        for (numbers, _, _), labels in zip(columns, labelled, strict=True):
-            verdicts[numbers] = self._percentages(labels)
-        return list(verdicts.tolist())
+    def tag(self, contexts: Sequence[Context]) -> Iterator[Verdict]:
+        """The verdict on each name, in order. It never depends on the other contexts."""
+        batches, sent = tee(self._batches(contexts))
+        tasks = ((self._model, self.digest, tokens, asked) for _, tokens, asked in sent)
+        ready: dict[int, Verdict] = {}
+        due = 0
+        for labels in distributed(_labels, tasks, in_threads):
+            numbers, _, _ = next(batches)
+            ready.update(zip(numbers.tolist(), self._percentages(labels).tolist(), strict=True))
+            while due in ready:
+                yield ready.pop(due)
+                due += 1
+
+    def _batches(self, contexts: Sequence[Context]) -> Iterator[list[NDArray[np.int64]]]:
+        """Numbers, tokens and asked positions of contexts of one length, which need no padding."""
+        for (numbers,) in pieces(range(len(contexts)), _SORTED_TOGETHER):
+            by_length = defaultdict(list)
+            for number in numbers:
+                tokens, asked = self._encoded(contexts[number])
+                by_length[len(tokens)].append((number, tokens, asked))
+            for length, texts in by_length.items():
+                for (batch,) in pieces(texts, _BATCH_TOKENS // length):
+                    yield [np.array(part, np.int64) for part in zip(*batch, strict=True)]
 
     def _percentages(self, labels: NDArray[np.float32]) -> NDArray[np.int64]:
         thousandths = np.rint(labels * 1000).astype(np.int64)
@@ -93,13 +100,12 @@ class Tagger:
 
 
 def _labels(
-    model: str, digest: str, tokens: NDArray[Any], asked: NDArray[Any]
+    model: str, digest: str, tokens: NDArray[np.int64], asked: NDArray[np.int64]
 ) -> NDArray[np.float32]:
     """The probabilities of the labels at the asked positions of texts that have one length."""
     with _LOADING:
         session = _session(model, digest)
-    inputs = {"tokens": tokens.astype(np.int64), "asked": asked.astype(np.int64)[:, :, None]}
-    return np.asarray(session.run(None, inputs)[0])
+    return np.asarray(session.run(None, {"tokens": tokens, "asked": asked[:, :, None]})[0])
 
 
 @lru_cache(maxsize=1)

@@ -25,7 +25,7 @@ from kbuilder.events.naming.headlines import (
 )
 from kbuilder.events.naming.phrases import find_mentions, find_subjects, spellings, tokenise
 from kbuilder.events.naming.stories import Anchor, Report, Story, name_edition, name_story
-from kbuilder.events.sparse import column_counts
+from kbuilder.sparse import column_counts
 
 # A story is named from at most this many reports, evenly spread.
 REPORTS_READ = 200

@@ -12,8 +12,10 @@ import numpy as np
 from scipy.sparse import csr_array, hstack
 
 from kbuilder.corpus import Corpus, Integers, Matrix
-from kbuilder.events.neighbours import find_neighbours, heaviest_cells, pair_products, strongest
-from kbuilder.events.sparse import present, scaled_columns, unit_rows
+from kbuilder.events.neighbours import find_neighbours
+from kbuilder.events.products import pair_products
+from kbuilder.events.ranking import heaviest_cells, strongest
+from kbuilder.sparse import present, scaled_columns, unit_rows
 
 NEIGHBOURS = 5
 TYPES_PER_ARTICLE = 5

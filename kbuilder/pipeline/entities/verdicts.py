@@ -2,6 +2,7 @@
 
 import hashlib
 from collections.abc import Callable, Sequence
+from itertools import islice
 
 import polars as pl
 
@@ -20,14 +21,14 @@ def remembering(store: Store, tagger: Tagger, keep: Callable[[pl.DataFrame], Non
     def tag(contexts: Sequence[Context]) -> list[Verdict]:
         ids = [_verdict_id(tagger, context) for context in contexts]
         known: dict[str, Verdict] = dict(store.read(VERDICT, where={"id": ids}).rows())
-        new = [pair for pair in zip(ids, contexts, strict=True) if pair[0] not in known]
-        with stage("Tagging names", len(new)) as advance:
-            for start in range(0, len(new), _CHUNK):
-                chunk = dict(new[start : start + _CHUNK])
-                verdicts = dict(zip(chunk, tagger.tag(list(chunk.values())), strict=True))
-                keep(VERDICT.frame({"id": id_, "percentages": v} for id_, v in verdicts.items()))
-                known |= verdicts
-                advance(len(chunk))
+        new = {id_: context for id_, context in zip(ids, contexts, strict=True) if id_ not in known}
+        if new:
+            with stage("Tagging names", len(new)) as advance:
+                tagged = zip(new, tagger.tag(list(new.values())), strict=True)
+                while chunk := dict(islice(tagged, _CHUNK)):
+                    keep(VERDICT.frame({"id": id_, "percentages": v} for id_, v in chunk.items()))
+                    known |= chunk
+                    advance(len(chunk))
         return [known[id_] for id_ in ids]
 
     return tag

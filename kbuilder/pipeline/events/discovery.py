@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 import polars as pl
 
-from kbuilder.corpus import Corpus, Integers, Matrix
+from kbuilder.corpus import Corpus, Matrix
 from kbuilder.events.chains import chain_events
 from kbuilder.events.dating import date_events
 from kbuilder.events.edits import Edit, replay
@@ -136,30 +136,6 @@ def discover(
         )
         chains = chain_events(corpus, hierarchy, dates)
     return Discovery(corpus, hierarchy, relations, enrichment, events, types, chains)
-
-
-def stored_hierarchy(graph: EventGraph, corpus: Corpus) -> Hierarchy:
-    """The stored grouping of a corpus that holds exactly the graph's reports."""
-    events = graph[EVENT].join(
-        graph[SUB_EVENT_OF], left_on="id", right_on="part", how="left", maintain_order="left"
-    )
-    reports = corpus.articles.select(article="id").join(
-        graph[REPORTS], on="article", maintain_order="left"
-    )
-
-    def places(ids: pl.Series, among: pl.Series) -> Integers:
-        numbers = ids.replace_strict(among, np.arange(len(among)), default=NO_PARENT)
-        return numbers.to_numpy().astype(np.int64)
-
-    originals = reports["copy_of"].fill_null(reports["article"])
-    return Hierarchy(
-        event_of=places(reports["event"], events["id"]),
-        original=places(originals, reports["article"]),
-        centrality=reports["centrality"].to_numpy(),
-        parent=places(events["whole"], events["id"]),
-        bits=events["bits"].to_numpy(),
-        confidence=events["confidence"].to_numpy(),
-    )
 
 
 def _coarsen(corpus: Corpus, type_scores: Matrix, settings: Settings) -> Hierarchy:

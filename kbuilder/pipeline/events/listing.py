@@ -30,6 +30,7 @@ from kbuilder.store.schema.types import EVENT_TYPE
 
 Event = dict[str, Any]
 
+_EVENTS_A_STORY = 100
 _ARTICLE_COLUMNS = ("id", "title", "published", "published_at", "source", "url")
 
 
@@ -47,8 +48,11 @@ def top_stories(store: Store, stories: int, parts: int) -> list[Event]:
     A part says whether it `follows` the one listed before it.
     """
     with store.reading():
-        events = in_order(select_events(store, EventFilter()), "popularity")
-        nested = store.read(SUB_EVENT_OF).join(events, left_on="whole", right_on="id", how="semi")
+        # A whole is at least as popular as its parts, so it is among these if one of them is.
+        leading = select_events(store, EventFilter(), ("popularity", stories * _EVENTS_A_STORY))
+        events = in_order(leading, "popularity")
+        nested = store.read(SUB_EVENT_OF, where={"part": events["id"].to_list()})
+        nested = nested.join(events, left_on="whole", right_on="id", how="semi")
         top = events.join(nested, left_on="id", right_on="part", how="anti", maintain_order="left")
         found = describe(store, top.head(stories))
         for story in found:

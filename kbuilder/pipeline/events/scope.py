@@ -10,13 +10,14 @@ import polars as pl
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
-from kbuilder.corpus import Corpus
+from kbuilder.corpus import Corpus, Integers
 from kbuilder.events.edits import Edit
+from kbuilder.events.hierarchy import NO_PARENT, Hierarchy
 from kbuilder.pipeline.articles.loading import load_corpus
 from kbuilder.pipeline.events.graph import EventGraph
 from kbuilder.store import Store
 from kbuilder.store.schema.articles import ARTICLE
-from kbuilder.store.schema.events import EVENT, REPORTS
+from kbuilder.store.schema.events import EVENT, REPORTS, SUB_EVENT_OF
 
 # Word rates and peaks need context on each side: this many articles, and at least this long.
 _CONTEXT_ARTICLES = 2_000
@@ -54,6 +55,30 @@ def read_scope(store: Store, update: Update) -> Scope:
     built = set(old[REPORTS]["article"])
     return Scope(
         load_corpus(store, (built | context) - gone if update.regroup else built), old, period
+    )
+
+
+def stored_hierarchy(graph: EventGraph, corpus: Corpus) -> Hierarchy:
+    """The stored grouping of a corpus that holds exactly the graph's reports."""
+    events = graph[EVENT].join(
+        graph[SUB_EVENT_OF], left_on="id", right_on="part", how="left", maintain_order="left"
+    )
+    reports = corpus.articles.select(article="id").join(
+        graph[REPORTS], on="article", maintain_order="left"
+    )
+
+    def places(ids: pl.Series, among: pl.Series) -> Integers:
+        numbers = ids.replace_strict(among, np.arange(len(among)), default=NO_PARENT)
+        return numbers.to_numpy().astype(np.int64)
+
+    originals = reports["copy_of"].fill_null(reports["article"])
+    return Hierarchy(
+        event_of=places(reports["event"], events["id"]),
+        original=places(originals, reports["article"]),
+        centrality=reports["centrality"].to_numpy(),
+        parent=places(events["whole"], events["id"]),
+        bits=events["bits"].to_numpy(),
+        confidence=events["confidence"].to_numpy(),
     )
 
 

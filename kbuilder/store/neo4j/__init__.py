@@ -57,6 +57,9 @@ class Neo4jStore(Store):
         else:
             ids = self._connection.value(statements.ids(table, filters), where=_parameters(filters))
             filters = {}
+            if wanted == ["id"]:
+                yield from pl.DataFrame({"id": ids}, {"id": TEXT}).sort("id").iter_slices(SCAN_ROWS)
+                return
         fetched = list(dict.fromkeys([*table.key, *wanted]))
         batches = self._fetch(table, fetched, anchor, sorted(set(ids) - {None}), filters)
         if anchor != table.key[0]:

@@ -13,9 +13,7 @@ from collections.abc import Callable, Collection, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager, suppress
 from functools import partial
-from itertools import groupby
-from operator import itemgetter
-from typing import Any, NamedTuple
+from typing import Any
 
 import polars as pl
 from neo4j import ManagedTransaction
@@ -25,44 +23,18 @@ from kbuilder.errors import KBuilderError
 from kbuilder.progress import stage
 from kbuilder.store.changes import Changes
 from kbuilder.store.neo4j import statements
+from kbuilder.store.neo4j.batches import Batch, batches_of
 from kbuilder.store.neo4j.connection import Connection
 from kbuilder.store.protocol import StoreBusyError, require_known_format
-from kbuilder.store.schema import FORMAT_VERSION, NODES, RELATIONSHIPS, TABLES
+from kbuilder.store.schema import FORMAT_VERSION, TABLES
 from kbuilder.store.schema.table import Table
 
 # What one transaction may write, in rows: it has to fit a server with 512 MB of heap.
 TRANSACTION_ROWS = 40_000
-_ROW_BYTES = 400  # this much data counts as one more row
-_DETACHED_ROWS = 20  # a deleted node takes relationships with it
 _NOTICE_SECONDS = 2
 
 _STATE = "(state:KBuilder {kbuilder: 'State', id: 'state'})"
 _STAGED = "(staged:KBuilder {kbuilder: 'Staged', id: $id})"
-_STATEMENTS = {
-    "create": statements.create,
-    "put": statements.put,
-    "hand over": statements.hand_over,
-    "delete": statements.delete,
-}
-_TABLES = {table.name: table for table in TABLES}
-
-
-class Batch(NamedTuple):
-    action: str
-    table: str
-    rows: pl.DataFrame
-
-    @property
-    def weight(self) -> float:
-        detaches = self.action in ("hand over", "delete") and not _TABLES[self.table].ends
-        each = _DETACHED_ROWS if detaches else 1
-        return self.rows.height * each + self.rows.estimated_size() / _ROW_BYTES
-
-    def apply(self, tx: ManagedTransaction) -> None:
-        table, rows = _TABLES[self.table], self.rows.rows()
-        if self.action == "create" and table.ends:  # each start is then looked up once
-            rows = [(key, [row[1:] for row in own]) for key, own in groupby(rows, itemgetter(0))]
-        tx.run(_STATEMENTS[self.action](table), rows=rows).consume()
 
 
 def read_state(connection: Connection) -> dict[str, Any]:
@@ -102,7 +74,7 @@ class Writer:
     def commit(self, changes: Changes) -> None:
         self.finish()
         self._recover()
-        batches = list(_batches(changes))
+        batches = list(batches_of(changes, TRANSACTION_ROWS / 2))
         if sum(batch.weight for batch in batches) <= TRANSACTION_ROWS:
             with self.applying():
                 self.write(lambda tx: [batch.apply(tx) for batch in batches])
@@ -246,20 +218,3 @@ def _quietly(close: Callable[[], None]) -> None:
     """A beacon that the server or the network has dropped is as good as closed."""
     with suppress(DriverError, Neo4jError, OSError):
         close()
-
-
-def _batches(changes: Changes) -> Iterator[Batch]:
-    """The changes in a safe order, cut to fit transactions with room to spare."""
-    heirs = {
-        table.name: pl.DataFrame(sorted(pairs.items()), ["old", "heir"], orient="row")
-        for table, pairs in changes.successors.items()
-    }
-    deleting = changes.touching((*RELATIONSHIPS, *NODES))
-    for whole in (
-        *(Batch("put", t.name, changes.rows_to_put(t)) for t in changes.touching(TABLES)),
-        *(Batch("hand over", name, pairs) for name, pairs in heirs.items()),
-        *(Batch("delete", t.name, changes.keys_to_delete(t)) for t in deleting),
-    ):
-        if whole.rows.height:
-            fitting = max(1, int(whole.rows.height * TRANSACTION_ROWS / 2 / whole.weight))
-            yield from (whole._replace(rows=rows) for rows in whole.rows.iter_slices(fitting))

@@ -51,6 +51,5 @@ def timeline(
 
 
 def _is_certain(event: Event) -> bool:
-    return (event["date_basis"], event["date_precision"]) == ("text", "day") and not event[
-        "planned"
-    ]
+    is_a_stated_day = event["date_basis"] == "text" and event["date_precision"] == "day"
+    return is_a_stated_day and not event["planned"]

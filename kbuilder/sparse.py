@@ -8,6 +8,19 @@ from scipy.sparse import csr_array, get_index_dtype
 
 from kbuilder.corpus import Integers, Matrix, Reals
 
+Indices = NDArray[np.int32]
+Values = NDArray[np.float32]
+Arrays = tuple[Integers, Indices, Values]  # of a sparse matrix
+
+
+def as_arrays(matrix: Matrix) -> Arrays:
+    """For compiled loops: always of the same types, so that each compiles once."""
+    return (
+        matrix.indptr.astype(np.int64),
+        matrix.indices.astype(np.int32, copy=False),
+        matrix.data.astype(np.float32, copy=False),
+    )
+
 
 def with_values(matrix: Matrix, values: NDArray[Any]) -> Matrix:
     """The same cells with other values. Cells that become zero are dropped."""

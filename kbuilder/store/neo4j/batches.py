@@ -1,0 +1,58 @@
+"""Changes cut into batches that each fit a transaction."""
+
+from collections.abc import Iterator
+from itertools import groupby
+from operator import itemgetter
+from typing import NamedTuple
+
+import polars as pl
+from neo4j import ManagedTransaction
+
+from kbuilder.store.changes import Changes
+from kbuilder.store.neo4j import statements
+from kbuilder.store.schema import NODES, RELATIONSHIPS, TABLES
+
+_ROW_BYTES = 400  # this much data counts as one more row
+_DETACHED_ROWS = 20  # a deleted node takes relationships with it
+_STATEMENTS = {
+    "create": statements.create,
+    "put": statements.put,
+    "hand over": statements.hand_over,
+    "delete": statements.delete,
+}
+_TABLES = {table.name: table for table in TABLES}
+
+
+class Batch(NamedTuple):
+    action: str
+    table: str
+    rows: pl.DataFrame
+
+    @property
+    def weight(self) -> float:
+        detaches = self.action in ("hand over", "delete") and not _TABLES[self.table].ends
+        each = _DETACHED_ROWS if detaches else 1
+        return self.rows.height * each + self.rows.estimated_size() / _ROW_BYTES
+
+    def apply(self, tx: ManagedTransaction) -> None:
+        table, rows = _TABLES[self.table], self.rows.rows()
+        if self.action == "create" and table.ends:  # each start is then looked up once
+            rows = [(key, [row[1:] for row in own]) for key, own in groupby(rows, itemgetter(0))]
+        tx.run(_STATEMENTS[self.action](table), rows=rows).consume()
+
+
+def batches_of(changes: Changes, most: float) -> Iterator[Batch]:
+    """The changes in a safe order, in batches that weigh about `most` or less."""
+    heirs = {
+        table.name: pl.DataFrame(sorted(pairs.items()), ["old", "heir"], orient="row")
+        for table, pairs in changes.successors.items()
+    }
+    deleting = changes.touching((*RELATIONSHIPS, *NODES))
+    for whole in (
+        *(Batch("put", t.name, changes.rows_to_put(t)) for t in changes.touching(TABLES)),
+        *(Batch("hand over", name, pairs) for name, pairs in heirs.items()),
+        *(Batch("delete", t.name, changes.keys_to_delete(t)) for t in deleting),
+    ):
+        if whole.rows.height:
+            fitting = max(1, int(whole.rows.height * most / whole.weight))
+            yield from (whole._replace(rows=rows) for rows in whole.rows.iter_slices(fitting))
