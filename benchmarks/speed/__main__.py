@@ -92,10 +92,9 @@ def scale(
         with _unpacked(path) as file, _store(neo4j) as store, TemporaryDirectory() as scratch:
             builds.append(run := store.run("build", file))
             run.print(f"{store.title}: {path.name}")
-            first = builds[0]
-            print(
-                f"  {run.seconds / first.seconds:.1f} and {run.peak / first.peak:.1f} of the first"
-            )
+            if (first := builds[0]) is not run:
+                print(f"  {run.seconds / first.seconds:.1f} times the first file's time", end=", ")
+                print(f"and {run.peak / first.peak:.1f} times its memory")
             held = json.loads(store.ask("status", "--json"))
             print(
                 "  {articles:,} articles, {entities:,} entities, {events:,} events".format(**held)

@@ -55,7 +55,8 @@ class EmbeddedStore(Store):
     def extremes(
         self, table: Table, column: str, count: int, where: Where, *, highest: bool
     ) -> list[Any]:
-        order = f'"{column}" {"DESC" if highest else "ASC"} NULLS LAST LIMIT {count:d}'
+        # The + makes it scan. Walking the index is ten times slower when few rows meet `where`.
+        order = f'+"{column}" {"DESC" if highest else "ASC"} NULLS LAST LIMIT {count:d}'
         batches = self._selected(table, [column], where, order)
         return [value for batch in batches for value in batch[column].drop_nulls()]
 
