@@ -6,16 +6,16 @@ import polars as pl
 
 from kbuilder.annotate.names.keys import name_key
 from kbuilder.annotate.names.spotting import CAPITALS, FIELDS
+from kbuilder.workers import pieces
 
 _ARTICLES_AT_ONCE = 20_000
 
 
 def spot_tables(articles: pl.Series) -> Iterator[pl.DataFrame]:
     """Batches of rows with a spot's FIELDS as text, its `key`, and its `article` in the batch."""
-    for start in range(0, len(articles), _ARTICLES_AT_ONCE):
+    for (batch,) in pieces(articles, _ARTICLES_AT_ONCE):
         spots = (
-            articles.slice(start, _ARTICLES_AT_ONCE)
-            .to_frame("line")
+            batch.to_frame("line")
             .lazy()
             .with_row_index("article")
             .filter(pl.col("line") != "")
