@@ -9,6 +9,7 @@ range, or if several reports tell of fresh happenings on the days next to it.
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from datetime import date
+from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
@@ -28,8 +29,10 @@ STRAY_DAYS = 30
 LONGEST_PAUSE_DAYS = 3
 PROMPT_DAYS = 2
 LONG_AGO_DAYS = 90
-# Parts that such a silence sets apart from their story date it only if they are this share of it.
-SILENT_DAYS, LEAST_SHARE = 90, 0.25
+# Parts that a silence sets apart from their story date it only with this share of its reports.
+LEAST_SHARE = 0.2
+# A silence outlasts the middle half of the story's reports, within these bounds.
+SILENT_DAYS = (21, 90)
 
 _EPOCH = date(1970, 1, 1).toordinal()
 _SCHEMA = {
@@ -49,6 +52,11 @@ class _Dated(NamedTuple):
     precision: str = "day"
     sentence: str | None = None
     planned: bool = False
+
+
+class _Part(NamedTuple):
+    dated: _Dated
+    reports: int
 
 
 class _Report(NamedTuple):
@@ -83,7 +91,7 @@ def date_events(corpus: Corpus, hierarchy: Hierarchy) -> pl.DataFrame:
     delay = {event: (reports[event][0].published - own[event].start).days for event in own}
     parent = hierarchy.parent.tolist()
     covered = {(parent[event], own[event].start) for event in own if delay[event] <= PROMPT_DAYS}
-    parts: list[list[_Dated]] = [[] for _ in parent]
+    parts: list[list[_Part]] = [[] for _ in parent]
     for event, dated in own.items():
         # In a story, a late part that names a day which another part covers, or one long ago,
         # only recalls it.
@@ -92,7 +100,7 @@ def date_events(corpus: Corpus, hierarchy: Hierarchy) -> pl.DataFrame:
             dated = _date_reports([report.without(dated.start) for report in reports[event]])
         whole = event
         while whole != NO_PARENT:
-            parts[whole].append(dated)
+            parts[whole].append(_Part(dated, len(reports[event])))
             whole = parent[whole]
 
     members = hierarchy.members
@@ -113,26 +121,32 @@ def _own_reports(corpus: Corpus, hierarchy: Hierarchy) -> dict[int, list[_Report
     return reports
 
 
-def _span(parts: list[_Dated]) -> _Dated:
+def _span(parts: list[_Part]) -> _Dated:
     """A whole lasts as long as its parts, but for plans, early previews and late echoes."""
     if len(parts) == 1:
-        return parts[0]
-    spells = _spells([part for part in parts if not part.planned] or parts)
-    enough = min(LEAST_SHARE * sum(map(len, spells)), max(map(len, spells)))
-    parts = [part for spell in spells if len(spell) >= enough for part in spell]
-    first = min(parts, key=lambda part: (part.start, part.sentence is None, part.sentence))
-    return first._replace(end=max(part.end for part in parts))
+        return parts[0].dated
+    spells = _spells([part for part in parts if not part.dated.planned] or parts)
+    sizes = [sum(part.reports for part in spell) for spell in spells]
+    enough = min(LEAST_SHARE * sum(sizes), max(sizes))
+    main = compress(spells, (size >= enough for size in sizes))
+    kept = [part.dated for spell in main for part in spell]
+    first = min(kept, key=lambda part: (part.start, part.sentence is None, part.sentence))
+    return first._replace(end=max(part.end for part in kept))
 
 
-def _spells(parts: list[_Dated]) -> list[list[_Dated]]:
-    """The parts in runs with no long silence inside."""
-    spells: list[list[_Dated]] = []
+def _spells(parts: list[_Part]) -> list[list[_Part]]:
+    """The parts in runs with no silence inside. A story that moves fast falls silent sooner."""
+    parts = sorted(parts, key=lambda part: part.dated.start)
+    days = [part.dated.start for part in parts for _ in range(part.reports)]
+    quarter, (shortest, longest) = len(days) // 4, SILENT_DAYS
+    silence = min(max((days[-1 - quarter] - days[quarter]).days, shortest), longest)
+    spells: list[list[_Part]] = []
     reached = date.min
-    for part in sorted(parts, key=lambda part: part.start):
-        if not spells or (part.start - reached).days > SILENT_DAYS:
+    for part in parts:
+        if not spells or (part.dated.start - reached).days > silence:
             spells.append([])
         spells[-1].append(part)
-        reached = max(reached, part.end)
+        reached = max(reached, part.dated.end)
     return spells
 
 

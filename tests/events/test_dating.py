@@ -111,6 +111,24 @@ def test_a_far_preview_or_a_late_echo_does_not_stretch_its_story():
     assert span(reports[-2:], "story", {"story": days[-2:]}) == tuple(days[-2:])
 
 
+def test_a_fast_story_falls_silent_sooner_than_a_slow_one():
+    def start(*days):
+        reports = [report(day, day, "The coast counts its dead.") for day in ("2005-06-28", *days)]
+        return span(reports, "story", {"story": ["2005-06-28", *days]})[0]
+
+    assert start(*(f"2005-08-{day}" for day in range(26, 32))) == "2005-08-26"
+    assert start("2005-08-26", *(f"2006-0{month}-01" for month in "12345"), "2005-11-01") == (
+        "2005-06-28"
+    )
+
+
+def test_one_part_with_many_reports_is_no_stray():
+    crash = [report("crash", "2010-01-12", f"A ferry sank today, says {n}.") for n in range(6)]
+    days = [f"2010-09-0{day}" for day in range(1, 8)]
+    trial = [report(day, day, "The captain is on trial.") for day in days]
+    assert span(crash + trial, "story", {"story": ["crash", *days]}) == ("2010-01-12", days[-1])
+
+
 def test_a_part_that_recalls_an_old_day_does_not_take_it():
     reports = [
         QUAKE,
