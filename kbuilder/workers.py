@@ -6,6 +6,7 @@ ran never shows in them.
 
 import gc
 import os
+import sys
 import threading
 import time
 import warnings
@@ -108,6 +109,14 @@ def kept_ahead(items: Iterator[Item], count: int) -> Iterator[Item]:
 def collect_garbage_seldom() -> None:
     """Our objects are many and rarely in cycles, so the default spends a tenth of a run in vain."""
     gc.set_threshold(200_000, 30, 30)
+
+
+def release_freed_memory() -> None:
+    """glibc keeps the small blocks that are freed, and large arrays cannot reuse them."""
+    import ctypes
+
+    if sys.platform == "linux" and (trim := getattr(ctypes.CDLL(None), "malloc_trim", None)):
+        trim(0)
 
 
 def _start_process(parent: int) -> None:

@@ -33,6 +33,7 @@ from kbuilder.store.schema.events import (
 )
 from kbuilder.taxonomy.categories import type_name
 from kbuilder.taxonomy.event_types import type_events
+from kbuilder.workers import release_freed_memory
 
 _DIGITS = 3  # further digits say nothing, and would make every rebuild rewrite every score
 
@@ -110,10 +111,12 @@ def discover(
     grouped: Hierarchy | None = None,
 ) -> Discovery:
     """Run every stage, but grouping if that is given. The store has trained types and attention."""
+    release_freed_memory()
     with stage("Finding dynamic relations"):
         relations = find_relations(store, corpus, settings)
     with stage("Typing articles"):
         article_types = type_articles(store, corpus)
+    release_freed_memory()  # a build's memory peaks in grouping
     with stage("Grouping reports"):
         hierarchy = grouped or _coarsen(corpus, article_types.scores, settings)
     with stage("Describing events"):

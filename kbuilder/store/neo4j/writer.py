@@ -6,6 +6,7 @@ flag commits them: from then on, whoever finds the writer dead applies the rest.
 applied in the background, so that the server works while a build computes.
 """
 
+import gc
 import io
 import time
 import uuid
@@ -124,7 +125,9 @@ class Writer:
                 raise StoreBusyError(self._connection.uri)
             return work(tx)
 
-        return self._connection.transact(fenced, write=True)
+        result = self._connection.transact(fenced, write=True)
+        gc.collect(0)  # the driver leaves what was sent in reference cycles: 0.6 GB, unchecked
+        return result
 
     def _is_empty(self, table: Table) -> bool:
         return bool(self._connection.value(statements.is_empty(table)))
