@@ -1,5 +1,6 @@
 """Finding one stored thing from what a user typed."""
 
+from collections.abc import Sequence
 from difflib import get_close_matches
 from typing import Any
 
@@ -7,10 +8,12 @@ import polars as pl
 
 from kbuilder.errors import KBuilderError
 from kbuilder.store import Store
+from kbuilder.store.protocol import Where
 from kbuilder.store.schema.articles import ARTICLE
 from kbuilder.store.schema.entities import ENTITY, MENTIONS
 from kbuilder.store.schema.events import EVENT, FORMER_EVENT
 from kbuilder.store.schema.history import BUILD
+from kbuilder.store.schema.table import TEXT, Table
 
 _SUGGESTIONS = 5
 
@@ -35,6 +38,20 @@ def folded(text: pl.Expr) -> pl.Expr:
     return text.str.normalize("NFKD").str.replace_all(r"\p{Mn}", "").str.to_lowercase()
 
 
+def containing(
+    store: Store, table: Table, columns: Sequence[str], text: str, where: Where | None = None
+) -> pl.DataFrame:
+    """`id` and `columns` of the nodes with `text` in one of them, ignoring case and accents."""
+    text = pl.select(folded(pl.lit(text))).item()
+    rows = store.read(table, ["id", *columns], store.narrowed(table, columns, text, where or {}))
+
+    def has_text(column: str) -> pl.Expr:
+        lines = pl.col(column) if table.columns[column] == TEXT else pl.col(column).list.join("\n")
+        return folded(lines).str.contains(text, literal=True)
+
+    return rows.filter(pl.any_horizontal(map(has_text, columns)))
+
+
 def find_event(store: Store, event_id: str) -> dict[str, Any]:
     """The event that has this id, or that took over from the one that had it."""
     former = store.read(FORMER_EVENT, where={"id": [event_id]})["successor"].to_list()
@@ -57,15 +74,15 @@ def find_entity(store: Store, name_or_id: str) -> dict[str, Any]:
     found = store.read(ENTITY, where={"id": [name_or_id]})
     if found.height:
         return found.row(0, named=True)
-    entities = store.read(ENTITY)
-    typed = folded(pl.lit(name_or_id.strip()))
-    spellings = entities.select("id", spelling=pl.concat_list("name", "variants"))
-    ids = spellings.explode("spelling").filter(folded(pl.col("spelling")) == typed)["id"]
-    found = entities.filter(pl.col("id").is_in(ids.implode()))
+    typed = name_or_id.strip()
+    similar = containing(store, ENTITY, ("name", "variants"), typed)
+    spellings = similar.select("id", spelling=pl.concat_list("name", "variants"))
+    same = spellings.explode("spelling").filter(folded(pl.col("spelling")) == folded(pl.lit(typed)))
+    found = store.read(ENTITY, where={"id": set(same["id"])})
     if found.is_empty():
         require_articles(store)
-        containing = entities.filter(folded(pl.col("name")).str.contains(typed, literal=True))
-        near = containing["name"].to_list() or get_close_matches(name_or_id, entities["name"])
+        names = similar["name"].to_list()
+        near = names or get_close_matches(typed, store.read(ENTITY, ["name"])["name"])
         hint = f" Did you mean {', '.join(near[:_SUGGESTIONS])}?" if near else ""
         raise NotFoundError(f"No entity is called {name_or_id}.{hint}")
     if found.height > 1:

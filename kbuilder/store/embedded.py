@@ -60,6 +60,18 @@ class EmbeddedStore(Store):
         batches = self._selected(table, [column], where, order)
         return [value for batch in batches for value in batch[column].drop_nulls()]
 
+    def narrowed(self, table: Table, columns: Sequence[str], text: str, where: Where) -> Where:
+        tests = dict(starmap(_test, where.items()))
+        conditions = " AND ".join([*tests, f"({' OR '.join(map(_may_contain, columns))})"])
+        with self._explained():
+            if (db := self._open()) is None:
+                return where
+            rows = db.execute(
+                f'SELECT id FROM "{table.name}" WHERE {conditions}',
+                [*tests.values(), *[text] * len(columns)],
+            )
+            return {"id": [id_ for (id_,) in rows]}
+
     def count(self, table: Table) -> int:
         with self._explained():
             db = self._open()
@@ -205,6 +217,12 @@ def _test(column: str, allowed: Collection[Any] | AtLeast | AtMost) -> tuple[str
         bound = str(allowed.value) if isinstance(allowed.value, date) else allowed.value
         return f'"{column}" {">=" if isinstance(allowed, AtLeast) else "<="} ?', bound
     return f'"{column}" IN (SELECT value FROM json_each(?))', json.dumps(list(allowed), default=str)
+
+
+def _may_contain(column: str) -> str:
+    """SQL with one parameter. A backslash may be an escape in a list's JSON, and hide a match."""
+    is_not_ascii = f'length("{column}") < length(CAST("{column}" AS BLOB))'
+    return f"""instr(lower("{column}"), ?) OR {is_not_ascii} OR instr("{column}", '\\')"""
 
 
 def _declare(db: sqlite3.Connection, table: Table) -> None:

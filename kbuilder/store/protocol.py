@@ -62,6 +62,14 @@ class Store(Protocol):
         values = self.read(table, [column], where)[column].drop_nulls()
         return values.sort(descending=highest).head(count).to_list()
 
+    def narrowed(self, table: Table, columns: Sequence[str], text: str, where: Where) -> Where:
+        """A filter like `where`, which may also leave out nodes that lack `text` in these columns.
+
+        `text` is in lower case and has no accents. No back end can strip accents, so a node with
+        anything but ASCII there always passes, and the caller has to check what it reads.
+        """
+        return where
+
     def count(self, table: Table) -> int: ...
 
     def revision(self) -> str:

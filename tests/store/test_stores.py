@@ -1,15 +1,18 @@
 """One suite for both back ends."""
 
+import gc
 import sqlite3
 import subprocess
 import sys
-from contextlib import closing
+import tracemalloc
+from contextlib import ExitStack, closing
 from datetime import date
 
 import pytest
 from polars.testing import assert_frame_equal
 
 from kbuilder.errors import KBuilderError
+from kbuilder.pipeline.lookup import containing
 from kbuilder.store import open_store
 from kbuilder.store.changes import Changes
 from kbuilder.store.protocol import AtLeast, AtMost, StoreBusyError, StoreChangedError
@@ -77,6 +80,54 @@ def test_rows_come_back_whole_and_in_key_order(filled):
 )
 def test_filters(filled, table, where, expected):
     assert filled.read(table, table.key[:1], where).to_series().to_list() == expected
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("SAO p", ["accent", "plain"]),
+        ("ão", ["accent", "plain"]),
+        ("office", ["ligature"]),
+        ('"the', ["quoted"]),
+        ("%", []),
+        ("москва", ["cyrillic"]),
+    ],
+)
+def test_search_ignores_case_and_accents(store, text, expected):
+    rows = [
+        {"id": "accent", "name": "São Paulo", "variants": []},
+        {"id": "bare"},
+        {"id": "cyrillic", "name": "Moscow", "variants": ["Москва"]},
+        {"id": "ligature", "name": "Home Oﬃce"},
+        {"id": "other kind", "name": "Sao Paulo FC", "kind": "organisation"},
+        {"id": "plain", "name": "Sampa", "variants": ["SP", "Sao Paulo"]},
+        {"id": "quoted", "variants": ['Ann "The Axe" Lee']},
+    ]
+    commit(store, [(ENTITY, ENTITY.frame({"kind": "place"} | row for row in rows))])
+    found = containing(store, ENTITY, ("name", "variants"), text, {"kind": ["place"]})
+    assert found["id"].to_list() == expected
+
+
+def test_a_search_need_not_read_plain_names_without_the_text(store):
+    names = {"a": "Haiti", "b": "Chile", "c": "Perú"}
+    commit(store, [(ENTITY, ENTITY.frame({"id": k, "name": name} for k, name in names.items()))])
+    where = store.narrowed(ENTITY, ["name"], "hai", {})
+    assert store.read(ENTITY, ["id"], where)["id"].to_list() == ["a", "c"]
+
+
+def test_what_was_committed_does_not_stay_in_memory(store):
+    def commit_a_megabyte(key):
+        commit(store, [(ARTICLE, ARTICLE.frame([{"id": key, "text": "word " * 200_000}]))])
+
+    commit_a_megabyte("first")
+    with ExitStack() as restore:
+        gc.disable()  # the command line collects seldom
+        restore.callback(gc.enable)
+        tracemalloc.start()
+        restore.callback(tracemalloc.stop)
+        for number in range(8):
+            commit_a_megabyte(str(number))
+        assert tracemalloc.get_traced_memory()[0] < 3_000_000
 
 
 def test_extremes(store):

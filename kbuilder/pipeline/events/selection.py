@@ -6,7 +6,7 @@ from typing import Any, Literal
 
 import polars as pl
 
-from kbuilder.pipeline.lookup import find_entity, folded, require_build
+from kbuilder.pipeline.lookup import containing, find_entity, folded, require_build
 from kbuilder.store import Store
 from kbuilder.store.protocol import AtLeast, AtMost, Where
 from kbuilder.store.schema.entities import ENTITY
@@ -50,8 +50,7 @@ def select_events(
         from kbuilder.pipeline.types.stored import types_under  # late, as it loads scipy
 
         chosen.append(_events_led_by(store, types_under(store, wanted.type)))
-    if words := (wanted.text or "").split():
-        chosen.append(_events_with(store, words, where))
+    chosen += [_events_with(store, word, where) for word in (wanted.text or "").split()]
     if chosen:
         where["id"] = set.intersection(*chosen)
     elif first:
@@ -71,27 +70,20 @@ def best_first(types: pl.DataFrame) -> pl.DataFrame:
 
 
 def _cut_off(store: Store, where: Where, order: Order, count: int) -> Where:
-    """A bound that the first `count` events meet, and besides them only their equals."""
-    column, bound = ("start_date", AtMost) if order == "date" else ("popularity", AtLeast)
-    values = store.extremes(EVENT, column, count, where, highest=bound is AtLeast)
-    return {column: bound(values[-1])} if len(values) == count else {}
+    """A filter that the first `count` events meet, and besides them only their equals."""
+    if order == "date":
+        return {"start_date": set(store.extremes(EVENT, "start_date", count, where, highest=False))}
+    highest = store.extremes(EVENT, "popularity", count, where, highest=True)
+    return {"popularity": AtLeast(highest[-1]) if highest else []}
 
 
-def _events_with(store: Store, words: list[str], where: Where) -> set[str]:
-    events = store.read(EVENT, ["id", "name", "keywords"], where)
-    events = events.select("id", told=folded(pl.concat_list("name", "keywords").list.join(" ")))
-    entities = store.read(ENTITY, ["id", "name"]).with_columns(folded(pl.col("name")))
-    for word in map(folded, map(pl.lit, words)):
-        involving = pl.col("id").is_in(_events_involving(store, entities, word).implode())
-        events = events.filter(pl.col("told").str.contains(word, literal=True) | involving)
-    return set(events["id"])
-
-
-def _events_involving(store: Store, entities: pl.DataFrame, word: pl.Expr) -> pl.Series:
-    """Events with a main participant whose name has this whole word."""
-    named = entities.filter(pl.col("name").str.split(" ").list.contains(word))["id"].to_list()
+def _events_with(store: Store, word: str, where: Where) -> set[str]:
+    """Events with the word in their name or keywords, or whole in a main participant's name."""
+    is_whole = folded(pl.col("name")).str.split(" ").list.contains(folded(pl.lit(word)))
+    named = containing(store, ENTITY, ["name"], word).filter(is_whole)["id"].to_list()
     roles = store.read(PARTICIPATED_IN, where={"entity": named})
-    return roles.filter(pl.col("involvement") >= _MAIN_INVOLVEMENT)["event"]
+    involving = roles.filter(pl.col("involvement") >= _MAIN_INVOLVEMENT)["event"]
+    return {*containing(store, EVENT, ("name", "keywords"), word, where)["id"], *involving}
 
 
 def _events_led_by(store: Store, types: set[str]) -> set[str]:

@@ -74,6 +74,11 @@ class Neo4jStore(Store):
         cypher = statements.extremes(table, column, where, highest)
         return list(_plain(self._connection.value(cypher, where=_parameters(where), count=count)))
 
+    def narrowed(self, table: Table, columns: Sequence[str], text: str, where: Where) -> Where:
+        self._await_writes(table)
+        cypher = statements.ids(table, where, statements.may_contain(table, columns))
+        return {"id": self._connection.value(cypher, where=_parameters(where), text=text)}
+
     def count(self, table: Table) -> int:
         self._await_writes(table)
         return int(self._connection.value(statements.count(table)))

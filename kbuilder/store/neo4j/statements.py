@@ -9,7 +9,7 @@ from collections.abc import Iterator, Sequence
 from kbuilder.resources import CYPHER
 from kbuilder.store.protocol import AtLeast, AtMost, Where
 from kbuilder.store.schema import NODES
-from kbuilder.store.schema.table import Table
+from kbuilder.store.schema.table import TEXT, Table
 
 
 def schema() -> Iterator[str]:
@@ -22,11 +22,22 @@ def schema() -> Iterator[str]:
             )
 
 
-def ids(table: Table, where: Where) -> str:
-    """The ids of the nodes that meet `$where`."""
+def ids(table: Table, where: Where, costly: str | None = None) -> str:
+    """The ids of the nodes that meet `$where`, and then the `costly` condition."""
     label = table.name if set(where) & set(table.indexed) else "KBuilder"
     tests = " AND ".join(_tests(table, where)) or "n.id IS NOT NULL"
+    if costly:
+        tests += f" WITH n SKIP 0 WHERE {costly}"  # or the planner may test it first
     return f"MATCH (n:{label} {{kbuilder: '{table.name}'}}) WHERE {tests} RETURN collect(n.id)"
+
+
+def may_contain(table: Table, columns: Sequence[str]) -> str:
+    """The condition that a text in these columns has `$text` in it, or is not ASCII."""
+    texts = " + ".join(
+        f"[n.`{name}`]" if table.columns[name] == TEXT else f"coalesce(n.`{name}`, [])"
+        for name in columns
+    )
+    return rf"any(t IN {texts} WHERE toLower(t) CONTAINS $text OR NOT t =~ '\\p{{ASCII}}*')"
 
 
 def extremes(table: Table, column: str, where: Where, highest: bool) -> str:
