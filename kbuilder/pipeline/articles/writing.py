@@ -50,11 +50,11 @@ def write_articles(
 ) -> Outcome:
     """Store each row in the article at the same place, leaving out those that have none."""
     outcome, total = Outcome(), len(set(articles) - {None})
-    in_parallel = False
+    in_parallel, is_first = False, not store.count(ARTICLE)
     waiting: _Work | None = None
     with stage("Annotating and storing", total) as advance:
         for batch in _batches(rows, articles):
-            work = _compare(store, batch, outcome)
+            work = _compare(batch, {} if is_first else _stored_versions(store, batch), outcome)
             characters = sum(len(article.title) + len(article.text) for article in work.unread)
             in_parallel |= characters * total / work.size > _WORTH_WORKERS
             work.annotations = start_annotating(work.unread, in_parallel)
@@ -89,9 +89,12 @@ def _batches(
         yield batch
 
 
-def _compare(store: Store, batch: Batch, outcome: Outcome) -> _Work:
+def _stored_versions(store: Store, batch: Batch) -> dict[str | None, Version]:
     found = store.read(ARTICLE, where={"id": [article.id for article, _ in batch]})
-    stored = {version["id"]: version for version in found.iter_rows(named=True)}
+    return {version["id"]: version for version in found.iter_rows(named=True)}
+
+
+def _compare(batch: Batch, stored: dict[str | None, Version], outcome: Outcome) -> _Work:
     work = _Work(len(batch))
     for article, rows in batch:
         old = stored.get(article.id)

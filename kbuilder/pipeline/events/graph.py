@@ -1,6 +1,6 @@
 """Events as the store holds them: one frame for each table."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Self
@@ -37,12 +37,14 @@ class EventGraph:
     tables: dict[Table, pl.DataFrame]
 
     @classmethod
-    def read(cls, store: Store, events: Collection[str] | None = None) -> Self:
-        """The stories of these events, or all."""
+    def read(
+        cls, store: Store, events: Collection[str] | None = None, tables: Iterable[Table] = _OWNERS
+    ) -> Self:
+        """The stories of these events, or all. With fewer `tables`, it is only for looking at."""
         if events is None:
-            return cls({table: store.read(table) for table in _OWNERS})
+            return cls({table: store.read(table) for table in tables})
         ids = with_parts(store, with_wholes(store, events))
-        return cls({table: store.read(table, where={of: ids}) for table, of in _OWNERS.items()})
+        return cls({table: store.read(table, where={_OWNERS[table]: ids}) for table in tables})
 
     def __getitem__(self, table: Table) -> pl.DataFrame:
         return self.tables[table]

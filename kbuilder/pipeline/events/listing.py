@@ -31,6 +31,7 @@ from kbuilder.store.schema.types import EVENT_TYPE
 Event = dict[str, Any]
 
 _EVENTS_A_STORY = 100
+_OUTLINE = (EVENT, SUB_EVENT_OF, HAPPENED_BEFORE)
 _ARTICLE_COLUMNS = ("id", "title", "published", "published_at", "source", "url")
 
 
@@ -56,7 +57,7 @@ def top_stories(store: Store, stories: int, parts: int) -> list[Event]:
         top = events.join(nested, left_on="id", right_on="part", how="anti", maintain_order="left")
         found = describe(store, top.head(stories))
         for story in found:
-            graph = EventGraph.read(store, [story["id"]])
+            graph = EventGraph.read(store, [story["id"]], _OUTLINE)
             own = graph[SUB_EVENT_OF].filter(whole=story["id"])["part"]
             main = in_order(_visible(graph, own), "popularity").head(parts)
             links = set(reconnect(graph[HAPPENED_BEFORE], set(main["id"])).rows())
@@ -75,7 +76,7 @@ def event_details(store: Store, event_id: str) -> Event:
     """
     with store.reading():
         event_id = find_event(store, event_id)["id"]
-        graph = EventGraph.read(store, [event_id])
+        graph = EventGraph.read(store, [event_id], (*_OUTLINE, REPORTS))
         shown = {event_id, *graph[EVENT].filter(~pl.col("hidden"))["id"]}
         chain, nesting = reconnect(graph[HAPPENED_BEFORE], shown), graph[SUB_EVENT_OF]
         related = {

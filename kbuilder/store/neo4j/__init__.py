@@ -51,9 +51,11 @@ class Neo4jStore(Store):
         if anchor in filters:
             ids = _parameters(filters)[anchor]
             del filters[anchor]
+            if len(ids) > _IDS_A_QUERY and not table.ends and self._is_empty(table):
+                ids = []  # a first build asks for many that cannot be there
         elif table.ends:
-            is_empty = self._connection.value(statements.is_empty(table))
-            ids = [] if is_empty else self._connection.value(statements.ids(table.ends[anchor], {}))
+            starts = statements.ids(table.ends[anchor], {})
+            ids = [] if self._is_empty(table) else self._connection.value(starts)
         else:
             ids = self._connection.value(statements.ids(table, filters), where=_parameters(filters))
             filters = {}
@@ -142,6 +144,9 @@ class Neo4jStore(Store):
                 yield writer
             finally:
                 self._writer = None
+
+    def _is_empty(self, table: Table) -> bool:
+        return bool(self._connection.value(statements.is_empty(table)))
 
     def _await_writes(self, table: Table | None = None) -> None:
         if self._writer:

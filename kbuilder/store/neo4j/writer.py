@@ -59,8 +59,9 @@ class Writer:
     def locked(self) -> Iterator[None]:
         state = read_state(self._connection)
         if not state:
-            for statement in statements.schema():
-                self._connection.value(statement, write=True)
+            self._connection.transact(
+                lambda tx: [tx.run(cypher).consume() for cypher in statements.schema()], write=True
+            )
             self._connection.value("CALL db.awaitIndex('kbuilder_key')")
         with self._seen_alive():
             if self._is_alive(state.get("writer", "")) or not self._take(state.get("writer", "")):
