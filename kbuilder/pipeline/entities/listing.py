@@ -4,7 +4,7 @@ from typing import Any
 
 import polars as pl
 
-from kbuilder.pipeline.lookup import folded, require_articles
+from kbuilder.pipeline.lookup import containing, require_articles
 from kbuilder.store import Store
 from kbuilder.store.schema.entities import ENTITY, MENTIONS
 
@@ -19,12 +19,13 @@ def list_entities(
 ) -> list[dict[str, Any]]:
     """Those with `text` in a name, of this kind, and with `listed` only those from lists."""
     require_articles(store)
-    entities = store.read(ENTITY, where={"kind": [kind]} if kind else None)
+    wanted = {"kind": [kind]} if kind else None
+    if text:
+        named = containing(store, ENTITY, ("name", "variants"), text, wanted)
+        wanted = {"id": named["id"].to_list()}
+    entities = store.read(ENTITY, where=wanted)
     if listed:
         entities = entities.filter(pl.col("listed"))
-    if text:
-        names = pl.concat_list("name", "variants").list.join("\n")
-        entities = entities.filter(folded(names).str.contains(folded(pl.lit(text)), literal=True))
     where = {"entity": entities["id"].to_list()} if text or listed else None
     counts = store.read(MENTIONS, ["entity"], where).group_by(id="entity").len("articles")
     return (

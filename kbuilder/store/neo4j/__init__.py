@@ -13,7 +13,7 @@ from neo4j.time import Date, DateTime, Duration, Time
 from kbuilder.store.changes import Changes
 from kbuilder.store.neo4j import statements
 from kbuilder.store.neo4j.connection import Connection
-from kbuilder.store.neo4j.writer import Writer, read_state
+from kbuilder.store.neo4j.writer import Writer, is_empty, read_state
 from kbuilder.store.protocol import (
     SCAN_ROWS,
     AtLeast,
@@ -51,11 +51,11 @@ class Neo4jStore(Store):
         if anchor in filters:
             ids = _parameters(filters)[anchor]
             del filters[anchor]
-            if len(ids) > _IDS_A_QUERY and not table.ends and self._is_empty(table):
+            if len(ids) > _IDS_A_QUERY and not table.ends and is_empty(self._connection, table):
                 ids = []  # a first build asks for many that cannot be there
         elif table.ends:
             starts = statements.ids(table.ends[anchor], {})
-            ids = [] if self._is_empty(table) else self._connection.value(starts)
+            ids = [] if is_empty(self._connection, table) else self._connection.value(starts)
         else:
             ids = self._connection.value(statements.ids(table, filters), where=_parameters(filters))
             filters = {}
@@ -144,9 +144,6 @@ class Neo4jStore(Store):
                 yield writer
             finally:
                 self._writer = None
-
-    def _is_empty(self, table: Table) -> bool:
-        return bool(self._connection.value(statements.is_empty(table)))
 
     def _await_writes(self, table: Table | None = None) -> None:
         if self._writer:

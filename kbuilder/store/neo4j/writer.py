@@ -45,6 +45,10 @@ def read_state(connection: Connection) -> dict[str, Any]:
     return state
 
 
+def is_empty(connection: Connection, table: Table) -> bool:
+    return bool(connection.value(statements.is_empty(table)))
+
+
 class Writer:
     """Entering takes the write lock, and finishes or discards what a dead writer left."""
 
@@ -82,7 +86,7 @@ class Writer:
                 self.write(lambda tx: [batch.apply(tx) for batch in batches])
             return
         # A staged batch is applied exactly once, so rows for an empty table need no search.
-        empty = {t.name for t in changes.touching(TABLES) if self._is_empty(t)}
+        empty = {t.name for t in changes.touching(TABLES) if is_empty(self._connection, t)}
         for number, batch in enumerate(batches):
             if batch.action == "put" and batch.table in empty:
                 batch = batch._replace(action="create")
@@ -129,9 +133,6 @@ class Writer:
         result = self._connection.transact(fenced, write=True)
         gc.collect(0)  # the driver leaves what was sent in reference cycles: 0.6 GB, unchecked
         return result
-
-    def _is_empty(self, table: Table) -> bool:
-        return bool(self._connection.value(statements.is_empty(table)))
 
     def _run(self, cypher: str, **parameters: Any) -> None:
         self.write(lambda tx: tx.run(cypher, parameters).consume())
