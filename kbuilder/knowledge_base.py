@@ -11,8 +11,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self, TypeVar
 
 from kbuilder.pipeline import transfer
+from kbuilder.pipeline.migrations import open_migrated
 from kbuilder.settings import load_settings
-from kbuilder.store import open_store
 from kbuilder.store.protocol import StoreChangedError
 
 if TYPE_CHECKING:
@@ -38,7 +38,7 @@ class KnowledgeBase:
 
     def __init__(self, store: str | Path | None = None, **settings: Any) -> None:
         self.settings = load_settings(store=store and str(store), **settings)
-        self.store = open_store(self.settings.store)
+        self.store = open_migrated(self.settings.store)
 
     def ingest(self, sources: Sources, **options: Any) -> IngestReport:
         """Store the articles of files, folders, feed URLs or an iterable of dicts."""
@@ -197,7 +197,7 @@ class KnowledgeBase:
         return retract(self.store, article_ids, source)
 
     def copy_to(self, store: str | Path, *, overwrite: bool = False) -> None:
-        with closing(open_store(str(store))) as target:
+        with closing(open_migrated(str(store))) as target:
             transfer.copy(self.store, target, overwrite=overwrite)
 
     @contextmanager

@@ -4,7 +4,7 @@ import json
 import shutil
 import sqlite3
 import uuid
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from datetime import date
 from itertools import starmap
@@ -91,11 +91,22 @@ class EmbeddedStore(Store):
             db = self._open() or self._create()
             with db:
                 db.execute("BEGIN IMMEDIATE")
-                for table in changes.touching((*NODES, *RELATIONSHIPS)):
-                    _put(db, table, changes.rows_to_put(table))
-                for table in changes.touching((*RELATIONSHIPS, *NODES)):
-                    _delete(db, table, changes.keys_to_delete(table))
-                db.execute("UPDATE state SET revision = ?", [uuid.uuid4().hex])
+                _apply(db, changes)
+            shutil.rmtree(self.views, ignore_errors=True)
+
+    def format(self) -> int:
+        with self._explained():
+            db = self._open()
+            return int(db.execute("PRAGMA user_version").fetchone()[0]) if db else FORMAT_VERSION
+
+    def migrate(self, stage: Callable[[Changes], None]) -> None:
+        with self._explained():
+            db, changes = self._open() or self._create(), Changes()
+            with db:
+                db.execute("BEGIN IMMEDIATE")
+                _declare_all(db)
+                stage(changes)
+                _apply(db, changes)
             shutil.rmtree(self.views, ignore_errors=True)
 
     def query(
@@ -189,10 +200,8 @@ class EmbeddedStore(Store):
         db.execute("PRAGMA journal_mode = WAL")
         with db:
             db.execute("BEGIN IMMEDIATE")
-            for table in TABLES:
-                _declare(db, table)
+            _declare_all(db)
             db.execute("CREATE TABLE state AS SELECT '' AS revision")
-            db.execute(f"PRAGMA user_version = {FORMAT_VERSION}")
         self._connection = db
         return db
 
@@ -225,20 +234,42 @@ def _may_contain(column: str) -> str:
     return f"""instr(lower("{column}"), ?) OR {is_not_ascii} OR instr("{column}", '\\')"""
 
 
+def _declare_all(db: sqlite3.Connection) -> None:
+    for table in TABLES:
+        _declare(db, table)
+    db.execute(f"PRAGMA user_version = {FORMAT_VERSION}")
+
+
 def _declare(db: sqlite3.Connection, table: Table) -> None:
-    columns = [f'"{name}" {_SQL_TYPES.get(kind, "TEXT")}' for name, kind in table.columns.items()]
+    """Create what is missing of a table."""
+    columns = {n: f'"{n}" {_SQL_TYPES.get(kind, "TEXT")}' for n, kind in table.columns.items()}
     db.execute(
-        f'CREATE TABLE "{table.name}" ({", ".join(columns)}, PRIMARY KEY ({_names(table.key)}))'
+        f'CREATE TABLE IF NOT EXISTS "{table.name}" '
+        f"({', '.join(columns.values())}, PRIMARY KEY ({_names(table.key)}))"
         + (" WITHOUT ROWID" if table.ends else "")
     )
+    present = {name for _, name, *_ in db.execute(f'PRAGMA table_info("{table.name}")')}
+    for name in (name for name in columns if name not in present):
+        db.execute(f'ALTER TABLE "{table.name}" ADD COLUMN {columns[name]}')
     for name in (*list(table.ends)[1:], *table.indexed):
-        db.execute(f'CREATE INDEX "{table.name} by {name}" ON "{table.name}" ("{name}")')
+        db.execute(
+            f'CREATE INDEX IF NOT EXISTS "{table.name} by {name}" ON "{table.name}" ("{name}")'
+        )
+
+
+def _apply(db: sqlite3.Connection, changes: Changes) -> None:
+    for table in changes.touching((*NODES, *RELATIONSHIPS)):
+        _put(db, table, changes.rows_to_put(table))
+    for table in changes.touching((*RELATIONSHIPS, *NODES)):
+        _delete(db, table, changes.keys_to_delete(table))
+    db.execute("UPDATE state SET revision = ?", [uuid.uuid4().hex])
 
 
 def _put(db: sqlite3.Connection, table: Table, rows: pl.DataFrame) -> None:
     marks = ", ".join("?" * rows.width)
+    statement = f'REPLACE INTO "{table.name}" ({_names(rows.columns)}) VALUES ({marks})'
     for batch in rows.iter_slices(SCAN_ROWS):
-        db.executemany(f'REPLACE INTO "{table.name}" VALUES ({marks})', _encoded(batch))
+        db.executemany(statement, _encoded(batch))
 
 
 def _delete(db: sqlite3.Connection, table: Table, keys: pl.DataFrame) -> None:

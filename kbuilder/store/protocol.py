@@ -1,6 +1,6 @@
 """What a back end must do."""
 
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from datetime import date
@@ -77,6 +77,18 @@ class Store(Protocol):
 
     def commit(self, changes: Changes) -> None:
         """Apply all the changes or none. Call it inside `writing`."""
+
+    def format(self) -> int:
+        """The version of the format that it is in. An empty store has the current one."""
+        return FORMAT_VERSION
+
+    def migrate(self, stage: Callable[[Changes], None]) -> None:
+        """Raise the format, and apply the changes that `stage` makes, all or none.
+
+        `stage` reads the current tables, with nulls for what the old format lacks. Call it inside
+        `writing`.
+        """
+        raise NotImplementedError
 
     def query(
         self, cypher: str, parameters: Mapping[str, Any], *, write: bool = False

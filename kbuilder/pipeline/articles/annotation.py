@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from datetime import date
 from itertools import chain
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from kbuilder.annotate.dates.cues import read_dates
 from kbuilder.annotate.lead import read_lead
@@ -11,6 +11,9 @@ from kbuilder.annotate.names.spotting import spot_names
 from kbuilder.annotate.words import read_words
 from kbuilder.sources.language import detect_language
 from kbuilder.workers import distributed, in_processes, in_turn, pieces
+
+# Raise it with any change to what `annotate` returns. Builds then redo the stored annotations.
+RULES = 1
 
 _TASK_ARTICLES = 100
 
@@ -23,7 +26,7 @@ class Unread(NamedTuple):
     declared_language: str
 
 
-def annotate(batch: Sequence[Unread]) -> list[dict[str, str]]:
+def annotate(batch: Sequence[Unread]) -> list[dict[str, Any]]:
     """Each article's language and Annotation columns. It depends on nothing but its argument."""
     return [
         {
@@ -32,12 +35,13 @@ def annotate(batch: Sequence[Unread]) -> list[dict[str, str]]:
             "words": read_words(title, text),
             "names": spot_names(title, text, source),
             "dates": read_dates(title, text, published),
+            "rules": RULES,
         }
         for title, text, published, source, declared in batch
     ]
 
 
-def start_annotating(articles: Sequence[Unread], in_parallel: bool) -> Iterator[dict[str, str]]:
+def start_annotating(articles: Sequence[Unread], in_parallel: bool) -> Iterator[dict[str, Any]]:
     """Annotations in order. Workers begin at once."""
     local = in_processes if in_parallel else in_turn
     return chain.from_iterable(distributed(annotate, pieces(articles, _TASK_ARTICLES), local))

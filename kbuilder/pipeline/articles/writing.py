@@ -42,7 +42,7 @@ class _Work:
     pending: list[Version] = field(default_factory=list)
     reworded: list[Version] = field(default_factory=list)
     unread: list[Unread] = field(default_factory=list)
-    annotations: Iterable[dict[str, str]] = ()
+    annotations: Iterable[dict[str, Any]] = ()
 
 
 def write_articles(

@@ -1,7 +1,7 @@
 """The Neo4j store. The database is the whole record, and may hold other people's data too."""
 
 import time
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import Any
 
@@ -23,6 +23,7 @@ from kbuilder.store.protocol import (
     StoreChangedError,
     Where,
 )
+from kbuilder.store.schema import FORMAT_VERSION
 from kbuilder.store.schema.table import DATE, TEXT, Table, frame_of
 from kbuilder.workers import in_threads, pieces
 
@@ -93,6 +94,15 @@ class Neo4jStore(Store):
         if changes:
             with self._written() as writer:
                 writer.commit(changes)
+
+    def format(self) -> int:
+        return int(read_state(self._connection).get("format", FORMAT_VERSION))
+
+    def migrate(self, stage: Callable[[Changes], None]) -> None:
+        with self._written() as writer:
+            writer.declare()
+            stage(changes := Changes())
+            writer.commit(changes, is_migration=True)
 
     def query(
         self, cypher: str, parameters: Mapping[str, Any], *, write: bool = False

@@ -63,10 +63,7 @@ class Writer:
     def locked(self) -> Iterator[None]:
         state = read_state(self._connection)
         if not state:
-            self._connection.transact(
-                lambda tx: [tx.run(cypher).consume() for cypher in statements.schema()], write=True
-            )
-            self._connection.value("CALL db.awaitIndex('kbuilder_key')")
+            self.declare()
         with self._seen_alive():
             if self._is_alive(state.get("writer", "")) or not self._take(state.get("writer", "")):
                 raise StoreBusyError(self._connection.uri)
@@ -77,13 +74,26 @@ class Writer:
             finally:
                 self._background.shutdown(cancel_futures=True)
 
-    def commit(self, changes: Changes) -> None:
+    def declare(self) -> None:
+        """Create the constraint and the indexes that are missing."""
+        self._connection.transact(
+            lambda tx: [tx.run(cypher).consume() for cypher in statements.schema()], write=True
+        )
+        self._connection.value("CALL db.awaitIndex('kbuilder_key')")
+
+    def commit(self, changes: Changes, *, is_migration: bool = False) -> None:
+        def apply_all(tx: ManagedTransaction) -> None:
+            for batch in batches:
+                batch.apply(tx)
+            if is_migration:
+                tx.run(f"MATCH {_STATE} SET state.format = $to", to=FORMAT_VERSION).consume()
+
         self.finish()
         self._recover()
         batches = list(batches_of(changes, TRANSACTION_ROWS / 2))
         if sum(batch.weight for batch in batches) <= TRANSACTION_ROWS:
             with self.applying():
-                self.write(lambda tx: [batch.apply(tx) for batch in batches])
+                self.write(apply_all)
             return
         # A staged batch is applied exactly once, so rows for an empty table need no search.
         empty = {t.name for t in changes.touching(TABLES) if is_empty(self._connection, t)}
@@ -94,7 +104,7 @@ class Writer:
             batch.rows.write_ipc(packed, compression="zstd")
             content = {"action": batch.action, "table": batch.table, "rows": packed.getvalue()}
             self._run(f"MERGE {_STAGED} SET staged += $content", id=number, content=content)
-        self._flag(True)
+        self._flag(True, FORMAT_VERSION if is_migration else None)
         self._changing = changes.touching(TABLES)
         self._drain(apply=True)
 
@@ -137,10 +147,12 @@ class Writer:
     def _run(self, cypher: str, **parameters: Any) -> None:
         self.write(lambda tx: tx.run(cypher, parameters).consume())
 
-    def _flag(self, applying: bool) -> None:
+    def _flag(self, applying: bool, format: int | None = None) -> None:
         self._run(
-            f"MATCH {_STATE} SET state.applying = $applying, state.revision = randomUUID()",
+            f"MATCH {_STATE} SET state.applying = $applying, state.revision = randomUUID(), "
+            "state.format = coalesce($format, state.format)",
             applying=applying,
+            format=format,
         )
 
     def _drain(self, *, apply: bool) -> None:

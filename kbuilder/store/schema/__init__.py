@@ -3,7 +3,7 @@
 from kbuilder.store.schema import articles, entities, events, history, relations, types
 from kbuilder.store.schema.table import Table
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 
 _AREAS = (articles, entities, types, events, relations, history)
 NODES: tuple[Table, ...] = tuple(t for area in _AREAS for t in area.TABLES if not t.ends)

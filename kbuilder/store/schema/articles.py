@@ -15,8 +15,16 @@ ARTICLE = node(
     text=TEXT,
 )
 
-# Shares its article's id. Each of the last three is encoded by the annotate module of that name.
-ANNOTATION = node("Annotation", internal=True, lead=TEXT, words=TEXT, names=TEXT, dates=TEXT)
+# Shares its article's id. Words, names and dates are encoded by the annotate module of that name.
+ANNOTATION = node(
+    "Annotation",
+    internal=True,
+    lead=TEXT,
+    words=TEXT,
+    names=TEXT,
+    dates=TEXT,
+    rules=INTEGER,  # the version of the rules that made it; null before they had one
+)
 
 # Shares its article's id: the article is new or corrected since the last build.
 PENDING = node("Pending", internal=True)
