@@ -16,6 +16,7 @@ from kbuilder.workers import in_threads
 
 Integers = NDArray[np.int64]
 Reals = NDArray[np.float64]
+Flags = NDArray[np.bool_]
 Matrix = csr_array
 
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import tempfile
 from collections.abc import Callable, Iterator
-from contextlib import closing, contextmanager, suppress
+from contextlib import closing, contextmanager
 from dataclasses import replace
 from datetime import date
 from pathlib import Path
@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Any, Self, TypeVar
 from kbuilder.pipeline import transfer
 from kbuilder.pipeline.migrations import open_migrated
 from kbuilder.settings import load_settings
-from kbuilder.store.protocol import StoreChangedError
+from kbuilder.store.protocol import retried
 
 if TYPE_CHECKING:
     import networkx
@@ -29,8 +29,6 @@ if TYPE_CHECKING:
 
 T = TypeVar("T")
 Record = dict[str, Any]
-
-_READ_ATTEMPTS = 5
 
 
 class KnowledgeBase:
@@ -127,7 +125,7 @@ class KnowledgeBase:
         from kbuilder.pipeline.export import CONFIDENT_EVENTS, export
 
         chosen = options or CONFIDENT_EVENTS
-        return _retried(lambda: export(self.store, self.settings, format, output, chosen)).events
+        return retried(lambda: export(self.store, self.settings, format, output, chosen)).events
 
     def to_rdflib(self, options: ExportOptions | None = None) -> rdflib.Graph:
         from kbuilder.pipeline.export import CONFIDENT_EVENTS, to_rdflib
@@ -219,7 +217,7 @@ class KnowledgeBase:
             with self.store.reading():
                 return reader()
 
-        return _retried(attempt)
+        return retried(attempt)
 
     def close(self) -> None:
         self.store.close()
@@ -229,10 +227,3 @@ class KnowledgeBase:
 
     def __exit__(self, *exception: object) -> None:
         self.close()
-
-
-def _retried(attempt: Callable[[], T]) -> T:
-    for _ in range(_READ_ATTEMPTS - 1):
-        with suppress(StoreChangedError):
-            return attempt()
-    return attempt()

@@ -107,6 +107,8 @@ def _print_build(kb: KnowledgeBase, report: BuildReport, dry_run: bool, as_json:
     from kbuilder.pipeline.events.listing import top_stories
 
     differences = report.differences.to_dicts()
+    if report.annotated_again:
+        warn(f"Annotated {report.annotated_again:,} articles again, by the current rules.")
     if as_json:
         print_json({"full": report.full, "articles": report.articles, "changes": differences})
     elif dry_run:

@@ -39,7 +39,7 @@ def check(store: StoreOption = None, as_json: JsonOption = False) -> None:
     elif violations:
         for violation in violations:
             say(f"{violation.rule} ({len(violation.ids):,}): {some_of(violation.ids, _IDS_SHOWN)}")
-        say("`kbuilder build --full` derives everything again from the articles.")
+        say("`kbuilder build --full` derives the events again, and redoes stale annotations.")
     else:
         say(f"All invariants hold: {state['articles']:,} articles, {state['events']:,} events.")
     raise typer.Exit(bool(violations))

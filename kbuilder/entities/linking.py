@@ -20,6 +20,7 @@ from kbuilder.annotate.names.spotting import (
     encode_names,
 )
 from kbuilder.annotate.names.words import GENERIC
+from kbuilder.annotate.tagger.model import Context
 from kbuilder.entities.census import take_census
 from kbuilder.entities.entity import PERSON, Entity, Lexicon
 from kbuilder.entities.gazetteer import gazetteer
@@ -52,7 +53,7 @@ def link_names(
 ) -> Links:
     """Link a frame[id, names] of articles. `look_up` gives meanings that are already settled."""
     articles = _with_guesses(names["names"], common)
-    settled = look_up(_keys_in(articles) | overrides.keys()) if look_up else {}
+    settled = look_up(keys_in(articles) | overrides.keys()) if look_up else {}
     census = take_census(articles, overrides.keys() | settled.keys(), corpus_size)
     lexicon = make_lexicon(census, settled, common, tag)
     del articles, census
@@ -78,6 +79,12 @@ def link_names(
             batches.append(_frame(rows))
             rows = []
     return Links(lexicon, entities, variants, pl.concat([*batches, _frame(rows)]))
+
+
+def contexts_in(articles: pl.Series, common: Collection[str]) -> set[Context]:
+    """All that linking may show the tagger of these articles' encoded names."""
+    spots = (spot for names in _with_guesses(articles, common) for spot in decode_names(names))
+    return {Context(spot.before, spot.name, spot.after) for spot in spots}
 
 
 def without_lone_words(encoded: str) -> str:
@@ -133,7 +140,7 @@ def _guessed(encoded: str, common: Collection[str]) -> str:
     return encode_names([*by_key.values(), headline])
 
 
-def _keys_in(articles: pl.Series) -> set[str]:
+def keys_in(articles: pl.Series) -> set[str]:
     keys = set()
     for spot in (spot for encoded in articles for spot in decode_names(encoded)):
         if spot.flags == CAPITALS:

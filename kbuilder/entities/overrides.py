@@ -23,7 +23,7 @@ class Overrides:
 
     def __init__(self, entries: Sequence[Entry] = (), edits: Iterable[Edit] = ()) -> None:
         self._entries = entries
-        self._edits = [edit for edit in edits if edit[0] in ACTIONS]
+        self._edits = list(edits)
         self._successors: dict[str, Entity | None] = {}
         self._pinned: dict[str, Entity | None] = {}
         self._splits: dict[str, list[tuple[Entity, Entity]]] = defaultdict(list)  # by article

@@ -1,171 +1,167 @@
 """Users' edits to events, replayed on each build's hierarchy.
 
-Ids can end, so an edit names an event by the articles that it had when the edit was made.
+Ids can end, so an edit names an event by the articles that it had when the edit was made. Merges
+and splits come first, and hiding after them, so that no regrouping shows a hidden report or hides
+one that was public.
 """
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from datetime import date
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from kbuilder.corpus import Corpus, Integers
-from kbuilder.events.grouping import ALONE
-from kbuilder.events.hierarchy import NO_PARENT, Hierarchy
+from kbuilder.corpus import Corpus, Flags, Integers, Reals
+from kbuilder.events.hierarchy import Hierarchy
+from kbuilder.events.restructuring import merge, set_apart, split
 
-Edit = tuple[str, Mapping[str, Any]]  # an action and its arguments
+MERGE, SPLIT, RENAME, RETYPE, HIDE = ACTIONS = (
+    "merge-events",
+    "split-event",
+    "rename-event",
+    "retype-event",
+    "hide-event",
+)
 
-_VOUCHED_FOR = 1.0
+
+class Edit(NamedTuple):
+    number: int
+    action: str
+    arguments: dict[str, Any]
 
 
 @dataclass
 class Overrides:
     """What users have said about events, by number."""
 
+    hidden: Flags
     names: dict[int, str] = field(default_factory=dict)
     types: dict[int, str] = field(default_factory=dict)
-    hidden: set[int] = field(default_factory=set)
+    # By a hiding edit's number: the articles that have joined its event, and are hidden with it
+    joined: dict[int, list[str]] = field(default_factory=dict)
 
 
 def replay(
-    edits: Sequence[Edit], corpus: Corpus, hierarchy: Hierarchy
+    edits: Sequence[Edit], corpus: Corpus, hierarchy: Hierarchy, arrivals: Mapping[str, int]
 ) -> tuple[Hierarchy, Overrides]:
-    """Apply the edits whose articles are in this corpus, oldest first."""
-    row_of = {article: row for row, article in enumerate(corpus.articles["id"])}
+    """Apply the edits whose articles are in this corpus, oldest first.
 
-    def rows(ids: Iterable[str]) -> Integers:
-        return np.array(sorted(row_of[key] for key in ids if key in row_of), np.int64)
-
-    def find(event: Mapping[str, Any]) -> int | None:
-        known = corpus.days <= (date.fromisoformat(event["as_of"]) - date(1970, 1, 1)).days
-        return _best_match(hierarchy, rows(event["articles"]), event["whole"], known)
-
-    for action, arguments in edits:
-        if action == "merge-events":
-            # A super-event is found again; a plain event is exactly its reports.
-            wholes = [find(event) for event in arguments["events"] if event["whole"]]
-            plain = (event["articles"] for event in arguments["events"] if not event["whole"])
-            reports = rows(article for articles in plain for article in articles)
-            hierarchy = _merge(hierarchy, [event for event in wholes if event is not None], reports)
-        elif action == "split-event":
-            staying = rows(arguments["groups"][0])
-            for leaving in map(rows, arguments["groups"][1:]):
-                hierarchy = _split(hierarchy, staying, leaving)
-                staying = np.concatenate([staying, leaving])
-
-    overrides = Overrides()
-    for action, arguments in edits:
-        if "event" not in arguments or (event := find(arguments["event"])) is None:
+    `arrivals` says how many edits had been made when an article was first built, if any had.
+    """
+    state = _Replay(corpus, hierarchy, arrivals)
+    for edit in edits:
+        if edit.action == MERGE:
+            state.merge(edit)
+        elif edit.action == SPLIT:
+            state.split(edit)
+    overrides = state.hide([edit for edit in edits if edit.action == HIDE])
+    for edit in edits:
+        if edit.action not in (RENAME, RETYPE):
             continue
-        if action == "rename-event":
-            overrides.names[event] = arguments["name"]
-        elif action == "retype-event":
-            overrides.types[event] = arguments["type"]
-        elif action == "hide-event":
-            overrides.hidden.add(event)
-    return hierarchy, overrides
+        if (event := state.find(edit, edit.arguments["event"])) is None:
+            continue
+        if edit.action == RENAME:
+            overrides.names[event] = edit.arguments["name"]
+        else:
+            overrides.types[event] = edit.arguments["type"]
+    return state.hierarchy, overrides
+
+
+def described_events(arguments: Mapping[str, Any]) -> list[dict[str, Any]]:
+    """The events in an edit's arguments, each with its `articles` and whether it is a `whole`."""
+    return [arguments["event"]] if "event" in arguments else arguments.get("events", [])
 
 
 def article_lists(arguments: Mapping[str, Any]) -> list[list[str]]:
     """The lists of article ids in an edit's arguments."""
-    events = [arguments["event"]] if "event" in arguments else arguments.get("events", [])
-    return [*(event["articles"] for event in events), *arguments.get("groups", [])]
+    described = (event["articles"] for event in described_events(arguments))
+    return [*described, *arguments.get("groups", []), arguments.get("reports", [])]
 
 
-def _best_match(
-    hierarchy: Hierarchy, articles: Integers, whole: bool, known: np.ndarray
-) -> int | None:
-    """The event most like these articles, among the articles that were `known` at the time."""
-    if not len(articles):
-        return None
-    chosen = np.zeros(len(known))
-    chosen[articles] = 1
-    shared = hierarchy.members @ chosen
-    jaccard = shared / (hierarchy.members @ np.maximum(known, chosen) + len(articles) - shared)
-    is_whole = np.isin(np.arange(len(hierarchy)), hierarchy.parent)
-    best = int(np.lexsort((is_whole != whole, -jaccard))[0])
-    return best if jaccard[best] > 1 / 3 else None
+class _Replay:
+    def __init__(self, corpus: Corpus, hierarchy: Hierarchy, arrivals: Mapping[str, int]) -> None:
+        self.hierarchy, self._days = hierarchy, corpus.days
+        self._ids: list[str] = corpus.articles["id"].to_list()
+        self._row_of = {article: row for row, article in enumerate(self._ids)}
+        self._arrivals = np.array([arrivals.get(article, 0) for article in self._ids])
 
+    def find(self, edit: Edit, event: Mapping[str, Any]) -> int | None:
+        """The event of the same level that is most like the one described."""
+        jaccard, _ = self._overlaps(edit, event)
+        jaccard[self.hierarchy.is_whole != event["whole"]] = 0
+        best = int(np.argmax(jaccard))
+        return best if jaccard[best] > 1 / 3 else None
 
-def _merge(hierarchy: Hierarchy, wholes: list[int], reports: Integers) -> Hierarchy:
-    """One new event has the parts of `wholes`, and every report of the events of `reports`."""
-    events = np.union1d(np.array(wholes, np.int64), hierarchy.event_of[reports])
-    if len(events) < 2:
-        return hierarchy
-    merged = len(hierarchy)
-    renumber = np.append(np.arange(merged + 1), NO_PARENT)  # so that NO_PARENT maps to itself
-    renumber[events] = merged
-    parent = renumber[hierarchy.parent]
-    sizes = np.diff(hierarchy.members.indptr)
-    largest = max(events, key=lambda event: sizes[event])
-    # It stays in the story of its largest member, or else joins that of another.
-    above = [] if wholes else hierarchy.parent[events].tolist()
-    stories = [hierarchy.parent[largest], *above]
-    story = next((s for s in stories if s != NO_PARENT and s not in events), NO_PARENT)
-    # A lone report is all of its own event, but must not give its name to a larger one.
-    share = np.ones(merged)
-    share[events] = sizes[events] / sizes[largest]
-    return _tidied(
-        replace(
-            hierarchy,
-            centrality=hierarchy.centrality * share[hierarchy.event_of],
-            event_of=renumber[hierarchy.event_of],
-            parent=np.append(parent, story),
-            bits=np.append(hierarchy.bits, hierarchy.bits[events].sum()),
-            confidence=np.append(hierarchy.confidence, _VOUCHED_FOR),
-        )
-    )
+    def merge(self, edit: Edit) -> None:
+        # A super-event is found again; a plain event is exactly its reports.
+        events = edit.arguments["events"]
+        found = (self.find(edit, event) for event in events if event["whole"])
+        plain = (event["articles"] for event in events if not event["whole"])
+        reports = self._rows(article for articles in plain for article in articles)
+        self.hierarchy = merge(self.hierarchy, [one for one in found if one is not None], reports)
 
+    def split(self, edit: Edit) -> None:
+        staying, *others = map(self._rows, edit.arguments["groups"])
+        for leaving in others:
+            self.hierarchy = split(self.hierarchy, staying, leaving)
+            staying = np.concatenate([staying, leaving])
 
-def _split(hierarchy: Hierarchy, staying: Integers, leaving: Integers) -> Hierarchy:
-    """Leave the two sets of articles with no event, and no super-event, in common."""
-    event_of, first_new = hierarchy.event_of.copy(), len(hierarchy)
-    mixed = leaving[np.isin(event_of[leaving], event_of[staying])]
-    event_of[mixed] = first_new
-    parent = np.append(hierarchy.parent, [NO_PARENT, NO_PARENT])
-    roots = hierarchy.roots[hierarchy.event_of]
-    tied = np.unique(event_of[leaving[np.isin(roots[leaving], roots[staying])]])
-    parent[tied] = first_new + 1
-    return _tidied(
-        replace(
-            hierarchy,
-            event_of=event_of,
-            original=np.where(
-                event_of[hierarchy.original] == event_of,
-                hierarchy.original,
-                np.arange(len(event_of)),
-            ),
-            parent=parent,
-            bits=np.append(hierarchy.bits, [0, 0]),
-            confidence=np.append(hierarchy.confidence, [_VOUCHED_FOR, _VOUCHED_FOR]),
-        )
-    )
+    def hide(self, edits: Sequence[Edit]) -> Overrides:
+        is_hidden = np.zeros(len(self._ids), bool)  # by article
+        for edit in edits:
+            is_hidden[self._rows(edit.arguments["reports"])] = True
+        joined = {}
+        for edit in edits:
+            if len(rows := self._isolate(edit, is_hidden)):
+                joined[edit.number] = [self._ids[row] for row in rows]
+        hidden = self.hierarchy.members @ ~is_hidden == 0
+        for edit in edits:
+            hidden |= self._stories_of(edit)
+        return Overrides(hidden, joined=joined)
 
+    def _isolate(self, edit: Edit, is_hidden: Flags) -> Integers:
+        """Leave the edit's reports in events with no public one. Returns those that join them.
 
-def _tidied(hierarchy: Hierarchy) -> Hierarchy:
-    """Without empty events, and without super-events of fewer than two parts."""
-    event_of, parent = hierarchy.event_of.copy(), hierarchy.parent.copy()
-    kept = np.ones(len(parent), bool)
-    while True:
-        parts = np.bincount(parent[kept & (parent != NO_PARENT)], minlength=len(parent))
-        reports = np.bincount(event_of, minlength=len(parent))
-        if (empty := kept & (parts == 0) & (reports == 0)).any():
-            kept[empty] = False
-        elif len(thin := np.flatnonzero(kept & (parts == 1))):
-            [part] = np.flatnonzero(kept & (parent == thin[0]))
-            event_of[event_of == thin[0]] = part
-            parent[part] = parent[thin[0]]
-            kept[thin[0]] = False
-        else:
-            break
-    lone = (parts == 0) & (reports == 1)
-    confidence = np.where(lone, np.minimum(hierarchy.confidence, ALONE), hierarchy.confidence)
-    renumber = np.append(np.cumsum(kept) - 1, NO_PARENT)
-    return replace(
-        hierarchy,
-        event_of=renumber[event_of],
-        parent=renumber[parent[kept]],
-        bits=hierarchy.bits[kept],
-        confidence=confidence[kept],
-    )
+        A report that has arrived since the edit goes with the greater part of its event.
+        """
+        reports, joined = self._rows(edit.arguments["reports"]), [np.array([], np.int64)]
+        _, firsts = np.unique(self.hierarchy.event_of[reports], return_index=True)
+        for report in reports[firsts]:
+            event = self.hierarchy.event_of[report]
+            own = np.flatnonzero(self.hierarchy.event_of == event)
+            others = own[~is_hidden[own]]
+            is_new = self._arrivals[others] >= edit.number
+            if len(own) - len(others) >= np.count_nonzero(~is_new):
+                joined.append(others[is_new])
+                is_hidden[others[is_new]] = True
+            in_public_story = self.hierarchy.is_whole[event] and not self._stories_of(edit)[event]
+            if in_public_story or not is_hidden[own].all():
+                self.hierarchy = set_apart(self.hierarchy, own[is_hidden[own]])
+        return np.concatenate(joined)
+
+    def _stories_of(self, edit: Edit) -> Flags:
+        """By event: whether it is the super-event that the edit hid, or has split from it."""
+        story, found = edit.arguments["event"], np.zeros(len(self.hierarchy), bool)
+        if story["whole"]:
+            jaccard, share = self._overlaps(edit, story)
+            stories = np.flatnonzero(self.hierarchy.is_whole & (share >= 0.5))
+            stories = stories[np.argsort(-jaccard[stories], kind="stable")]
+            # Of stories inside one another, only the best match is on the same level.
+            found[stories[np.unique(self.hierarchy.roots[stories], return_index=True)[1]]] = True
+        return found
+
+    def _overlaps(self, edit: Edit, event: Mapping[str, Any]) -> tuple[Reals, Reals]:
+        """By event: its Jaccard index with the described one, and how much of it was in that one.
+
+        Both leave out the articles that came later.
+        """
+        chosen = np.zeros(len(self._ids))
+        chosen[self._rows(event["articles"])] = 1
+        last_day = (date.fromisoformat(event["as_of"]) - date(1970, 1, 1)).days
+        known = (self._days <= last_day) & (self._arrivals < edit.number)
+        shared, sizes = (self.hierarchy.members @ v for v in (chosen, np.maximum(known, chosen)))
+        return shared / np.maximum(sizes + chosen.sum() - shared, 1), shared / np.maximum(sizes, 1)
+
+    def _rows(self, ids: Iterable[str]) -> Integers:
+        return np.array(sorted(self._row_of[key] for key in ids if key in self._row_of), np.int64)

@@ -1,12 +1,12 @@
 """What coarsening yields: the event that each article reports, and the parts of each event."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 from scipy.sparse import csr_array
 
-from kbuilder.corpus import Integers, Matrix, Reals
+from kbuilder.corpus import Flags, Integers, Matrix, Reals
 
 NO_PARENT = -1
 
@@ -45,6 +45,17 @@ class Hierarchy:
         while (nested := self.parent[roots] != NO_PARENT).any():
             roots[nested] = self.parent[roots[nested]]
         return roots
+
+    @cached_property
+    def is_whole(self) -> Flags:
+        """By event: whether it has parts."""
+        return np.isin(np.arange(len(self)), self.parent)
+
+    def as_shown(self, hidden: Flags) -> "Hierarchy":
+        """With the events that have only hidden reports taken out of stories that have others."""
+        is_public = self.members @ ~hidden[self.event_of] > 0
+        is_cut = ~is_public & is_public[self.parent]
+        return replace(self, parent=np.where(is_cut, NO_PARENT, self.parent))
 
     def articles_of(self, event: int) -> Integers:
         """The reports of an event and of its parts, earliest first."""

@@ -1,14 +1,15 @@
 """Which event of the last build each new event is, so that ids outlast builds.
 
 Events are compared as sets of articles, those of their parts included. The most alike pairs, by
-Jaccard index, are matched first. An old event that is left over has been absorbed by the new one
-most like it, which is its successor.
+Jaccard index, are matched first. An old event that is left over has a successor: the new event of
+its level that took most of its reports, or else the one most like it.
 """
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from hashlib import sha256
 from itertools import count
+from typing import Any
 
 import polars as pl
 
@@ -37,12 +38,10 @@ def trace_lineage(
         if before not in continued and after not in inherited:
             inherited[after] = before
             continued.add(before)
-    used = set(taken)
+    used = {*taken, *continued}
     ids = [inherited.get(event) or _fresh_id(seed, used) for event, seed in enumerate(seeds)]
     successors: dict[str, str | None] = dict.fromkeys(sorted(set(old["event"]) - continued))
-    for before, after in pairs.unique("old", keep="first")["old", "new"].iter_rows():
-        if before in successors:
-            successors[before] = ids[after]
+    successors |= {old: ids[heir] for old, heir in _heirs(pairs).items() if old in successors}
     parted = pairs.filter("same_level", pl.col("shared") * 2 > pl.col("size_new"))
     origins = {
         ids[after]: before
@@ -50,6 +49,18 @@ def trace_lineage(
         if after not in inherited
     }
     return Lineage(ids, successors, origins)
+
+
+def successors_in(old: pl.DataFrame, new: pl.DataFrame) -> dict[str, str | None]:
+    """The successor of each id that ends, where the events of both frames are ids."""
+    heirs = _heirs(_overlaps(old, new))
+    return {event: heirs.get(event) for event in set(old["event"]) - set(new["event"])}
+
+
+def _heirs(pairs: pl.DataFrame) -> dict[str, Any]:
+    absorbed = pl.col("same_level") & (pl.col("shared") * 2 > pl.col("size_old"))
+    best = pairs.sort(absorbed, descending=True, maintain_order=True).unique("old", keep="first")
+    return dict(best["old", "new"].iter_rows())
 
 
 def _overlaps(old: pl.DataFrame, new: pl.DataFrame) -> pl.DataFrame:

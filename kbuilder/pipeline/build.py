@@ -1,29 +1,38 @@
 """A build: read the articles, discover events, and write the difference back in one commit."""
 
-import json
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from importlib.metadata import version
 
 import polars as pl
 
+from kbuilder.events.edits import Edit
 from kbuilder.events.identity import Lineage, trace_lineage
 from kbuilder.pipeline.articles.loading import load_corpus
-from kbuilder.pipeline.edits import edits_in_force, now
+from kbuilder.pipeline.articles.upkeep import annotate_again, has_stale_annotations
+from kbuilder.pipeline.edits import edits_in_force, stage_arguments, stage_arrivals
 from kbuilder.pipeline.entities.linking import link_new_articles, relink
-from kbuilder.pipeline.events.differences import compare, stage_differences
+from kbuilder.pipeline.events.differences import compare, shown, stage_differences, unnamed
 from kbuilder.pipeline.events.discovery import Discovery, discover
 from kbuilder.pipeline.events.graph import EventGraph
+from kbuilder.pipeline.events.reversal import stage_forgetting_reversals
 from kbuilder.pipeline.events.scope import Update, affected, read_scope, stored_hierarchy
 from kbuilder.pipeline.lookup import require_articles
 from kbuilder.pipeline.relations.stored import stage_relations, windows_changed
-from kbuilder.pipeline.staleness import full_build_done, full_build_reason, past_builds
+from kbuilder.pipeline.staleness import (
+    full_build_done,
+    full_build_reason,
+    models_of,
+    past_builds,
+    record_build,
+)
 from kbuilder.pipeline.types.stored import stage_taxonomy
 from kbuilder.progress import stage
 from kbuilder.settings import Settings, load_settings
 from kbuilder.store import Store
 from kbuilder.store.changes import Changes
 from kbuilder.store.schema.articles import ARTICLE, PENDING
-from kbuilder.store.schema.events import EVENT, HAS_TYPE
+from kbuilder.store.schema.entities import MENTIONS
+from kbuilder.store.schema.events import EVENT, HAS_TYPE, REPORTS
 from kbuilder.store.schema.history import BUILD, CHANGE
 from kbuilder.workers import using_scheduler
 
@@ -36,6 +45,7 @@ class BuildReport:
     full: bool
     articles: int  # how many were new, corrected or retracted; in a full build, all
     differences: pl.DataFrame  # id, change, name, reports_before, reports, other
+    annotated_again: int = 0  # articles whose annotations were missing, or made by other rules
 
 
 def build(
@@ -45,15 +55,19 @@ def build(
     require_articles(store)
     with store.writing(), using_scheduler(settings.scheduler):
         changes, pending = Changes(), store.read(PENDING)
-        if full or _needs_full_build(store, settings, pending.height):
-            report = _stage_full_build(store, changes, settings)
+        if full or _needs_full_build(store, settings, pending["id"].to_list()):
+            redone = 0 if dry_run else annotate_again(store)
+            differences = _stage_full_build(store, changes, settings)
+            report = BuildReport(True, store.count(ARTICLE), differences, redone)
         elif pending.height:
             link_new_articles(store, settings)
-            report = stage_update(store, changes, settings, Update(set(pending["id"])))
+            differences = stage_update(store, changes, settings, Update(set(pending["id"])))
+            report = BuildReport(False, pending.height, differences)
         else:
             return BuildReport(False, 0, CHANGE.frame())
         if not dry_run:
             changes.delete(PENDING, pending)
+            stage_forgetting_reversals(store, changes)
             with stage("Storing events"):
                 store.commit(changes)
     return report
@@ -71,85 +85,108 @@ def last_settings(store: Store) -> Settings:
     return load_settings(**builds[0]["settings"] if builds else {})
 
 
-def stage_update(store: Store, changes: Changes, settings: Settings, update: Update) -> BuildReport:
-    """Stage the rebuilding of what some articles affect. At least one article must remain."""
+def stage_update(
+    store: Store, changes: Changes, settings: Settings, update: Update
+) -> pl.DataFrame:
+    """Stage the rebuilding of what some articles affect, and return the differences to show.
+
+    At least one article must remain.
+    """
     with stage("Reading the store"):
         corpus, old, period = read_scope(store, update)
     edits = edits_in_force(store) if update.edits is None else update.edits
     grouped = None if update.regroup else stored_hierarchy(old, corpus)
     found = discover(store, corpus, settings, edits, grouped)
     with stage("Comparing with the last build"):
-        lineage, new = _identified(store, old, found)
+        before = old.members if update.former is None else pl.concat([old.members, update.former])
+        lineage, new = _identified(store, before, found)
         replaced = affected(old, new, update.articles)
         stored = replaced | set(old[EVENT]["id"])
         ids = [event if event in stored else None for event in lineage.ids]
-        stage_relations(store, changes, corpus, found.relations, found.enrichment, ids, period)
-        old, new = old.only(replaced), new.only(replaced)
-        report = BuildReport(False, len(update.articles), compare(old, new, lineage))
-        _stage_events(store, changes, settings, old, new, report)
-    return report
+        old, new, among = old.only(replaced), new.only(replaced), None
+        if not update.regroup:
+            new = new.described_as_in(old, update.anew)
+            turned = old.hidden_articles ^ new.hidden_articles
+            among = set(store.read(MENTIONS, ["entity"], {"article": turned})["entity"])
+            ids = [event if event in replaced else None for event in ids] if not among else ids
+        stage_relations(
+            store, changes, corpus, found.relations, found.enrichment, ids, period, among
+        )
+        differences = compare(old, new, lineage)
+        differences = unnamed(differences) if update.retracting else differences
+        number = record_build(store, changes, settings, len(update.articles), is_full=False)
+        _stage_events(store, changes, old, new, differences, number)
+        _stage_hiding_newcomers(store, changes, edits, found.joined, new)
+    return shown(differences)
 
 
-def _needs_full_build(store: Store, settings: Settings, pending: int) -> bool:
+def _needs_full_build(store: Store, settings: Settings, pending: list[str]) -> bool:
     builds = past_builds(store)
     return (
         not builds
         or builds[0]["settings"] != settings.of_build()
-        or pending > _UPDATE_SHARE * store.count(ARTICLE)
+        or len(pending) > _UPDATE_SHARE * store.count(ARTICLE)
         or full_build_reason(store) is not None
+        or builds[0]["models"] != models_of(settings)
+        or has_stale_annotations(store, pending)
         or windows_changed(store, settings)
     )
 
 
-def _stage_full_build(store: Store, changes: Changes, settings: Settings) -> BuildReport:
+def _stage_full_build(store: Store, changes: Changes, settings: Settings) -> pl.DataFrame:
     linked = link_new_articles(store, settings) or relink(store, settings, changes)
     with stage("Reading the store"):
         corpus = load_corpus(store, linked=linked)
     del linked
-    found = discover(store, corpus, settings, edits_in_force(store))
+    edits = edits_in_force(store)
+    found = discover(store, corpus, settings, edits)
     with stage("Comparing with the last build"):
         old = EventGraph.read(store)
-        lineage, new = _identified(store, old, found)
+        lineage, new = _identified(store, old.members, found)
         stage_relations(
             store, changes, corpus, found.relations, found.enrichment, lineage.ids, None
         )
-        report = BuildReport(True, len(corpus), compare(old, new, lineage))
-        _stage_events(store, changes, settings, old, new, report)
+        differences = compare(old, new, lineage)
+        number = record_build(store, changes, settings, len(corpus), is_full=True)
+        _stage_events(store, changes, old, new, differences, number)
+        _stage_hiding_newcomers(store, changes, edits, found.joined, new)
     full_build_done(changes)
-    return report
+    return shown(differences)
 
 
-def _identified(store: Store, old: EventGraph, found: Discovery) -> tuple[Lineage, EventGraph]:
+def _identified(store: Store, before: pl.DataFrame, found: Discovery) -> tuple[Lineage, EventGraph]:
     taken = store.read(EVENT, ["id"])["id"]
-    lineage = trace_lineage(old.members, found.members, found.seeds, taken)
+    lineage = trace_lineage(before, found.members, found.seeds, taken)
     return lineage, found.as_graph(lineage.ids)
 
 
 def _stage_events(
     store: Store,
     changes: Changes,
-    settings: Settings,
     old: EventGraph,
     new: EventGraph,
-    report: BuildReport,
+    differences: pl.DataFrame,
+    build_id: str,
 ) -> None:
     stage_taxonomy(store, changes, set(new[HAS_TYPE]["type"]))
-    new.stage_over(old, changes, _record_build(store, changes, settings, report))
+    stage_differences(store, changes, differences)
+    stage_arrivals(store, changes, new[REPORTS].join(old[REPORTS], "article", "anti")["article"])
+    new.stage_over(old, changes, build_id)
 
 
-def _record_build(store: Store, changes: Changes, settings: Settings, report: BuildReport) -> str:
-    """Stage the build's own node and its differences, and return its id."""
-    number = store.count(BUILD) + 1
-    row = {
-        "id": str(number),
-        "number": number,
-        "finished_at": now(),
-        "full": report.full,
-        "articles": report.articles,
-        "version": version("kbuilder"),
-        "settings": json.dumps(settings.of_build(), sort_keys=True),
-        "models": [settings.tagger, "WordNet 3.0"],
-    }
-    changes.put(BUILD, BUILD.frame([row]))
-    stage_differences(store, changes, report.differences)
-    return str(number)
+def _stage_hiding_newcomers(
+    store: Store,
+    changes: Changes,
+    edits: Sequence[Edit],
+    joined: Mapping[int, list[str]],
+    new: EventGraph,
+) -> None:
+    """A report that has been hidden with its event stays hidden, wherever later builds put it."""
+    extended = [
+        edit._replace(
+            arguments=edit.arguments | {"reports": sorted({*edit.arguments["reports"], *rows})}
+        )
+        for edit in edits
+        if edit.number in joined and (rows := new.hidden_articles.intersection(joined[edit.number]))
+    ]
+    stage_arguments(store, changes, extended)

@@ -1,14 +1,17 @@
 """The log of users' edits, which every build replays."""
 
 import json
+from collections.abc import Iterable
 from datetime import UTC, datetime
 from typing import Any
 
 import polars as pl
 
+from kbuilder.events.edits import Edit
+from kbuilder.pipeline.hiding import unbuilt_articles
 from kbuilder.store import Store
 from kbuilder.store.changes import Changes
-from kbuilder.store.schema.history import EDIT
+from kbuilder.store.schema.history import ARRIVAL, EDIT
 
 
 def now() -> str:
@@ -31,10 +34,36 @@ def record_edit(store: Store, changes: Changes, action: str, summary: str, **arg
     return number
 
 
-def edits_in_force(store: Store, without: int = 0) -> list[tuple[str, dict[str, Any]]]:
-    """Each edit's action and arguments, oldest first, leaving out the number `without`."""
-    edits = store.read(EDIT).filter(~pl.col("undone"), pl.col("number") != without).sort("number")
-    return [(action, json.loads(text)) for action, text in edits["action", "arguments"].rows()]
+def edits_in_force(store: Store) -> list[Edit]:
+    """Oldest first."""
+    return decoded(store.read(EDIT).filter(~pl.col("undone")))
+
+
+def decoded(rows: pl.DataFrame) -> list[Edit]:
+    """Rows of EDIT, oldest first."""
+    columns = rows.sort("number")["number", "action", "arguments"]
+    return [Edit(number, action, json.loads(text)) for number, action, text in columns.rows()]
+
+
+def stage_arguments(store: Store, changes: Changes, edits: Iterable[Edit]) -> None:
+    """Stage new arguments for edits that are stored or staged."""
+    texts = {str(edit.number): json.dumps(edit.arguments, sort_keys=True) for edit in edits}
+    rows = pl.concat([store.read(EDIT, where={"id": texts}), changes.rows_to_put(EDIT)])
+    rows = rows.unique("id", keep="last").filter(pl.col("id").is_in(list(texts)))
+    arguments = pl.col("id").replace_strict(texts, return_dtype=pl.String)
+    changes.put(EDIT, rows.with_columns(arguments=arguments))
+
+
+def read_arrivals(store: Store) -> dict[str, int]:
+    """How many edits had been made when each article was first built, for those after any."""
+    if not (made := store.count(EDIT)):
+        return {}
+    return dict(store.read(ARRIVAL).rows()) | dict.fromkeys(unbuilt_articles(store), made)
+
+
+def stage_arrivals(store: Store, changes: Changes, articles: Iterable[str]) -> None:
+    if made := store.count(EDIT):
+        changes.put(ARRIVAL, ARRIVAL.frame({"id": id_, "edits": made} for id_ in articles))
 
 
 def list_edits(store: Store) -> list[dict[str, Any]]:

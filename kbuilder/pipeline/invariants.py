@@ -10,7 +10,7 @@ from kbuilder.pipeline.events.graph import EventGraph
 from kbuilder.store import Store
 from kbuilder.store.schema import NODES, RELATIONSHIPS
 from kbuilder.store.schema.articles import ANNOTATION, ARTICLE, IDENTITY, PENDING, UNLINKED
-from kbuilder.store.schema.entities import ENTITY, MENTIONS
+from kbuilder.store.schema.entities import ENTITY, FORMER_ENTITY, MENTIONS
 from kbuilder.store.schema.events import (
     EVENT,
     FORMER_EVENT,
@@ -72,9 +72,14 @@ def _of_events(graph: EventGraph, ids: Ids) -> Findings:
     yield "Events that start after one that they precede", set(dated.filter(_REVERSED)["earlier"])
     yield "Events in a cycle of HAPPENED_BEFORE", _in_cycles(chain)
     yield "Events in a cycle of SUB_EVENT_OF", _in_cycles(nesting)
-    counted = events.join(graph.members["event"].value_counts(), left_on="id", right_on="event")
-    wrong = counted.filter(pl.col("reports") != pl.col("count"))
-    yield "Events with a wrong count of reports", set(wrong["id"])
+    # A story that an earlier version built counts the reports of its hidden parts.
+    miscounted = _miscounted(events, graph.shown_members) & _miscounted(events, graph.members)
+    yield "Events with a wrong count of reports", miscounted
+
+
+def _miscounted(events: pl.DataFrame, members: pl.DataFrame) -> set[str]:
+    counted = events.join(members["event"].value_counts(), left_on="id", right_on="event")
+    return set(counted.filter(pl.col("reports") != pl.col("count"))["id"])
 
 
 def _of_references(store: Store, ids: Ids) -> Findings:
@@ -84,6 +89,8 @@ def _of_references(store: Store, ids: Ids) -> Findings:
             yield f"{table} to a missing {nodes}", set(links[end].unique()) - ids[nodes]
     successors = store.read(FORMER_EVENT)["successor"].drop_nulls()
     yield "Former ids that lead to a missing event", set(successors) - ids[EVENT]
+    survivors = set(store.read(FORMER_ENTITY)["successor"])
+    yield "Former ids that lead to a missing entity", survivors - ids[ENTITY]
 
 
 def _of_entities(store: Store, ids: Ids) -> Findings:

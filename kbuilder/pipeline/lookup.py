@@ -7,10 +7,11 @@ from typing import Any
 import polars as pl
 
 from kbuilder.errors import KBuilderError
+from kbuilder.pipeline.hiding import hidden_entities, without
 from kbuilder.store import Store
 from kbuilder.store.protocol import Where
 from kbuilder.store.schema.articles import ARTICLE
-from kbuilder.store.schema.entities import ENTITY, MENTIONS
+from kbuilder.store.schema.entities import ENTITY, FORMER_ENTITY, MENTIONS
 from kbuilder.store.schema.events import EVENT, FORMER_EVENT
 from kbuilder.store.schema.history import BUILD
 from kbuilder.store.schema.table import TEXT, Table
@@ -69,20 +70,27 @@ def find_event(store: Store, event_id: str) -> dict[str, Any]:
 def find_entity(store: Store, name_or_id: str) -> dict[str, Any]:
     """The entity with this id, name or variant, whatever the case and accents.
 
-    A shared name means the entity that has most of its mentions, if one does.
+    A shared name means the entity that has most of its mentions, if one does. The id of a merged
+    entity means the one that it became part of.
     """
+    hidden = hidden_entities(store)
     found = store.read(ENTITY, where={"id": [name_or_id]})
-    if found.height:
+    if found.is_empty():
+        former = store.read(FORMER_ENTITY, where={"id": [name_or_id]})
+        found = store.read(ENTITY, where={"id": former["successor"].to_list()})
+    if without(found, "id", hidden).height:
         return found.row(0, named=True)
     typed = name_or_id.strip()
-    similar = containing(store, ENTITY, ("name", "variants"), typed)
+    similar = without(containing(store, ENTITY, ("name", "variants"), typed), "id", hidden)
     spellings = similar.select("id", spelling=pl.concat_list("name", "variants"))
     same = spellings.explode("spelling").filter(folded(pl.col("spelling")) == folded(pl.lit(typed)))
     found = store.read(ENTITY, where={"id": set(same["id"])})
     if found.is_empty():
         require_articles(store)
         names = similar["name"].to_list()
-        near = names or get_close_matches(typed, store.read(ENTITY, ["name"])["name"])
+        near = names or get_close_matches(
+            typed, without(store.read(ENTITY, ["id", "name"]), "id", hidden)["name"]
+        )
         hint = f" Did you mean {', '.join(near[:_SUGGESTIONS])}?" if near else ""
         raise NotFoundError(f"No entity is called {name_or_id}.{hint}")
     if found.height > 1:

@@ -1,11 +1,11 @@
 """What a back end must do."""
 
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, suppress
 from dataclasses import dataclass
 from datetime import date
 from pathlib import Path
-from typing import Any, Protocol
+from typing import Any, Protocol, TypeVar
 
 import polars as pl
 
@@ -14,7 +14,10 @@ from kbuilder.store.changes import Changes
 from kbuilder.store.schema import FORMAT_VERSION
 from kbuilder.store.schema.table import Table
 
+T = TypeVar("T")
+
 SCAN_ROWS = 5_000
+_READ_ATTEMPTS = 5
 
 
 @dataclass(frozen=True)
@@ -88,7 +91,7 @@ class Store(Protocol):
         `stage` reads the current tables, with nulls for what the old format lacks. Call it inside
         `writing`.
         """
-        raise NotImplementedError
+        raise KBuilderError(f"{self.location} cannot be migrated.")
 
     def query(
         self, cypher: str, parameters: Mapping[str, Any], *, write: bool = False
@@ -116,6 +119,14 @@ class StoreBusyError(KBuilderError):
 
     def __init__(self, location: str) -> None:
         super().__init__(f"Another kbuilder is writing to {location}. Try again when it ends.")
+
+
+def retried(attempt: Callable[[], T]) -> T:
+    """Read again if a writer gets between."""
+    for _ in range(_READ_ATTEMPTS - 1):
+        with suppress(StoreChangedError):
+            return attempt()
+    return attempt()
 
 
 def require_known_format(version: int, location: str) -> None:

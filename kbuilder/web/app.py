@@ -19,7 +19,7 @@ from kbuilder.web import api
 from kbuilder.web.entity_pages import entities_page, entity_page
 from kbuilder.web.event_page import event_page
 from kbuilder.web.front_page import front_page
-from kbuilder.web.latest import Latest, RevisionWatch
+from kbuilder.web.latest import Latest, Version, VersionWatch, version_of
 from kbuilder.web.responses import failure
 from kbuilder.web.snapshot import Snapshot
 from kbuilder.web.sparql_endpoint import sparql
@@ -44,7 +44,7 @@ class Explorer:
 
     def __init__(self, settings: Settings, hosts: Sequence[str], query_seconds: float) -> None:
         self._settings = settings
-        self._watch = RevisionWatch(settings.store)
+        self._watch = VersionWatch(settings.store)
         snapshots = Latest(self._watch, self._take_snapshot, _PATIENCE_SECONDS)
         # This loads the taxonomy too, which the first visitor would otherwise wait for.
         types_under(snapshots.get()[0], "event")
@@ -84,7 +84,6 @@ class Explorer:
         self._sparql.close()
         self._watch.close()
 
-    def _take_snapshot(self) -> tuple[str, Snapshot]:
+    def _take_snapshot(self) -> tuple[Version, Snapshot]:
         with KnowledgeBase(**self._settings.model_dump()) as kb:
-            snapshot = kb.read(lambda: Snapshot(kb.store))
-        return snapshot.revision(), snapshot
+            return kb.read(lambda: (version_of(kb.store), Snapshot(kb.store)))

@@ -3,21 +3,38 @@
 import threading
 import time
 from collections.abc import Callable
-from concurrent.futures import Future
+from concurrent.futures import Future, wait
+from hashlib import sha256
 from typing import Generic, NamedTuple, TypeVar
 
 from kbuilder.errors import KBuilderError
 from kbuilder.store import Store, open_store
+from kbuilder.store.protocol import retried
+from kbuilder.store.schema.articles import ARTICLE, RETRACTED
+from kbuilder.store.schema.history import BUILD, EDIT
 
 T = TypeVar("T")
 
 # An open store would never notice that its folder was deleted and built again.
 _REOPEN_SECONDS = 1
-_RETRY_SECONDS = 10
+_RETRY_SECONDS = 2
 
 
-class RevisionWatch:
-    """Tells any thread the store's revision."""
+class Version(NamedTuple):
+    revision: str
+    withdrawals: str  # changes whenever something that was public may have stopped being so
+
+
+def version_of(store: Store) -> Version:
+    with store.reading():
+        first_build = store.read(BUILD, ["finished_at"], {"id": ["1"]})  # tells of a reset
+        marks = (store.read(EDIT), store.read(RETRACTED, ["id"]), first_build)
+        text = "".join(rows.write_ndjson() for rows in marks) + str(store.count(ARTICLE) > 0)
+        return Version(store.revision(), sha256(text.encode()).hexdigest())
+
+
+class VersionWatch:
+    """Tells any thread the store's version."""
 
     def __init__(self, location: str) -> None:
         self._location = location
@@ -25,8 +42,9 @@ class RevisionWatch:
         self._store: Store | None = None
         self._due = 0.0  # when to open the store again
         self._failure = ""
+        self._last: Version | None = None
 
-    def __call__(self) -> str:
+    def __call__(self) -> Version:
         with self._lock:
             try:
                 if time.monotonic() >= self._due:
@@ -34,12 +52,17 @@ class RevisionWatch:
                     self._store = open_store(self._location)
                     self._due = time.monotonic() + _REOPEN_SECONDS
                 if self._store:
-                    return self._store.revision()
+                    return self._read(self._store)
             except KBuilderError as error:
                 # Otherwise every request would sit out the driver's timeout in turn.
                 self.close()
                 self._failure, self._due = str(error), time.monotonic() + _RETRY_SECONDS
             raise KBuilderError(self._failure)
+
+    def _read(self, store: Store) -> Version:
+        if self._last is None or self._last.revision != store.revision():
+            self._last = retried(lambda: version_of(store))
+        return self._last
 
     def close(self) -> None:
         with self._lock:
@@ -50,47 +73,44 @@ class RevisionWatch:
 
 class _Loaded(NamedTuple, Generic[T]):
     began: float
-    revision: str
+    version: Version
     value: T
 
 
 class Latest(Generic[T]):
-    """The value that `load` makes, with its revision, made again when the revision changes.
+    """The value that `load` makes, with its version, made again when the revision changes.
 
-    Callers wait for the first `patience` seconds of a load. After that, or if the store cannot be
-    read, they get the value before it.
+    Callers wait for the first `patience` seconds of a load, and then get the value before it. They
+    never do if something has been withdrawn since, or if the store cannot be read to find out.
     """
 
     def __init__(
-        self, revision: Callable[[], str], load: Callable[[], tuple[str, T]], patience: float
+        self, version: Callable[[], Version], load: Callable[[], tuple[Version, T]], patience: float
     ) -> None:
-        self._revision, self._load, self._patience = revision, load, patience
+        self._version, self._load, self._patience = version, load, patience
         self._lock = threading.Lock()
         self._loaded: _Loaded[T] | None = None
         self._loading: tuple[float, Future[None]] | None = None
 
     def get(self) -> tuple[T, bool]:
         """The value, and whether it may be out of date."""
-        try:
-            return self._current(), False
-        except (TimeoutError, KBuilderError):
-            if self._loaded is None:
-                raise
-            return self._loaded.value, True
-
-    def _current(self) -> T:
         asked = time.monotonic()
-        wanted = self._revision()
+        wanted = self._version()
         while True:
             with self._lock:
                 loaded = self._loaded
-                if loaded and (loaded.revision == wanted or loaded.began > asked):
-                    return loaded.value
+                if loaded and (loaded.version == wanted or loaded.began > asked):
+                    return loaded.value, False
+                if loaded and loaded.version.withdrawals != wanted.withdrawals:
+                    self._loaded = loaded = None
                 if not self._loading or self._loading[1].done():
                     self._loading = time.monotonic(), Future()
                     threading.Thread(target=self._run, args=self._loading, daemon=True).start()
                 began, done = self._loading
-            done.result(began + self._patience - time.monotonic() if loaded else None)
+            patience = began + self._patience - time.monotonic() if loaded else None
+            if not wait([done], patience).done and loaded:
+                return loaded.value, True
+            done.result()
 
     def _run(self, began: float, done: Future[None]) -> None:
         try:

@@ -8,11 +8,13 @@ import polars as pl
 
 from kbuilder.errors import KBuilderError
 from kbuilder.exports.pruning import Structure, prune
+from kbuilder.pipeline.hiding import hidden_articles, hidden_entities, without
 from kbuilder.store import Store
 from kbuilder.store.changes import Changes
 from kbuilder.store.protocol import AtLeast, AtMost, Where
 from kbuilder.store.schema import TABLES
-from kbuilder.store.schema.articles import PENDING
+from kbuilder.store.schema.articles import ARTICLE, PENDING
+from kbuilder.store.schema.entities import ENTITY
 from kbuilder.store.schema.events import (
     EVENT,
     FORMER_EVENT,
@@ -31,7 +33,7 @@ _READ_ONLY = "The explorer only reads."
 
 
 class Snapshot(Store):
-    """It lacks articles' text, and hidden events, so that nothing built on it can show them."""
+    """It lacks articles' text and all that is hidden, so nothing built on it can show them."""
 
     def __init__(self, store: Store) -> None:
         self.location = "This knowledge base"  # visitors need not know the server's folders
@@ -42,7 +44,13 @@ class Snapshot(Store):
                 table: store.read(table, [name for name in table.columns if name != "text"])
                 for table in _HELD
             }
-        self._tables = _without_hidden(tables) if tables[EVENT]["hidden"].any() else tables
+        self._tables = tables
+        if tables[EVENT]["hidden"].any():
+            gone = {ARTICLE: hidden_articles(self), ENTITY: hidden_entities(self)}
+            self._tables = {
+                table: _without_nodes(table, rows, gone)
+                for table, rows in _without_hidden(tables).items()
+            }
 
     def read(
         self,
@@ -93,6 +101,12 @@ def _test(table: Table, column: str, allowed: Collection[Any] | AtLeast | AtMost
     if isinstance(allowed, AtMost):
         return pl.col(column) <= allowed.value
     return pl.col(column).is_in(pl.Series(list(allowed), dtype=table.columns[column]).implode())
+
+
+def _without_nodes(table: Table, rows: pl.DataFrame, gone: dict[Table, set[str]]) -> pl.DataFrame:
+    for column, nodes in (table.ends or {"id": table}).items():
+        rows = without(rows, column, gone.get(nodes, set()))
+    return rows
 
 
 def _without_hidden(tables: dict[Table, pl.DataFrame]) -> dict[Table, pl.DataFrame]:

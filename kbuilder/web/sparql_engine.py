@@ -14,7 +14,7 @@ from kbuilder.errors import KBuilderError
 from kbuilder.rdf.sparql import check_sparql
 from kbuilder.rdf.terms import Minter
 from kbuilder.settings import Settings
-from kbuilder.web.latest import Latest
+from kbuilder.web.latest import Latest, Version
 from kbuilder.web.sparql_jobs import write_graph
 from kbuilder.web.worker import Worker, WorkerStoppedError
 
@@ -37,12 +37,12 @@ class _GraphFolder:
 class SparqlEngine:
     """It starts nothing before the first query."""
 
-    def __init__(self, settings: Settings, revision: Callable[[], str], seconds: float) -> None:
+    def __init__(self, settings: Settings, version: Callable[[], Version], seconds: float) -> None:
         self.prefixes = Minter(settings.base_iri).prefixes
         self.seconds = seconds
         self._settings = settings
         self._scratch = tempfile.TemporaryDirectory(prefix="kbuilder-", ignore_cleanup_errors=True)
-        self._graph = Latest(revision, self._write_graph, _PATIENCE_SECONDS)
+        self._graph = Latest(version, self._write_graph, _PATIENCE_SECONDS)
         self._writer = Worker()
         self._workers = [Worker(seconds, _MEGABYTES) for _ in range(_WORKERS)]
         self._idle: LifoQueue[Worker] = LifoQueue()
@@ -77,7 +77,7 @@ class SparqlEngine:
         finally:
             self._idle.put(worker)
 
-    def _write_graph(self) -> tuple[str, _GraphFolder]:
+    def _write_graph(self) -> tuple[Version, _GraphFolder]:
         folder = _GraphFolder(self._scratch.name)
         try:
             return self._writer.call(write_graph, self._settings, folder.path), folder

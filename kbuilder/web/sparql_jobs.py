@@ -15,6 +15,7 @@ from kbuilder.pipeline.export import ALL_EVENTS, quads
 from kbuilder.rdf.sparql import run_sparql, write_results
 from kbuilder.rdf.syntaxes import safe_prefixes
 from kbuilder.settings import Settings
+from kbuilder.web.latest import Version, version_of
 from kbuilder.web.wording import web_link
 
 # By media type. The first of each is the default.
@@ -49,19 +50,19 @@ class Preview(NamedTuple):
     are_triples: bool = False
 
 
-def write_graph(settings: Settings, folder: str) -> str:
-    """Put the RDF in a folder, where a new worker can open it at once. Returns its revision."""
+def write_graph(settings: Settings, folder: str) -> Version:
+    """Put the RDF in a folder, where a new worker can open it at once. Returns its version."""
     graph = pyoxigraph.Store(folder)
 
-    def write() -> str:
+    def write() -> Version:
         graph.clear()  # of an attempt that a writer interrupted
         graph.bulk_extend(quads(kb.store, settings, ALL_EVENTS))
-        return kb.store.revision()
+        return version_of(kb.store)
 
     with KnowledgeBase(**settings.model_dump()) as kb:
-        revision = kb.read(write)
+        version = kb.read(write)
     graph.flush()
-    return revision
+    return version
 
 
 def answer(

@@ -4,6 +4,7 @@ import json
 from pathlib import Path
 
 from kbuilder.pipeline.export import ALL_EVENTS
+from kbuilder.store.schema import TABLES
 from kbuilder.store.schema.events import REPORTS
 
 HAITI_QUAKE, DUBAI_TOWER = "news-002", "news-001"
@@ -16,6 +17,10 @@ def rows_of(path):
 def exported(kb, name="export.jsonl"):
     kb.export(name, options=ALL_EVENTS)
     return Path(name).read_text(encoding="utf-8")
+
+
+def everything(kb):
+    return {table: kb.store.read(table).rows() for table in TABLES}
 
 
 def event_of(kb, article):

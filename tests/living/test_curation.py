@@ -2,6 +2,7 @@ import pytest
 from living.readers import DUBAI_TOWER, HAITI_QUAKE, articles_of, event_of, exported, without_ids
 
 from kbuilder import KBuilderError
+from kbuilder.pipeline.entities.curation import merge_entities
 
 
 def test_edits_apply_at_once_survive_a_full_build_and_can_be_undone(example):
@@ -89,3 +90,32 @@ def test_bad_edits_are_refused_and_not_logged(example):
         with pytest.raises(KBuilderError):
             edit()
     assert example.edits() == []
+
+
+def test_the_ids_of_merged_stories_lead_to_the_merged_story(example):
+    parents = [event["parent"] for event in example.events() if event["parent"]]
+    first, second = list(dict.fromkeys(parents))[:2]
+    reports = articles_of(example.event(first)) | articles_of(example.event(second))
+    example.merge(first, second)
+    assert articles_of(example.event(first)) == articles_of(example.event(second)) == reports
+
+
+@pytest.mark.parametrize("verb", ["merge", "hide", "rename", "retype"])
+def test_undo_gives_back_the_same_export_despite_a_later_edit_elsewhere(example, verb):
+    quake, tower = event_of(example, HAITI_QUAKE), event_of(example, DUBAI_TOWER)
+    before = exported(example, "before.ttl")
+    arguments = {"merge": [quake["later"][0]["id"]], "rename": ["Quake"], "retype": ["flood"]}
+    first = getattr(example, verb)(quake["id"], *arguments.get(verb, []))
+    second = example.rename(tower["id"], "Tower")
+    example.undo(first)
+    example.undo(second)
+    assert exported(example, "after.ttl") == before
+    assert example.check() == []
+
+
+def test_a_merged_entity_leads_to_the_survivor_until_that_is_undone(example):
+    haiti, chile = example.entity("Haiti")["id"], example.entity("Chile")["id"]
+    number = merge_entities(example.store, example.settings, haiti, [chile])
+    assert example.entity(chile)["id"] == haiti
+    example.undo(number)
+    assert (example.entity(chile)["id"], example.check()) == (chile, [])

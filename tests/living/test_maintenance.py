@@ -1,16 +1,13 @@
 from datetime import date
 
 import pytest
-from living.readers import DUBAI_TOWER, HAITI_QUAKE, event_of, exported, rows_of
+from living.readers import DUBAI_TOWER, HAITI_QUAKE, event_of, everything, exported, rows_of
 
 from kbuilder import KBuilderError, KnowledgeBase
+from kbuilder.pipeline.entities.curation import alias_entity
 from kbuilder.store.changes import Changes
-from kbuilder.store.schema import TABLES
+from kbuilder.store.schema.entities import VERDICT
 from kbuilder.store.schema.events import EVENT, HAPPENED_BEFORE, REPORTS, SUB_EVENT_OF
-
-
-def everything(kb):
-    return {table: kb.store.read(table).rows() for table in TABLES}
 
 
 def test_a_retracted_article_leaves_no_trace_and_does_not_return(example, example_file):
@@ -111,3 +108,27 @@ def test_other_tools_nodes_survive_everything_and_are_never_exported(example, bu
     assert not any(everything(example).values())
     assert example.cypher("MATCH (n) WHERE NOT n:KBuilder RETURN count(n) AS n") == [{"n": 3}]
     assert example.cypher("MATCH ()-[r]->() RETURN type(r) AS type") == [{"type": "REPORTS"}]
+
+
+def test_retraction_takes_its_names_out_of_edits_and_of_entities_that_stay(example):
+    rows = [
+        (
+            "Harbour master resigns",
+            "On Monday Mr Ottokar Brindlewood quit, as did Ms Eda Quillfeather.",
+        ),
+        ("Port board meets", "The board thanked Mr Brindlewood, and Mr Brindlewood thanked it."),
+    ]
+    example.ingest(
+        {"id": f"port-{n}", "title": title, "text": f"{text} {text}", "published": "2011-08-02"}
+        for n, (title, text) in enumerate(rows)
+    )
+    example.build(full=True)
+    alias_entity(example.store, example.settings, "Eda Quillfeather", ["the deputy"])
+    example.rename(event_of(example, "port-0")["id"], "The resignation")
+    verdicts = example.store.count(VERDICT)
+    example.retract("port-0")
+    kept = repr(everything(example)).lower()
+    assert [word for word in ("ottokar", "quillfeather", "harbour master") if word in kept] == []
+    assert example.store.count(VERDICT) < verdicts
+    example.build(full=True)
+    assert example.check() == []

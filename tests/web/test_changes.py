@@ -2,6 +2,7 @@
 
 import shutil
 import threading
+import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -13,7 +14,7 @@ from kbuilder.pipeline.relations.attention import ingest_attention
 from kbuilder.store.changes import Changes
 from kbuilder.store.schema.entities import ENTITY
 from kbuilder.web import latest
-from kbuilder.web.latest import Latest
+from kbuilder.web.latest import Latest, Version
 from kbuilder.web.wording import address
 
 NEWS = [
@@ -129,35 +130,55 @@ def test_a_folder_that_is_built_anew_is_noticed(serve, built_example, tmp_path, 
     assert "No events yet" in site.get("/").text
 
 
-def test_a_store_that_breaks_is_shown_as_it_was_with_a_warning(serve, editable, monkeypatch):
+def test_a_store_that_cannot_be_read_is_not_shown_from_memory(serve, editable, monkeypatch):
     monkeypatch.setattr(latest, "_REOPEN_SECONDS", 0)
     site = serve(editable.store.location)
-    events = site.get("/api/events")
-    assert "kbuilder-stale" not in events.headers
+    assert site.get("/api/events").json()
+    assert described_ids(site)
     shutil.rmtree(editable.store.location)
     Path(editable.store.location).touch()
-    response = site.get("/api/events")
-    assert (response.json(), response.headers["kbuilder-stale"]) == (events.json(), "true")
-    assert "may be out of date" in site.get("/").text
+    for path in ("/", "/api/events", "/sparql?query=SELECT*{?s?p?o}"):
+        assert site.get(path).status_code == 503
+
+
+def test_sparql_serves_nothing_after_a_reset(serve, editable):
+    site = serve(editable.store.location)
+    assert described_ids(site)
+    editable.reset()
+    response = site.get("/sparql?query=SELECT*{?s?p?o}")
+    assert (response.status_code, "no articles" in response.text) == (503, True)
 
 
 def test_a_slow_load_happens_once_while_callers_get_the_old_value():
-    revision, loads, may_finish = "a", [], threading.Event()
+    version, loads, may_finish = Version("a", ""), [], threading.Event()
 
     def load():
-        loads.append(revision)
-        if revision == "b":
+        loads.append(version.revision)
+        if version.revision == "b":
             may_finish.wait()
-        return revision, revision.upper()
+        return version, version.revision.upper()
 
-    held = Latest(lambda: revision, load, patience=0.01)
+    held = Latest(lambda: version, load, patience=0.01)
     assert held.get() == held.get() == ("A", False)
-    revision = "b"
+    version = Version("b", "")
     assert held.get() == held.get() == ("A", True)
     may_finish.set()
     while (found := held.get())[1]:
         pass
     assert (found, loads) == (("B", False), ["a", "b"])
+
+
+def test_callers_wait_however_long_once_something_is_withdrawn():
+    version = Version("a", "")
+
+    def load():
+        time.sleep(0.05)
+        return version, version.revision
+
+    held = Latest(lambda: version, load, patience=0)
+    assert held.get() == ("a", False)
+    version = Version("b", "an event was hidden")
+    assert held.get() == ("b", False)
 
 
 def test_a_failed_first_load_is_reported():

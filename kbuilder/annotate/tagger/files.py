@@ -4,6 +4,7 @@ import hashlib
 import json
 import logging
 import tempfile
+from collections.abc import Sequence
 from pathlib import Path
 
 from filelock import FileLock
@@ -16,12 +17,16 @@ GRAPH, VOCABULARY, DESCRIPTION = "tagger.onnx", "vocab.txt", "tagger.json"
 _CONFIG, _WEIGHTS = "config.json", "model.safetensors"
 _FILES = (_CONFIG, VOCABULARY, _WEIGHTS)
 _GRAPH_VERSION = 1
+# The commit on the hub of each tagger that kbuilder was measured with. NAME@REVISION pins another.
+_REVISIONS = {"dslim/distilbert-NER": "dfa2838a127384aabb82ed7719e16dab84c42a2a"}
 
 
 def prepared_folder(tagger: str) -> Path:
     """Where the converted model of a hub name or a folder is. Only the first call is slow."""
     source = Path(tagger).expanduser()
-    identity = [tagger] if not source.is_dir() else [_stamp(source / name) for name in _FILES]
+    identity = (
+        _on_hub(tagger) if not source.is_dir() else [_stamp(source / name) for name in _FILES]
+    )
     name = hashlib.sha256(repr((_GRAPH_VERSION, identity)).encode()).hexdigest()[:16]
     folder = user_cache_path("kbuilder") / "taggers" / name
     if not folder.is_dir():
@@ -39,6 +44,17 @@ def prepared_folder(tagger: str) -> Path:
                 "Free some space there, or set XDG_CACHE_HOME to a folder that you can write to."
             ) from None
     return folder
+
+
+def digest_of(tagger: str) -> str:
+    """A hash of the converted model."""
+    return str(json.loads((prepared_folder(tagger) / DESCRIPTION).read_bytes())["digest"])
+
+
+def _on_hub(tagger: str) -> Sequence[str]:
+    """A model's name and revision."""
+    name, _, revision = tagger.partition("@")
+    return name, revision or _REVISIONS.get(name, "main")
 
 
 def _stamp(file: Path) -> str:
@@ -59,13 +75,14 @@ def _fetch(tagger: str, file: str) -> Path:
 
     # The client logs every retry; the one line below says all that the user needs.
     logging.getLogger("huggingface_hub").setLevel(logging.ERROR)
+    name, revision = _on_hub(tagger)
     try:
-        if isinstance(cached := try_to_load_from_cache(tagger, file), str):
+        if isinstance(cached := try_to_load_from_cache(name, file, revision=revision), str):
             return Path(cached)
         # This fails at once without a network, where the download would retry for half a minute.
-        get_hf_file_metadata(hf_hub_url(tagger, file))
+        get_hf_file_metadata(hf_hub_url(name, file, revision=revision))
         with stage(f"Downloading {file} of {tagger}"):
-            return Path(hf_hub_download(tagger, file))
+            return Path(hf_hub_download(name, file, revision=revision))
     except Exception as error:  # the client raises its own, its transport's and the system's
         raise KBuilderError(
             f"Cannot download {file} of the tagger {tagger} ({type(error).__name__}). Check the "

@@ -5,15 +5,13 @@ from datetime import date
 from itertools import chain
 from typing import Any, NamedTuple
 
+from kbuilder.annotate import RULES
 from kbuilder.annotate.dates.cues import read_dates
 from kbuilder.annotate.lead import read_lead
 from kbuilder.annotate.names.spotting import spot_names
 from kbuilder.annotate.words import read_words
 from kbuilder.sources.language import detect_language
 from kbuilder.workers import distributed, in_processes, in_turn, pieces
-
-# Raise it with any change to what `annotate` returns. Builds then redo the stored annotations.
-RULES = 1
 
 _TASK_ARTICLES = 100
 

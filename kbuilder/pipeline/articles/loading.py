@@ -5,8 +5,9 @@ from collections.abc import Collection
 import polars as pl
 
 from kbuilder.corpus import Corpus, make_corpus
+from kbuilder.pipeline.articles.upkeep import read_annotations
 from kbuilder.store import Store
-from kbuilder.store.schema.articles import ANNOTATION, ARTICLE
+from kbuilder.store.schema.articles import ARTICLE
 from kbuilder.store.schema.entities import ENTITY, MENTIONS
 
 _ARTICLE_COLUMNS = ("id", "title", "published", "published_at", "source", "language", "digest")
@@ -24,7 +25,7 @@ def load_corpus(
     by_id = None if ids is None else {"id": ids}
     return make_corpus(
         store.read(ARTICLE, _ARTICLE_COLUMNS, by_id),
-        store.scan(ANNOTATION, ("id", "lead", "words", "dates"), by_id),
+        read_annotations(store, ("id", "lead", "words", "dates"), ids),
         *(linked or _stored_links(store, ids)),
     )
 

@@ -1,22 +1,23 @@
 """Taking articles out, with everything derived from them, in one commit."""
 
-import json
 from collections.abc import Collection
 
 import polars as pl
 
 from kbuilder.errors import KBuilderError
-from kbuilder.events.edits import article_lists
+from kbuilder.pipeline.articles.forgetting import stage_forgetting
 from kbuilder.pipeline.articles.identity import stage_tombstones
 from kbuilder.pipeline.build import last_settings, stage_update
+from kbuilder.pipeline.entities.curation import apply_now
 from kbuilder.pipeline.entities.linking import link_new_articles, stage_unlinking
 from kbuilder.pipeline.events.differences import stage_ending_all
+from kbuilder.pipeline.events.reversal import stage_forgetting_reversals
 from kbuilder.pipeline.events.scope import Update
 from kbuilder.pipeline.lookup import NotFoundError, require_articles
 from kbuilder.store import Store
 from kbuilder.store.changes import Changes
 from kbuilder.store.schema.articles import ANNOTATION, ARTICLE, PENDING, UNLINKED
-from kbuilder.store.schema.history import BUILD, EDIT
+from kbuilder.store.schema.history import ARRIVAL, BUILD
 from kbuilder.store.schema.relations import CLUSTER, DYNAMIC_RELATION
 
 
@@ -50,22 +51,13 @@ def retract(store: Store, ids: Collection[str] = (), source: str | None = None) 
         elif store.count(BUILD):
             stage_update(store, changes, settings, Update(articles, retracting=True))
         stage_tombstones(store, changes, articles, source)
-        stage_unlinking(store, changes, articles)
-        _stage_forgetting(store, changes, articles)
-        for table in (ARTICLE, ANNOTATION, PENDING, UNLINKED):
+        stage_unlinking(store, changes, settings, articles)
+        stage_forgetting_reversals(store, changes)
+        must_relink = stage_forgetting(store, changes, articles)
+        for table in (ARTICLE, ANNOTATION, PENDING, UNLINKED, ARRIVAL):
             changes.delete(table, pl.DataFrame({"id": list(articles)}))
-        store.commit(changes)
+        if must_relink:
+            apply_now(store, settings, changes, "an entity's name was retracted")
+        else:
+            store.commit(changes)
     return len(articles)
-
-
-def _stage_forgetting(store: Store, changes: Changes, articles: set[str]) -> None:
-    """Take the articles out of the edits, since other articles may be given their ids."""
-    edits = store.read(EDIT)
-    rewritten = []
-    for arguments in map(json.loads, edits["arguments"]):
-        for listed in article_lists(arguments):
-            listed[:] = [article for article in listed if article not in articles]
-        rewritten.append(json.dumps(arguments, sort_keys=True))
-    changes.replace(
-        EDIT, edits, edits.with_columns(arguments=pl.Series(rewritten, dtype=pl.String))
-    )

@@ -6,22 +6,34 @@ from itertools import starmap
 
 import polars as pl
 
+from kbuilder.annotate import RULES
+from kbuilder.annotate.tagger.files import digest_of
 from kbuilder.annotate.tagger.model import Tagger
 from kbuilder.entities.entity import Entity, Lexicon, Meaning
 from kbuilder.entities.ids import carry_ids, first_id, mint_ids
-from kbuilder.entities.linking import Links, link_names, listed_variants, without_lone_words
+from kbuilder.entities.linking import (
+    Links,
+    contexts_in,
+    link_names,
+    listed_variants,
+    without_lone_words,
+)
 from kbuilder.entities.listed import Entry
-from kbuilder.entities.overrides import ACTIONS, Overrides
+from kbuilder.entities.overrides import ACTIONS, Edit, Overrides
 from kbuilder.entities.phrases import PhraseFinder
+from kbuilder.errors import KBuilderError
+from kbuilder.pipeline.articles.upkeep import read_annotations
 from kbuilder.pipeline.edits import edits_in_force
 from kbuilder.pipeline.entities.files import Listed, combined
-from kbuilder.pipeline.entities.verdicts import remembering
+from kbuilder.pipeline.entities.former import former_ids, stage_former_ids
+from kbuilder.pipeline.entities.verdicts import remembering, verdict_id
+from kbuilder.pipeline.hiding import without
 from kbuilder.progress import stage
 from kbuilder.settings import Settings
 from kbuilder.store import Store
 from kbuilder.store.changes import Changes
-from kbuilder.store.schema.articles import ANNOTATION, ARTICLE, UNLINKED
-from kbuilder.store.schema.entities import ENTITY, LISTED, MEANING, MENTIONS, VERDICT
+from kbuilder.store.schema.articles import ARTICLE, UNLINKED
+from kbuilder.store.schema.entities import ENTITY, FORMER_ENTITY, LISTED, MEANING, MENTIONS, VERDICT
 from kbuilder.store.schema.history import BUILD, NOTE
 
 # This note holds a fingerprint of all that the last whole link depended on.
@@ -66,14 +78,27 @@ def relink(store: Store, settings: Settings, changes: Changes) -> Linked:
     return _link_all(store, settings, changes, lambda verdicts: changes.put(VERDICT, verdicts))
 
 
-def stage_unlinking(store: Store, changes: Changes, articles: Collection[str]) -> None:
-    """Stage the removal of the entities that only these articles mention, and of their names.
+def stage_unlinking(
+    store: Store, changes: Changes, settings: Settings, articles: Collection[str]
+) -> None:
+    """Stage the removal of the entities that only these articles mention, and of their contexts.
 
-    Verdicts stay: they are hashes and percentages, with no text. A listed entity returns from its
-    list as soon as an article mentions it.
+    A listed entity returns from its list as soon as an article mentions it.
     """
+    changes.delete(VERDICT, _verdicts_on(store, settings, articles))
     mentioned = store.read(MENTIONS, ["entity"], {"article": articles})["entity"]
     _stage_orphans(store, changes, set(mentioned), articles)
+
+
+def _verdicts_on(store: Store, settings: Settings, articles: Collection[str]) -> pl.DataFrame:
+    try:
+        tagger = Tagger(settings.tagger)
+    except KBuilderError:  # without the tagger they cannot be told apart, and they only save time
+        return store.read(VERDICT, ["id"])
+    phrases = Overrides(_entries(store), _entity_edits(store)).phrases()
+    names = _read_names(store, list(articles), phrases)["names"]
+    ids = {verdict_id(tagger, context) for context in contexts_in(names, tagger.common_words)}
+    return store.read(VERDICT, ["id"], {"id": ids})
 
 
 def _stage_orphans(
@@ -84,16 +109,23 @@ def _stage_orphans(
     elsewhere = mentions.filter(~pl.col("article").is_in(list(articles)))["entity"]
     orphans = store.read(ENTITY, where={"id": list(entities - set(elsewhere))})
     changes.delete(ENTITY, orphans)
+    merged = store.read(FORMER_ENTITY, ["id"], {"successor": orphans["id"].to_list()})
+    changes.delete(FORMER_ENTITY, merged)
     changes.delete(
         MEANING, store.read(MEANING, ["id"], {"identity": orphans["identity"].to_list()})
     )
 
 
 def _link_all(store: Store, settings: Settings, changes: Changes, keep: Keep) -> Linked:
-    links = _link(store, settings, keep, None)
+    asked: set[str] = set()
+    links = _link(store, settings, keep, None, asked)
+    # The others are of texts since corrected, or of another tagger.
+    changes.delete(VERDICT, without(store.read(VERDICT, ["id"]), "id", asked))
     old_entities, old_mentions = store.read(ENTITY), store.read(MENTIONS)
     stored = dict(old_entities["identity", "id"].rows())
-    ids, successors = carry_ids(stored, old_mentions, links.mentions)
+    known = former_ids(store, links.entities) | stored
+    ids, successors = carry_ids(known, old_mentions, links.mentions)
+    stage_former_ids(store, changes, stored, ids, successors)
     entities, mentions = _entity_rows(links, ids), _mention_rows(links, ids)
     changes.replace(ENTITY, old_entities, entities)
     changes.hand_over(ENTITY, successors)
@@ -107,12 +139,14 @@ def _link_all(store: Store, settings: Settings, changes: Changes, keep: Keep) ->
 def _link_some(
     store: Store, settings: Settings, changes: Changes, keep: Keep, articles: list[str]
 ) -> None:
-    links = _link(store, settings, keep, articles)
+    links = _link(store, settings, keep, articles, set())
     old = store.read(ENTITY, where={"identity": list(links.entities)})
     ids = dict(old["identity", "id"].rows())
+    ids |= former_ids(store, links.entities.keys() - ids.keys())
     new = links.entities.keys() - ids.keys()
     taken = store.read(ENTITY, ["id"], {"id": list(map(first_id, new))})["id"]
     ids |= mint_ids(new, set(taken))
+    changes.delete(FORMER_ENTITY, store.read(FORMER_ENTITY, ["id"], {"id": ids.values()}))
     for identity, name, kind, variants, same_as, listed in old[
         "identity", "name", "kind", "variants", "same_as", "listed"
     ].rows():
@@ -129,14 +163,16 @@ def _link_some(
     changes.delete(NOTE, pl.DataFrame({"id": [_WHOLE_LINK]}))
 
 
-def _link(store: Store, settings: Settings, keep: Keep, articles: list[str] | None) -> Links:
+def _link(
+    store: Store, settings: Settings, keep: Keep, articles: list[str] | None, asked: set[str]
+) -> Links:
     tagger = Tagger(settings.tagger)
-    overrides = Overrides(_entries(store), edits_in_force(store))
+    overrides = Overrides(_entries(store), _entity_edits(store))
     with stage("Linking names"):
         return link_names(
             _read_names(store, articles, overrides.phrases()),
             tagger.common_words,
-            remembering(store, tagger, keep),
+            remembering(store, tagger, keep, asked),
             overrides,
             store.count(ARTICLE),
             None if articles is None else lambda keys: _stored_meanings(store, keys),
@@ -146,7 +182,9 @@ def _link(store: Store, settings: Settings, keep: Keep, articles: list[str] | No
 def _read_names(store: Store, articles: list[str] | None, phrases: set[str]) -> pl.DataFrame:
     """Frame[id, names] of these articles or of all, with the user's `phrases` found in them."""
     where = {} if articles is None else {"id": articles}
-    names = store.read(ANNOTATION, ("id", "names"), where).fill_null("")
+    empty = pl.DataFrame(schema={"id": pl.String, "names": pl.String})
+    batches = read_annotations(store, empty.columns, articles)
+    names = pl.concat([empty, *batches]).sort("id").fill_null("")
     german = store.read(ARTICLE, ["id"], {**where, "language": ["de"]})["id"]
     if len(rows := names["id"].is_in(german.implode()).arg_true()):
         trusted = [without_lone_words(encoded) for encoded in names["names"].gather(rows)]
@@ -161,6 +199,11 @@ def _read_names(store: Store, articles: list[str] | None, phrases: set[str]) -> 
             found.append(joined.select("id", names=pl.Series(starmap(finder.add_to, parts))))
             advance(batch.height)
     return pl.concat([names.clear(), *found])
+
+
+def _entity_edits(store: Store) -> list[Edit]:
+    edits = edits_in_force(store)
+    return [(edit.action, edit.arguments) for edit in edits if edit.action in ACTIONS]
 
 
 def _entries(store: Store) -> list[Entry]:
@@ -212,8 +255,8 @@ def _mention_rows(links: Links, ids: Mapping[str, str]) -> pl.DataFrame:
 
 
 def _fingerprint(store: Store, settings: Settings) -> str:
-    edits = [edit for edit in edits_in_force(store) if edit[0] in ACTIONS]
-    digest = hashlib.sha256(repr((_RULES_VERSION, Tagger(settings.tagger).digest, edits)).encode())
+    versions = (_RULES_VERSION, RULES, digest_of(settings.tagger))
+    digest = hashlib.sha256(repr((versions, _entity_edits(store))).encode())
     for batch in (*store.scan(ARTICLE, ("id", "digest")), *store.scan(LISTED)):
         digest.update(batch.write_ndjson().encode())
     return digest.hexdigest()

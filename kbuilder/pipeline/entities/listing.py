@@ -4,9 +4,10 @@ from typing import Any
 
 import polars as pl
 
+from kbuilder.pipeline.hiding import hidden_entities, public_mentions, without
 from kbuilder.pipeline.lookup import containing, require_articles
 from kbuilder.store import Store
-from kbuilder.store.schema.entities import ENTITY, MENTIONS
+from kbuilder.store.schema.entities import ENTITY
 
 
 def list_entities(
@@ -23,11 +24,11 @@ def list_entities(
     if text:
         named = containing(store, ENTITY, ("name", "variants"), text, wanted)
         wanted = {"id": named["id"].to_list()}
-    entities = store.read(ENTITY, where=wanted)
+    entities = without(store.read(ENTITY, where=wanted), "id", hidden_entities(store))
     if listed:
         entities = entities.filter(pl.col("listed"))
     where = {"entity": entities["id"].to_list()} if text or listed else None
-    counts = store.read(MENTIONS, ["entity"], where).group_by(id="entity").len("articles")
+    counts = public_mentions(store, where).group_by(id="entity").len("articles")
     return (
         entities.join(counts, on="id")
         .sort("articles", "name", "identity", descending=[True, False, False])

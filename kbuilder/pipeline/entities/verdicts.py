@@ -15,11 +15,17 @@ from kbuilder.store.schema.entities import VERDICT
 _CHUNK = 2_000
 
 
-def remembering(store: Store, tagger: Tagger, keep: Callable[[pl.DataFrame], None]) -> Tag:
-    """A way to tag that looks in the store first, and gives new VERDICT rows to `keep`."""
+def remembering(
+    store: Store, tagger: Tagger, keep: Callable[[pl.DataFrame], None], asked: set[str]
+) -> Tag:
+    """A way to tag that looks in the store first, and gives new VERDICT rows to `keep`.
+
+    The id of every verdict that it gives is added to `asked`.
+    """
 
     def tag(contexts: Sequence[Context]) -> list[Verdict]:
-        ids = [_verdict_id(tagger, context) for context in contexts]
+        ids = [verdict_id(tagger, context) for context in contexts]
+        asked.update(ids)
         known: dict[str, Verdict] = dict(store.read(VERDICT, where={"id": ids}).rows())
         new = {id_: context for id_, context in zip(ids, contexts, strict=True) if id_ not in known}
         if new:
@@ -34,6 +40,6 @@ def remembering(store: Store, tagger: Tagger, keep: Callable[[pl.DataFrame], Non
     return tag
 
 
-def _verdict_id(tagger: Tagger, context: Context) -> str:
+def verdict_id(tagger: Tagger, context: Context) -> str:
     text = "\n".join((tagger.digest, *context))
     return hashlib.blake2b(text.encode(), digest_size=10).hexdigest()

@@ -1,6 +1,5 @@
 """Users' corrections to events. Each is logged, applied at once, and replayed by every build."""
 
-import json
 from collections.abc import Sequence
 from contextlib import AbstractContextManager
 from typing import Any
@@ -8,19 +7,38 @@ from typing import Any
 import polars as pl
 
 from kbuilder.errors import KBuilderError
-from kbuilder.events.edits import Edit, article_lists
+from kbuilder.events.edits import (
+    ACTIONS,
+    HIDE,
+    MERGE,
+    RENAME,
+    RETYPE,
+    SPLIT,
+    Edit,
+    article_lists,
+    described_events,
+)
+from kbuilder.events.identity import Lineage, successors_in
 from kbuilder.pipeline.build import build_again, last_settings, stage_update
-from kbuilder.pipeline.edits import edits_in_force, record_edit
-from kbuilder.pipeline.events.graph import EventGraph, with_parts
+from kbuilder.pipeline.edits import decoded, edits_in_force, record_edit
+from kbuilder.pipeline.events.differences import compare, stage_differences
+from kbuilder.pipeline.events.graph import EventGraph, with_parts, with_wholes
+from kbuilder.pipeline.events.reversal import (
+    stage_forgetting_reversals,
+    stage_reversal,
+    stage_reversing,
+)
 from kbuilder.pipeline.events.scope import Update
 from kbuilder.pipeline.lookup import find_event, require_articles
-from kbuilder.pipeline.staleness import require_full_build
+from kbuilder.pipeline.staleness import record_build, require_full_build
 from kbuilder.pipeline.types.stored import find_type, stage_taxonomy
 from kbuilder.store import Store
 from kbuilder.store.changes import Changes
-from kbuilder.store.schema.events import EVENT, HAS_TYPE, REPORTS, SUB_EVENT_OF
+from kbuilder.store.schema.events import EVENT, FORMER_EVENT, HAS_TYPE, REPORTS, SUB_EVENT_OF
 from kbuilder.store.schema.history import EDIT
 from kbuilder.taxonomy.categories import type_name
+
+_MEMBERS = {"event": pl.String, "article": pl.String, "whole": pl.Boolean}
 
 
 def merge_events(store: Store, event_ids: Sequence[str]) -> int:
@@ -29,9 +47,15 @@ def merge_events(store: Store, event_ids: Sequence[str]) -> int:
         events = {event["id"]: event for event in (find_event(store, key) for key in event_ids)}
         if len(events) < 2:
             raise KBuilderError("Name two or more different events to merge.")
+        hidden = [key for key, event in events.items() if event["hidden"]]
+        if 0 < len(hidden) < len(events):
+            raise KBuilderError(
+                f"{hidden[0]} is hidden, and {min(events.keys() - hidden)} is not. "
+                "Hide both, or undo the hiding (see `kbuilder edits`), and then merge them."
+            )
         summary = "Merge " + " with ".join(f"“{event['name']}”" for event in events.values())
         merged = [_as_articles(store, key) for key in events]
-        return _restructure(store, "merge-events", summary, events=merged)
+        return _rearrange(store, MERGE, summary, list(events), events=merged)
 
 
 def split_event(store: Store, event_id: str, leaving: Sequence[str] = ()) -> int:
@@ -57,7 +81,8 @@ def split_event(store: Store, event_id: str, leaving: Sequence[str] = ()) -> int
             summary = f"Dissolve “{event['name']}”"
         if len(listed := [sorted(group) for group in groups if group]) < 2:
             raise KBuilderError("Name the articles or parts to take out, and leave at least one.")
-        return _restructure(store, "split-event", summary, groups=listed)
+        before = _as_articles(store, event["id"])
+        return _rearrange(store, SPLIT, summary, [event["id"]], groups=listed, event=before)
 
 
 def rename_event(store: Store, event_id: str, name: str) -> int:
@@ -67,7 +92,7 @@ def rename_event(store: Store, event_id: str, name: str) -> int:
         event, changes = find_event(store, event_id), Changes()
         changes.put(EVENT, EVENT.frame([event | {"name": name}]))
         summary = f"Rename “{event['name']}” to “{name}”"
-        return _override(store, changes, "rename-event", summary, event["id"], name=name)
+        return _override(store, changes, RENAME, summary, event["id"], name=name)
 
 
 def retype_event(store: Store, event_id: str, name_or_id: str) -> int:
@@ -78,14 +103,16 @@ def retype_event(store: Store, event_id: str, name_or_id: str) -> int:
         changes.replace(HAS_TYPE, store.read(HAS_TYPE, where={"event": [event["id"]]}), row)
         stage_taxonomy(store, changes, {synset})
         summary = f"Retype “{event['name']}” as {type_name(synset)} ({synset})"
-        return _override(store, changes, "retype-event", summary, event["id"], type=synset)
+        return _override(store, changes, RETYPE, summary, event["id"], type=synset)
 
 
 def hide_event(store: Store, event_id: str) -> int:
+    """Hide an event with its own reports. The parts of a super-event stay, and stand alone."""
     with _editing(store):
-        event, changes = find_event(store, event_id), Changes()
-        changes.put(EVENT, EVENT.frame([event | {"hidden": True}]))
-        return _override(store, changes, "hide-event", f"Hide “{event['name']}”", event["id"])
+        event = find_event(store, event_id)
+        reports = store.read(REPORTS, where={"event": [event["id"]]})["article"].to_list()
+        summary, hidden = f"Hide “{event['name']}”", _as_articles(store, event["id"])
+        return _rearrange(store, HIDE, summary, [event["id"]], event=hidden, reports=reports)
 
 
 def undo_edit(store: Store, number: int) -> str:
@@ -94,16 +121,18 @@ def undo_edit(store: Store, number: int) -> str:
         found = store.read(EDIT, where={"id": [str(number)]}).filter(~pl.col("undone"))
         if found.is_empty():
             raise KBuilderError(f"No edit {number} is in force. See `kbuilder edits`.")
-        edit, changes = found.row(0, named=True), Changes()
+        [edit], changes = decoded(found), Changes()
         changes.put(EDIT, found.with_columns(undone=True))
-        if "-event" in edit["action"]:
-            arguments, others = json.loads(edit["arguments"]), edits_in_force(store, without=number)
-            _apply(store, changes, arguments, others, regroup="event" not in arguments)
-        else:
+        if edit.action not in ACTIONS:
             require_full_build(changes, "an edit of an entity was undone")
-            store.commit(changes)
+        elif stories := stage_reversing(store, changes, number):
+            _stage_differences(store, changes, *stories)
+        else:
+            _stage_without(store, changes, edit)
+        store.commit(changes)
+        if edit.action not in ACTIONS:
             build_again(store)
-    return str(edit["summary"])
+    return str(found["summary"].item())
 
 
 def _editing(store: Store) -> AbstractContextManager[None]:
@@ -111,11 +140,16 @@ def _editing(store: Store) -> AbstractContextManager[None]:
     return store.writing()
 
 
-def _restructure(store: Store, action: str, summary: str, **arguments: Any) -> int:
+def _rearrange(
+    store: Store, action: str, summary: str, event_ids: Sequence[str], **arguments: Any
+) -> int:
+    """Log and apply an edit that changes which reports events have, or show."""
     changes = Changes()
-    number = record_edit(store, changes, action, summary, **arguments)
-    _apply(store, changes, arguments, [*edits_in_force(store), (action, arguments)], regroup=False)
-    return number
+    edit = Edit(record_edit(store, changes, action, summary, **arguments), action, arguments)
+    edits = [*_without_structure(edits_in_force(store)), edit]
+    update = Update(_articles_in(edit), edits=edits, regroup=False)
+    stage_update(store, changes, last_settings(store), update)
+    return _commit(store, changes, edit.number, event_ids)
 
 
 def _override(
@@ -123,29 +157,61 @@ def _override(
 ) -> int:
     event = _as_articles(store, event_id)
     number = record_edit(store, changes, action, summary, event=event, **arguments)
+    return _commit(store, changes, number, [event_id])
+
+
+def _commit(store: Store, changes: Changes, number: int, event_ids: Sequence[str]) -> int:
+    stage_reversal(store, changes, number, with_parts(store, with_wholes(store, event_ids)))
     store.commit(changes)
     return number
 
 
-def _apply(
-    store: Store,
-    changes: Changes,
-    arguments: dict[str, Any],
-    edits: Sequence[Edit],
-    *,
-    regroup: bool,
-) -> None:
-    """Commit the changes, with the events of an edit's articles as `edits` make them."""
-    if articles := {article for listed in article_lists(arguments) for article in listed}:
-        update = Update(articles, edits=edits, regroup=regroup)
-        stage_update(store, changes, last_settings(store), update)
-    store.commit(changes)
+def _stage_differences(store: Store, changes: Changes, old: EventGraph, new: EventGraph) -> None:
+    successors = successors_in(old.members, new.members)
+    stage_differences(store, changes, compare(old, new, Lineage([], successors, {})))
+    record_build(store, changes, last_settings(store), 0, is_full=False)
+
+
+def _stage_without(store: Store, changes: Changes, edit: Edit) -> None:
+    """Stage the events of an edit's articles as the other edits make them."""
+    stage_forgetting_reversals(store, changes)
+    if not (articles := _articles_in(edit)):
+        return  # all were retracted
+    others = [other for other in edits_in_force(store) if other.number != edit.number]
+    if edit.action in (MERGE, SPLIT):
+        update = Update(articles, edits=others, former=_ended_events(store, edit))
+    else:
+        events = set(store.read(REPORTS, ["event"], {"article": articles})["event"])
+        if edit.arguments["event"]["whole"]:
+            above = {"whole": with_wholes(store, events)}
+            events = set(store.read(SUB_EVENT_OF, ["whole"], above)["whole"])
+        anew = () if edit.action == HIDE else events
+        update = Update(articles, edits=_without_structure(others), regroup=False, anew=anew)
+    stage_update(store, changes, last_settings(store), update)
+
+
+def _ended_events(store: Store, edit: Edit) -> pl.DataFrame:
+    """As `EventGraph.members`: the events whose ids the edit ended."""
+    events = {event.get("id"): event for event in described_events(edit.arguments)}
+    ended = store.read(FORMER_EVENT, ["id"], {"id": events.keys() - {None}})["id"]
+    rows = [(key, one, events[key]["whole"]) for key in ended for one in events[key]["articles"]]
+    return pl.DataFrame(rows, _MEMBERS, orient="row")
+
+
+def _without_structure(edits: Sequence[Edit]) -> list[Edit]:
+    """Those to replay on the stored events, which are merged and split already."""
+    return [edit for edit in edits if edit.action not in (MERGE, SPLIT)]
+
+
+def _articles_in(edit: Edit) -> set[str]:
+    return {article for listed in article_lists(edit.arguments) for article in listed}
 
 
 def _as_articles(store: Store, event_id: str) -> dict[str, Any]:
     """An event as `events.edits` finds it again."""
     graph = EventGraph.read(store, [event_id])
     return {
+        "id": event_id,
         "articles": sorted(_articles_of(graph, event_id)),
         "whole": event_id in graph[SUB_EVENT_OF]["whole"],
         "as_of": str(graph[EVENT].filter(id=event_id)["last_report"].item()),

@@ -11,10 +11,11 @@ from kbuilder.store.schema.events import EVENT, FORMER_EVENT
 from kbuilder.store.schema.history import BUILD, CHANGE
 
 KINDS = ("new", "grown", "shrunk", "changed", "merged", "split", "gone")
+_RETRACTED = "(retracted)"
 
 
 def compare(old: EventGraph, new: EventGraph, lineage: Lineage) -> pl.DataFrame:
-    """Rows of CHANGE. Scores that merely moved are not a change."""
+    """Rows of CHANGE, and whether each is `hidden`. Scores that merely moved are not a change."""
     told = ("name", "start_date", "end_date", "hidden")
     both = new[EVENT].join(old[EVENT], on="id", how="full", coalesce=True, suffix="_before")
     before, after, other = pl.col("reports_before"), pl.col("reports"), pl.col("other")
@@ -31,14 +32,29 @@ def compare(old: EventGraph, new: EventGraph, lineage: Lineage) -> pl.DataFrame:
     )
     rows = both.with_columns(
         other=pl.Series([others.get(event) for event in both["id"]], dtype=pl.String)
-    ).with_columns(change=change, name=pl.coalesce("name", "name_before"))
-    return _in_order(CHANGE.conform(rows).drop_nulls("change"))
+    ).with_columns(
+        change=change,
+        **{name: pl.coalesce(name, f"{name}_before") for name in ("name", "hidden")},
+    )
+    return _in_order(CHANGE.conform(rows).with_columns(rows["hidden"]).drop_nulls("change"))
+
+
+def shown(differences: pl.DataFrame) -> pl.DataFrame:
+    return CHANGE.conform(differences.filter(~pl.col("hidden")))
+
+
+def unnamed(differences: pl.DataFrame) -> pl.DataFrame:
+    """After a retraction, the name of an event that has ended may be a retracted headline."""
+    has_ended = pl.col("reports").is_null()
+    return differences.with_columns(
+        name=pl.when(has_ended).then(pl.lit(_RETRACTED)).otherwise("name")
+    )
 
 
 def stage_differences(store: Store, changes: Changes, differences: pl.DataFrame) -> None:
     """Keep the differences for `diff`, and make every id that ends lead to its successor."""
     if store.count(BUILD):  # a first build's are all its events, and need no second copy
-        changes.replace(CHANGE, store.read(CHANGE), differences)
+        changes.replace(CHANGE, store.read(CHANGE), shown(differences))
     ended = differences.filter(pl.col("reports").is_null())
     successors = dict(ended["id", "other"].iter_rows())
     earlier = store.read(FORMER_EVENT, where={"successor": list(successors)})
@@ -53,7 +69,7 @@ def stage_differences(store: Store, changes: Changes, differences: pl.DataFrame)
 def stage_ending_all(store: Store, changes: Changes) -> None:
     """Stage the end of every event, for when the last article is retracted."""
     old = EventGraph.read(store)
-    stage_differences(store, changes, compare(old, old.only(()), Lineage([], {}, {})))
+    stage_differences(store, changes, unnamed(compare(old, old.only(()), Lineage([], {}, {}))))
     changes.delete(EVENT, old[EVENT])
 
 
@@ -62,7 +78,7 @@ def last_differences(store: Store) -> pl.DataFrame:
     if store.count(BUILD) > 1:
         return _in_order(store.read(CHANGE))
     events = store.read(EVENT).with_columns(change=pl.lit("new"), reports_before=None, other=None)
-    return _in_order(CHANGE.conform(events))
+    return _in_order(shown(events))
 
 
 def _in_order(differences: pl.DataFrame) -> pl.DataFrame:

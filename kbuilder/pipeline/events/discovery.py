@@ -1,7 +1,7 @@
 """From a corpus to described events, which have numbers but no ids yet."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import polars as pl
@@ -15,6 +15,7 @@ from kbuilder.events.hierarchy import NO_PARENT, Hierarchy
 from kbuilder.events.naming.namer import name_events
 from kbuilder.events.participants import find_participants
 from kbuilder.events.published import coarsen_as_published
+from kbuilder.pipeline.edits import read_arrivals
 from kbuilder.pipeline.events.graph import EventGraph
 from kbuilder.pipeline.relations.stored import find_relations
 from kbuilder.pipeline.types.stored import type_articles
@@ -47,6 +48,7 @@ class Discovery:
     events: pl.DataFrame  # by event: the columns of EVENT but id and build
     types: pl.DataFrame  # event, type, score
     chains: pl.DataFrame  # earlier, later
+    joined: dict[int, list[str]]  # as in `Overrides`
 
     @property
     def members(self) -> pl.DataFrame:
@@ -56,7 +58,7 @@ class Discovery:
             {
                 "event": events,
                 "article": self.corpus.articles["id"].gather(articles),
-                "whole": np.isin(events, self.hierarchy.parent),
+                "whole": self.hierarchy.is_whole[events],
             }
         )
 
@@ -65,10 +67,8 @@ class Discovery:
         """For each event, text that depends only on its first report and its level."""
         members = self.hierarchy.members
         digests = self.corpus.articles["digest"].gather(members.indices[members.indptr[:-1]])
-        wholes = np.isin(np.arange(len(self.hierarchy)), self.hierarchy.parent)
-        return [
-            f"{digest} {whole:d}" for digest, whole in zip(digests, wholes.tolist(), strict=True)
-        ]
+        wholes = self.hierarchy.is_whole.tolist()
+        return [f"{digest} {whole:d}" for digest, whole in zip(digests, wholes, strict=True)]
 
     def as_graph(self, ids: Sequence[str]) -> EventGraph:
         event_id = pl.Series(ids, dtype=pl.String)
@@ -112,15 +112,19 @@ def discover(
 ) -> Discovery:
     """Run every stage, but grouping if that is given. The store has trained types and attention."""
     release_freed_memory()
-    with stage("Finding dynamic relations"):
-        relations = find_relations(store, corpus, settings)
     with stage("Typing articles"):
         article_types = type_articles(store, corpus)
     release_freed_memory()  # a build's memory peaks in grouping
     with stage("Grouping reports"):
         hierarchy = grouped or _coarsen(corpus, article_types.scores, settings)
+        stored, overrides = replay(edits, corpus, hierarchy, read_arrivals(store))
+    # Hidden reports support no relation, and say nothing about the stories that they are in.
+    hierarchy = stored.as_shown(overrides.hidden)
+    with stage("Finding dynamic relations"):
+        is_public = pl.Series(~overrides.hidden[stored.event_of])
+        mentions = corpus.mentions.filter(is_public.gather(corpus.mentions["article"]))
+        relations = find_relations(store, replace(corpus, mentions=mentions), settings)
     with stage("Describing events"):
-        hierarchy, overrides = replay(edits, corpus, hierarchy)
         dates = date_events(corpus, hierarchy)
         types = type_events(article_types, corpus, hierarchy)
         types = _retyped(types, overrides.types)
@@ -135,10 +139,10 @@ def discover(
             bits=hierarchy.bits,
             popularity=enrichment.popularity,
             keywords=pl.Series(enrichment.keywords, dtype=EVENT.columns["keywords"]),
-            hidden=np.isin(np.arange(len(hierarchy)), list(overrides.hidden)),
+            hidden=overrides.hidden,
         )
         chains = chain_events(corpus, hierarchy, dates)
-    return Discovery(corpus, hierarchy, relations, enrichment, events, types, chains)
+    return Discovery(corpus, stored, relations, enrichment, events, types, chains, overrides.joined)
 
 
 def _coarsen(corpus: Corpus, type_scores: Matrix, settings: Settings) -> Hierarchy:

@@ -10,6 +10,7 @@ from kbuilder.errors import KBuilderError
 from kbuilder.events.explanation import Explainer
 from kbuilder.pipeline.articles.loading import load_corpus
 from kbuilder.pipeline.edits import edits_in_force
+from kbuilder.pipeline.hiding import hidden_articles, without
 from kbuilder.pipeline.lookup import NotFoundError, require_build
 from kbuilder.pipeline.staleness import past_builds
 from kbuilder.pipeline.types.stored import type_articles
@@ -32,6 +33,8 @@ def explain_articles(store: Store, article_id: str, other_id: str | None = None)
         raise KBuilderError("Give two different articles, or only one.")
     asked = [article_id] if other_id is None else [article_id, other_id]
     reports = _placed_reports(store)
+    if (hidden := hidden_articles(store)).isdisjoint(asked):
+        reports = without(reports, "id", hidden)
     for missing in (one for one in asked if one not in reports["id"]):
         if store.read(ARTICLE, ["id"], {"id": [missing]}).height:
             raise KBuilderError(f"Article {missing} is in no event yet. Run `kbuilder build`.")

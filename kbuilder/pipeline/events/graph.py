@@ -7,6 +7,7 @@ from typing import Self
 
 import polars as pl
 
+from kbuilder.pipeline.hiding import without
 from kbuilder.store import Store
 from kbuilder.store.changes import Changes
 from kbuilder.store.schema.events import (
@@ -20,7 +21,7 @@ from kbuilder.store.schema.events import (
 from kbuilder.store.schema.table import Table
 
 # For each table, the column that names the event which a row belongs to
-_OWNERS = {
+OWNERS = {
     EVENT: "id",
     REPORTS: "event",
     PARTICIPATED_IN: "event",
@@ -28,6 +29,7 @@ _OWNERS = {
     HAPPENED_BEFORE: "earlier",
     SUB_EVENT_OF: "part",
 }
+_DESCRIPTIONS = (PARTICIPATED_IN, HAS_TYPE)
 
 
 @dataclass(frozen=True)
@@ -38,20 +40,20 @@ class EventGraph:
 
     @classmethod
     def read(
-        cls, store: Store, events: Collection[str] | None = None, tables: Iterable[Table] = _OWNERS
+        cls, store: Store, events: Collection[str] | None = None, tables: Iterable[Table] = OWNERS
     ) -> Self:
         """The stories of these events, or all. With fewer `tables`, it is only for looking at."""
         if events is None:
             return cls({table: store.read(table) for table in tables})
         ids = with_parts(store, with_wholes(store, events))
-        return cls({table: store.read(table, where={_OWNERS[table]: ids}) for table in tables})
+        return cls({table: store.read(table, where={OWNERS[table]: ids}) for table in tables})
 
     def __getitem__(self, table: Table) -> pl.DataFrame:
         return self.tables[table]
 
     def only(self, events: Collection[str]) -> Self:
         kept = pl.Series(list(events), dtype=pl.String).implode()
-        return type(self)({t: self[t].filter(pl.col(of).is_in(kept)) for t, of in _OWNERS.items()})
+        return type(self)({t: self[t].filter(pl.col(of).is_in(kept)) for t, of in OWNERS.items()})
 
     @cached_property
     def members(self) -> pl.DataFrame:
@@ -66,13 +68,53 @@ class EventGraph:
         is_whole = pl.col("event").is_in(self[SUB_EVENT_OF]["whole"].implode())
         return members.with_columns(whole=is_whole)
 
+    @cached_property
+    def hidden_articles(self) -> set[str]:
+        hidden = self[EVENT].filter("hidden").select(event="id")
+        return set(self[REPORTS].join(hidden, on="event")["article"])
+
+    @cached_property
+    def shown_members(self) -> pl.DataFrame:
+        """The same, for the hierarchy as `Hierarchy.as_shown` has it."""
+        if not self.hidden_articles:
+            return self.members
+        events = without(self.members, "article", self.hidden_articles)["event"].implode()
+        kept = self[SUB_EVENT_OF].filter(
+            pl.col("part").is_in(events) | ~pl.col("whole").is_in(events)
+        )
+        return type(self)(self.tables | {SUB_EVENT_OF: kept}).members
+
+    def described_as_in(self, old: Self, anew: Collection[str]) -> Self:
+        """With what `old` says of each event that has the same reports there, except those `anew`.
+
+        An edit reads less of the archive than a full build, and would describe them differently.
+        """
+        before, after = old.shown_members, self.shown_members
+        moved = pl.concat([before, after]).unique(keep="none")["event"]
+        kept = self.only(set(after["event"]) - set(moved) - set(anew))[EVENT]
+        same, others = old.only(kept["id"]), self.only(set(after["event"]) - set(kept["id"]))
+        events = same[EVENT].drop("hidden").join(kept["id", "hidden"], on="id")
+        tables = self.tables | {
+            EVENT: pl.concat([others[EVENT], EVENT.conform(events)]),
+            **{table: pl.concat([others[table], same[table]]) for table in _DESCRIPTIONS},
+        }
+        if moved.is_empty():
+            return type(self)(tables | {HAPPENED_BEFORE: old[HAPPENED_BEFORE]})
+        starts = dict(tables[EVENT]["id", "start_date"].rows())
+        earlier, later = (
+            pl.col(end).replace_strict(starts, return_dtype=pl.Date) for end in HAPPENED_BEFORE.key
+        )
+        return type(self)(
+            tables | {HAPPENED_BEFORE: self[HAPPENED_BEFORE].filter(earlier <= later)}
+        )
+
     def stage_over(self, old: Self, changes: Changes, build: str) -> None:
         """Stage the difference from `old`. An event that stays the same keeps its build."""
         described = [name for name in EVENT.columns if name != "build"]
         events = self[EVENT].select(described)
         events = events.join(old[EVENT], on=described, how="left", nulls_equal=True)
         rows = self.tables | {EVENT: events.with_columns(pl.col("build").fill_null(build))}
-        for table in _OWNERS:
+        for table in OWNERS:
             changes.replace(table, old[table], rows[table])
 
 

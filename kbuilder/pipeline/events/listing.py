@@ -88,7 +88,8 @@ def event_details(store: Store, event_id: str) -> Event:
         [event] = describe(store, graph[EVENT].filter(id=event_id))
         for name, ids in related.items():
             event[name] = describe(store, in_order(_visible(graph, ids), "date"))
-        reports = graph[REPORTS].join(graph.members.filter(event=event_id), "article", how="semi")
+        members = graph.shown_members.filter(event=event_id)
+        reports = graph[REPORTS].join(members, "article", how="semi")
         articles = store.read(ARTICLE, _ARTICLE_COLUMNS, {"id": reports["article"].to_list()})
         articles = articles.join(reports, left_on="id", right_on="article")
         return event | {

@@ -32,6 +32,9 @@ class Update:
     retracting: bool = False
     edits: Sequence[Edit] | None = None  # in place of the stored ones
     regroup: bool = True  # or start from the stored events, so that only the edits move a report
+    # Without regrouping, an event stays as it is stored unless its reports change or it is here.
+    anew: Collection[str] = ()
+    former: pl.DataFrame | None = None  # as `EventGraph.members`: ended ids that may come back
 
 
 class Scope(NamedTuple):

@@ -1,8 +1,68 @@
-"""What later formats need of the edits in an earlier one."""
+"""What later formats need of the edits in format 1."""
 
+import polars as pl
+
+from kbuilder.entities import overrides
+from kbuilder.entities.ids import first_id
+from kbuilder.events.edits import ACTIONS, HIDE, Edit, described_events
+from kbuilder.pipeline.articles.forgetting import bare_summary
+from kbuilder.pipeline.edits import decoded, edits_in_force, stage_arguments
+from kbuilder.pipeline.events.differences import unnamed
+from kbuilder.pipeline.events.graph import EventGraph
 from kbuilder.store import Store
 from kbuilder.store.changes import Changes
+from kbuilder.store.schema.articles import RETRACTED
+from kbuilder.store.schema.entities import ENTITY, FORMER_ENTITY
+from kbuilder.store.schema.events import EVENT, REPORTS
+from kbuilder.store.schema.history import CHANGE, EDIT
 
 
 def stage_from_format_1(store: Store, changes: Changes) -> None:
-    """So far, they are stored as before."""
+    hidden = store.read(EVENT, ["id"], {"hidden": [True]})["id"].to_list()
+    _stage_forgetting_headlines(store, changes, hidden)
+    stage_arguments(store, changes, _with_hidden_reports(store, hidden))
+    changes.put(FORMER_ENTITY, _merged_entities(store))
+
+
+def _stage_forgetting_headlines(store: Store, changes: Changes, hidden: list[str]) -> None:
+    """Format 1 kept the names of hidden events in the last differences, and of retracted ones."""
+    differences = store.read(CHANGE)
+    kept = differences.filter(~pl.col("id").is_in(hidden))
+    changes.replace(CHANGE, differences, unnamed(kept) if store.count(RETRACTED) else kept)
+    edits = store.read(EDIT)
+    for edit in decoded(edits):
+        described = [event["articles"] for event in described_events(edit.arguments)]
+        if edit.action in ACTIONS and not all(described or edit.arguments["groups"]):
+            summary = pl.lit(bare_summary(edit.action))
+            changes.put(EDIT, edits.filter(number=edit.number).with_columns(summary=summary))
+
+
+def _with_hidden_reports(store: Store, hidden: list[str]) -> list[Edit]:
+    """Each hiding with its `reports`: those that it named, and those that have joined them."""
+    edits = {edit.number: edit for edit in decoded(store.read(EDIT)) if edit.action == HIDE}
+    events = {number: edit.arguments["event"] for number, edit in edits.items()}
+    reports = {n: set(() if event["whole"] else event["articles"]) for n, event in events.items()}
+    in_force = [edit.number for edit in edits_in_force(store) if edit.number in edits]
+    graph = EventGraph.read(store, hidden)
+    for event in hidden if in_force else ():
+        members = set(graph.members.filter(event=event)["article"])
+        _, number = max((len(members.intersection(events[n]["articles"])), n) for n in in_force)
+        reports[number].update(graph[REPORTS].filter(event=event)["article"])
+    return [
+        edit._replace(arguments=edit.arguments | {"reports": sorted(reports[number])})
+        for number, edit in edits.items()
+    ]
+
+
+def _merged_entities(store: Store) -> pl.DataFrame:
+    """Format 1 kept no former ids, but an entity's id is nearly always its first."""
+    merges = [edit.arguments for edit in edits_in_force(store) if edit.action == overrides.MERGE]
+    ids = dict(store.read(ENTITY, ["identity", "id"]).rows()) if merges else {}
+    current, rows = set(ids.values()), []
+    for merge in reversed(merges):  # a survivor may itself have been merged later
+        survivor = ids.get(merge["to"]["identity"])
+        for identity in (entity["identity"] for entity in merge["entities"]):
+            if survivor and (former := first_id(identity)) not in current:
+                ids[identity] = survivor
+                rows.append({"id": former, "successor": survivor, "first_id": former})
+    return FORMER_ENTITY.frame(rows)

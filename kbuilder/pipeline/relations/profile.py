@@ -6,6 +6,7 @@ from datetime import date
 
 import polars as pl
 
+from kbuilder.pipeline.hiding import public_mentions
 from kbuilder.pipeline.lookup import find_entity
 from kbuilder.pipeline.relations.attention import load_attention
 from kbuilder.pipeline.relations.listing import Record, list_relations, overlapping, visible_events
@@ -17,7 +18,6 @@ from kbuilder.relations.windows import Windows, day_numbers
 from kbuilder.settings import Settings
 from kbuilder.store import Store
 from kbuilder.store.schema.articles import ARTICLE
-from kbuilder.store.schema.entities import MENTIONS
 from kbuilder.store.schema.events import CONFIDENT, PARTICIPATED_IN
 from kbuilder.store.schema.history import BUILD
 
@@ -37,7 +37,7 @@ def read_timelines(store: Store, settings: Settings, entity_ids: Sequence[str]) 
     ids = pl.Series("id", entity_ids, pl.String)
     published = store.read(ARTICLE, ("id", "published"))
     mentions = (
-        store.read(MENTIONS, ("article", "entity"), {"entity": entity_ids})
+        public_mentions(store, {"entity": entity_ids})
         .join(published, left_on="article", right_on="id")
         .join(ids.to_frame("entity").with_row_index(), on="entity")
     )

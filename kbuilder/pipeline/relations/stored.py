@@ -1,6 +1,6 @@
 """DROP as a stage of a build: what it reads from the store, and what it writes back."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from datetime import date
 from hashlib import sha256
 
@@ -58,14 +58,19 @@ def stage_relations(
     enrichment: Enrichment,
     event_ids: Sequence[str | None],
     period: Period | None,
+    among: Collection[str] | None = None,
 ) -> None:
     """Stage the difference: of everything, or of what overlaps `period`.
 
-    An event whose id is None is one that this build leaves as it is stored.
+    With `among`, it is only of what joins two of those entities. An event whose id is None is one
+    that this build leaves as it is stored.
     """
     if built_windows(store) != relations.windows:
         changes.put(NOTE, NOTE.frame([{"id": _WINDOW_NOTE, "value": str(relations.windows.days)}]))
     old, new = store.read(DYNAMIC_RELATION), _relation_rows(corpus, relations)
+    if among is not None:
+        joins = pl.all_horizontal(pl.col("first", "second").is_in(list(among)))
+        old, new = old.filter(joins), new.filter(joins)
     if period:
         old, new = _affected(old, new, ["first", "second"], period)
     changes.replace(DYNAMIC_RELATION, old, new)
@@ -78,7 +83,8 @@ def stage_relations(
         }
     ).drop_nulls()
     if period:
-        _stage_some_clusters(store, changes, clusters, members, supports, event_ids, period)
+        touched = _touched_clusters(store, clusters, members, period, among)
+        _stage_some_clusters(store, changes, clusters, members, supports, event_ids, touched)
     else:
         for table, rows in ((CLUSTER, clusters), (MEMBER_OF, members), (SUPPORTS, supports)):
             changes.replace(table, store.read(table), rows)
@@ -142,6 +148,27 @@ def _cluster_rows(corpus: Corpus, relations: Relations) -> tuple[pl.DataFrame, p
     return CLUSTER.conform(table.with_columns(id=cluster_ids)), MEMBER_OF.conform(members)
 
 
+def _touched_clusters(
+    store: Store,
+    clusters: pl.DataFrame,
+    members: pl.DataFrame,
+    period: Period,
+    among: Collection[str] | None,
+) -> pl.Series:
+    stored = store.read(CLUSTER)
+    old, new = _affected(
+        store.read(MEMBER_OF).join(stored, left_on="cluster", right_on="id"),
+        members.join(clusters, left_on="cluster", right_on="id"),
+        ["entity"],
+        period,
+    )
+    if among is not None:
+        joining = pl.col("entity").is_in(list(among)).sum().over("cluster") > 1
+        return pl.concat([old.filter(joining)["cluster"], new.filter(joining)["cluster"]])
+    # By date as well: a retraction may have left a stored cluster with no members.
+    return pl.concat([old["cluster"], new["cluster"], stored.filter(_within(period))["id"]])
+
+
 def _stage_some_clusters(
     store: Store,
     changes: Changes,
@@ -149,21 +176,16 @@ def _stage_some_clusters(
     members: pl.DataFrame,
     supports: pl.DataFrame,
     event_ids: Sequence[str | None],
-    period: Period,
+    touched: pl.Series,
 ) -> None:
-    stored, stored_members = store.read(CLUSTER), store.read(MEMBER_OF)
-    old, new = _affected(
-        stored_members.join(stored, left_on="cluster", right_on="id"),
-        members.join(clusters, left_on="cluster", right_on="id"),
-        ["entity"],
-        period,
+    stored, stored_members = (
+        store.read(CLUSTER),
+        store.read(MEMBER_OF, where={"cluster": set(touched)}),
     )
-    # By date as well: a retraction may have left a stored cluster with no members.
-    touched = pl.concat([old["cluster"], new["cluster"], stored.filter(_within(period))["id"]])
     is_touched = pl.col("cluster").is_in(touched.implode())
     by_id = pl.col("id").is_in(touched.implode())
     changes.replace(CLUSTER, stored.filter(by_id), clusters.filter(by_id))
-    changes.replace(MEMBER_OF, stored_members.filter(is_touched), members.filter(is_touched))
+    changes.replace(MEMBER_OF, stored_members, members.filter(is_touched))
 
     rebuilt = [event for event in event_ids if event is not None]
     old_supports = store.read(SUPPORTS, where={"event": rebuilt})

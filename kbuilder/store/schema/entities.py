@@ -21,6 +21,14 @@ MENTIONS = relationship(
     positions=INTEGERS,  # character offsets into title + "\n" + text, ascending
 )
 
+# Its id is one that an entity had before it was merged into another.
+FORMER_ENTITY = node(
+    "FormerEntity",
+    indexed=("successor",),
+    successor=TEXT,  # a current entity's id
+    first_id=TEXT,  # a hash of its identity, by which it gets its id back if it stands alone again
+)
+
 # Its id is a name key. The entity that the name stands for, before lists and edits; nulls if none.
 MEANING = node(
     "Meaning",
@@ -48,4 +56,4 @@ LISTED = node(
     same_as=TEXTS,
 )
 
-TABLES = (ENTITY, MENTIONS, MEANING, VERDICT, LISTED)
+TABLES = (ENTITY, MENTIONS, FORMER_ENTITY, MEANING, VERDICT, LISTED)

@@ -13,7 +13,7 @@ BUILD = node(
     models=TEXTS,
 )
 
-# What the last build did to the events of the one before.
+# What the last build did to the events of the one before, except the hidden ones.
 CHANGE = node(
     "Change",  # its id is the event's
     internal=True,
@@ -35,7 +35,13 @@ EDIT = node(
     undone=BOOLEAN,
 )
 
+# Shares its article's id. Articles that were first built before any edit have none.
+ARRIVAL = node("Arrival", internal=True, edits=INTEGER)  # how many had been made by then
+
+# Shares its edit's id, and lasts until the next build. pipeline/events/reversal.py explains it.
+REVERSAL = node("Reversal", internal=True, events=TEXTS, rows=TEXT)
+
 # Small named facts about the store, such as why a full build is due.
 NOTE = node("Note", internal=True, value=TEXT)
 
-TABLES = (BUILD, CHANGE, EDIT, NOTE)
+TABLES = (BUILD, CHANGE, EDIT, ARRIVAL, REVERSAL, NOTE)
