@@ -4,14 +4,14 @@ from __future__ import annotations
 
 import tempfile
 from collections.abc import Callable, Iterator
-from contextlib import closing, contextmanager
+from contextlib import contextmanager
 from dataclasses import replace
 from datetime import date
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self, TypeVar
 
 from kbuilder.pipeline import transfer
-from kbuilder.pipeline.migrations import open_migrated
+from kbuilder.pipeline.migrations import open_migrated, open_target
 from kbuilder.settings import load_settings
 from kbuilder.store.protocol import retried
 
@@ -195,7 +195,7 @@ class KnowledgeBase:
         return retract(self.store, article_ids, source)
 
     def copy_to(self, store: str | Path, *, overwrite: bool = False) -> None:
-        with closing(open_migrated(str(store))) as target:
+        with open_target(str(store), overwrite=overwrite) as target:
             transfer.copy(self.store, target, overwrite=overwrite)
 
     @contextmanager

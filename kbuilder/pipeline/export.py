@@ -26,6 +26,7 @@ from kbuilder.rdf.syntaxes import SYNTAXES, write_rdf
 from kbuilder.rdf.terms import Minter
 from kbuilder.rdf.triples import Describer
 from kbuilder.settings import Settings
+from kbuilder.store.embedded.files import require_outside_stores
 from kbuilder.store.protocol import Store
 from kbuilder.store.schema.events import EVENT, HAPPENED_BEFORE, REPORTS, SUB_EVENT_OF
 from kbuilder.store.schema.relations import SUPPORTS
@@ -73,6 +74,8 @@ def export(
 ) -> ExportReport:
     """Write to `output`, or to standard output. The format defaults to the file's extension."""
     path = None if output in (None, "-") else Path(str(output)).expanduser()
+    if path:
+        require_outside_stores(path, store.location)
     name = _format_name(format, path)
     if name == "tsv" and not options.profile:
         options = replace(options, profile="yago3")

@@ -4,7 +4,6 @@ from collections.abc import Iterable
 from hashlib import sha256
 from importlib.metadata import version
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 import pyoxigraph
 
@@ -52,26 +51,16 @@ def _saved_graph(
     store: Store, settings: Settings, options: ExportOptions
 ) -> pyoxigraph.Store | None:
     """A copy on disk that serves every query until the next commit, if the store can keep one."""
-    with store.reading():
-        if store.views is None or not (revision := store.revision()):
-            return None
-        made_of = (version("kbuilder"), pyoxigraph.__version__, settings.base_iri, options)
-        view = store.views / f"{revision}-rdf-{sha256(repr(made_of).encode()).hexdigest()[:16]}"
-        try:
-            if not view.exists():
-                _save(quads(store, settings, options), view)
-            return pyoxigraph.Store.read_only(str(view))
-        except (OSError, RuntimeError):  # a read-only folder, say, or a commit has just emptied it
-            return None
+    made_of = (version("kbuilder"), pyoxigraph.__version__, settings.base_iri, options)
+    return store.cached_view(
+        f"rdf-{sha256(repr(made_of).encode()).hexdigest()[:16]}",
+        lambda view: _save(quads(store, settings, options), view),
+        lambda view: pyoxigraph.Store.read_only(str(view)),
+    )
 
 
 def _save(content: Iterable[pyoxigraph.Quad], view: Path) -> None:
-    """Under another name until it is whole."""
-    view.parent.mkdir(exist_ok=True)
-    with stage("Preparing SPARQL"), TemporaryDirectory(dir=view.parent) as scratch:
-        draft = Path(scratch, "view")
-        graph = pyoxigraph.Store(draft)
+    with stage("Preparing SPARQL"):
+        graph = pyoxigraph.Store(view)
         graph.bulk_extend(content)
         graph.flush()
-        del graph  # closes it
-        draft.rename(view)

@@ -39,3 +39,4 @@ def reset(store: Store) -> None:
         for table in TABLES:
             changes.delete(table, store.read(table, table.key))
         store.commit(changes)
+        store.erase_remains()

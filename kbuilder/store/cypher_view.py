@@ -1,14 +1,14 @@
 """Cypher on the embedded store, through a disposable LadybugDB copy of its public tables.
 
-LadybugDB can lose data when it is killed while writing, so it is never the record, and a view is
-written under a temporary name and renamed when it is whole.
+LadybugDB can lose data when it is killed while writing, so it is never the record.
 """
 
 import re
 import tempfile
 from collections.abc import Mapping
-from contextlib import closing
+from contextlib import ExitStack, closing
 from decimal import Decimal
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -40,23 +40,23 @@ _NEO4J_FUNCTIONS = ("datetime(x) AS CAST(x AS TIMESTAMP_TZ)", "toString(x) AS CA
 _PUBLIC = [t for t in TABLES if not any(part.internal for part in (t, *t.ends.values()))]
 
 
-def query_view(
-    store: Store, folder: Path, revision: str, cypher: str, parameters: Mapping[str, Any]
-) -> list[dict[str, Any]]:
-    """Call it while `store` is being read at `revision`. Views are kept in `folder`."""
+def query_view(store: Store, cypher: str, parameters: Mapping[str, Any]) -> list[dict[str, Any]]:
+    """Call it inside `store.reading()`."""
     if not _ONE_READ.fullmatch(_QUOTED.sub(" ", cypher)):
         raise KBuilderError(
             "The embedded store runs one reading query at a time, such as MATCH ... RETURN ..."
         )
     cypher = _QUOTED.sub(lambda part: " SHORTEST " if part[0] == _ANY_PATH else part[0], cypher)
-    view = folder / f"cypher-{revision}-{ladybug.__version__}"
     try:
-        if not view.exists():
-            _write_view(store, view)
-        with (
-            closing(ladybug.Database(view, read_only=True, **_LIMITS)) as database,
-            closing(ladybug.Connection(database)) as connection,
-        ):
+        with ExitStack() as stack:
+            name = f"cypher-{ladybug.__version__}"
+            database = store.cached_view(name, partial(_write_view, store), _open_view)
+            if database is None:
+                view = Path(stack.enter_context(tempfile.TemporaryDirectory()), "view")
+                _write_view(store, view)
+                database = _open_view(view)
+            stack.enter_context(closing(database))
+            connection = stack.enter_context(closing(ladybug.Connection(database)))
             connection.execute(f"CALL var_length_extend_max_depth={_LONGEST_PATH}")
             result = connection.execute(cypher, dict(parameters))
             assert not isinstance(result, list)
@@ -66,27 +66,25 @@ def query_view(
         raise KBuilderError(f"Cypher failed: {error}") from error
 
 
+def _open_view(view: Path) -> ladybug.Database:
+    return ladybug.Database(view, read_only=True, **_LIMITS)
+
+
 def _write_view(store: Store, view: Path) -> None:
-    view.parent.mkdir(exist_ok=True)
     with (
         stage("Preparing Cypher", len(_PUBLIC)) as advance,
-        tempfile.TemporaryDirectory(dir=view.parent) as scratch,
+        closing(ladybug.Database(view, **_LIMITS)) as database,
+        closing(ladybug.Connection(database)) as connection,
     ):
-        draft = Path(scratch, "view")
-        with (
-            closing(ladybug.Database(draft, **_LIMITS)) as database,
-            closing(ladybug.Connection(database)) as connection,
-        ):
-            for function in _NEO4J_FUNCTIONS:
-                connection.execute(f"CREATE MACRO {function}")
-            for table in _PUBLIC:
-                connection.execute(_declaration(table))
-                mark = pl.lit(True) if table.ends else pl.lit(table.name)
-                rows = store.read(table).with_columns(kbuilder=mark)
-                if rows.height:
-                    connection.execute(f"COPY `{table.name}` FROM $rows", {"rows": rows.to_arrow()})
-                advance(1)
-        draft.replace(view)
+        for function in _NEO4J_FUNCTIONS:
+            connection.execute(f"CREATE MACRO {function}")
+        for table in _PUBLIC:
+            connection.execute(_declaration(table))
+            mark = pl.lit(True) if table.ends else pl.lit(table.name)
+            rows = store.read(table).with_columns(kbuilder=mark)
+            if rows.height:
+                connection.execute(f"COPY `{table.name}` FROM $rows", {"rows": rows.to_arrow()})
+            advance(1)
 
 
 def _declaration(table: Table) -> str:

@@ -38,7 +38,6 @@ class Store(Protocol):
     """Tables in, tables out. Rows always come in the order of their table's key."""
 
     location: str  # safe to print
-    views: Path | None = None  # a folder for disposable copies, which each commit empties
 
     def scan(
         self,
@@ -81,6 +80,14 @@ class Store(Protocol):
     def commit(self, changes: Changes) -> None:
         """Apply all the changes or none. Call it inside `writing`."""
 
+    def erase_remains(self) -> None:
+        """Erase what deleted rows have left in the store's files. Call it after their commit."""
+        return
+
+    def is_read_only(self) -> bool:
+        """Whether `writing` is refused. `migrate` then needs none, and works on a private copy."""
+        return False
+
     def format(self) -> int:
         """The version of the format that it is in. An empty store has the current one."""
         return FORMAT_VERSION
@@ -97,6 +104,15 @@ class Store(Protocol):
         self, cypher: str, parameters: Mapping[str, Any], *, write: bool = False
     ) -> list[dict[str, Any]]:
         """Run Cypher. Values are plain Python: dates are dates, nodes are dicts."""
+
+    def cached_view(
+        self, name: str, write: Callable[[Path], None], read: Callable[[Path], T]
+    ) -> T | None:
+        """Open with `read` a copy of the store that `write` makes once for each revision.
+
+        None if it cannot be kept. The next commit removes its files, so `read` must open them.
+        """
+        return None
 
     def reading(self) -> AbstractContextManager[None]:
         """Everything read inside is of one moment, or leaving raises `StoreChangedError`."""

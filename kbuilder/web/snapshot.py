@@ -37,7 +37,6 @@ class Snapshot(Store):
 
     def __init__(self, store: Store) -> None:
         self.location = "This knowledge base"  # visitors need not know the server's folders
-        self.views = None
         with store.reading():
             self._revision = store.revision()
             tables = {

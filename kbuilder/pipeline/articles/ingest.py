@@ -22,6 +22,7 @@ from kbuilder.sources.matching import Known, match_rows, read_clues
 from kbuilder.sources.options import ReadOptions
 from kbuilder.sources.spool import Rejection, Rejections, Spool
 from kbuilder.store.changes import Changes
+from kbuilder.store.embedded.files import require_outside_stores
 from kbuilder.store.protocol import Store
 from kbuilder.store.schema.articles import RETRACTED, UNLINKED
 from kbuilder.workers import using_scheduler
@@ -60,7 +61,7 @@ def ingest(
         stack.enter_context(using_scheduler(settings.scheduler))
         rejections = Rejections()
         if options.rejected:
-            rejections.file = stack.enter_context(_created(Path(options.rejected), found))
+            rejections.file = stack.enter_context(_created(Path(options.rejected), found, store))
         spool = Spool(stack.enter_context(TemporaryFile()), options, rejections)
         failures = _read(found, spool)
         outcome, skipped = Outcome(), 0
@@ -97,10 +98,13 @@ def _check(options: ReadOptions) -> None:
         ) from None
 
 
-def _created(path: Path, sources: list[Source]) -> IO[str]:
+def _created(path: Path, sources: list[Source], store: Store) -> IO[str]:
+    require_outside_stores(path, store.location)
     if path.is_file() and any(s.path and path.samefile(s.path) for s in sources):
         raise KBuilderError(f"--rejected would overwrite the source {path}. Name another file.")
     try:
+        if path.is_file() and path.stat().st_nlink > 1:  # its other names keep their content
+            path.resolve().unlink()
         return path.open("w", encoding="utf-8")
     except OSError as error:
         raise KBuilderError(f"Cannot write {path}: {error.strerror}.") from None

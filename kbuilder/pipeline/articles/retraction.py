@@ -56,8 +56,11 @@ def retract(store: Store, ids: Collection[str] = (), source: str | None = None) 
         must_relink = stage_forgetting(store, changes, articles)
         for table in (ARTICLE, ANNOTATION, PENDING, UNLINKED, ARRIVAL):
             changes.delete(table, pl.DataFrame({"id": list(articles)}))
-        if must_relink:
-            apply_now(store, settings, changes, "an entity's name was retracted")
-        else:
-            store.commit(changes)
+        try:
+            if must_relink:
+                apply_now(store, settings, changes, "an entity's name was retracted")
+            else:
+                store.commit(changes)
+        finally:
+            store.erase_remains()
     return len(articles)
