@@ -3,12 +3,13 @@
 import gc
 import sys
 from importlib import import_module
-from typing import Annotated, Any
+from typing import Annotated, Any, NoReturn
 
 import typer
 from typer.core import TyperGroup
 
 from kbuilder.cli.common import StoreOption, leading_store
+from kbuilder.cli.encoding import decode_arguments, tolerate_any_encoding
 from kbuilder.errors import KBuilderError
 from kbuilder.workers import collect_garbage_seldom
 
@@ -62,14 +63,24 @@ def _options(
     leading_store.set(store)
 
 
+decode_arguments(app)
+
+
 def main() -> None:
+    tolerate_any_encoding()
     collect_garbage_seldom()
     try:
         app()
     except (KBuilderError, OSError) as error:
-        from kbuilder.cli.output import warn
-
-        warn(f"Error: {error}")
-        sys.exit(1)
+        _fail(str(error))
+    except UnicodeError as error:  # such as a path in kbuilder.toml that the locale cannot hold
+        _fail(f"{error}. Use a UTF-8 locale, and give all text in UTF-8.")
     finally:
         gc.freeze()  # or leaving would search every module for garbage
+
+
+def _fail(message: str) -> NoReturn:
+    from kbuilder.cli.output import warn
+
+    warn(f"Error: {message}")
+    sys.exit(1)

@@ -20,6 +20,7 @@ from kbuilder.cli.export import (
     TextOption,
 )
 from kbuilder.errors import KBuilderError
+from kbuilder.system_text import as_text
 
 app = typer.Typer()
 
@@ -137,7 +138,7 @@ def sparql(
 def _text(query: str, *extensions: str) -> str:
     is_file = query.lower().endswith(extensions) and "\n" not in query
     if query != "-" and not is_file:
-        return query
+        return as_text(query)
     try:
         return (Path(query).read_bytes() if is_file else sys.stdin.buffer.read()).decode(
             "utf-8-sig"
@@ -161,7 +162,8 @@ def _guessed(text: str) -> Any:
         if re.fullmatch(r"\d{4}-\d\d-\d\d", text):
             return date.fromisoformat(text)
         if _JSON_VALUE.fullmatch(text):
-            return json.loads(text)
+            # Once more, as an escape such as \ud800 is valid JSON but no text.
+            return json.loads(as_text(json.dumps(json.loads(text), ensure_ascii=False)))
     return text
 
 

@@ -3,6 +3,7 @@
 LadybugDB can lose data when it is killed while writing, so it is never the record.
 """
 
+import os
 import re
 import tempfile
 from collections.abc import Mapping
@@ -66,14 +67,15 @@ def query_view(store: Store, cypher: str, parameters: Mapping[str, Any]) -> list
         raise KBuilderError(f"Cypher failed: {error}") from error
 
 
-def _open_view(view: Path) -> ladybug.Database:
-    return ladybug.Database(view, read_only=True, **_LIMITS)
+def _open_view(view: Path, *, read_only: bool = True) -> ladybug.Database:
+    path: Any = os.fsencode(view)  # it would encode a str as UTF-8, whatever the locale
+    return ladybug.Database(path, read_only=read_only, **_LIMITS)
 
 
 def _write_view(store: Store, view: Path) -> None:
     with (
         stage("Preparing Cypher", len(_PUBLIC)) as advance,
-        closing(ladybug.Database(view, **_LIMITS)) as database,
+        closing(_open_view(view, read_only=False)) as database,
         closing(ladybug.Connection(database)) as connection,
     ):
         for function in _NEO4J_FUNCTIONS:

@@ -13,6 +13,7 @@ from kbuilder.settings import Settings
 from kbuilder.store import Store
 from kbuilder.store.changes import Changes
 from kbuilder.store.schema.entities import ENTITY, LISTED
+from kbuilder.system_text import file_name
 
 
 class LoadReport(NamedTuple):
@@ -23,7 +24,7 @@ class LoadReport(NamedTuple):
 
 def load_entities(store: Store, settings: Settings, path: str | Path) -> LoadReport:
     """Link the stored articles, and all later ones, to a list. It replaces one of the same name."""
-    name = Path(path).name
+    name = file_name(path)
     rows = LISTED.frame(
         {"id": _row_id(name, entry.identity), "list": name, **entry._asdict()}
         for entry in read_entity_file(Path(path))
@@ -39,7 +40,7 @@ def load_entities(store: Store, settings: Settings, path: str | Path) -> LoadRep
 
 def unload_entities(store: Store, settings: Settings, path: str | Path) -> int:
     """Withdraw the list that was loaded from a file of this name, and return its length."""
-    name, lists = Path(path).name, store.read(LISTED, ["list"])["list"].unique().sort()
+    name, lists = file_name(path), store.read(LISTED, ["list"])["list"].unique().sort()
     if name not in lists:
         raise KBuilderError(f"No list is called {name}. Loaded: {', '.join(lists) or 'none'}.")
     with store.writing():

@@ -285,9 +285,9 @@ class EmbeddedStore(Store):
         if self.is_read_only():
             raise KBuilderError(
                 f"Cannot write to {self.location}: it is read-only. "
-                "`kbuilder copy --to FOLDER` makes a copy that can be changed."
+                "Make it writable, or use another folder, which `kbuilder copy` can fill."
             )
-        if not self._folder.exists():
+        if not self._record.exists():
             require_outside_stores(self._folder)
         try:
             self._folder.mkdir(parents=True, exist_ok=True)

@@ -1,0 +1,41 @@
+"""Text that the operating system hands over: arguments, variables and names of files.
+
+Python keeps each byte that the locale cannot decode as a lone surrogate. A path needs those to find
+its file, but no store, query engine or export can hold them.
+"""
+
+import re
+from pathlib import Path
+
+from kbuilder.errors import KBuilderError
+
+_ESCAPED_BYTES = re.compile("[\udc80-\udcff]+")
+_SURROGATE = re.compile("[\ud800-\udfff]")
+
+
+def as_text(given: str) -> str:
+    r"""Read as UTF-8 what the locale could not, and refuse what is not that either.
+
+    >>> as_text("caf\udcc3\udca9")
+    'café'
+    """
+    text = _decoded(given, "surrogateescape")
+    if _SURROGATE.search(text):
+        shown = _decoded(given, "backslashreplace")
+        raise KBuilderError(f'"{shown}" is not valid text. Give it in UTF-8.')
+    return text
+
+
+def file_name(path: str | Path) -> str:
+    r"""A file's name as text that can be stored.
+
+    >>> print(file_name("lists/caf\udce9.csv"))
+    caf\xe9.csv
+    """
+    return _decoded(Path(path).name, "backslashreplace")
+
+
+def _decoded(given: str, errors: str) -> str:
+    return _ESCAPED_BYTES.sub(
+        lambda found: found[0].encode(errors="surrogateescape").decode(errors=errors), given
+    )
