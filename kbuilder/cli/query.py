@@ -138,7 +138,7 @@ def sparql(
 def _text(query: str, *extensions: str) -> str:
     is_file = query.lower().endswith(extensions) and "\n" not in query
     if query != "-" and not is_file:
-        return as_text(query)
+        return query
     try:
         return (Path(query).read_bytes() if is_file else sys.stdin.buffer.read()).decode(
             "utf-8-sig"

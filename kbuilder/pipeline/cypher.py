@@ -15,6 +15,7 @@ from kbuilder.pipeline.lookup import find_entity, find_event, require_build
 from kbuilder.pipeline.types.stored import find_type
 from kbuilder.resources import CYPHER
 from kbuilder.store.protocol import Store
+from kbuilder.system_text import as_text
 
 _PARAMETER = re.compile(r"^// \$(\w+) \((\w+)(?:, default (\S+))?\): (.+)$", re.MULTILINE)
 
@@ -52,7 +53,7 @@ def cypher(
     store: Store, query: str, parameters: Mapping[str, Any] | None = None, *, write: bool = False
 ) -> list[dict[str, Any]]:
     """Run Cypher, or the named query of that name."""
-    given = dict(parameters or {})
+    query, given = as_text(query), dict(parameters or {})
     if not re.fullmatch(r"[\w-]*", query.strip()):
         return store.query(query, given, write=write)
     queries = named_queries()

@@ -1,19 +1,29 @@
 """SPARQL over a knowledge base: its RDF export, loaded into pyoxigraph."""
 
 from collections.abc import Iterable
+from contextlib import suppress
 from hashlib import sha256
 from importlib.metadata import version
 from pathlib import Path
+from typing import NamedTuple
 
 import pyoxigraph
 
 from kbuilder.pipeline.export import ALL_EVENTS, ExportOptions, quads
 from kbuilder.progress import stage
 from kbuilder.rdf.files import load_file
-from kbuilder.rdf.sparql import Results, check_sparql, run_sparql
+from kbuilder.rdf.sparql import Results, check_sparql, evaluated, run_sparql
 from kbuilder.rdf.terms import Minter
 from kbuilder.settings import Settings
 from kbuilder.store.protocol import Store
+from kbuilder.system_text import as_text
+
+_FILES_OPENED_AT_ONCE = 16  # by RocksDB, which opens any others when a query needs them
+
+
+class _Saved(NamedTuple):
+    graph: pyoxigraph.Store
+    is_all_open: bool  # so that lazy results outlast the removal of its files
 
 
 def load_graph(
@@ -39,24 +49,29 @@ def sparql(
     files: Iterable[str | Path] = (),
 ) -> Results:
     """One query, over every event that is not hidden and the user's RDF files."""
-    prefixes = Minter(settings.base_iri).prefixes
+    query, prefixes = as_text(query), Minter(settings.base_iri).prefixes
     check_sparql(query, prefixes)  # before the slow part
     files = list(files)
-    saved = None if files else _saved_graph(store, settings, options)
-    graph = load_graph(store, settings, options, files) if saved is None else saved
-    return run_sparql(graph, query, prefixes)
+    if not files and (saved := _saved_graph(store, settings, options)):
+        with suppress(OSError):  # a commit has removed a file that was not open yet
+            results = run_sparql(saved.graph, query, prefixes)
+            return results if saved.is_all_open else evaluated(results)
+    return run_sparql(load_graph(store, settings, options, files), query, prefixes)
 
 
-def _saved_graph(
-    store: Store, settings: Settings, options: ExportOptions
-) -> pyoxigraph.Store | None:
+def _saved_graph(store: Store, settings: Settings, options: ExportOptions) -> _Saved | None:
     """A copy on disk that serves every query until the next commit, if the store can keep one."""
     made_of = (version("kbuilder"), pyoxigraph.__version__, settings.base_iri, options)
     return store.cached_view(
         f"rdf-{sha256(repr(made_of).encode()).hexdigest()[:16]}",
         lambda view: _save(quads(store, settings, options), view),
-        lambda view: pyoxigraph.Store.read_only(str(view)),
+        _open_saved,
     )
+
+
+def _open_saved(view: Path) -> _Saved:
+    files = [path for path in view.iterdir() if path.suffix == ".sst"]
+    return _Saved(pyoxigraph.Store.read_only(str(view)), len(files) <= _FILES_OPENED_AT_ONCE)
 
 
 def _save(content: Iterable[pyoxigraph.Quad], view: Path) -> None:

@@ -8,11 +8,13 @@ from typing import IO
 from pyoxigraph import (
     Literal,
     NamedNode,
+    Quad,
     QueryBoolean,
     QueryResultsFormat,
     QuerySolutions,
     QueryTriples,
     Store,
+    parse_query_results,
     serialize,
 )
 
@@ -79,6 +81,16 @@ def run_sparql(graph: Store, query: str, prefixes: Mapping[str, str] = PREFIXES)
     """The prefixes need no declaring. Results are lazy, and belong to the calling thread."""
     check_sparql(query, prefixes)
     return graph.query(query, prefixes=dict(prefixes))
+
+
+def evaluated(results: Results) -> Results:
+    """The same results, which no longer need the graph that they came from."""
+    if isinstance(results, QueryTriples):
+        held = Store()
+        held.bulk_extend(Quad(*triple) for triple in results)
+        return held.query("CONSTRUCT WHERE { ?s ?p ?o }")
+    answer = results.serialize(format=QueryResultsFormat.JSON)
+    return parse_query_results(answer, QueryResultsFormat.JSON)
 
 
 def write_results(

@@ -110,7 +110,7 @@ class Store(Protocol):
     ) -> T | None:
         """Open with `read` a copy of the store that `write` makes once for each revision.
 
-        None if it cannot be kept. The next commit removes its files, so `read` must open them.
+        None if it cannot be kept. The next commit removes its files, even if they are in use.
         """
         return None
 

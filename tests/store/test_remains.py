@@ -1,8 +1,10 @@
 """What is deleted leaves the record, its log and the cached views."""
 
+import shutil
 import sqlite3
 from contextlib import closing
 
+import pyoxigraph
 import pytest
 from store.folders import COUNT_ARTICLES, die_after, files_holding
 
@@ -100,6 +102,31 @@ def test_a_commit_during_a_query_costs_no_answer(kb, monkeypatch, module, step, 
         assert other.status()["articles"] == 99
         assert not kb.store.views.exists()
         assert files_holding("kb", SECRET) == []
+
+
+@pytest.mark.parametrize("moment", ["before", "after"])
+@pytest.mark.parametrize("form", ["SELECT ?s", "CONSTRUCT { ?s a <urn:found> }"])
+def test_a_view_of_many_files_outlasts_a_commit_too(kb, monkeypatch, form, moment):
+    def save_in_many_files(content, view):
+        quads, graph = list(content), pyoxigraph.Store(view)
+        other = pyoxigraph.NamedNode("urn:other")
+        for part in (quads[0::3], quads[1::3], quads[2::3]):
+            graph.bulk_extend([*part, *(pyoxigraph.Quad(*quad.triple, other) for quad in part)])
+        graph.flush()
+        assert len(list(view.glob("*.sst"))) > 16
+
+    def open_and_lose(view):
+        saved = open_saved(view)
+        if moment == "before":
+            shutil.rmtree(view)
+        return saved
+
+    expected, open_saved = kb.status()["events"], sparql._open_saved
+    monkeypatch.setattr(sparql, "_save", save_in_many_files)
+    monkeypatch.setattr(sparql, "_open_saved", open_and_lose)
+    results = kb.sparql(form + " WHERE { ?s a schema:Event }")
+    kb.retract("gone")
+    assert len(list(results)) == expected
 
 
 def test_a_damaged_view_is_made_again(kb):

@@ -119,6 +119,7 @@ def _session(model: str, digest: str) -> Any:
     onnxruntime.disable_telemetry_events()
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = 1  # batches run side by side instead, with no waiting
-    return onnxruntime.InferenceSession(
-        str(folder / GRAPH), options, providers=["CPUExecutionProvider"]
-    )
+    path = folder / GRAPH
+    # It encodes a path as UTF-8 whatever the locale, and then may not find it.
+    graph = str(path) if str(path).isascii() else path.read_bytes()
+    return onnxruntime.InferenceSession(graph, options, providers=["CPUExecutionProvider"])
