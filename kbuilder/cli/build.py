@@ -75,9 +75,9 @@ def build(
 
     settings = {name: given[name] for name in Settings.model_fields if name in given}
     with opened(**settings) as kb, ExitStack() as cleanup:
+        if dry_run and (sources or attention or kb.store.is_read_only()):
+            kb = cleanup.enter_context(kb.scratch_copy())
         if sources or attention:
-            if dry_run:
-                kb = cleanup.enter_context(kb.scratch_copy())
             # The build links the names itself, and so need not read the links back.
             options = {name: given[name] for name in _READING}
             reading.run_ingest(kb, sources, link=False, **options)

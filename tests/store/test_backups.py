@@ -65,6 +65,7 @@ def test_a_read_only_backup_answers_and_stays_as_it_is(folder, protect, state):
     before, articles = contents(folder), 101 if "log" in state else 100
     assert answer("cypher", COUNT_ARTICLES) == [{"n": articles}]
     assert answer("sparql", "ASK { ?event a schema:Event }")["boolean"]
+    assert "changes" in answer("build", "--dry-run")
     assert run("copy", "--to", "restored").returncode == 0
     assert answer("status", "--store", "restored")["articles"] == articles
     [refusal] = run("reset", "--yes").stderr.splitlines()
