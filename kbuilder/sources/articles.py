@@ -11,6 +11,7 @@ from kbuilder.sources import limits
 from kbuilder.sources.dates import DateColumn, Readings
 from kbuilder.sources.markup import without_entities, without_markup
 from kbuilder.sources.rows import cell_text, plain_name
+from kbuilder.sources.secrets import without_logins
 
 # For each field, the plain names of its usual columns, best first.
 _USUAL = {
@@ -37,7 +38,11 @@ _CHARACTERS_LEFT = re.compile(r" ?\[\+\d+ chars\]$")
 _WEAK_DATE = re.compile(r"created|seen|time$|day$")
 _UNIT = re.compile(r"\s*[(\[].*[)\]]\s*$")
 _YES_OR_NO = frozenset({"true", "false", "yes", "no"})  # a "published" column may be a flag
-_PLACEHOLDERS = frozenset({"null", "none", "nan", "n/a", "#n/a", "[removed]"})
+# How R, pandas, SQL, JavaScript, spreadsheets and APIs write a missing value.
+PLACEHOLDERS = frozenset(
+    {"na", "<na>", "n/a", "#n/a", "n.a.", "nan", "nat", "null", "(null)", "\\n", "none", "nil"}
+    | {"undefined", "#value!", "#ref!", "[removed]", "[deleted]", "-", "--", "–", "—", "?", "."}
+)
 
 
 class Draft(NamedTuple):
@@ -80,6 +85,8 @@ class Columns:
                 if text and not (field == "date" and text.lower() in _YES_OR_NO):
                     del cells[column]
                     return value if field == "date" else text
+                if isinstance(value, str) and not text:  # a placeholder is no extra either
+                    del cells[column]
             return ""
 
         title = " ".join(without_entities(take("title")).split())
@@ -89,12 +96,12 @@ class Columns:
             text = _with_summary(_CHARACTERS_LEFT.sub("", text), without_markup(take("summary")))
         if not title and not text:
             raise ValueError("it has neither a title nor a text")
-        if len((given_id := take("id")).encode()) > limits.ID_BYTES:
+        if len((given_id := without_logins(take("id"))).encode()) > limits.ID_BYTES:
             raise ValueError(f"its id is longer than the limit of {limits.ID_BYTES} bytes")
         if len(title) + len(text) > limits.ARTICLE_CHARACTERS:
             raise ValueError(f"it is longer than {limits.ARTICLE_CHARACTERS:,} characters")
         dates = self._dates.read(_with_day_parts(take("date"), cells, columns))
-        source, url = " ".join(take("source").split()), take("url")
+        source, url = " ".join(take("source").split()), without_logins(take("url"))
         return Draft(
             given_id, title, text, excerpt, dates, source, url, take("language"), _extra(cells)
         )
@@ -124,6 +131,10 @@ def check_fields(named: Mapping[str, str]) -> None:
     for field in named:
         if field not in FIELDS:
             raise KBuilderError(f"--column: {field!r} is not one of {', '.join(FIELDS)}.")
+
+
+def is_placeholder(text: str) -> bool:
+    return len(text) < 10 and text.lower() in PLACEHOLDERS
 
 
 def expected_names(named: Mapping[str, str]) -> set[str]:
@@ -184,7 +195,7 @@ def _unwrapped(value: Any) -> Any:
 
 def _said(value: Any) -> str:
     text = "" if isinstance(value, bool) else cell_text(value)
-    return "" if len(text) < 10 and text.lower() in _PLACEHOLDERS else text
+    return "" if is_placeholder(text) else text
 
 
 def _extra(cells: Mapping[str, Any]) -> dict[str, Any]:

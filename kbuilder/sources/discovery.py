@@ -19,6 +19,7 @@ from kbuilder.sources.limits import check_expansion
 from kbuilder.sources.opening import Input, copied
 from kbuilder.sources.options import ReadOptions
 from kbuilder.sources.rows import Row
+from kbuilder.sources.secrets import Secrets, shown_url
 from kbuilder.sources.tables import table_rows
 
 Record = Mapping[str, Any]
@@ -31,9 +32,6 @@ _NEWS_FILE = re.compile(
 )
 _WEB = re.compile(r"https?://", re.IGNORECASE)
 _NEO4J = re.compile(r"(bolt|neo4j)(\+s|\+ssc)?://")
-_CREDENTIALS = re.compile(
-    r"(?<=//)[^/]*@|(?<=[?&])([\w-]*(?:key|token|secret|pass\w*))=[^&]*", re.I
-)
 
 
 @dataclass(frozen=True)
@@ -81,19 +79,25 @@ def file_rows(file: Input, options: ReadOptions) -> Iterator[Row]:
 
 def _named(name: str, options: ReadOptions) -> Iterator[Source]:
     path = Path(name).expanduser() if name.startswith("~/") else Path(name)
-    shown = _CREDENTIALS.sub(lambda found: f"{found[1]}=…" if found[1] else "", name)
+    shown = shown_url(name)
     if name == "-":
         yield Source("standard input", partial(_piped, None, "standard input", options))
     elif _WEB.match(name):
-        yield Source(shown, partial(_downloaded, name, shown, options), dispensable=True)
+        secrets = Secrets(name)
+        rows = partial(_downloaded, name, options, secrets)
+        yield Source(shown, partial(secrets.kept_from, rows), dispensable=True)
     elif _NEO4J.match(name):
         from kbuilder.sources.neo4j_query import read_query
 
-        yield Source(shown, partial(read_query, name, options.cypher))
+        rows = partial(read_query, name, options.cypher)
+        yield Source(shown, partial(Secrets(name).kept_from, rows))
     elif "://" in name:
         raise KBuilderError(f"Cannot read {shown}: only http, https, bolt and neo4j URLs work.")
     elif not name or not os.path.exists(path):  # noqa: PTH110, as Path.exists can raise
-        raise KBuilderError(f"{name} does not exist. Check the path.")
+        # It may be a URL that lacks its scheme.
+        raise KBuilderError(
+            f"{shown if '@' in name or '?' in name else name} does not exist. Check the path."
+        )
     elif path.is_dir():
         yield from _folder(path, options)
     elif path.is_file():
@@ -142,14 +146,15 @@ def _piped(pipe: Path | None, name: str, options: ReadOptions) -> Iterator[Row]:
         yield from file_rows(replace(file, encoding=options.encoding), options)
 
 
-def _downloaded(url: str, name: str, options: ReadOptions) -> Iterator[Row]:
+def _downloaded(url: str, options: ReadOptions, secrets: Secrets) -> Iterator[Row]:
     from kbuilder.sources.download import downloaded
 
-    with downloaded(url, name, options.timeout, named_url=url) as file:
+    with downloaded(url, options.timeout, url, secrets) as file:
         # A feed that has died often answers with its site's front page, which is no article.
         if not options.format and detect_format(file) == "html":
             raise KBuilderError(
-                f"{name} is a web page, not a feed. To store it as an article, pass --format html."
+                f"{file.name} is a web page, not a feed. "
+                "To store it as an article, pass --format html."
             )
         yield from file_rows(replace(file, encoding=options.encoding), options)
 

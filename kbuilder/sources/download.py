@@ -2,9 +2,11 @@
 
 import io
 import ipaddress
+import logging
 import socket
 import time
 from contextlib import AbstractContextManager, closing, suppress
+from contextvars import ContextVar
 from functools import partial
 from importlib.metadata import version
 
@@ -13,19 +15,33 @@ import httpx2
 from kbuilder.errors import KBuilderError
 from kbuilder.sources import limits
 from kbuilder.sources.opening import Input, copied
+from kbuilder.sources.secrets import Secrets, shown_url
 from kbuilder.sources.urls import site
 
 _REDIRECTS = 5
 
+# The client logs whole URLs and redirects. Other code's use of it is logged as before.
+_downloading = ContextVar("downloading", default=False)
+for _logger in ("httpx2", "httpcore2.http11", "httpcore2.proxy"):
+    logging.getLogger(_logger).addFilter(lambda record: not _downloading.get())
+
 
 def downloaded(
-    url: str, name: str, seconds: float, named_url: str
+    url: str, seconds: float, named_url: str, secrets: Secrets
 ) -> AbstractContextManager[Input]:
-    """Only the host of `named_url`, which the user gave, may have a private address."""
-    return copied(io.BytesIO(_download(url, name, seconds, named_url)), name, url)
+    """Only the host of `named_url`, which the user gave, may have a private address.
+
+    `secrets` learns those of every URL that this one redirects to.
+    """
+    name = shown_url(url)
+    before = _downloading.set(True)
+    try:
+        return copied(io.BytesIO(_download(url, name, seconds, named_url, secrets)), name, url)
+    finally:
+        _downloading.reset(before)
 
 
-def _download(url: str, name: str, seconds: float, named_url: str) -> bytes:
+def _download(url: str, name: str, seconds: float, named_url: str, secrets: Secrets) -> bytes:
     """The body, still compressed if it was sent so: `Input` unpacks within the limits."""
     deadline = time.monotonic() + seconds
     headers = {"User-Agent": f"kbuilder/{version('kbuilder')}", "Accept-Encoding": "gzip"}
@@ -41,10 +57,16 @@ def _download(url: str, name: str, seconds: float, named_url: str) -> bytes:
                     if response.next_request is None:
                         return _body(response, name, deadline)
                     request = response.next_request
+                    secrets.add(str(request.url))
         reason = "it redirects too often"
     except (httpx2.TimeoutException, TimeoutError):
         reason = f"no full answer within {seconds:g} s (see --timeout)"
-    except (httpx2.HTTPError, httpx2.InvalidURL, ValueError) as error:
+    # The messages of the next two quote pieces of the URL, or of where it redirects to.
+    except (httpx2.InvalidURL, ValueError):
+        reason = "it is not a valid URL (percent-encode any / ? or # in a password)"
+    except httpx2.RemoteProtocolError:
+        reason = "the server's answer is cut short or is not valid HTTP"
+    except httpx2.HTTPError as error:
         reason = str(error).rstrip(".") or type(error).__name__
     raise KBuilderError(f"Cannot download {name}: {reason}.")
 

@@ -16,6 +16,7 @@ from kbuilder.sources.markup import html_to_text
 from kbuilder.sources.opening import Input
 from kbuilder.sources.options import ReadOptions
 from kbuilder.sources.rows import Row
+from kbuilder.sources.secrets import Secrets
 from kbuilder.sources.urls import site
 
 _DOWNLOADS_AT_ONCE = 4
@@ -100,11 +101,12 @@ def _add_page(cells: dict[str, Any], file: Input, options: ReadOptions) -> str |
 
     if not cells["url"]:
         return None
+    secrets = Secrets(file.url)
     try:
-        with downloaded(cells["url"], cells["url"], options.timeout, file.url) as page:
-            found = page_cells(page.whole(limits.RECORD_BYTES), cells["url"])
+        with downloaded(cells["url"], options.timeout, file.url, secrets) as page:
+            found = secrets.removed(page_cells(page.whole(limits.RECORD_BYTES), cells["url"]))
     except KBuilderError as error:
-        return f"{error} The feed's own text was used."
+        return f"{secrets.removed(str(error))} The feed's own text was used."
     if len(found.get("text") or "") > len(cells["text"] or cells["summary"]):
         cells["text"] = found["text"]
     cells["published"] = cells["published"] or found.get("published")

@@ -10,6 +10,7 @@ from kbuilder.extras import needing_extra
 from kbuilder.sources import limits
 from kbuilder.sources.opening import Input
 from kbuilder.sources.rows import Row
+from kbuilder.sources.secrets import without_logins
 from kbuilder.sources.urls import site
 
 with needing_extra("web", "Reading web pages"), warnings.catch_warnings(action="ignore"):
@@ -41,9 +42,10 @@ def page_row(number: int, content: bytes | str, url: str) -> Row:
 
 def page_cells(content: bytes | str, url: str) -> dict[str, Any]:
     """Empty if the page has no article."""
+    bare_url = without_logins(url).partition("?")[0]  # trafilatura logs it
     page: Any = trafilatura.bare_extraction(
         content,
-        url=url or None,
+        url=bare_url or None,
         with_metadata=True,
         include_comments=False,
         include_tables=False,
@@ -51,7 +53,7 @@ def page_cells(content: bytes | str, url: str) -> dict[str, Any]:
     )
     if page is None or not page.text:
         return {}
-    title, url = page.title or "", page.url or url
+    title, url = page.title or "", url if page.url in (None, bare_url) else page.url
     text = page.text.removeprefix(f"{title}\n")
     return {
         "title": title,

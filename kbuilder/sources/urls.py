@@ -11,6 +11,9 @@ _TRACKING = re.compile(
     r"|smid|smtyp|soc_src|soc_trk|taid|wbraid|xtor",
     re.IGNORECASE,
 )
+_FRONT_PAGE = re.compile(
+    r"[^/?#]*(/[a-z]{2}([-_][a-z]{2})?)?(/(index|default|home)(\.\w+)?)?", re.I
+)
 
 
 def canonical_url(url: str) -> str:
@@ -29,6 +32,15 @@ def canonical_url(url: str) -> str:
     page = unquote(host + slash + path, errors="backslashreplace").rstrip("/")
     route = f"#{fragment}" if fragment.startswith(("/", "!")) else ""
     return f"{page}?{query}{route}" if query else page + route
+
+
+def is_front_page(canonical: str) -> bool:
+    """Whether a canonical URL is a site as a whole, or no address at all.
+
+    >>> [is_front_page(url) for url in ("example.org/en/index.html", "example.org?p=2")]
+    [True, False]
+    """
+    return bool(_FRONT_PAGE.fullmatch(canonical))
 
 
 def site(url: str) -> str:

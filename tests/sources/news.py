@@ -100,3 +100,21 @@ def as_page(published="2010-01-12T23:30:00-05:00"):
         f"<h1>Quake hits town</h1>{''.join(f'<p>{p}</p>' for p in PARAGRAPHS)}</article>"
         "<footer>Copyright 2019</footer></body></html>"
     )
+
+
+SENTENCES = [
+    "A landslide buried the coast road near Tarvik on Monday, after three days of heavy rain.",
+    "Rescue crews dug two drivers out of their cars, and both were flown to the hospital in Osby.",
+    "Engineers expect the slope to keep moving, so forty houses below it have been emptied.",
+    "The county has hired a barge to carry food and fuel to the villages that are cut off.",
+    "Its governor promised a tunnel, which residents have demanded since a similar slide in 1998.",
+]
+SLIDE = {
+    "id": "7",
+    "url": "https://example.org/news/landslide-tarvik",
+    "title": "Landslide buries coast road near Tarvik",
+    "text": " ".join(SENTENCES),
+    "date": "2012-05-14",
+    "source": "Gazette",
+}
+NOTICE = "This page is for members only. Sign in, or choose a plan that suits you."

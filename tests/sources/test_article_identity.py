@@ -6,12 +6,10 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from kbuilder.pipeline.articles.identity import stage_tombstones
 from kbuilder.pipeline.articles.ingest import ingest as ingest_sources
 from kbuilder.settings import Settings
 from kbuilder.sources.urls import canonical_url
 from kbuilder.store import open_store
-from kbuilder.store.changes import Changes
 from kbuilder.store.schema.articles import ARTICLE, IDENTITY
 
 QUAKE = {
@@ -23,6 +21,7 @@ QUAKE = {
     "source": "Gazette",
 }
 FLOOD = {"id": "2", "url": "https://example.org/flood", "title": "Flood", "text": "It rained."}
+CORRECTED = "The ground shook for two minutes, and a few houses in the old town fell."
 CLUES = tuple(FLOOD)
 
 
@@ -71,7 +70,7 @@ def test_tracking_urls_are_one_article(ingest, store):
 def test_an_id_that_is_the_url_does_not_let_tomorrows_page_replace_todays(ingest):
     today = QUAKE | {"id": QUAKE["url"]}
     ingest([today])
-    assert counts(ingest([today | {"title": "Edited", "text": "Edited."}])) == (0, 1, 0)
+    assert counts(ingest([today | {"title": "Town shaken", "text": CORRECTED}])) == (0, 1, 0)
     assert counts(ingest([today | {"title": "B", "text": "B.", "date": "2010-01-14"}])) == (1, 0, 0)
 
 
@@ -105,23 +104,24 @@ def test_a_poorer_copy_erases_nothing(ingest, store):
 
 def test_a_folder_with_an_article_and_its_corrections_settles_on_the_last(ingest, store):
     first = without(QUAKE, "id")
-    files = [[first], [first | {"text": "New."}], [first | {"text": "New.", "title": "Newer"}]]
+    second = first | {"text": CORRECTED}
+    files = [[first], [second], [second | {"title": "Newer"}]]
     assert counts(ingest(files)) == (1, 0, 2)
     assert counts(ingest(files)) == (0, 0, 3)
-    assert stored(store, "title", "text") == [("Newer", "New.")]
+    assert stored(store, "title", "text") == [("Newer", CORRECTED)]
 
 
-def retract(store, ids, source=None):
-    changes = Changes()
-    with store.writing():
-        stage_tombstones(store, changes, ids, source)
-        changes.delete(ARTICLE, ARTICLE.frame({"id": id_} for id_ in ids))
-        store.commit(changes)
+def test_versions_that_come_together_lead_back_to_the_stored_one(ingest, store):
+    first = without(QUAKE, "id")
+    second = first | {"text": CORRECTED}
+    ingest([first])
+    assert counts(ingest([[second], [second | {"title": "Old town shaken"}]])) == (0, 1, 1)
+    assert stored(store, "title", "text") == [("Old town shaken", CORRECTED)]
 
 
-def test_a_retracted_article_returns_only_with_restore(ingest, store):
+def test_a_retracted_article_returns_only_with_restore(ingest, store, retract):
     ingest([QUAKE])
-    retract(store, ["1"])
+    retract(["1"])
     assert store.count(IDENTITY) == 0
     report = ingest([QUAKE | {"text": "Corrected."}, QUAKE | FLOOD])
     assert (report.retracted, report.new) == (1, 1)
@@ -130,9 +130,9 @@ def test_a_retracted_article_returns_only_with_restore(ingest, store):
     assert stored(store, "id") == [("1",), ("2",)]
 
 
-def test_a_retracted_source_stays_out(ingest, store):
+def test_a_retracted_source_stays_out(ingest, retract):
     ingest([QUAKE])
-    retract(store, ["1"], "gazette")
+    retract(["1"], "gazette")
     report = ingest([QUAKE | FLOOD, QUAKE | {"id": "3", "source": "Herald"}])
     assert (report.retracted, report.new) == (1, 1)
     assert ingest([QUAKE | FLOOD], restore=True).new == 1

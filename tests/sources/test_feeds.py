@@ -1,8 +1,4 @@
 import gzip
-import threading
-from contextlib import suppress
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
-from types import SimpleNamespace
 
 import pytest
 from sources.news import EXPECTED, PARAGRAPHS, ROWS, as_feed, as_page, read, saved
@@ -17,36 +13,6 @@ ATOM = """<?xml version="1.0" encoding="ISO-8859-2"?>
 <summary>Short.</summary>
 <content type="html">&lt;p&gt;Long &lt;b&gt;text&lt;/b&gt;.&lt;/p&gt;&lt;script&gt;x&lt;/script&gt;
 &lt;a href="/1"&gt;Continue reading...&lt;/a&gt;</content></entry></feed>"""
-
-
-@pytest.fixture
-def site():
-    """A loopback server of `pages`: a body, a (status, headers, body), or None to drip for ever."""
-    pages, asked, closing = {}, [], threading.Event()
-
-    class Handler(BaseHTTPRequestHandler):
-        def do_GET(self):
-            asked.append(self.path)
-            page = pages.get(self.path, (404, {}, b""))
-            status, headers, body = page if isinstance(page, tuple) else (200, {}, page)
-            self.send_response(status)
-            for header in headers.items():
-                self.send_header(*header)
-            self.end_headers()
-            with suppress(OSError):
-                while body is None and not closing.wait(0.05):
-                    self.wfile.write(b" ")
-                self.wfile.write(body.encode() if isinstance(body, str) else body or b"")
-
-        def log_message(self, *arguments):
-            pass
-
-    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
-        threading.Thread(target=server.serve_forever, args=(0.01,)).start()
-        port = server.server_port
-        yield SimpleNamespace(url=f"http://127.0.0.1:{port}", port=port, pages=pages, asked=asked)
-        closing.set()
-        server.shutdown()
 
 
 def test_atom_in_its_declared_encoding():

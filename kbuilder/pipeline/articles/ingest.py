@@ -12,14 +12,24 @@ from tempfile import TemporaryFile
 from typing import IO
 
 from kbuilder.errors import KBuilderError
-from kbuilder.pipeline.articles.identity import find_candidates, name_articles, retracted_sources
+from kbuilder.pipeline.articles.identity import (
+    find_candidates,
+    find_tombstones,
+    known_as_shared,
+    name_articles,
+    record_shared,
+    retracted_sources,
+)
 from kbuilder.pipeline.articles.writing import Outcome, write_articles
 from kbuilder.progress import stage
 from kbuilder.settings import Settings
 from kbuilder.sources.articles import check_fields
+from kbuilder.sources.clues import Fingerprint, read_fingerprint
 from kbuilder.sources.discovery import Source, Sources, find_sources
-from kbuilder.sources.matching import Known, match_rows, read_clues
+from kbuilder.sources.matching import Known, match_rows
 from kbuilder.sources.options import ReadOptions
+from kbuilder.sources.resemblance import Graveyard, Wording
+from kbuilder.sources.sharing import find_shared
 from kbuilder.sources.spool import Rejection, Rejections, Spool
 from kbuilder.store.changes import Changes
 from kbuilder.store.embedded.files import require_outside_stores
@@ -67,9 +77,9 @@ def ingest(
         outcome, skipped = Outcome(), 0
         if rows := sum(spool.sizes):
             stack.enter_context(store.writing())
-            articles = _identify(store, spool, options.restore)
+            articles, shared = _identify(store, spool, options.restore)
             skipped = articles.count(None)
-            outcome = write_articles(store, spool, articles)
+            outcome = write_articles(store, spool, articles, shared)
         if link and store.count(UNLINKED):
             # Imported late, so that a refused file is answered without loading the tagger's code.
             from kbuilder.pipeline.entities.linking import link_new_articles
@@ -132,20 +142,31 @@ def _read(sources: list[Source], spool: Spool) -> list[str]:
     return list(dict.fromkeys(failures))
 
 
-def _identify(store: Store, spool: Spool, restore: bool) -> list[Known | None]:
-    """Each row's article, with its id; None for a row that is skipped as retracted."""
-    clues, given_ids = [], []
+def _identify(store: Store, spool: Spool, restore: bool) -> tuple[list[Known | None], set[int]]:
+    """Each row's article, with its id, or None if it is retracted; and the shared values."""
+    rows, given_ids = [], []
     with stage("Matching articles"):
         for draft, published in spool:
-            clues.append(
-                read_clues(
+            rows.append(
+                read_fingerprint(
                     draft.id, draft.url, draft.title, published.day, draft.text, draft.source
                 )
             )
             given_ids.append(draft.id)
-        rows = iter(clues)
-        files = [list(islice(rows, size)) for size in spool.sizes]
-        matched = match_rows(files, find_candidates(store, clues))
+        remaining = iter(rows)
+        files = [list(islice(remaining, size)) for size in spool.sizes]
+        shared = known_as_shared(store, rows)
+        candidates = find_candidates(store, rows, shared)
+        stored = [article.fingerprint for article in candidates]
+        shared |= known_as_shared(store, stored)
+        if found := find_shared(files, stored, shared):
+            record_shared(store, found)
+            shared |= found
+        tombstones = find_tombstones(store, rows, shared)
+        candidates += [Known(gone.fingerprint, gone.id, retracted=True) for gone in tombstones]
+        matched = match_rows(files, candidates, shared)
+        if tombstones:
+            _mark_comebacks(spool, rows, matched, Graveyard(tombstones, shared))
         banned = retracted_sources(store, {article.source for article in matched})
         if restore:
             _lift_tombstones(store, matched, list(banned.values()))
@@ -158,7 +179,17 @@ def _identify(store: Store, spool: Spool, restore: bool) -> list[Known | None]:
             if article and article.id is None:
                 unnamed[article] = unnamed.get(article) or given_id
         name_articles(store, unnamed)
-    return articles
+    return articles, shared
+
+
+def _mark_comebacks(
+    spool: Spool, rows: list[Fingerprint], articles: list[Known], graveyard: Graveyard
+) -> None:
+    """Take a new article for a retracted one if any of its rows resembles that."""
+    for (draft, _), row, article in zip(spool, rows, articles, strict=True):
+        wording = Wording(draft.title, draft.text, draft.source)
+        if article.id is None and (tombstone := graveyard.find(row, wording)):
+            article.id, article.retracted = tombstone.id, True
 
 
 def _lift_tombstones(store: Store, articles: list[Known], of_sources: list[str]) -> None:

@@ -1,7 +1,7 @@
 """Writing matched rows in batches. The next batch is annotated while the last is committed."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence, Set
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -9,9 +9,10 @@ from kbuilder.pipeline.articles.annotation import Unread, start_annotating
 from kbuilder.pipeline.articles.identity import identity_row
 from kbuilder.progress import stage
 from kbuilder.sources.articles import Draft
+from kbuilder.sources.clues import Fingerprint
 from kbuilder.sources.dates import Published
-from kbuilder.sources.matching import Clues, Known, read_clues
-from kbuilder.sources.versions import Version, revised
+from kbuilder.sources.matching import Known
+from kbuilder.sources.versions import Version, fingerprint_of, revised
 from kbuilder.store.changes import Changes
 from kbuilder.store.protocol import Store
 from kbuilder.store.schema.articles import ANNOTATION, ARTICLE, IDENTITY, PENDING, UNLINKED
@@ -46,7 +47,10 @@ class _Work:
 
 
 def write_articles(
-    store: Store, rows: Iterable[tuple[Draft, Published]], articles: Sequence[Known | None]
+    store: Store,
+    rows: Iterable[tuple[Draft, Published]],
+    articles: Sequence[Known | None],
+    shared: Set[int],
 ) -> Outcome:
     """Store each row in the article at the same place, leaving out those that have none."""
     outcome, total = Outcome(), len(set(articles) - {None})
@@ -54,7 +58,8 @@ def write_articles(
     waiting: _Work | None = None
     with stage("Annotating and storing", total) as advance:
         for batch in _batches(rows, articles):
-            work = _compare(batch, {} if is_first else _stored_versions(store, batch), outcome)
+            stored = {} if is_first else _stored_versions(store, batch)
+            work = _compare(batch, stored, shared, outcome)
             characters = sum(len(article.title) + len(article.text) for article in work.unread)
             in_parallel |= characters * total / work.size > _WORTH_WORKERS
             work.annotations = start_annotating(work.unread, in_parallel)
@@ -94,13 +99,15 @@ def _stored_versions(store: Store, batch: Batch) -> dict[str | None, Version]:
     return {version["id"]: version for version in found.iter_rows(named=True)}
 
 
-def _compare(batch: Batch, stored: dict[str | None, Version], outcome: Outcome) -> _Work:
+def _compare(
+    batch: Batch, stored: dict[str | None, Version], shared: Set[int], outcome: Outcome
+) -> _Work:
     work = _Work(len(batch))
     for article, rows in batch:
         old = stored.get(article.id)
         new = old or {"id": article.id}
         for draft, published in rows:
-            new = revised(new, draft, published)
+            new = revised(new, draft, published, shared)
         if old and all(new[column] == old[column] for column in _ANNOTATED):
             outcome.languages[old["language"]] += 1
         else:
@@ -112,22 +119,20 @@ def _compare(batch: Batch, stored: dict[str | None, Version], outcome: Outcome) 
         outcome.new += old is None
         outcome.updated += old is not None
         work.changed.append(new)
-        work.identities.append(identity_row(new["id"], _clues(article, new, rows, bool(old))))
+        work.identities.append(identity_row(new["id"], _fingerprint(article, new, rows, bool(old))))
         if old is None or new | {"extra": None} != old | {"extra": None}:
             work.pending.append(new)
     return work
 
 
-def _clues(article: Known, version: Version, rows: Rows, was_stored: bool) -> Clues:
-    """The clues of the version that is written. An article keeps the first id that it was given."""
+def _fingerprint(article: Known, version: Version, rows: Rows, was_stored: bool) -> Fingerprint:
+    """That of the version that is written. An article keeps the first id that it was given."""
     if not was_stored and len(rows) == 1:
-        return article.clues
-    given_id = next((draft.id for draft, _ in rows if draft.id), "")
-    content = (version[column] for column in ("url", "title", "published", "text", "source"))
-    clues = read_clues(given_id, *content)
-    if was_stored and article.clues.given_id is not None:
-        return clues._replace(given_id=article.clues.given_id)
-    return clues
+        return article.fingerprint
+    written = fingerprint_of(version, next((draft.id for draft, _ in rows if draft.id), ""))
+    if was_stored and (given_id := article.fingerprint.clues.given_id) is not None:
+        return written.with_id(given_id)
+    return written
 
 
 def _commit(store: Store, work: _Work, outcome: Outcome) -> int:

@@ -1,6 +1,6 @@
 """Articles, and what is read from each one alone."""
 
-from kbuilder.store.schema.table import DATE, INTEGER, TEXT, node
+from kbuilder.store.schema.table import BOOLEAN, DATE, INTEGER, INTEGERS, TEXT, node
 
 ARTICLE = node(
     "Article",
@@ -32,15 +32,23 @@ PENDING = node("Pending", internal=True)
 # Shares its article's id: the names in its annotation are not yet linked to entities.
 UNLINKED = node("Unlinked", internal=True)
 
-# Hashes that tell whether a row is a known article; sources/matching.py explains them.
-CLUE_COLUMNS = ("given_id", "url", "title", "text", "source")
-LOOKUP_COLUMNS = ("by_headline", "by_id_and_url", "by_id_and_text", "by_url_and_text")
-_HASHES = dict.fromkeys((*CLUE_COLUMNS, *LOOKUP_COLUMNS), INTEGER)
+# What tells whether a row is a known article; sources/clues.py explains it.
+CLUE_COLUMNS = ("given_id", "url", "title", "text", "source", "by_headline")
+TRAIT_COLUMNS = {"day": DATE, "title_words": TEXT, "own_url": BOOLEAN, "own_text": BOOLEAN}
+LOOKUP_COLUMNS = ("url", "text", "by_headline")  # any two clues include one of these
+_FINGERPRINT = dict.fromkeys(CLUE_COLUMNS, INTEGER) | TRAIT_COLUMNS
 
 # Shares its article's id.
-IDENTITY = node("Identity", internal=True, indexed=LOOKUP_COLUMNS, **_HASHES)
+IDENTITY = node("Identity", internal=True, indexed=LOOKUP_COLUMNS, **_FINGERPRINT)
 
 # The identity of a retracted article, or only the `source` of a source retracted as a whole.
-RETRACTED = node("Retracted", internal=True, indexed=LOOKUP_COLUMNS, **_HASHES)
+# The sketch is explained in sources/resemblance.py. Format 1 kept only the clues.
+SKETCH_COLUMNS = {"publisher": INTEGER, "names": TEXT, "phrases": INTEGERS}
+RETRACTED = node(
+    "Retracted", internal=True, indexed=(*LOOKUP_COLUMNS, "day"), **_FINGERPRINT, **SKETCH_COLUMNS
+)
 
-TABLES = (ARTICLE, ANNOTATION, PENDING, UNLINKED, IDENTITY, RETRACTED)
+# Its id is the hash of a URL, title or text that different articles had, and so is no clue.
+SHARED = node("Shared", internal=True)
+
+TABLES = (ARTICLE, ANNOTATION, PENDING, UNLINKED, IDENTITY, RETRACTED, SHARED)
