@@ -25,8 +25,10 @@ _QUERY = re.compile(r"(?<=\S)\?([^\s#\"<>]+)")
 _SEPARATOR = re.compile(r"&(?:amp;)?")
 _NAME_OF_A_KEY = re.compile(r"(key|token|secret|pass(word|wd)?|pwd?|auth|sig(nature)?)$", re.I)
 _NAME_OF_A_SEARCH = re.compile(r"q|query|search|keywords?", re.I)
-# Words, acronyms, numbers and dates, as in "the-gazette", "COVID-19" or "2010-01-12T09:00:00Z".
-_PLAIN_PIECE = re.compile(r"[A-Z]?[a-z]{0,15}|[A-Z]{1,7}|\d{1,10}Z?|\d\dT\d\d")
+# Words, acronyms, numbers and dates, as in "the-gazette", "DailyPost", "COVID-19" or an ISO time.
+_PLAIN_PIECE = re.compile(
+    r"[a-z]{0,15}|([A-Z][a-z]{2,15})+|[A-Z][a-z]?|[A-Z]{1,7}|\d{1,10}Z?|\d\dT\d\d"
+)
 
 
 class Secrets:
@@ -78,7 +80,9 @@ class Secrets:
         return value
 
     def _is_secret(self, name: str, value: str) -> bool:
-        return (name, value) in self._pairs or value in self._literals
+        """A link may carry a key under another name. A short value may be its own, as in p=2."""
+        is_long = len(value) >= _SHORTEST_KEY
+        return any(value == secret and (is_long or name == key) for key, secret in self._pairs)
 
 
 def shown_url(url: str) -> str:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from kbuilder.sources.agreement import agreeing_clues, contradict, on_other_days
 from kbuilder.sources.clues import Fingerprint
-from kbuilder.sources.wording import alike
+from kbuilder.sources.wording import alike, nearly_same
 
 _STORE = -1
 _COMPARED = 20  # holders of one value; an article hardly has more versions than that
@@ -55,9 +55,7 @@ def _has_several_articles(group: Sequence[_Holder], clue: str, known: Set[int]) 
     for version in versions:
         versions += [other for other in others if _are_versions(version, other, known)]
         others = [other for other in others if other not in versions]
-    return any(
-        _differ(one.fingerprint, other.fingerprint, clue) for one in versions for other in others
-    )
+    return any(_differ(one, other, clue) for one in versions for other in others)
 
 
 def _are_versions(one: _Holder, other: _Holder, known: Set[int]) -> bool:
@@ -65,9 +63,9 @@ def _are_versions(one: _Holder, other: _Holder, known: Set[int]) -> bool:
         one, other = other, one
     row, article = one.fingerprint, other.fingerprint
     agreeing = agreeing_clues(row, article, known)
-    if one.file != other.file or alike(row.title_words, article.title_words):
+    if one.file != other.file or nearly_same(row.title_words, article.title_words):
         return bool(agreeing)
-    # One file seldom holds an article under two unrelated titles.
+    # One file seldom holds an article under two titles.
     if one.file == _STORE or contradict(row.clues.given_id, article.clues.given_id):
         return False
     by_key = "given_id" in agreeing and row.id_kind == "key"
@@ -75,10 +73,12 @@ def _are_versions(one: _Holder, other: _Holder, known: Set[int]) -> bool:
     return by_key or by_text or "title" in agreeing
 
 
-def _differ(one: Fingerprint, other: Fingerprint, clue: str) -> bool:
+def _differ(one: _Holder, other: _Holder, clue: str) -> bool:
+    row, article = one.fingerprint, other.fingerprint
     if clue == "title":
-        ours, theirs = one.clues, other.clues
+        ours, theirs = row.clues, article.clues
         named_apart = contradict(ours.url, theirs.url) or contradict(ours.given_id, theirs.given_id)
         return named_apart and contradict(ours.text, theirs.text)
-    titled = bool(one.title_words and other.title_words)
-    return on_other_days(one, other) or (titled and not alike(one.title_words, other.title_words))
+    similar = nearly_same if one.file == other.file else alike
+    titles = row.title_words, article.title_words
+    return on_other_days(row, article) or (all(titles) and not similar(*titles))

@@ -80,8 +80,8 @@ def test_a_new_namesake_does_not_become_the_stored_bearer_of_the_surname(kb):
 
 
 def test_a_correction_drops_the_entities_that_nothing_mentions(kb):
-    corrected = rows()[3] | {"text": "A court fined the farmer Peter Quill in Oslo."}
-    kb.ingest([corrected])
+    text = "A court fined the farmer Peter Quill in Oslo. Mr Quill said he would not appeal."
+    kb.ingest([rows()[3] | {"text": text}])
     assert mentioned(kb, "a4") == {"Peter Quill", "Oslo"}
     assert "Dublin" not in entities(kb)
 

@@ -78,14 +78,14 @@ def test_a_dry_run_previews_and_stores_nothing(example, example_file):
 
 
 def test_a_corrected_article_moves_to_its_new_event(example, example_file):
-    row = late_report(example_file) | {"url": "https://example.org/late"}
+    row = late_report(example_file) | {"id": "late-report-b", "url": "https://example.org/late"}
     example.ingest([row])
     example.build()
-    text = "Beekeepers met in Ljubljana on Monday to taste this year's honey."
+    text = "Beekeepers met in Ljubljana on Monday to taste this year's honey. " * 10
     example.ingest([row | {"title": "Honey fair opens", "text": text, "published": "2011-09-05"}])
     assert example.check() == []
     example.build()
-    assert articles_of(event_of(example, "late")) == {"late"}
+    assert articles_of(event_of(example, row["id"])) == {row["id"]}
     assert example.check() == []
 
 

@@ -48,6 +48,12 @@ def test_what_different_articles_have_in_common_is_no_clue(
     assert column(store, "title") == TITLES
 
 
+def test_look_alike_entries_under_one_link_stay_apart(ingest):
+    link = dict.fromkeys(("id", "url"), "https://example.org/roads") | {"date": "2012-05-14"}
+    rows = [{"title": f"Road shut at {town}", "text": f"Avoid {town}."} for town in ("Osby", "Ulv")]
+    assert ingest([link | row for row in rows]).new == 2
+
+
 def test_a_placeholder_is_stored_as_empty(ingest, store):
     ingest([SLIDE | dict.fromkeys(("id", "text", "url", "source"), "NA")])
     assert store.read(ARTICLE, ["text", "url", "source"]).rows() == [("", "", "")]

@@ -63,8 +63,8 @@ def test_a_page_and_an_apis_answer(site, ingest, store):
 
 
 def test_ordinary_values_stay_in_the_articles(site, ingest, store):
-    query = "q=PlayStation5&from=2012-05-14T10:00:00Z&sources=the-gazette&tag=COVID-19"
-    article = {"title": "PlayStation5 and COVID-19", "source": "the-gazette"}
+    query = "q=PlayStation5&from=2012-05-14T10:00:00Z&sources=DailyPost&tag=COVID-19"
+    article = {"title": "PlayStation5 and COVID-19", "source": "DailyPost"}
     site.pages[f"/api?{query}"] = json.dumps([article | {"date": "2012-05-14T10:00:00Z"}])
     ingest(f"{site.url}/api?{query}")
     assert store.read(ARTICLE, list(article)).to_dicts() == [article]
