@@ -204,7 +204,7 @@ class KnowledgeBase:
         settings = self.settings.model_dump(exclude={"store"})
         with tempfile.TemporaryDirectory() as folder, KnowledgeBase(folder, **settings) as scratch:
             if not transfer.is_empty(self.store):
-                transfer.copy(self.store, scratch.store)
+                transfer.copy(self.store, scratch.store, attached=False)
             yield scratch
 
     def reset(self) -> None:

@@ -4,15 +4,15 @@ from kbuilder.errors import KBuilderError
 from kbuilder.progress import stage
 from kbuilder.store import Store
 from kbuilder.store.changes import Changes
-from kbuilder.store.schema import NODES, TABLES
+from kbuilder.store.schema import NODES, TABLES, attachments
 
 
 def is_empty(store: Store) -> bool:
     return not any(store.count(table) for table in NODES)
 
 
-def copy(source: Store, target: Store, *, overwrite: bool = False) -> None:
-    """Make `target` hold exactly what `source` holds, in one commit."""
+def copy(source: Store, target: Store, *, overwrite: bool = False, attached: bool = True) -> None:
+    """Make `target` hold what `source` holds, with what users `attached` to it, in one commit."""
     if is_empty(source):
         raise KBuilderError(f"{source.location} is empty, so there is nothing to copy.")
     changes = Changes()
@@ -23,9 +23,13 @@ def copy(source: Store, target: Store, *, overwrite: bool = False) -> None:
             )
         with source.reading(), stage("Reading the store", len(TABLES)) as advance:
             for table in TABLES:
-                changes.replace(table, target.read(table), source.read(table))
+                if table not in attachments.TABLES:
+                    changes.replace(table, target.read(table), source.read(table))
                 advance(1)
+            carried = source.read_attachments() if attached else None
         with stage("Writing the copy"):
+            if carried:
+                target.stage_attachments(changes, carried)
             target.commit(changes)
 
 

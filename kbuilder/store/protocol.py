@@ -10,8 +10,9 @@ from typing import Any, Protocol, TypeVar
 import polars as pl
 
 from kbuilder.errors import KBuilderError
+from kbuilder.store.attachments import Attachments
 from kbuilder.store.changes import Changes
-from kbuilder.store.schema import FORMAT_VERSION
+from kbuilder.store.schema import FORMAT_VERSION, attachments
 from kbuilder.store.schema.table import Table
 
 T = TypeVar("T")
@@ -87,6 +88,15 @@ class Store(Protocol):
     def is_read_only(self) -> bool:
         """Whether `writing` is refused. `migrate` then needs none, and works on a private copy."""
         return False
+
+    def read_attachments(self) -> Attachments:
+        """What users attached to the graph in Neo4j."""
+        return {table: self.read(table) for table in attachments.TABLES}
+
+    def stage_attachments(self, changes: Changes, attached: Attachments) -> None:
+        """Have `changes` bring in another store's attachments. Call it inside `writing`."""
+        for table, rows in attached.items():
+            changes.replace(table, self.read(table), rows)
 
     def format(self) -> int:
         """The version of the format that it is in. An empty store has the current one."""

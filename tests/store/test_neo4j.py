@@ -1,14 +1,19 @@
 """What only Neo4j has: logins, other people's data, and changes larger than a transaction."""
 
 import socket
-from contextlib import closing
+import ssl
+import subprocess
+import threading
+from contextlib import closing, suppress
 
 import pytest
+from store.servers import driver_of
 
 from kbuilder.errors import KBuilderError
 from kbuilder.store import open_store
 from kbuilder.store.changes import Changes
 from kbuilder.store.neo4j import writer
+from kbuilder.store.protocol import StoreBusyError
 from kbuilder.store.schema.events import EVENT, HAPPENED_BEFORE
 
 
@@ -38,6 +43,61 @@ def test_a_server_that_is_down_is_explained():
         bound.bind(("127.0.0.1", 0))
         with pytest.raises(KBuilderError, match="start the server"):
             open_store(f"bolt://127.0.0.1:{bound.getsockname()[1]}")
+
+
+@pytest.mark.parametrize("scheme", ["bolt", "neo4j"])
+def test_tls_to_a_server_without_it_is_explained(neo4j_uri, scheme):
+    with pytest.raises(KBuilderError, match=f"has no TLS, use {scheme}://"):
+        open_store(neo4j_uri.replace("bolt", f"{scheme}+s"))
+
+
+@pytest.mark.parametrize(
+    ("scheme", "advice"),
+    [("bolt+s", "certificate was refused: self.signed"), ("neo4j", r"need TLS: use neo4j\+s://")],
+)
+def test_a_port_with_a_self_signed_certificate_is_explained(scheme, advice):
+    request = "openssl req -x509 -newkey rsa:2048 -nodes -subj /CN=localhost -keyout key -out crt"
+    subprocess.run(request.split(), check=True, capture_output=True)
+    context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    context.load_cert_chain("crt", "key")
+
+    def shake_hands():
+        with listener.accept()[0] as client, suppress(OSError):
+            context.wrap_socket(client.dup(), server_side=True)
+
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        threading.Thread(target=shake_hands, daemon=True).start()
+        with pytest.raises(KBuilderError, match=advice):
+            open_store(f"{scheme}://127.0.0.1:{listener.getsockname()[1]}")
+
+
+def test_a_writer_under_another_login_is_noticed(store, neo4j_uri, monkeypatch):
+    with driver_of(neo4j_uri) as admin:
+        admin.execute_query(
+            "CREATE OR REPLACE USER rival SET PASSWORD 'another-secret' CHANGE NOT REQUIRED"
+        )
+    monkeypatch.setenv("NEO4J_USERNAME", "rival")
+    monkeypatch.setenv("NEO4J_PASSWORD", "another-secret")
+    with closing(open_store(neo4j_uri)) as rival:
+        with store.writing():
+            with pytest.raises(StoreBusyError):
+                rival.commit(chain(3))
+            store.commit(chain(2))
+        rival.commit(chain(3))
+    assert store.count(EVENT) == 3
+
+
+def test_a_writer_does_not_hold_up_the_users_indexes(store, neo4j_uri):
+    with store.writing(), driver_of(neo4j_uri) as user:
+        for cypher in (
+            "CREATE INDEX mine FOR (n:KBuilder) ON (n.note)",
+            "DROP INDEX mine",
+            "CREATE CONSTRAINT mine FOR (n:Event) REQUIRE n.ticket IS UNIQUE",
+            "DROP CONSTRAINT mine",
+        ):
+            user.execute_query(cypher)
+        store.commit(chain(2))
+    assert store.count(EVENT) == 2
 
 
 def test_a_password_in_the_uri_is_refused_and_not_shown():

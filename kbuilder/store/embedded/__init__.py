@@ -28,6 +28,7 @@ from kbuilder.store.protocol import (
 from kbuilder.store.schema import FORMAT_VERSION
 from kbuilder.store.schema.articles import ARTICLE
 from kbuilder.store.schema.table import Table
+from kbuilder.store.attachments import stage_following
 
 T = TypeVar("T")
 
@@ -95,6 +96,7 @@ class EmbeddedStore(Store):
             db = self._open() or self._create()
             with db:
                 db.execute("BEGIN IMMEDIATE")
+                stage_following(self.read, changes)
                 sql.apply(db, changes)
                 sql.renew_revision(db)
                 if changes.keys_to_delete(ARTICLE).height:  # lest a kill precede `erase_remains`

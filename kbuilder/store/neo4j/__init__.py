@@ -10,8 +10,9 @@ from neo4j import ManagedTransaction
 from neo4j.graph import Entity, Path
 from neo4j.time import Date, DateTime, Duration, Time
 
+from kbuilder.store.attachments import Attachments
 from kbuilder.store.changes import Changes
-from kbuilder.store.neo4j import statements
+from kbuilder.store.neo4j import attachments, statements
 from kbuilder.store.neo4j.connection import Connection
 from kbuilder.store.neo4j.writer import Writer, is_empty, read_state
 from kbuilder.store.protocol import (
@@ -24,6 +25,7 @@ from kbuilder.store.protocol import (
     Where,
 )
 from kbuilder.store.schema import FORMAT_VERSION
+from kbuilder.store.schema.attachments import ADDITION, USER_LINK
 from kbuilder.store.schema.table import DATE, TEXT, Table, frame_of
 from kbuilder.workers import in_threads, pieces
 
@@ -37,7 +39,7 @@ class Neo4jStore(Store):
         self.location = uri
         self._writer: Writer | None = None
         self._is_reading = False
-        read_state(self._connection)  # a newer format is refused at once
+        read_state(self._connection, patient=False)  # a newer format is refused at once
 
     def scan(
         self,
@@ -87,20 +89,28 @@ class Neo4jStore(Store):
         return int(self._connection.value(statements.count(table)))
 
     def revision(self) -> str:
-        self._await_writes()
-        return str(read_state(self._connection).get("revision", ""))
+        """It is polled, so it does not wait for a server that has gone."""
+        return self._revision(patient=False)
 
     def commit(self, changes: Changes) -> None:
         if changes:
             with self._written() as writer:
                 writer.commit(changes)
 
+    def read_attachments(self) -> Attachments:
+        self._await_writes()
+        return self._connection.transact(attachments.read_attachments, write=False)
+
+    def stage_attachments(self, changes: Changes, attached: Attachments) -> None:
+        """They join what users have attached here, which is not ours to remove."""
+        changes.put(ADDITION, attached[ADDITION])
+        changes.put(USER_LINK, attachments.placed_links(self._connection, attached))
+
     def format(self) -> int:
         return int(read_state(self._connection).get("format", FORMAT_VERSION))
 
     def migrate(self, stage: Callable[[Changes], None]) -> None:
         with self._written() as writer:
-            writer.declare()
             stage(changes := Changes())
             writer.commit(changes, is_migration=True)
 
@@ -169,8 +179,12 @@ class Neo4jStore(Store):
                 time.sleep(_POLL_SECONDS)
         return str(state.get("revision", ""))
 
+    def _revision(self, *, patient: bool) -> str:
+        self._await_writes()
+        return str(read_state(self._connection, patient=patient).get("revision", ""))
+
     def _require_revision(self, revision: str) -> None:
-        if self.revision() != revision:
+        if self._revision(patient=True) != revision:
             raise StoreChangedError
 
     def _fetch(

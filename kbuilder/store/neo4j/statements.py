@@ -9,7 +9,17 @@ from collections.abc import Iterator, Sequence
 from kbuilder.resources import CYPHER
 from kbuilder.store.protocol import AtLeast, AtMost, Where
 from kbuilder.store.schema import NODES
-from kbuilder.store.schema.table import TEXT, Table
+from kbuilder.store.schema.attachments import USER_NODE
+from kbuilder.store.schema.table import DATE, TEXT, Table
+
+_END = """CASE WHEN {0}:KBuilder THEN {{table: {0}.kbuilder, id: {0}.id}}
+    ELSE {{id: elementId({0}), labels: labels({0}), properties: properties({0})}} END"""
+# The users' relationships that touch a node in one of `$tables`, with their ends.
+USER_LINKS = f"""
+    MATCH (n:KBuilder)-[link]-() WHERE link.kbuilder IS NULL
+    WITH DISTINCT link WITH link, startNode(link) AS a, endNode(link) AS b
+    WHERE all(n IN [a, b] WHERE NOT n:KBuilder OR n.kbuilder IN $tables)
+    RETURN type(link), properties(link), {_END.format("a")}, {_END.format("b")}"""
 
 
 def schema() -> Iterator[str]:
@@ -138,6 +148,55 @@ def hand_over(table: Table) -> str:
         }}"""
 
 
+def additions(table: Table) -> str:
+    """The nodes or relationships that have labels, or properties beyond `$ours`, of the users'."""
+    key = ", ".join(f"toString({_cell(table, name)})" for name in table.key)
+    if table.ends:
+        start, end = table.ends
+        match = (
+            f"MATCH (`{start}`:KBuilder)-[n:{table.name} {{kbuilder: true}}]->(`{end}`:KBuilder)"
+        )
+        labels = "[]"
+    else:
+        match = _every(table)
+        labels = f"[l IN labels(n) WHERE NOT l IN ['KBuilder', '{table.name}']]"
+    return (
+        f"{match} WITH *, {labels} AS labels, [k IN keys(n) WHERE NOT k IN $ours] AS names "
+        "WHERE labels <> [] OR names <> [] "
+        f"RETURN [{key}] AS owner, labels, [k IN names | [k, n[k]]] AS properties"
+    )
+
+
+def add(table: Table) -> str:
+    """Give `$rows` of Addition to their owners in this table."""
+    key = ", ".join(
+        f"date(added.owner[{n}])" if table.columns[name] == DATE else f"added.owner[{n}]"
+        for n, name in enumerate(table.key)
+    )
+    if table.ends:
+        owner = _relationship(table, table.key, "MATCH")
+    else:
+        owner = f"MATCH {_node('n', table, 'row[0]')} SET n:$(added.labels)"
+    return f"UNWIND $rows AS added WITH added, [{key}] AS row {owner} SET n += added.properties"
+
+
+def link(start: Table, end: Table) -> str:
+    """Create those of `$rows` of UserLink that are not there yet."""
+    ends = " ".join(
+        f"MATCH ({variable}) WHERE elementId({variable}) = {id_value}"
+        if table is USER_NODE
+        else f"MATCH {_node(variable, table, id_value)}"
+        for variable, table, id_value in (("a", start, "row.start_id"), ("b", end, "row.end_id"))
+    )
+    return f"""
+        UNWIND $rows AS row {ends}
+        WITH row, a, b, COUNT {{
+            (a)-[old]->(b) WHERE type(old) = row.type AND properties(old) = row.properties
+        }} AS present
+        UNWIND range(present + 1, row.copies) AS copy
+        CREATE (a)-[link:$(row.type)]->(b) SET link = row.properties"""
+
+
 def _every(table: Table) -> str:
     if table.ends:
         return f"MATCH ()-[n:{table.name} {{kbuilder: true}}]->()"
@@ -154,7 +213,7 @@ def _relationship(table: Table, columns: Sequence[str], verb: str) -> str:
     # The WITH makes the planner look both ends up, and never walk an entity's many relationships.
     return (
         f"MATCH {_node('a', start, 'row[0]')} MATCH {_node('b', end, 'row[1]')} "
-        f"WITH row, a, b SKIP 0 {verb} (a)-[n:{table.name} {{kbuilder: true{key}}}]->(b)"
+        f"WITH * SKIP 0 {verb} (a)-[n:{table.name} {{kbuilder: true{key}}}]->(b)"
     )
 
 

@@ -8,22 +8,20 @@ applied in the background, so that the server works while a build computes.
 
 import gc
 import io
-import time
 import uuid
 from collections.abc import Callable, Collection, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import contextmanager, suppress
 from functools import partial
 from typing import Any
 
 import polars as pl
 from neo4j import ManagedTransaction
-from neo4j.exceptions import DriverError, Neo4jError
 
 from kbuilder.errors import KBuilderError
 from kbuilder.progress import stage
 from kbuilder.store.changes import Changes
-from kbuilder.store.neo4j import statements
+from kbuilder.store.neo4j import beacon, statements
 from kbuilder.store.neo4j.batches import Batch, batches_of
 from kbuilder.store.neo4j.connection import Connection
 from kbuilder.store.protocol import StoreBusyError, require_known_format
@@ -32,15 +30,15 @@ from kbuilder.store.schema.table import Table
 
 # What one transaction may write, in rows: it has to fit a server with 512 MB of heap.
 TRANSACTION_ROWS = 40_000
-_NOTICE_SECONDS = 2
 
 _STATE = "(state:KBuilder {kbuilder: 'State', id: 'state'})"
 _STAGED = "(staged:KBuilder {kbuilder: 'Staged', id: $id})"
 
 
-def read_state(connection: Connection) -> dict[str, Any]:
+def read_state(connection: Connection, *, patient: bool = True) -> dict[str, Any]:
     """The State node's properties; none before the first write."""
-    state: dict[str, Any] = connection.value(f"MATCH {_STATE} RETURN properties(state)") or {}
+    read = connection.value if patient else connection.value_at_once
+    state: dict[str, Any] = read(f"MATCH {_STATE} RETURN properties(state)") or {}
     require_known_format(state.get("format", FORMAT_VERSION), connection.uri)
     return state
 
@@ -62,10 +60,11 @@ class Writer:
     @contextmanager
     def locked(self) -> Iterator[None]:
         state = read_state(self._connection)
-        if not state:
-            self.declare()
-        with self._seen_alive():
-            if self._is_alive(state.get("writer", "")) or not self._take(state.get("writer", "")):
+        if state.get("format", 0) < FORMAT_VERSION:
+            self._declare()
+        previous = state.get("writer", "")
+        with beacon.lit(self._connection, self._token):
+            if beacon.is_lit(self._connection, previous) or not self._take(previous):
                 raise StoreBusyError(self._connection.uri)
             try:
                 self._recover()
@@ -73,9 +72,14 @@ class Writer:
                 self.finish()
             finally:
                 self._background.shutdown(cancel_futures=True)
+            # Said outright, so that the next writer need not wait for the server to notice.
+            with suppress(KBuilderError):
+                self._run(f"MATCH {_STATE} SET state.writer = ''")
 
-    def declare(self) -> None:
-        """Create the constraint and the indexes that are missing."""
+    def _declare(self) -> None:
+        """Create the constraints and the indexes that are missing."""
+        # Apart, as it may wait for a rival's beacon, and must then hold no lock the rival needs.
+        self._connection.value(beacon.CONSTRAINT, write=True)
         self._connection.transact(
             lambda tx: [tx.run(cypher).consume() for cypher in statements.schema()], write=True
         )
@@ -188,34 +192,6 @@ class Writer:
 
         self._unfinished.append(self._background.submit(run))
 
-    @contextmanager
-    def _seen_alive(self) -> Iterator[None]:
-        """Keep an idle transaction open. It holds no lock, and ends when this process does."""
-        with ExitStack() as opened:
-            with self._connection.explained():
-                session = self._connection.session()
-                opened.callback(_quietly, session.close)
-                beacon = session.begin_transaction({"kbuilder_writer": self._token}, timeout=0)
-                beacon.run("RETURN 1").consume()
-            yield
-            # Said outright, so that the next writer need not wait for the server to notice.
-            with suppress(KBuilderError):
-                self._run(f"MATCH {_STATE} SET state.writer = ''")
-
-    def _is_alive(self, token: str) -> bool:
-        """Whether a writer's beacon stays: the server takes a moment to notice a death."""
-        deadline = time.monotonic() + _NOTICE_SECONDS
-        while token and self._connection.value(
-            "SHOW TRANSACTIONS YIELD metaData WHERE metaData.kbuilder_writer = $token "
-            "RETURN count(*) > 0",
-            write=True,  # on a cluster, ask the server that writers use
-            token=token,
-        ):
-            if time.monotonic() > deadline:
-                return True
-            time.sleep(_NOTICE_SECONDS / 10)
-        return False
-
     def _take(self, previous: str) -> bool:
         taken = self._connection.value(
             f"""MERGE {_STATE}
@@ -229,9 +205,3 @@ class Writer:
             token=self._token,
         )
         return bool(taken)
-
-
-def _quietly(close: Callable[[], None]) -> None:
-    """A beacon that the server or the network has dropped is as good as closed."""
-    with suppress(DriverError, Neo4jError, OSError):
-        close()
