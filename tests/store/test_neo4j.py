@@ -7,13 +7,14 @@ import threading
 from contextlib import closing, suppress
 
 import pytest
-from store.servers import driver_of
+from store.servers import Relay, driver_of, interrupted_after
 
 from kbuilder.errors import KBuilderError
 from kbuilder.store import open_store
 from kbuilder.store.changes import Changes
 from kbuilder.store.neo4j import writer
 from kbuilder.store.protocol import StoreBusyError
+from kbuilder.store.schema import FORMAT_VERSION
 from kbuilder.store.schema.events import EVENT, HAPPENED_BEFORE
 
 
@@ -69,6 +70,16 @@ def test_a_port_with_a_self_signed_certificate_is_explained(scheme, advice):
         threading.Thread(target=shake_hands, daemon=True).start()
         with pytest.raises(KBuilderError, match=advice):
             open_store(f"{scheme}://127.0.0.1:{listener.getsockname()[1]}")
+
+
+def test_a_poll_gives_up_on_a_lost_server_and_other_reads_try_again(store, neo4j_uri):
+    store.commit(chain(3))
+    with Relay(neo4j_uri) as relay, closing(open_store(relay.uri)) as relayed:
+        relay.cut(refusals=2)
+        with pytest.raises(KBuilderError, match="Cannot reach"):
+            relayed.revision()
+        assert relayed.count(EVENT) == 3
+        assert relay.refusals == 0
 
 
 def test_a_writer_under_another_login_is_noticed(store, neo4j_uri, monkeypatch):
@@ -144,21 +155,27 @@ def test_what_users_attached_survives_a_rewrite_and_follows_a_merge(store):
 @pytest.mark.parametrize("survived", [2, 7, 9, 12, 16])
 def test_a_large_commit_cut_short_is_whole_or_absent(store, neo4j_uri, monkeypatch, survived):
     monkeypatch.setattr(writer, "TRANSACTION_ROWS", 24)
-    write, allowed = writer.Writer.write, iter(range(survived))
-
-    def interrupted(self, work):
-        if next(allowed, None) is None:
-            raise KeyboardInterrupt
-        return write(self, work)
-
-    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
-        patch.setattr(writer.Writer, "write", interrupted)
+    with interrupted_after(survived), pytest.raises(KeyboardInterrupt):
         store.commit(chain(40))
     with closing(open_store(neo4j_uri)) as reader, reader.reading():
         assert (reader.count(EVENT), reader.count(HAPPENED_BEFORE)) in [(0, 0), (40, 39)]
     store.commit(chain(41))
     assert store.count(HAPPENED_BEFORE) == 40
     assert store.query("MATCH (n:KBuilder {kbuilder: 'Staged'}) RETURN n", {}) == []
+
+
+@pytest.mark.parametrize(("survived", "is_applied"), [(2, False), (6, True), (8, True)])
+def test_a_large_migration_cut_short_raises_the_format_only_with_its_changes(
+    store, monkeypatch, survived, is_applied
+):
+    store.commit(chain(1))
+    store.query("MATCH (s:KBuilder {kbuilder: 'State'}) SET s.format = 1", {}, write=True)
+    monkeypatch.setattr(writer, "TRANSACTION_ROWS", 24)
+    with interrupted_after(survived), pytest.raises(KeyboardInterrupt):
+        store.migrate(lambda changes: changes.put(EVENT, chain(50).rows_to_put(EVENT)))
+    with store.reading():
+        left = (store.format(), store.count(EVENT))
+    assert left == ((FORMAT_VERSION, 50) if is_applied else (1, 1))
 
 
 def test_a_writer_reads_its_own_large_commits(neo4j_uri, monkeypatch):

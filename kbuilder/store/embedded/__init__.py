@@ -13,6 +13,7 @@ from filelock import FileLock, Timeout
 
 from kbuilder.errors import KBuilderError
 from kbuilder.progress import stage
+from kbuilder.store.attachments import stage_following
 from kbuilder.store.changes import Changes
 from kbuilder.store.embedded import record, remains, sql
 from kbuilder.store.embedded.files import DRAFT, LOCK, RECORD, VIEWS, require_outside_stores
@@ -28,7 +29,6 @@ from kbuilder.store.protocol import (
 from kbuilder.store.schema import FORMAT_VERSION
 from kbuilder.store.schema.articles import ARTICLE
 from kbuilder.store.schema.table import Table
-from kbuilder.store.attachments import stage_following
 
 T = TypeVar("T")
 
