@@ -171,3 +171,15 @@ def test_the_users_nodes_are_found_again_under_other_element_ids(kb, run):
     assert run("MATCH (desk:Desk)-->() RETURN desk.floor, count(*)") == [[2, 3]]
     links = "MATCH (n:Twin|Memo) RETURN COUNT { (n)-->() }"
     assert run(links) == [[1]] * 3
+
+
+def test_restoring_twice_keeps_twins_with_their_own_links(kb, run):
+    run("MATCH (a:Article) CREATE (:Tick)-[:ON]->(a)")
+    kb.copy_to("backup")
+    run("MATCH (n) DETACH DELETE n")
+    restore(kb)
+    once = graph(run)
+    run("CREATE (:Tick {until: date('+12345-01-01')})")
+    restore(kb, overwrite=True)
+    run("MATCH (n:Tick) WHERE n.until IS NOT NULL DELETE n")
+    assert graph(run) == once

@@ -58,7 +58,7 @@ def placed_links(connection: Connection, attachments: Attachments) -> pl.DataFra
     if nodes.is_empty():
         return links
     keys = connection.transact(user_nodes.unique_keys, write=False)
-    ids = connection.transact(partial(user_nodes.find, rows=nodes, keys=keys), write=False)
+    ids = connection.transact(lambda tx: user_nodes.find(tx, nodes, links, keys), write=False)
     for rows in nodes.filter(~pl.col("id").is_in(list(ids))).iter_slices(_NODES_A_TRANSACTION):
         ids |= connection.transact(partial(user_nodes.create, rows=rows), write=True)
     return links.with_columns(
