@@ -36,6 +36,7 @@ from kbuilder.store import Store
 from kbuilder.store.changes import Changes
 from kbuilder.store.schema.events import EVENT, FORMER_EVENT, HAS_TYPE, REPORTS, SUB_EVENT_OF
 from kbuilder.store.schema.history import EDIT
+from kbuilder.system_text import as_text
 from kbuilder.taxonomy.categories import type_name
 
 _MEMBERS = {"event": pl.String, "article": pl.String, "whole": pl.Boolean}
@@ -86,7 +87,7 @@ def split_event(store: Store, event_id: str, leaving: Sequence[str] = ()) -> int
 
 
 def rename_event(store: Store, event_id: str, name: str) -> int:
-    if not (name := " ".join(name.split())):
+    if not (name := " ".join(as_text(name).split())):
         raise KBuilderError("The new name is empty.")
     with _editing(store):
         event, changes = find_event(store, event_id), Changes()
