@@ -183,3 +183,12 @@ def test_restoring_twice_keeps_twins_with_their_own_links(kb, run):
     restore(kb, overwrite=True)
     run("MATCH (n:Tick) WHERE n.until IS NOT NULL DELETE n")
     assert graph(run) == once
+
+
+def test_links_among_kbuilders_own_nodes_are_carried_alone(kb, run):
+    run("MATCH (n) WHERE NOT n:KBuilder DETACH DELETE n")
+    before = graph(run)
+    kb.copy_to("backup")
+    kb.reset()
+    restore(kb)
+    assert graph(run) == before

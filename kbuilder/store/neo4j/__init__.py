@@ -104,7 +104,7 @@ class Neo4jStore(Store):
     def stage_attachments(self, changes: Changes, attached: Attachments) -> None:
         """They join what users have attached here, which is not ours to remove."""
         changes.put(ADDITION, attached[ADDITION])
-        changes.put(USER_LINK, attachments.placed_links(self._connection, attached))
+        changes.put(USER_LINK, attachments.missing_links(self._connection, attached))
 
     def format(self) -> int:
         return int(read_state(self._connection).get("format", FORMAT_VERSION))

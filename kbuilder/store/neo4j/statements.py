@@ -181,7 +181,7 @@ def add(table: Table) -> str:
 
 
 def link(start: Table, end: Table) -> str:
-    """Create those of `$rows` of UserLink that are not there yet."""
+    """Create `$rows` of UserLink."""
     ends = " ".join(
         f"MATCH ({variable}) WHERE elementId({variable}) = {id_value}"
         if table is USER_NODE
@@ -190,10 +190,7 @@ def link(start: Table, end: Table) -> str:
     )
     return f"""
         UNWIND $rows AS row {ends}
-        WITH row, a, b, COUNT {{
-            (a)-[old]->(b) WHERE type(old) = row.type AND properties(old) = row.properties
-        }} AS present
-        UNWIND range(present + 1, row.copies) AS copy
+        UNWIND range(1, row.copies) AS copy
         CREATE (a)-[link:$(row.type)]->(b) SET link = row.properties"""
 
 

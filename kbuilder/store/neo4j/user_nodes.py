@@ -13,9 +13,8 @@ from typing import Any
 import polars as pl
 from neo4j import ManagedTransaction
 
-from kbuilder.errors import KBuilderError
 from kbuilder.store.attachments import ENDS
-from kbuilder.store.neo4j.values import from_json, to_json
+from kbuilder.store.neo4j.values import comparable, from_json
 
 Node = dict[str, Any]  # id, labels, properties and, to tell twins apart, links
 
@@ -109,7 +108,4 @@ def _content_or_key(node: Node, keys: list[list[Any]]) -> Iterator[str]:
 
 
 def _content(node: Node) -> str:
-    try:
-        return f"{sorted(node['labels'])} {to_json(node['properties'])}"
-    except KBuilderError:
-        return ""  # no node of a copy has such a value, and it must not stop a restore
+    return f"{sorted(node['labels'])} {comparable(node['properties'])}"

@@ -19,6 +19,14 @@ def to_json(properties: Mapping[str, Any]) -> str:
     return json.dumps(encoded, sort_keys=True)
 
 
+def comparable(properties: Mapping[str, Any]) -> str:
+    """Like `to_json`, but what no copy can carry just equals nothing in a copy."""
+    try:
+        return to_json(properties)
+    except KBuilderError:
+        return ""
+
+
 def from_json(text: str) -> dict[str, Any]:
     return {name: _decoded(value) for name, value in json.loads(text).items()}
 
