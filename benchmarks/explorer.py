@@ -17,7 +17,7 @@ from urllib.parse import urlencode
 import httpx2
 import psutil
 
-from kbuilder.web.sparql_examples import EXAMPLES
+from kbuilder.web.sparql_endpoint import EXAMPLES
 from kbuilder.web.wording import address
 
 CLIENTS = 20

@@ -18,13 +18,13 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 
-from kbuilder.corpus import Corpus
-from kbuilder.evaluation.drop import score_entities
+from kbuilder.core.corpus import Corpus
+from kbuilder.evaluation.drop_measures import score_entities
 from kbuilder.knowledge_base import KnowledgeBase
-from kbuilder.pipeline.articles.loading import load_corpus
-from kbuilder.pipeline.entities.lists import load_entities
-from kbuilder.pipeline.relations.evaluation import evaluate_relations, linked_truth
-from kbuilder.pipeline.relations.stored import find_relations
+from kbuilder.pipeline.articles.annotations import load_corpus
+from kbuilder.pipeline.build.relation_rows import find_relations
+from kbuilder.pipeline.entity_edits import load_entities
+from kbuilder.pipeline.evaluation import evaluate_relations, linked_truth
 from kbuilder.relations.confidence import (
     EXACT_NODES,
     SAMPLES,
@@ -33,8 +33,8 @@ from kbuilder.relations.confidence import (
     exact_connectedness,
     sampled_connectedness,
 )
-from kbuilder.relations.discovery import Relations
-from kbuilder.store.schema.articles import ARTICLE
+from kbuilder.relations.drop import Relations
+from kbuilder.store.schema import ARTICLE
 
 METHODS: dict[str, dict[str, object]] = {
     "GTC (default)": {},

@@ -18,8 +18,8 @@ import typer
 from xopen import xopen
 
 from kbuilder import KBuilderError, KnowledgeBase
-from kbuilder.pipeline.events.evaluation import evaluate_labels
-from kbuilder.pipeline.transfer import is_empty
+from kbuilder.pipeline.evaluation import evaluate_labels
+from kbuilder.pipeline.maintenance import is_empty
 
 
 def main(

@@ -1,5 +1,19 @@
-"""The error that users are meant to read."""
+"""The failures that users are told of in one line."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 
 class KBuilderError(Exception):
     """A problem that the user can fix. The message is one line that says how."""
+
+
+@contextmanager
+def needing_extra(extra: str, what: str) -> Iterator[None]:
+    """Turn a failed import inside into a message that names the extra."""
+    try:
+        yield
+    except ImportError:
+        raise KBuilderError(
+            f"{what} needs the '{extra}' extra: pip install 'kbuilder[{extra}]'."
+        ) from None

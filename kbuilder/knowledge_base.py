@@ -10,8 +10,8 @@ from datetime import date
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self, TypeVar
 
-from kbuilder.pipeline import transfer
-from kbuilder.pipeline.migrations import open_migrated, open_target
+from kbuilder.pipeline import maintenance
+from kbuilder.pipeline.opening import open_migrated, open_target
 from kbuilder.settings import load_settings
 from kbuilder.store.protocol import retried
 
@@ -20,12 +20,12 @@ if TYPE_CHECKING:
     import rdflib
 
     from kbuilder.pipeline.articles.ingest import IngestReport
-    from kbuilder.pipeline.build import BuildReport
+    from kbuilder.pipeline.build.run import BuildReport
     from kbuilder.pipeline.events.selection import Order
     from kbuilder.pipeline.export import ExportOptions
     from kbuilder.pipeline.invariants import Violation
-    from kbuilder.rdf.sparql import Results
-    from kbuilder.sources.discovery import Sources
+    from kbuilder.rdf_queries import Results
+    from kbuilder.sources.finding import Sources
 
 T = TypeVar("T")
 Record = dict[str, Any]
@@ -40,14 +40,14 @@ class KnowledgeBase:
 
     def ingest(self, sources: Sources, **options: Any) -> IngestReport:
         """Store the articles of files, folders, feed URLs or an iterable of dicts."""
+        from kbuilder.options import ReadOptions
         from kbuilder.pipeline.articles.ingest import ingest
-        from kbuilder.sources.options import ReadOptions
 
         return ingest(self.store, self.settings, sources, ReadOptions(**options))
 
     def build(self, *, full: bool = False, dry_run: bool = False) -> BuildReport:
         """Bring the events up to date with the articles."""
-        from kbuilder.pipeline.build import build
+        from kbuilder.pipeline.build.run import build
 
         return build(self.store, self.settings, full=full, dry_run=dry_run)
 
@@ -81,7 +81,7 @@ class KnowledgeBase:
         self, name: str, since: date | None = None, until: date | None = None, limit: int = 0
     ) -> Record:
         """One entity with its profiles, peaks, events and relations."""
-        from kbuilder.pipeline.relations.profile import describe_entity
+        from kbuilder.pipeline.timelines import describe_entity
 
         return self.read(
             lambda: describe_entity(self.store, self.settings, name, since, until, limit)
@@ -96,7 +96,7 @@ class KnowledgeBase:
         limit: int = 0,
     ) -> list[Record]:
         """Dynamic relations: all, those of one entity, or those of a pair."""
-        from kbuilder.pipeline.relations.listing import list_relations
+        from kbuilder.pipeline.relations import list_relations
 
         return self.read(lambda: list_relations(self.store, entity, other, since, until, limit))
 
@@ -138,7 +138,7 @@ class KnowledgeBase:
         return self.read(lambda: to_networkx(self.store, options or CONFIDENT_EVENTS))
 
     def status(self) -> Record:
-        from kbuilder.pipeline.status import status
+        from kbuilder.pipeline.maintenance import status
 
         return self.read(lambda: status(self.store))
 
@@ -149,7 +149,7 @@ class KnowledgeBase:
 
     def diff(self) -> list[Record]:
         """What the last build changed."""
-        from kbuilder.pipeline.events.differences import last_differences
+        from kbuilder.pipeline.build.differences import last_differences
 
         return self.read(lambda: last_differences(self.store)).to_dicts()
 
@@ -180,7 +180,7 @@ class KnowledgeBase:
         return hide_event(self.store, event_id)
 
     def edits(self) -> list[Record]:
-        from kbuilder.pipeline.edits import list_edits
+        from kbuilder.pipeline.edit_log import list_edits
 
         return self.read(lambda: list_edits(self.store))
 
@@ -196,19 +196,19 @@ class KnowledgeBase:
 
     def copy_to(self, store: str | Path, *, overwrite: bool = False) -> None:
         with open_target(str(store), overwrite=overwrite) as target:
-            transfer.copy(self.store, target, overwrite=overwrite)
+            maintenance.copy(self.store, target, overwrite=overwrite)
 
     @contextmanager
     def scratch_copy(self) -> Iterator[KnowledgeBase]:
         """A temporary knowledge base with the same content and settings, to try things on."""
         settings = self.settings.model_dump(exclude={"store"})
         with tempfile.TemporaryDirectory() as folder, KnowledgeBase(folder, **settings) as scratch:
-            if not transfer.is_empty(self.store):
-                transfer.copy(self.store, scratch.store, attached=False)
+            if not maintenance.is_empty(self.store):
+                maintenance.copy(self.store, scratch.store, attached=False)
             yield scratch
 
     def reset(self) -> None:
-        transfer.reset(self.store)
+        maintenance.reset(self.store)
 
     def read(self, reader: Callable[[], T]) -> T:
         """Call `reader` so that all it reads is of one moment, again if a writer gets between."""

@@ -7,10 +7,11 @@ from pathlib import Path
 import pytest
 
 from benchmarks.speed import servers
-from kbuilder import KBuilderError, KnowledgeBase, dask_cluster
+from kbuilder import KBuilderError, KnowledgeBase
+from kbuilder.core import dask_cluster
+from kbuilder.core.workers import distributed, in_turn, using_scheduler
 from kbuilder.pipeline.export import ALL_EVENTS
-from kbuilder.store.schema.relations import CLUSTER, DYNAMIC_RELATION
-from kbuilder.workers import distributed, in_turn, using_scheduler
+from kbuilder.store.schema import CLUSTER, DYNAMIC_RELATION
 
 pytestmark = pytest.mark.xdist_group("dask")
 

@@ -11,13 +11,13 @@ from benchmarks.quality.paper_baselines import agglomerative, k_means, metis
 from benchmarks.quality.storyline import storyline
 from benchmarks.quality.tasks import Task
 from benchmarks.quality.tuned_tfidf import tuned_tfidf
-from kbuilder.evaluation.found import Found
+from kbuilder.evaluation.measures import Found
 from kbuilder.events.chains import chain_events
 from kbuilder.events.dating import date_events
-from kbuilder.events.grouping import group_articles
-from kbuilder.events.published import coarsen_as_published
-from kbuilder.events.published.article_graph import make_graph
-from kbuilder.events.views import VIEWS
+from kbuilder.grouping.evin.article_graph import make_graph
+from kbuilder.grouping.evin.grouping import coarsen_as_published
+from kbuilder.grouping.levels import group_articles
+from kbuilder.grouping.views import VIEWS
 
 # Limits, in articles
 _CENTROIDS = 2_000  # k-means keeps a dense vector of all words for each group

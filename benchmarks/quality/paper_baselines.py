@@ -14,10 +14,10 @@ from sklearn.feature_extraction.text import TfidfTransformer
 
 from benchmarks.quality.tasks import Task, flat
 from benchmarks.quality.tuned_tfidf import text_vectors
-from kbuilder.corpus import Matrix, Reals
-from kbuilder.evaluation.found import Found
-from kbuilder.events.published.article_graph import top_types
-from kbuilder.sparse import present
+from kbuilder.core.corpus import Matrix, Reals
+from kbuilder.core.sparse import present
+from kbuilder.evaluation.measures import Found
+from kbuilder.grouping.evin.article_graph import top_types
 
 KMEANS_RUNS = 3
 METIS_NEIGHBOURS = 20

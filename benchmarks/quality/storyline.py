@@ -13,8 +13,8 @@ from scipy.sparse.csgraph import dijkstra
 
 from benchmarks.quality.paper_baselines import flat_distances
 from benchmarks.quality.tasks import Task, flat
-from kbuilder.corpus import Integers, Reals
-from kbuilder.evaluation.found import Found
+from kbuilder.core.corpus import Integers, Reals
+from kbuilder.evaluation.measures import Found
 
 MEAN_DEGREES = (1, 2, 4, 8, 16, 32, 64, 128)  # each stands for the distance that yields it
 

@@ -3,7 +3,7 @@
 from typing import TypedDict
 
 from benchmarks.quality.methods import METHODS
-from kbuilder.evaluation.ratios import Scores
+from kbuilder.evaluation.measures import Scores
 
 _MEASURES = {
     "event": ("event.bcubed.f1", "event.pairwise.precision", "root.bcubed.precision"),

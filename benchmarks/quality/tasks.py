@@ -6,19 +6,16 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 
-from kbuilder.corpus import Corpus, Integers, Matrix
+from kbuilder.core.corpus import Corpus, Integers, Matrix
+from kbuilder.core.hierarchy import NO_PARENT
 from kbuilder.errors import KBuilderError
-from kbuilder.evaluation.found import Found
-from kbuilder.evaluation.grouping import score_grouping
-from kbuilder.evaluation.labels import read_labels
-from kbuilder.evaluation.ratios import Scores
-from kbuilder.evaluation.structure import labelled, score_structure
-from kbuilder.events.hierarchy import NO_PARENT
+from kbuilder.evaluation.measures import Found, Scores, labelled, score_grouping, score_structure
 from kbuilder.knowledge_base import KnowledgeBase
+from kbuilder.pipeline.articles.annotations import load_corpus
 from kbuilder.pipeline.articles.ingest import ingest
-from kbuilder.pipeline.articles.loading import load_corpus
-from kbuilder.pipeline.types.stored import type_articles
-from kbuilder.store.schema.articles import ARTICLE
+from kbuilder.pipeline.types import type_articles
+from kbuilder.sources.labels import read_labels
+from kbuilder.store.schema import ARTICLE
 
 _ARTICLES = ("articles.*", "news.*")
 _LABELS = ("labels.*", "gold.*")

@@ -13,9 +13,9 @@ from scipy.sparse import csr_array
 from sklearn.feature_extraction.text import TfidfTransformer
 
 from benchmarks.quality.tasks import Task, flat
-from kbuilder.corpus import Corpus, Integers, Matrix
-from kbuilder.evaluation.found import Found
-from kbuilder.events.hierarchy import NO_PARENT
+from kbuilder.core.corpus import Corpus, Integers, Matrix
+from kbuilder.core.hierarchy import NO_PARENT
+from kbuilder.evaluation.measures import Found
 
 TAUS = (7, 30, 90, 365, np.inf)
 THRESHOLDS = (0.01, 0.02, 0.03, 0.05, 0.07, 0.1, 0.15, 0.2, 0.3, 0.4)

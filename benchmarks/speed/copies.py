@@ -19,10 +19,10 @@ from pathlib import Path
 import typer
 from xopen import xopen
 
-from kbuilder.annotate.names.keys import name_key
-from kbuilder.annotate.names.words import GENERIC
 from kbuilder.entities.gazetteer import gazetteer
 from kbuilder.entities.known_names import known_names
+from kbuilder.text.english import GENERIC
+from kbuilder.text.folding import name_key
 
 _RUN = re.compile(r"[A-Z](?<!\w.)[a-z]+(?: [A-Z][a-z]+)*\b")
 _LOWER_WORD = re.compile(r"\b[a-z]+\b")

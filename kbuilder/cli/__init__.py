@@ -10,8 +10,8 @@ from typer.core import TyperGroup
 
 from kbuilder.cli.common import StoreOption, leading_store
 from kbuilder.cli.encoding import decode_arguments, tolerate_any_encoding
+from kbuilder.core.workers import collect_garbage_seldom
 from kbuilder.errors import KBuilderError
-from kbuilder.workers import collect_garbage_seldom
 
 COMMANDS = (
     "ingest",

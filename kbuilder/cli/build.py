@@ -10,11 +10,11 @@ import typer
 
 from kbuilder.cli import ingest as reading
 from kbuilder.cli.common import JsonOption, LimitOption, SchedulerOption, StoreOption, opened
-from kbuilder.sources.options import ReadOptions
+from kbuilder.options import ReadOptions
 
 if TYPE_CHECKING:
     from kbuilder.knowledge_base import KnowledgeBase
-    from kbuilder.pipeline.build import BuildReport
+    from kbuilder.pipeline.build.run import BuildReport
 
 app = typer.Typer()
 

@@ -8,7 +8,7 @@ from typing import Any
 
 import typer
 
-from kbuilder.system_text import as_text
+from kbuilder.system import as_text
 
 # Parameters that may name a file, though their type is not Path
 _LOCATIONS = {"store", "to", "sources", "file", "query"}

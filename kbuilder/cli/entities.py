@@ -40,7 +40,7 @@ def listing(
         leading_store.set(store or leading_store.get())
         return
     from kbuilder.cli.output import print_json, print_table, warn
-    from kbuilder.pipeline.entities.listing import list_entities
+    from kbuilder.pipeline.entities import list_entities
 
     with opened(store) as kb:
         found = kb.read(lambda: list_entities(kb.store, search, kind, listed=listed, limit=limit))
@@ -69,7 +69,7 @@ def load(
 ) -> None:
     """Link stored and future articles to your own list of entities."""
     from kbuilder.cli.output import say, warn
-    from kbuilder.pipeline.entities.lists import load_entities
+    from kbuilder.pipeline.entity_edits import load_entities
 
     with opened(store) as kb:
         report = load_entities(kb.store, kb.settings, file)
@@ -85,7 +85,7 @@ def unload(
 ) -> None:
     """Withdraw a list."""
     from kbuilder.cli.output import say
-    from kbuilder.pipeline.entities.lists import unload_entities
+    from kbuilder.pipeline.entity_edits import unload_entities
 
     with opened(store) as kb:
         say(f"Entries withdrawn: {unload_entities(kb.store, kb.settings, file):,}.")
@@ -98,7 +98,7 @@ def merge(
     store: StoreOption = None,
 ) -> None:
     """Make several entities one."""
-    from kbuilder.pipeline.entities.curation import merge_entities
+    from kbuilder.pipeline.entity_edits import merge_entities
 
     with opened(store) as kb:
         report_edit(merge_entities(kb.store, kb.settings, entity, others), "Merged.")
@@ -120,7 +120,7 @@ def split(
     store: StoreOption = None,
 ) -> None:
     """Make a new entity of some variants, or of the mentions in some articles."""
-    from kbuilder.pipeline.entities.curation import split_entity
+    from kbuilder.pipeline.entity_edits import split_entity
 
     with opened(store) as kb:
         number = split_entity(
@@ -136,7 +136,7 @@ def alias(
     store: StoreOption = None,
 ) -> None:
     """Give an entity more names."""
-    from kbuilder.pipeline.entities.curation import alias_entity
+    from kbuilder.pipeline.entity_edits import alias_entity
 
     with opened(store) as kb:
         report_edit(alias_entity(kb.store, kb.settings, entity, names), "Added.")
@@ -148,7 +148,7 @@ def block(
     store: StoreOption = None,
 ) -> None:
     """Stop something from being an entity."""
-    from kbuilder.pipeline.entities.curation import block_entities
+    from kbuilder.pipeline.entity_edits import block_entities
 
     with opened(store) as kb:
         report_edit(block_entities(kb.store, kb.settings, names), "Blocked.")

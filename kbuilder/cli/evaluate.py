@@ -39,8 +39,7 @@ def evaluate(
 ) -> None:
     """Score the knowledge base against your labels."""
     from kbuilder.cli.output import print_json, warn
-    from kbuilder.pipeline.events.evaluation import evaluate_labels
-    from kbuilder.pipeline.relations.evaluation import evaluate_relations
+    from kbuilder.pipeline.evaluation import evaluate_labels, evaluate_relations
 
     if labels is None and true_events is None:
         raise KBuilderError("Give a file of labels, or --true-events FILE, or both.")

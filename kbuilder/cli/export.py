@@ -85,7 +85,7 @@ def export(
     from kbuilder.cli.output import warn
     from kbuilder.pipeline import export as exports
     from kbuilder.pipeline.events.selection import EventFilter
-    from kbuilder.store.schema.events import CONFIDENT
+    from kbuilder.store.schema import CONFIDENT
 
     by_default = min_confidence is None and not everything
     least = CONFIDENT if by_default else min_confidence or 0

@@ -11,7 +11,7 @@ import typer
 
 from kbuilder.cli.common import JsonOption, SchedulerOption, StoreOption, opened
 from kbuilder.errors import KBuilderError
-from kbuilder.sources.options import DateOrder, Format, ReadOptions
+from kbuilder.options import DateOrder, Format, ReadOptions
 
 if TYPE_CHECKING:
     from kbuilder.knowledge_base import KnowledgeBase
@@ -136,7 +136,7 @@ def run_ingest(
     lines = [_summary(report)] if sources else []
     counts = asdict(report) | {"rejections": [row._asdict() for row in report.rejections]}
     if attention:
-        from kbuilder.pipeline.relations.attention import ingest_attention
+        from kbuilder.pipeline.attention import ingest_attention
 
         counts["attention"] = ingest_attention(kb.store, kb.settings, attention, reading)
         lines.append(f"Attention: {counts['attention']:,} counts stored.")

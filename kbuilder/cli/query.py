@@ -20,7 +20,7 @@ from kbuilder.cli.export import (
     TextOption,
 )
 from kbuilder.errors import KBuilderError
-from kbuilder.system_text import as_text
+from kbuilder.system import as_text
 
 app = typer.Typer()
 
@@ -114,11 +114,11 @@ def sparql(
     from pyoxigraph import QueryBoolean, QuerySolutions
 
     from kbuilder.cli.output import print_table, say
-    from kbuilder.exports.destination import destination
+    from kbuilder.export.destination import destination
+    from kbuilder.export.terms import Minter
     from kbuilder.pipeline.export import ALL_EVENTS, ExportOptions
     from kbuilder.pipeline.sparql import sparql as run_query
-    from kbuilder.rdf.sparql import plain_rows, write_results
-    from kbuilder.rdf.terms import Minter
+    from kbuilder.rdf_queries import plain_rows, write_results
 
     options = ExportOptions(ALL_EVENTS.events, False, profile, text, mentions, guessed_dates)
     source = _text(query, ".rq", ".sparql")

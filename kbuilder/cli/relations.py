@@ -67,7 +67,7 @@ def clusters(
 ) -> None:
     """List groups of entities that were in the news together."""
     from kbuilder.cli.output import print_json, warn
-    from kbuilder.pipeline.relations.listing import list_clusters
+    from kbuilder.pipeline.relations import list_clusters
 
     with opened(store) as kb:
         found = kb.read(lambda: list_clusters(kb.store, entity, since, until, limit))
@@ -110,7 +110,7 @@ def attention(
 ) -> None:
     """List or remove series of attention data."""
     from kbuilder.cli.output import print_json, print_table, warn
-    from kbuilder.pipeline.relations.attention import forget_attention, list_attention
+    from kbuilder.pipeline.attention import forget_attention, list_attention
 
     with opened(store) as kb:
         if forget:

@@ -12,7 +12,7 @@ from kbuilder.cli.common import JsonOption, StoreOption, leading_store, opened, 
 from kbuilder.cli.ingest import EncodingOption
 
 if TYPE_CHECKING:
-    from kbuilder.taxonomy.categories import Category
+    from kbuilder.types.categories import Category
 
 app = typer.Typer()
 types = typer.Typer()
@@ -40,8 +40,8 @@ def tree(
         leading_store.set(store or leading_store.get())
         return
     from kbuilder.cli.output import print_json, say
-    from kbuilder.pipeline.types.tree import type_tree
-    from kbuilder.store.schema.events import CONFIDENT
+    from kbuilder.pipeline.types import type_tree
+    from kbuilder.store.schema import CONFIDENT
 
     confidence = 0 if everything else CONFIDENT
     with opened(store) as kb:
@@ -76,7 +76,7 @@ def train(
 ) -> None:
     """Learn categories from your labelled texts, besides the built-in ones."""
     from kbuilder.cli.output import warn
-    from kbuilder.pipeline.types.training import train_types
+    from kbuilder.pipeline.types import train_types
 
     pairs = [mapping.rpartition("=")[::2] for mapping in mappings or ()]
     if not all(name.strip() and type.strip() for name, type in pairs):
@@ -97,7 +97,7 @@ def train(
 @types.command()
 def trained(as_json: JsonOption = False, store: StoreOption = None) -> None:
     """List the categories that you trained."""
-    from kbuilder.pipeline.types.stored import trained_categories
+    from kbuilder.pipeline.types import trained_categories
 
     with opened(store) as kb:
         categories = kb.read(lambda: trained_categories(kb.store))
@@ -112,7 +112,7 @@ def forget(
 ) -> None:
     """Remove categories that you trained."""
     from kbuilder.cli.output import warn
-    from kbuilder.pipeline.types.training import forget_types
+    from kbuilder.pipeline.types import forget_types
 
     if bool(names) == everything:
         raise typer.BadParameter("give either the names of categories or --all")
@@ -123,7 +123,7 @@ def forget(
 
 def _print_categories(categories: Iterable[Category], as_json: bool) -> None:
     from kbuilder.cli.output import print_json, print_table
-    from kbuilder.taxonomy.categories import type_name
+    from kbuilder.types.categories import type_name
 
     rows = [(c.name, c.examples, type_name(c.type), c.type) for c in categories]
     if as_json:

@@ -1,29 +1,38 @@
 """How each name is used across articles. Nothing here depends on the articles' order."""
 
 from collections import Counter
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
 from zlib import crc32
 
 import polars as pl
 
-from kbuilder.annotate.names.spotting import HEADLINE, LEADING, SURE, TITLED
-from kbuilder.annotate.names.words import NAME_SUFFIXES
-from kbuilder.annotate.tagger.model import Context
+from kbuilder.core.workers import pieces
 from kbuilder.entities.entity import Entity
 from kbuilder.entities.gazetteer import gazetteer
 from kbuilder.entities.known_names import known_names
-from kbuilder.entities.spots import flagged, spot_tables
+from kbuilder.entities.spotting import CAPITALS, FIELDS, HEADLINE, LEADING, SURE, TITLED
+from kbuilder.entities.tagger.model import Context
+from kbuilder.text.english import NAME_SUFFIXES
+from kbuilder.text.folding import name_key
 
 CONTEXTS = 3
 # From so many articles on, a name needs this weight for the tagger to see it.
 _ENOUGH = {0: 1, 250: 2, 5_000: 3, 200_000: 5}
 
 _HAS_LONGER = pl.col("longer") != ""
+
+
+def flagged(flag: str) -> pl.Expr:
+    return pl.col("flags").str.contains(flag, literal=True)
+
+
 # From 1 for a passing mention to 3 for a name that the article is about
 _WEIGHT = pl.sum_horizontal(
     pl.lit(1, pl.Int64), pl.col("positions").str.contains(" "), flagged(HEADLINE), flagged(LEADING)
 ).clip(upper_bound=3)
+
+_ARTICLES_AT_ONCE = 20_000
 
 
 @dataclass(slots=True)
@@ -165,3 +174,25 @@ def _best_samples(ranked: pl.DataFrame) -> pl.DataFrame:
         .sort("rank", "before", "name", "after")
         .filter(pl.int_range(pl.len()).over("key") < CONTEXTS)
     )
+
+
+def spot_tables(articles: pl.Series) -> Iterator[pl.DataFrame]:
+    """Batches of rows with a spot's FIELDS as text, its `key`, and its `article` in the batch."""
+    for (batch,) in pieces(articles, _ARTICLES_AT_ONCE):
+        spots = (
+            batch.to_frame("line")
+            .lazy()
+            .with_row_index("article")
+            .filter(pl.col("line") != "")
+            .with_columns(pl.col("line").str.split("\n"))
+            .explode("line")
+            .select(
+                "article", pl.col("line").str.splitn("\t", len(FIELDS)).struct.rename_fields(FIELDS)
+            )
+            .unnest("line")
+            .filter(pl.col("flags") != CAPITALS)
+            .collect()
+        )
+        names = spots["name"].unique()
+        keys = pl.Series(map(name_key, names.to_list()), dtype=pl.String)
+        yield spots.join(pl.DataFrame({"name": names, "key": keys}).filter(keys != ""), on="name")

@@ -1,7 +1,11 @@
-"""What a name can stand for."""
+"""What a name can stand for, and the id that it keeps through every change."""
 
+import hashlib
+from collections.abc import Collection, Iterable, Mapping
 from enum import IntEnum
 from typing import NamedTuple
+
+import polars as pl
 
 PERSON, ORGANISATION, PLACE, OTHER = KINDS = ("person", "organisation", "place", "other")
 
@@ -29,3 +33,46 @@ class Meaning(NamedTuple):
 
 # By name key
 Lexicon = dict[str, Meaning]
+
+
+def first_id(identity: str) -> str:
+    return "n" + hashlib.blake2b(identity.encode(), digest_size=7).hexdigest()
+
+
+def mint_ids(identities: Iterable[str], taken: Collection[str]) -> dict[str, str]:
+    """New ids. An identity's first id may have passed to the entity that it grew into."""
+    ids = {}
+    for identity in identities:
+        ids[identity] = first_id(identity)
+        while ids[identity] in taken:
+            ids[identity] = first_id(ids[identity])
+    return ids
+
+
+def carry_ids(
+    stored: Mapping[str, str], old: pl.DataFrame, new: pl.DataFrame
+) -> tuple[dict[str, str], dict[str, str]]:
+    """Ids by identity for the `new` mentions, and the successor of each id that was merged away.
+
+    `stored` has the ids by identity of the `old` mentions. An entity whose identity is gone lives
+    on in the one that took over most of its mentions.
+    """
+    identities = set(new["identity"].unique())
+    ids = {identity: stored[identity] for identity in identities & stored.keys()}
+    gone = old.filter(pl.col("entity").is_in(list(set(stored.values()) - set(ids.values()))))
+    heirs = (
+        gone.select(
+            "article", "entity", at=pl.col("positions").list.first(), of=pl.len().over("entity")
+        )
+        .join(new.rename({"positions": "all"}), on="article")
+        .filter(pl.col("all").list.contains(pl.col("at")))
+        .group_by("entity", "identity", "of")
+        .len()
+        .filter(pl.col("len") * 2 > pl.col("of"))
+        .sort("len", "entity", descending=[True, False])
+    )
+    successors = {}
+    for entity, identity in heirs["entity", "identity"].rows():
+        if ids.setdefault(identity, entity) != entity:
+            successors[entity] = ids[identity]
+    return ids | mint_ids(identities - ids.keys(), set(stored.values())), successors

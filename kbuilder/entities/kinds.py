@@ -9,14 +9,14 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 
-from kbuilder.annotate.names.keys import is_acronym
-from kbuilder.annotate.names.words import GENERIC, ORGANISATION_HEADS, OTHER_HEADS, PLACE_HEADS
-from kbuilder.annotate.tagger.model import Context, Verdict
 from kbuilder.entities.census import Census, Usage, last_word
 from kbuilder.entities.entity import KINDS, ORGANISATION, OTHER, PERSON, PLACE
 from kbuilder.entities.gazetteer import gazetteer
 from kbuilder.entities.headlines import is_ordinary
 from kbuilder.entities.known_names import is_adjective, known_names
+from kbuilder.entities.tagger.model import Context, Verdict
+from kbuilder.text.english import GENERIC, ORGANISATION_HEADS, OTHER_HEADS, PLACE_HEADS
+from kbuilder.text.folding import is_acronym
 
 Tag = Callable[[Sequence[Context]], Iterable[Verdict]]
 

@@ -4,7 +4,7 @@ from functools import cache
 from importlib.resources import files
 from typing import NamedTuple
 
-from kbuilder.annotate.names.keys import name_key
+from kbuilder.text.folding import name_key
 
 
 class Known(NamedTuple):

@@ -2,13 +2,13 @@
 
 from collections.abc import Collection, Mapping
 
-from kbuilder.annotate.names.keys import name_key
 from kbuilder.entities.census import Census, Usage
 from kbuilder.entities.entity import PLACE, Entity, Lexicon, Meaning, Reach
 from kbuilder.entities.gazetteer import gazetteer
 from kbuilder.entities.kinds import NO_NAME, Tag, find_kinds
 from kbuilder.entities.known_names import known_names
 from kbuilder.entities.variants import group_names
+from kbuilder.text.folding import name_key
 
 
 def make_lexicon(

@@ -10,17 +10,6 @@ from typing import NamedTuple
 
 import polars as pl
 
-from kbuilder.annotate.names.keys import name_key
-from kbuilder.annotate.names.spotting import (
-    CAPITALS,
-    SURE,
-    TITLED,
-    Spot,
-    decode_names,
-    encode_names,
-)
-from kbuilder.annotate.names.words import GENERIC
-from kbuilder.annotate.tagger.model import Context
 from kbuilder.entities.census import take_census
 from kbuilder.entities.entity import PERSON, Entity, Lexicon
 from kbuilder.entities.gazetteer import gazetteer
@@ -30,6 +19,10 @@ from kbuilder.entities.known_names import is_adjective
 from kbuilder.entities.lexicon import make_lexicon
 from kbuilder.entities.mentions import resolve_names
 from kbuilder.entities.overrides import Overrides
+from kbuilder.entities.spotting import CAPITALS, SURE, TITLED, Spot, decode_names, encode_names
+from kbuilder.entities.tagger.model import Context
+from kbuilder.text.english import GENERIC
+from kbuilder.text.folding import name_key
 
 MAX_VARIANTS = 30
 _MENTIONS = {"article": pl.String(), "identity": pl.String(), "positions": pl.List(pl.Int64)}

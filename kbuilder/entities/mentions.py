@@ -3,14 +3,14 @@
 from collections.abc import Iterator, Mapping
 from functools import cached_property
 
-from kbuilder.annotate.names.keys import is_acronym
-from kbuilder.annotate.names.spotting import CAPITALS, HEADLINE, SURE, TITLED, Spot
-from kbuilder.annotate.names.words import GENERIC
 from kbuilder.entities.census import last_word
 from kbuilder.entities.entity import PERSON, PLACE, Entity, Meaning, Reach
 from kbuilder.entities.gazetteer import gazetteer
 from kbuilder.entities.headlines import find_in_headline
 from kbuilder.entities.lexicon import fixed_meaning
+from kbuilder.entities.spotting import CAPITALS, HEADLINE, SURE, TITLED, Spot
+from kbuilder.text.english import GENERIC
+from kbuilder.text.folding import is_acronym
 
 _UNKNOWN = Meaning(None)
 

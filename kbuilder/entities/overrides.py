@@ -4,9 +4,9 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
-from kbuilder.annotate.names.keys import name_key
 from kbuilder.entities.entity import PERSON, Entity, Lexicon, Meaning, Reach
 from kbuilder.entities.listed import Entry, with_listed
+from kbuilder.text.folding import name_key
 
 MERGE, SPLIT, ALIAS, BLOCK = ACTIONS = (
     "merge-entities",

@@ -10,14 +10,14 @@ from collections.abc import Collection, Iterator, Mapping
 
 from scipy.cluster.hierarchy import DisjointSet
 
-from kbuilder.annotate.names.keys import is_acronym, without_company_suffix
-from kbuilder.annotate.names.words import NAME_SUFFIXES, PARTICLES
-from kbuilder.annotate.words import STOP_WORDS
 from kbuilder.entities.census import Census, Usage, last_word
 from kbuilder.entities.entity import ORGANISATION, PERSON, PLACE
 from kbuilder.entities.gazetteer import gazetteer
 from kbuilder.entities.kinds import NO_NAME, STORMS, given_names
 from kbuilder.entities.known_names import is_adjective, known_names
+from kbuilder.text.english import NAME_SUFFIXES, PARTICLES
+from kbuilder.text.folding import is_acronym, without_company_suffix
+from kbuilder.text.words import STOP_WORDS
 
 _DOMINANT = 0.8
 _NICKNAMES = dict(

@@ -1,1 +1,1 @@
-"""Articles grouped, nested, dated, named and chained as events (EVIN)."""
+"""What is said of events once they are grouped: dates, names, participants, chains and ids."""

@@ -12,10 +12,10 @@ import numpy as np
 import polars as pl
 from scipy.sparse import csr_array
 
-from kbuilder.corpus import Corpus, Integers, Matrix, Reals
-from kbuilder.events.hierarchy import NO_PARENT, Hierarchy
-from kbuilder.events.reduction import direct_links
-from kbuilder.sparse import column_counts, summed_rows, unit_rows, with_values
+from kbuilder.core.corpus import Corpus, Integers, Matrix, Reals
+from kbuilder.core.graphs import direct_links
+from kbuilder.core.hierarchy import NO_PARENT, Hierarchy
+from kbuilder.core.sparse import column_counts, summed_rows, unit_rows, with_values
 
 RELATED = 0.2
 # This bounds the links in a story that has hundreds of events a day.

@@ -15,9 +15,9 @@ from typing import NamedTuple
 import numpy as np
 import polars as pl
 
-from kbuilder.annotate.dates.cues import CONVINCING, Cue, decode_dates
-from kbuilder.corpus import Corpus, Integers
-from kbuilder.events.hierarchy import NO_PARENT, Hierarchy
+from kbuilder.core.corpus import Corpus, Integers
+from kbuilder.core.hierarchy import NO_PARENT, Hierarchy
+from kbuilder.text.dates.cues import CONVINCING, Cue, decode_dates
 
 # What a report that names no day gives to its day of publication. Less than any convincing cue.
 PUBLICATION_VOTE = 0.15

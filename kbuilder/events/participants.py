@@ -4,24 +4,34 @@ An entity's salience in an article is the mean of how early it first appears and
 appears beside the article's most frequent entity. Its involvement in an event is its mean salience
 over the event's reports, with 0 where it is absent. EVIN intersects the reports' entities instead,
 which leaves a large event with none.
+
+Across a corpus, Senate and US Senate must stay apart. Within an event they are one participant.
 """
 
 from itertools import groupby
+from typing import NamedTuple, Self
 
 import numpy as np
 import polars as pl
 from scipy.sparse import csr_array
 
-from kbuilder.corpus import Corpus, Matrix
-from kbuilder.entities.entity import OTHER
-from kbuilder.entities.lookalikes import Name
-from kbuilder.events.hierarchy import Hierarchy
+from kbuilder.core.corpus import Corpus, Matrix
+from kbuilder.core.hierarchy import Hierarchy
+from kbuilder.entities.entity import OTHER, PERSON, PLACE
+from kbuilder.entities.gazetteer import gazetteer
+from kbuilder.entities.known_names import known_names
+from kbuilder.text.english import GENERIC, NAME_SUFFIXES
+from kbuilder.text.folding import is_acronym, name_key
 
 MAX_PARTICIPANTS = 10
 _MIN_INVOLVEMENT = 0.12
 _MIN_BESIDE_FIRST = 0.2  # of the first participant's involvement
 _HALF_EARLY = 300  # characters into the text
 _OTHER_WEIGHT = 0.8  # products, laws and works are less often actors, and more often misread
+
+_JOINING = frozenset({"of", "the", "and", "for", "on"})
+# Central London is London for an event's purposes, but Essex County is not Essex.
+_SAME_PLACE = GENERIC - {"county", "gulf", "sea", "street", "road", "avenue", "airport"}
 
 
 def find_participants(corpus: Corpus, hierarchy: Hierarchy) -> pl.DataFrame:
@@ -77,3 +87,44 @@ def _distinct(candidates: pl.DataFrame, entities: pl.DataFrame) -> list[bool]:
             kept += [name] * is_new
             keep.append(is_new)
     return keep
+
+
+class Name(NamedTuple):
+    key: str
+    kind: str
+    words: frozenset[str]
+    letters: str  # an acronym's own, or a longer name's initials
+    is_fixed: bool  # a country, a state or a well-known body, which is never short for more
+
+    @classmethod
+    def of(cls, name: str, kind: str) -> Self:
+        key = name_key(name.partition(",")[0] if kind == PLACE else name)
+        words = [word for word in key.split() if word not in _JOINING]
+        letters = key if is_acronym(name) else "".join(word[0] for word in words)
+        is_fixed = key in known_names() or key in gazetteer().regions
+        return cls(key, kind, frozenset(words), letters, is_fixed)
+
+    def may_be(self, other: "Name") -> bool:
+        if self.words.isdisjoint(other.words):
+            spelt = self.letters == other.letters and self.letters in (self.key, other.key)
+            return spelt and len(self.letters) > 1 and PERSON not in (self.kind, other.kind)
+        if self.kind == other.kind == PERSON and _is_nickname(self.key, other.key):
+            return True
+        short, long = sorted((self, other), key=lambda name: len(name.words))
+        extra = long.words - short.words
+        if not short.words <= long.words or (extra and short.is_fixed):
+            return False
+        if short.kind != long.kind:  # a surname or a ship taken for something else
+            return long.key.endswith(f" {short.key}") and not gazetteer().is_city(short.key)
+        if short.kind == PERSON:  # a son may share all of his father's name
+            return len(short.words) == 1 or extra.isdisjoint(NAME_SUFFIXES)
+        if short.kind == PLACE:
+            return "republic" in extra or extra <= _SAME_PLACE
+        return True
+
+
+def _is_nickname(one: str, other: str) -> bool:
+    """Ray Quill and Raymond J. Quill."""
+    (short, *short_rest), (long, *long_rest) = sorted((one.split(), other.split()))
+    same_surname = short_rest[-1:] == long_rest[-1:]
+    return same_surname and short != long and long.startswith(short) and len(long) > len(short) + 1

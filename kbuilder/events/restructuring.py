@@ -4,9 +4,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from kbuilder.corpus import Integers
-from kbuilder.events.grouping import ALONE
-from kbuilder.events.hierarchy import NO_PARENT, Hierarchy
+from kbuilder.core.corpus import Integers
+from kbuilder.core.hierarchy import ALONE, NO_PARENT, Hierarchy
 
 _VOUCHED_FOR = 1.0
 

@@ -1,1 +1,1 @@
-"""The stages: each reads tables from a store, runs algorithms and stages changes."""
+"""All that reads or writes a store. It calls the algorithms, and `KnowledgeBase` calls it."""

@@ -10,12 +10,12 @@ from dataclasses import dataclass
 from datetime import date
 from typing import Any
 
+from kbuilder.core.resources import CYPHER
 from kbuilder.errors import KBuilderError
 from kbuilder.pipeline.lookup import find_entity, find_event, require_build
-from kbuilder.pipeline.types.stored import find_type
-from kbuilder.resources import CYPHER
+from kbuilder.pipeline.types import find_type
 from kbuilder.store.protocol import Store
-from kbuilder.system_text import as_text
+from kbuilder.system import as_text
 
 _PARAMETER = re.compile(r"^// \$(\w+) \((\w+)(?:, default (\S+))?\): (.+)$", re.MULTILINE)
 

@@ -11,25 +11,23 @@ import polars as pl
 from pyoxigraph import Quad, RdfFormat, Triple, serialize
 
 from kbuilder.errors import KBuilderError
-from kbuilder.exports import network
-from kbuilder.exports.certainty import with_certainty
-from kbuilder.exports.destination import destination
-from kbuilder.exports.extract import Extract
-from kbuilder.exports.graphml import write_graphml
-from kbuilder.exports.jsonl import write_jsonl
-from kbuilder.exports.pruning import Structure, prune, top_tenth
-from kbuilder.exports.spreadsheets import write_articles_csv, write_events_csv
+from kbuilder.export import network
+from kbuilder.export.destination import destination
+from kbuilder.export.jsonl import write_jsonl
+from kbuilder.export.network import write_graphml
+from kbuilder.export.pruning import Structure, prune, top_tenth
+from kbuilder.export.rdf_profiles import PROFILES
+from kbuilder.export.spreadsheets import write_articles_csv, write_events_csv
+from kbuilder.export.syntaxes import SYNTAXES, write_rdf
+from kbuilder.export.terms import Minter
+from kbuilder.export.triples import Describer
 from kbuilder.pipeline.events.selection import EventFilter, select_events
+from kbuilder.pipeline.extract import Extract, with_certainty
 from kbuilder.progress import stage
-from kbuilder.rdf.profiles import PROFILES
-from kbuilder.rdf.syntaxes import SYNTAXES, write_rdf
-from kbuilder.rdf.terms import Minter
-from kbuilder.rdf.triples import Describer
 from kbuilder.settings import Settings
 from kbuilder.store.embedded.files import require_outside_stores
 from kbuilder.store.protocol import Store
-from kbuilder.store.schema.events import EVENT, HAPPENED_BEFORE, REPORTS, SUB_EVENT_OF
-from kbuilder.store.schema.relations import SUPPORTS
+from kbuilder.store.schema import EVENT, HAPPENED_BEFORE, REPORTS, SUB_EVENT_OF, SUPPORTS
 
 if TYPE_CHECKING:
     import networkx

@@ -4,10 +4,7 @@ import polars as pl
 
 from kbuilder.store import Store
 from kbuilder.store.protocol import Where
-from kbuilder.store.schema.articles import PENDING
-from kbuilder.store.schema.entities import MENTIONS
-from kbuilder.store.schema.events import EVENT, REPORTS
-from kbuilder.store.schema.history import EDIT
+from kbuilder.store.schema import EDIT, EVENT, MENTIONS, PENDING, REPORTS
 
 
 def hidden_articles(store: Store) -> set[str]:

@@ -8,19 +8,28 @@ import polars as pl
 
 from kbuilder.pipeline.events.graph import EventGraph
 from kbuilder.store import Store
-from kbuilder.store.schema import NODES, RELATIONSHIPS
-from kbuilder.store.schema.articles import ANNOTATION, ARTICLE, IDENTITY, PENDING, UNLINKED
-from kbuilder.store.schema.entities import ENTITY, FORMER_ENTITY, MENTIONS
-from kbuilder.store.schema.events import (
+from kbuilder.store.schema import (
+    ANNOTATION,
+    ARTICLE,
+    CLUSTER,
+    DYNAMIC_RELATION,
+    ENTITY,
     EVENT,
+    FORMER_ENTITY,
     FORMER_EVENT,
     HAPPENED_BEFORE,
     HAS_TYPE,
+    IDENTITY,
+    MEMBER_OF,
+    MENTIONS,
+    NODES,
+    PENDING,
+    RELATIONSHIPS,
     REPORTS,
     SUB_EVENT_OF,
+    UNLINKED,
 )
-from kbuilder.store.schema.relations import CLUSTER, DYNAMIC_RELATION, MEMBER_OF
-from kbuilder.store.schema.table import Table
+from kbuilder.store.table import Table
 
 Ids = dict[Table, set[str]]
 Findings = Iterator[tuple[str, set[str]]]  # what is wrong, and with which ids

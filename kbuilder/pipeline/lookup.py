@@ -10,11 +10,16 @@ from kbuilder.errors import KBuilderError
 from kbuilder.pipeline.hiding import hidden_entities, without
 from kbuilder.store import Store
 from kbuilder.store.protocol import Where
-from kbuilder.store.schema.articles import ARTICLE
-from kbuilder.store.schema.entities import ENTITY, FORMER_ENTITY, MENTIONS
-from kbuilder.store.schema.events import EVENT, FORMER_EVENT
-from kbuilder.store.schema.history import BUILD
-from kbuilder.store.schema.table import TEXT, Table
+from kbuilder.store.schema import (
+    ARTICLE,
+    BUILD,
+    ENTITY,
+    EVENT,
+    FORMER_ENTITY,
+    FORMER_EVENT,
+    MENTIONS,
+)
+from kbuilder.store.table import TEXT, Table
 
 _SUGGESTIONS = 5
 

@@ -9,14 +9,14 @@ from typing import NamedTuple
 
 import pyoxigraph
 
+from kbuilder.export.terms import Minter
 from kbuilder.pipeline.export import ALL_EVENTS, ExportOptions, quads
 from kbuilder.progress import stage
-from kbuilder.rdf.files import load_file
-from kbuilder.rdf.sparql import Results, check_sparql, evaluated, run_sparql
-from kbuilder.rdf.terms import Minter
+from kbuilder.rdf_queries import Results, check_sparql, evaluated, run_sparql
 from kbuilder.settings import Settings
+from kbuilder.sources.rdf_files import load_file
 from kbuilder.store.protocol import Store
-from kbuilder.system_text import as_text
+from kbuilder.system import as_text
 
 _FILES_OPENED_AT_ONCE = 16  # by RocksDB, which opens any others when a query needs them
 

@@ -15,7 +15,7 @@ import numpy as np
 import polars as pl
 from scipy.sparse import csr_array
 
-from kbuilder.corpus import Corpus, Matrix, Reals
+from kbuilder.core.corpus import Corpus, Matrix, Reals
 from kbuilder.relations.confidence import connectedness
 from kbuilder.relations.keywords import find_keywords
 

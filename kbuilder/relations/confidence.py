@@ -18,7 +18,7 @@ from math import prod
 import networkx as nx
 import numpy as np
 
-from kbuilder.corpus import Integers, Reals
+from kbuilder.core.corpus import Integers, Reals
 
 Edge = tuple[int, int, float]  # two entities, and the probability of the edge between them
 

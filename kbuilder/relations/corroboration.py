@@ -16,8 +16,8 @@ from typing import Literal
 
 import polars as pl
 
-from kbuilder.corpus import Integers
-from kbuilder.workers import distributed, in_turn
+from kbuilder.core.corpus import Integers
+from kbuilder.core.workers import distributed, in_turn
 
 Strength = Literal["normalised", "paper"]
 

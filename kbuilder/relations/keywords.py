@@ -14,9 +14,9 @@ import numpy as np
 import polars as pl
 from scipy.sparse import csr_array
 
-from kbuilder.corpus import Corpus, Matrix
-from kbuilder.sparse import scaled_rows, with_values
-from kbuilder.word_counts import Words
+from kbuilder.core.corpus import Corpus, Matrix
+from kbuilder.core.sparse import scaled_rows, with_values
+from kbuilder.core.word_counts import Words
 
 KEYWORDS = 8
 _TITLE_WEIGHT = 2.0

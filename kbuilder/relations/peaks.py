@@ -16,7 +16,7 @@ from typing import Literal
 import numpy as np
 import polars as pl
 
-from kbuilder.corpus import Integers, Reals
+from kbuilder.core.corpus import Integers, Reals
 from kbuilder.relations.profiles import Profiles
 
 PeakFinder = Literal["rapid-rising", "rise-and-fall"]

@@ -16,10 +16,10 @@ import numpy as np
 import polars as pl
 from scipy.sparse import coo_array, csr_array
 
-from kbuilder.corpus import Corpus, Integers, Matrix, Reals
-from kbuilder.events.hierarchy import Hierarchy
+from kbuilder.core.corpus import Corpus, Integers, Matrix, Reals
+from kbuilder.core.hierarchy import Hierarchy
 from kbuilder.relations.clusters import Clusters
-from kbuilder.relations.discovery import Relations
+from kbuilder.relations.drop import Relations
 from kbuilder.relations.keywords import find_keywords, spell_keywords
 
 _SHARE_OF_CLUSTER = 1 / 3

@@ -9,9 +9,9 @@ from typing import Any, NamedTuple
 from kbuilder.errors import KBuilderError
 from kbuilder.sources import limits
 from kbuilder.sources.dates import DateColumn, Readings
-from kbuilder.sources.markup import without_entities, without_markup
 from kbuilder.sources.rows import cell_text, plain_name
 from kbuilder.sources.secrets import without_logins
+from kbuilder.text.markup import without_entities, without_markup
 
 # For each field, the plain names of its usual columns, best first.
 _USUAL = {

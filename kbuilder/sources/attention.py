@@ -10,8 +10,8 @@ from typing import Any
 import polars as pl
 
 from kbuilder.errors import KBuilderError
+from kbuilder.options import ReadOptions
 from kbuilder.sources.dates import DateColumn
-from kbuilder.sources.options import ReadOptions
 from kbuilder.sources.rows import cell_text, plain_name
 from kbuilder.sources.tables import read_table
 

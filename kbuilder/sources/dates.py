@@ -16,7 +16,7 @@ from zoneinfo import ZoneInfo
 from dateutil import parser
 
 from kbuilder.errors import KBuilderError
-from kbuilder.sources.options import DateOrder
+from kbuilder.options import DateOrder
 from kbuilder.sources.rows import cell_text
 
 _YEARS = range(1600, 2200)

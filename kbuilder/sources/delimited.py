@@ -6,9 +6,8 @@ from collections.abc import Collection, Iterable, Iterator
 from itertools import chain, dropwhile, islice
 
 from kbuilder.sources import limits
-from kbuilder.sources.grid import HEADER_SEARCH, Cells, find_header, header_score, named_rows
 from kbuilder.sources.opening import Input, undecoded
-from kbuilder.sources.rows import Row
+from kbuilder.sources.rows import HEADER_SEARCH, Cells, Row, find_header, header_score, named_rows
 
 _DELIMITERS = ",\t;|"
 _HEADER_CHARACTERS = 20_000

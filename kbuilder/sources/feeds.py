@@ -11,13 +11,13 @@ from urllib.parse import urljoin
 import feedparser
 
 from kbuilder.errors import KBuilderError
+from kbuilder.options import ReadOptions
 from kbuilder.sources import limits
-from kbuilder.sources.markup import html_to_text
 from kbuilder.sources.opening import Input
-from kbuilder.sources.options import ReadOptions
 from kbuilder.sources.rows import Row
 from kbuilder.sources.secrets import Secrets
 from kbuilder.sources.urls import site
+from kbuilder.text.markup import html_to_text
 
 _DOWNLOADS_AT_ONCE = 4
 _CLOSING_TAG = re.compile(rb"</(\w+:)?(rss|feed|RDF)\s*>")

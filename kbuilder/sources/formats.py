@@ -6,8 +6,8 @@ import zipfile
 from pathlib import Path
 
 from kbuilder.errors import KBuilderError
+from kbuilder.options import Format
 from kbuilder.sources.opening import Input
-from kbuilder.sources.options import Format
 
 _HEAD = 1 << 18  # characters
 _PROLOGUE = re.compile(r"(?:\s+|<\?.*?\?>|<!--.*?-->)*+", re.DOTALL)

@@ -6,7 +6,7 @@ import warnings
 from collections.abc import Iterator
 from typing import Any
 
-from kbuilder.extras import needing_extra
+from kbuilder.errors import needing_extra
 from kbuilder.sources import limits
 from kbuilder.sources.opening import Input
 from kbuilder.sources.rows import Row

@@ -7,11 +7,11 @@ from dataclasses import dataclass, field
 from typing import IO, NamedTuple
 
 from kbuilder.errors import KBuilderError
+from kbuilder.options import ReadOptions
 from kbuilder.progress import Advance
 from kbuilder.sources.articles import Columns, Draft
 from kbuilder.sources.dates import DateColumn, Published
-from kbuilder.sources.discovery import Source
-from kbuilder.sources.options import ReadOptions
+from kbuilder.sources.finding import Source
 from kbuilder.sources.rows import Row
 
 _EXAMPLES = 10

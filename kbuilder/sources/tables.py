@@ -4,11 +4,11 @@ from collections.abc import Collection, Iterator
 from pathlib import Path
 
 from kbuilder.errors import KBuilderError
+from kbuilder.options import Format
 from kbuilder.sources.delimited import read_delimited
 from kbuilder.sources.formats import detect_format
 from kbuilder.sources.json_records import read_json_document, read_json_lines
 from kbuilder.sources.opening import Input
-from kbuilder.sources.options import Format
 from kbuilder.sources.rows import Row, plain_name
 
 

@@ -4,13 +4,12 @@ from collections.abc import Iterator, Sequence
 from itertools import chain
 from typing import Any
 
-from kbuilder.errors import KBuilderError
-from kbuilder.extras import needing_extra
+from kbuilder.core.workers import distributed, in_processes, pieces
+from kbuilder.errors import KBuilderError, needing_extra
 from kbuilder.sources import limits
 from kbuilder.sources.opening import Input
 from kbuilder.sources.pages import page_row
 from kbuilder.sources.rows import Row
-from kbuilder.workers import distributed, in_processes, pieces
 
 with needing_extra("web", "Reading WARC archives"):
     from warcio.archiveiterator import WARCIterator

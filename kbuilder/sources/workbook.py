@@ -12,9 +12,8 @@ from openpyxl.utils.escape import unescape
 
 from kbuilder.errors import KBuilderError
 from kbuilder.sources import limits
-from kbuilder.sources.grid import HEADER_SEARCH, Cells, find_header, header_score, named_rows
 from kbuilder.sources.opening import Input
-from kbuilder.sources.rows import Row
+from kbuilder.sources.rows import HEADER_SEARCH, Cells, Row, find_header, header_score, named_rows
 
 _SHEET_ROWS = 1_048_576  # Excel's own limit
 

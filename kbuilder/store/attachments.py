@@ -8,9 +8,8 @@ from typing import Any
 import polars as pl
 
 from kbuilder.store.changes import Changes
-from kbuilder.store.schema import NAMED_TABLES, TABLES
-from kbuilder.store.schema.attachments import ADDITION, USER_LINK, USER_NODE
-from kbuilder.store.schema.table import TEXT, Table
+from kbuilder.store.schema import ADDITION, NAMED_TABLES, TABLES, USER_LINK, USER_NODE
+from kbuilder.store.table import TEXT, Table
 
 Row = dict[str, Any]
 Attachments = Mapping[Table, pl.DataFrame]

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping
 
 import polars as pl
 
-from kbuilder.store.schema.table import Table
+from kbuilder.store.table import Table
 
 
 class Changes:

@@ -20,7 +20,7 @@ from kbuilder.errors import KBuilderError
 from kbuilder.progress import stage
 from kbuilder.store.protocol import Store
 from kbuilder.store.schema import TABLES
-from kbuilder.store.schema.table import BOOLEAN, DATE, INTEGER, REAL, TEXT, Table
+from kbuilder.store.table import BOOLEAN, DATE, INTEGER, REAL, TEXT, Table
 
 _TYPES: dict[Any, str] = {
     TEXT: "STRING",

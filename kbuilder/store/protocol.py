@@ -12,8 +12,8 @@ import polars as pl
 from kbuilder.errors import KBuilderError
 from kbuilder.store.attachments import Attachments
 from kbuilder.store.changes import Changes
-from kbuilder.store.schema import FORMAT_VERSION, attachments
-from kbuilder.store.schema.table import Table
+from kbuilder.store.schema import ATTACHMENTS, FORMAT_VERSION
+from kbuilder.store.table import Table
 
 T = TypeVar("T")
 
@@ -91,7 +91,7 @@ class Store(Protocol):
 
     def read_attachments(self) -> Attachments:
         """What users attached to the graph in Neo4j."""
-        return {table: self.read(table) for table in attachments.TABLES}
+        return {table: self.read(table) for table in ATTACHMENTS}
 
     def stage_attachments(self, changes: Changes, attached: Attachments) -> None:
         """Have `changes` bring in another store's attachments. Call it inside `writing`."""

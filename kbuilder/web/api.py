@@ -6,13 +6,13 @@ from starlette.requests import Request
 from starlette.responses import Response
 from starlette.routing import Route
 
-from kbuilder.pipeline.entities.listing import list_entities
+from kbuilder.pipeline.entities import list_entities
 from kbuilder.pipeline.events.listing import describe
 from kbuilder.pipeline.events.selection import Order, in_order, select_events
-from kbuilder.pipeline.relations.listing import list_clusters, list_relations
-from kbuilder.pipeline.relations.profile import describe_entity
-from kbuilder.pipeline.status import status
-from kbuilder.pipeline.types.tree import type_tree
+from kbuilder.pipeline.maintenance import status
+from kbuilder.pipeline.relations import list_clusters, list_relations
+from kbuilder.pipeline.timelines import describe_entity
+from kbuilder.pipeline.types import type_tree
 from kbuilder.store import Store
 from kbuilder.web import parameters
 from kbuilder.web.entity_pages import KIND_CHOICES

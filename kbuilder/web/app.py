@@ -13,15 +13,15 @@ from starlette.types import Message, Receive, Scope, Send
 
 from kbuilder.errors import KBuilderError
 from kbuilder.knowledge_base import KnowledgeBase
-from kbuilder.pipeline.types.stored import types_under
+from kbuilder.pipeline.types import types_under
 from kbuilder.settings import Settings
+from kbuilder.store.memory import Snapshot
 from kbuilder.web import api
 from kbuilder.web.entity_pages import entities_page, entity_page
 from kbuilder.web.event_page import event_page
 from kbuilder.web.front_page import front_page
 from kbuilder.web.latest import Latest, Version, VersionWatch, version_of
 from kbuilder.web.responses import failure
-from kbuilder.web.snapshot import Snapshot
 from kbuilder.web.sparql_endpoint import sparql
 from kbuilder.web.sparql_engine import SparqlEngine
 

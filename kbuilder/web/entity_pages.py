@@ -8,21 +8,17 @@ from starlette.requests import Request
 from starlette.responses import RedirectResponse, Response
 
 from kbuilder.entities.entity import KINDS
-from kbuilder.pipeline.entities.listing import list_entities
+from kbuilder.pipeline.entities import list_entities
 from kbuilder.pipeline.events.listing import Event, describe
 from kbuilder.pipeline.events.selection import EventFilter, in_order, select_events
 from kbuilder.pipeline.lookup import NotFoundError, find_entity
-from kbuilder.pipeline.relations.listing import Record, list_relations, overlapping
-from kbuilder.pipeline.relations.profile import describe_entity
+from kbuilder.pipeline.relations import Record, list_relations, overlapping
+from kbuilder.pipeline.timelines import describe_entity
 from kbuilder.store import Store
-from kbuilder.store.schema.events import PARTICIPATED_IN
-from kbuilder.store.schema.history import BUILD
-from kbuilder.store.schema.relations import DYNAMIC_RELATION
+from kbuilder.store.schema import BUILD, DYNAMIC_RELATION, PARTICIPATED_IN
 from kbuilder.web import parameters
-from kbuilder.web.charts.network import Network, closest, network
-from kbuilder.web.charts.profile import profiles
-from kbuilder.web.charts.timeline import timeline
-from kbuilder.web.paging import Paging
+from kbuilder.web.charts import Network, closest, network, profiles, timeline
+from kbuilder.web.parameters import Paging
 from kbuilder.web.responses import page, with_store
 from kbuilder.web.wording import address
 

@@ -8,16 +8,16 @@ from starlette.exceptions import HTTPException
 from starlette.requests import Request
 from starlette.responses import RedirectResponse, Response
 
-from kbuilder.events.reduction import reconnect
+from kbuilder.core.graphs import reconnect
+from kbuilder.export.syntaxes import safe_prefixes
 from kbuilder.pipeline.events.listing import Event, event_details
+from kbuilder.pipeline.events.reasons import with_reasons
 from kbuilder.pipeline.export import event_triples
 from kbuilder.pipeline.lookup import find_event
-from kbuilder.rdf.syntaxes import safe_prefixes
 from kbuilder.store import Store
 from kbuilder.web import parameters
-from kbuilder.web.charts.timeline import Timeline, timeline
-from kbuilder.web.evidence import with_reasons
-from kbuilder.web.paging import Paging
+from kbuilder.web.charts import Timeline, timeline
+from kbuilder.web.parameters import Paging
 from kbuilder.web.responses import as_json, page, with_store
 from kbuilder.web.sparql_jobs import GRAPH_TYPES
 from kbuilder.web.wording import address

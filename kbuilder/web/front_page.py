@@ -10,20 +10,18 @@ from starlette.exceptions import HTTPException
 from starlette.requests import Request
 from starlette.responses import Response
 
-from kbuilder.pipeline.entities.listing import list_entities
+from kbuilder.pipeline.entities import list_entities
 from kbuilder.pipeline.events.listing import describe
 from kbuilder.pipeline.events.selection import EventFilter, in_order, select_events
 from kbuilder.pipeline.lookup import NotFoundError, find_entity
-from kbuilder.pipeline.status import status
+from kbuilder.pipeline.maintenance import status
 from kbuilder.store import Store
-from kbuilder.store.schema.events import HAS_TYPE, SUB_EVENT_OF
-from kbuilder.store.schema.history import BUILD
-from kbuilder.store.schema.types import EVENT_TYPE
+from kbuilder.store.memory import Snapshot
+from kbuilder.store.schema import BUILD, EVENT_TYPE, HAS_TYPE, SUB_EVENT_OF
 from kbuilder.web import parameters
-from kbuilder.web.charts.timeline import timeline
-from kbuilder.web.paging import Paging
+from kbuilder.web.charts import timeline
+from kbuilder.web.parameters import Paging
 from kbuilder.web.responses import page, with_store
-from kbuilder.web.snapshot import Snapshot
 
 _PAGE_SIZE = 25
 _ENTITIES_SHOWN = 6

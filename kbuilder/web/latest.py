@@ -10,8 +10,7 @@ from typing import Generic, NamedTuple, TypeVar
 from kbuilder.errors import KBuilderError
 from kbuilder.store import Store, open_store
 from kbuilder.store.protocol import retried
-from kbuilder.store.schema.articles import ARTICLE, RETRACTED
-from kbuilder.store.schema.history import BUILD, EDIT
+from kbuilder.store.schema import ARTICLE, BUILD, EDIT, RETRACTED
 
 T = TypeVar("T")
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from datetime import date
-from typing import TypeVar
+from typing import NamedTuple, Self, TypeVar
 
 from dateutil.parser import isoparse
 from dateutil.relativedelta import relativedelta
@@ -11,7 +11,8 @@ from starlette.exceptions import HTTPException
 from starlette.requests import Request
 
 from kbuilder.pipeline.events.selection import EventFilter
-from kbuilder.store.schema.events import CONFIDENT
+from kbuilder.store.schema import CONFIDENT
+from kbuilder.web import parameters
 
 T = TypeVar("T", bound=str)
 
@@ -81,3 +82,22 @@ def _day(written: str) -> date:
     except ValueError:
         pass
     raise HTTPException(400, f"“{written}” is not a date. Write 2010, 2010-01 or 2010-01-12.")
+
+
+class Paging(NamedTuple):
+    number: int  # from 1
+    pages: int
+    start: int
+    stop: int
+    total: int
+
+    @classmethod
+    def of(cls, request: Request, total: int, size: int) -> Self:
+        """A page past the end is the last one: the list may have shrunk since the link was made."""
+        pages = max(-(-total // size), 1)
+        number = min(parameters.number(request, "page", 1), pages)
+        return cls(number, pages, (number - 1) * size, min(number * size, total), total)
+
+    @property
+    def rows(self) -> slice:
+        return slice(self.start, self.stop)

@@ -14,9 +14,9 @@ from starlette.responses import HTMLResponse, PlainTextResponse, Response
 
 from kbuilder.errors import KBuilderError
 from kbuilder.pipeline.lookup import NotFoundError
-from kbuilder.store.schema.events import CONFIDENT
+from kbuilder.store.memory import Snapshot
+from kbuilder.store.schema import CONFIDENT
 from kbuilder.web import wording
-from kbuilder.web.snapshot import Snapshot
 
 _EXPLANATIONS = {
     404: "There is no page at this address.",

@@ -10,7 +10,6 @@ from starlette.responses import Response
 from kbuilder.web import parameters, sparql_jobs
 from kbuilder.web.responses import page
 from kbuilder.web.sparql_engine import SparqlEngine
-from kbuilder.web.sparql_examples import EXAMPLES
 from kbuilder.web.sparql_jobs import GRAPH_TYPES, TABLE_TYPES
 
 _NO_UPDATES = "This endpoint only reads. Use SELECT, ASK, CONSTRUCT or DESCRIBE."
@@ -56,6 +55,41 @@ async def _query(request: Request) -> str:
     if len(given.getlist("query")) > 1:
         raise HTTPException(400, "Give one query at a time.")
     return str(given.get("query", "")).strip()
+
+
+EXAMPLES = {
+    "Most reported events": """\
+SELECT ?event ?name ?start ?dated_by ?reports WHERE {
+  ?event kb:reportCount ?reports ; a kb:Event ; kb:confidence ?confidence ;
+         rdfs:label ?name ; kb:start ?start ; kb:dateBasis ?dated_by .
+  FILTER(?confidence >= 0.5)
+}
+ORDER BY DESC(?reports)
+LIMIT 20""",
+    "Events by type": """\
+SELECT ?type (COUNT(?event) AS ?events) WHERE {
+  ?event a kb:Event, ?class ; kb:confidence ?confidence .
+  ?class rdfs:label ?type .
+  FILTER(?confidence >= 0.5)
+}
+GROUP BY ?type
+ORDER BY DESC(?events)
+LIMIT 20""",
+    "Busiest participants": """\
+SELECT ?entity ?name (COUNT(?event) AS ?events) WHERE {
+  ?event yago:participant ?entity .
+  ?entity rdfs:label ?name .
+}
+GROUP BY ?entity ?name
+ORDER BY DESC(?events)
+LIMIT 20""",
+    "What followed what": """\
+SELECT ?earlier ?earlier_name ?later ?later_name WHERE {
+  ?later yago:follows ?earlier ; rdfs:label ?later_name .
+  ?earlier rdfs:label ?earlier_name .
+}
+LIMIT 20""",
+}
 
 
 def _posted(content_type: str, body: bytes) -> list[tuple[str, str]]:

@@ -11,8 +11,8 @@ from anyio import CapacityLimiter, to_thread
 from starlette.exceptions import HTTPException
 
 from kbuilder.errors import KBuilderError
-from kbuilder.rdf.sparql import check_sparql
-from kbuilder.rdf.terms import Minter
+from kbuilder.export.terms import Minter
+from kbuilder.rdf_queries import check_sparql
 from kbuilder.settings import Settings
 from kbuilder.web.latest import Latest, Version
 from kbuilder.web.sparql_jobs import write_graph

@@ -10,10 +10,10 @@ import pyoxigraph
 from pyoxigraph import NamedNode, QueryBoolean, QueryTriples, RdfFormat, serialize
 
 from kbuilder.errors import KBuilderError
+from kbuilder.export.syntaxes import safe_prefixes
 from kbuilder.knowledge_base import KnowledgeBase
 from kbuilder.pipeline.export import ALL_EVENTS, quads
-from kbuilder.rdf.sparql import run_sparql, write_results
-from kbuilder.rdf.syntaxes import safe_prefixes
+from kbuilder.rdf_queries import run_sparql, write_results
 from kbuilder.settings import Settings
 from kbuilder.web.latest import Version, version_of
 from kbuilder.web.wording import web_link

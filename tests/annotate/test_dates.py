@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from kbuilder.annotate.dates.cues import CONVINCING, decode_dates, read_dates
+from kbuilder.text.dates.cues import CONVINCING, decode_dates, read_dates
 
 THURSDAY = date(2015, 3, 12)
 

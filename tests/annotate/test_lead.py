@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from kbuilder.annotate.lead import LONGEST_SENTENCE, read_lead
+from kbuilder.text.lead import LONGEST_SENTENCE, read_lead
 
 LEAD = "A ferry sank off the coast on Monday."
 

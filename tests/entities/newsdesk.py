@@ -4,11 +4,11 @@ from functools import cache
 
 import polars as pl
 
-from kbuilder.annotate.names.spotting import spot_names
-from kbuilder.annotate.tagger.model import Tagger
 from kbuilder.entities.linking import link_names
 from kbuilder.entities.overrides import Overrides
-from kbuilder.store.schema.entities import ENTITY, MENTIONS
+from kbuilder.entities.spotting import spot_names
+from kbuilder.entities.tagger.model import Tagger
+from kbuilder.store.schema import ENTITY, MENTIONS
 
 ARTICLES = [
     (

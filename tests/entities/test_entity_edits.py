@@ -7,7 +7,7 @@ from typer.testing import CliRunner
 from kbuilder import KnowledgeBase
 from kbuilder.cli import app
 from kbuilder.errors import KBuilderError
-from kbuilder.pipeline.entities.curation import (
+from kbuilder.pipeline.entity_edits import (
     alias_entity,
     block_entities,
     merge_entities,

@@ -5,8 +5,8 @@ from entities.newsdesk import entities, mentioned, rows
 
 from kbuilder import KnowledgeBase
 from kbuilder.errors import KBuilderError
-from kbuilder.pipeline.entities.files import read_entity_file
-from kbuilder.pipeline.entities.lists import load_entities, unload_entities
+from kbuilder.pipeline.entity_edits import load_entities, unload_entities
+from kbuilder.sources.entity_lists import read_entity_file
 
 OBAMA = "http://www.wikidata.org/entity/Q76"
 

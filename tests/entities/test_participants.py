@@ -5,9 +5,8 @@ import polars as pl
 import pytest
 from scipy.sparse import csr_array
 
-from kbuilder.corpus import Corpus
-from kbuilder.entities.lookalikes import Name
-from kbuilder.events.participants import find_participants
+from kbuilder.core.corpus import Corpus
+from kbuilder.events.participants import Name, find_participants
 
 
 def participants(entities, articles, events):

@@ -2,8 +2,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from kbuilder.annotate.names.keys import name_key
-from kbuilder.annotate.names.spotting import decode_names, spot_names
+from kbuilder.entities.spotting import decode_names, spot_names
+from kbuilder.text.folding import name_key
 
 
 def spotted(text, title="", source=""):

@@ -2,11 +2,10 @@ import pytest
 from entities.newsdesk import ARTICLES, entities, mentioned, rows
 
 from kbuilder import KnowledgeBase
-from kbuilder.annotate.tagger.model import Tagger
-from kbuilder.pipeline.entities.linking import relink
+from kbuilder.entities.tagger.model import Tagger
+from kbuilder.pipeline.build.links import relink
 from kbuilder.store.changes import Changes
-from kbuilder.store.schema.entities import ENTITY, MENTIONS
-from kbuilder.store.schema.history import NOTE
+from kbuilder.store.schema import ENTITY, MENTIONS, NOTE
 
 
 def relinked(kb):

@@ -10,8 +10,8 @@ from entities.newsdesk import tagger
 from safetensors.numpy import save_file
 from scipy.special import erf, softmax
 
-from kbuilder.annotate.tagger.model import Context, Tagger
 from kbuilder.entities.entity import KINDS
+from kbuilder.entities.tagger.model import Context, Tagger
 from kbuilder.errors import KBuilderError
 
 CONTEXTS = [
@@ -36,7 +36,7 @@ def test_a_verdict_does_not_depend_on_its_batch():
 @pytest.fixture
 def tiny(tmp_path, monkeypatch):
     """A folder with a random two-layer BERT, and its weights."""
-    monkeypatch.setattr("kbuilder.annotate.tagger.files.user_cache_path", tmp_path.joinpath)
+    monkeypatch.setattr("kbuilder.entities.tagger.preparing.user_cache_path", tmp_path.joinpath)
     random, weights = np.random.default_rng(0), {}
 
     def add(name, *shape, mean=0.0):

@@ -7,9 +7,9 @@ from typer.testing import CliRunner
 
 from kbuilder.cli import app
 from kbuilder.errors import KBuilderError
-from kbuilder.pipeline.events.evaluation import evaluate_labels
+from kbuilder.pipeline.evaluation import evaluate_labels
 from kbuilder.pipeline.events.selection import best_first
-from kbuilder.store.schema.events import HAS_TYPE, REPORTS, SUB_EVENT_OF
+from kbuilder.store.schema import HAS_TYPE, REPORTS, SUB_EVENT_OF
 
 
 def write(path, rows):

@@ -1,7 +1,7 @@
 import pytest
 
 from kbuilder.errors import KBuilderError
-from kbuilder.evaluation.labels import read_labels
+from kbuilder.sources.labels import read_labels
 
 EXPECTED = [("1", "quake", "haïti", ["earthquake", "natural disaster"]), ("2", None, "haïti", None)]
 

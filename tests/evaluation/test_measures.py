@@ -5,10 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from kbuilder.evaluation.chaining import score_chaining
-from kbuilder.evaluation.found import Found
-from kbuilder.evaluation.grouping import score_grouping
-from kbuilder.evaluation.typing import score_typing
+from kbuilder.evaluation.measures import Found, score_chaining, score_grouping, score_typing
 
 
 def test_grouping_on_a_worked_example():

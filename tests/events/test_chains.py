@@ -6,9 +6,9 @@ from events.told import report, told
 from hypothesis import given
 from hypothesis import strategies as st
 
+from kbuilder.core.graphs import reconnect
 from kbuilder.events.chains import LOOK_BACK, chain_events
 from kbuilder.events.dating import date_events
-from kbuilder.events.reduction import reconnect
 
 
 def chained(reports, wholes=None):

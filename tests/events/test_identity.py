@@ -2,7 +2,7 @@ import polars as pl
 from hypothesis import given
 from hypothesis import strategies as st
 
-from kbuilder.events.identity import trace_lineage
+from kbuilder.events.lineage import trace_lineage
 
 
 def members(events):

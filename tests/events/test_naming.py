@@ -3,8 +3,8 @@ import pytest
 from events.told import report, told
 
 from kbuilder.events.dating import date_events
-from kbuilder.events.naming.headlines import clean_headline, name_from_lead, shared_endings
 from kbuilder.events.naming.namer import name_events
+from kbuilder.events.naming.titles import clean_headline, name_from_lead, shared_endings
 
 HEADLINE = "Ferry sinks off the coast"
 

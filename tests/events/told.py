@@ -6,12 +6,12 @@ from datetime import date
 import numpy as np
 import polars as pl
 
-from kbuilder.annotate.dates.cues import read_dates
-from kbuilder.annotate.lead import read_lead
-from kbuilder.annotate.words import read_words
-from kbuilder.corpus import make_corpus
-from kbuilder.events.hierarchy import NO_PARENT, Hierarchy
-from kbuilder.store.schema.entities import ENTITY, MENTIONS
+from kbuilder.core.corpus import make_corpus
+from kbuilder.core.hierarchy import NO_PARENT, Hierarchy
+from kbuilder.store.schema import ENTITY, MENTIONS
+from kbuilder.text.dates.cues import read_dates
+from kbuilder.text.lead import read_lead
+from kbuilder.text.words import read_words
 
 
 def report(event, published, text, title="", source="", centrality=1.0, copy_of=None):

@@ -4,20 +4,25 @@ import json
 from datetime import date
 
 from kbuilder.store.changes import Changes
-from kbuilder.store.schema.articles import ARTICLE
-from kbuilder.store.schema.entities import ENTITY, MENTIONS
-from kbuilder.store.schema.events import (
+from kbuilder.store.schema import (
+    ARTICLE,
+    BUILD,
+    CLUSTER,
+    DYNAMIC_RELATION,
+    ENTITY,
     EVENT,
+    EVENT_TYPE,
     FORMER_EVENT,
     HAPPENED_BEFORE,
     HAS_TYPE,
+    MEMBER_OF,
+    MENTIONS,
     PARTICIPATED_IN,
     REPORTS,
     SUB_EVENT_OF,
+    SUBCLASS_OF,
+    SUPPORTS,
 )
-from kbuilder.store.schema.history import BUILD
-from kbuilder.store.schema.relations import CLUSTER, DYNAMIC_RELATION, MEMBER_OF, SUPPORTS
-from kbuilder.store.schema.types import EVENT_TYPE, SUBCLASS_OF
 
 AWKWARD = '"Q" \'q\' \\n \\ <b>&amp; 100% %2F \x00\x01\x1b[1m\t\r\n\x85\u2028 é 😀 ]]> "^^<x>'
 ODD_ID = "a/b c#d?<e>%😀"

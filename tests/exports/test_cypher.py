@@ -11,10 +11,9 @@ from exports.sample import AWKWARD, SAMPLE, ladder, write
 from kbuilder.errors import KBuilderError
 from kbuilder.pipeline.cypher import cypher, named_queries
 from kbuilder.pipeline.sparql import load_graph
-from kbuilder.rdf.sparql import run_sparql
+from kbuilder.rdf_queries import run_sparql
 from kbuilder.settings import Settings
-from kbuilder.store.schema import TABLES
-from kbuilder.store.schema.events import EVENT
+from kbuilder.store.schema import EVENT, TABLES
 
 DOC = (Path(__file__).parents[2] / "docs" / "graph.md").read_text(encoding="utf-8")
 SPARQL = dict(re.findall(r"^### (\S+)\n\n```sparql\n(.*?)```", DOC, re.MULTILINE | re.DOTALL))

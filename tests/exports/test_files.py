@@ -10,7 +10,7 @@ import pytest
 from exports.sample import SAMPLE, write
 
 from kbuilder.errors import KBuilderError
-from kbuilder.exports import extract
+from kbuilder.pipeline import extract
 from kbuilder.pipeline.export import ALL_EVENTS, FORMATS, export
 from kbuilder.settings import Settings
 from kbuilder.store import open_store

@@ -10,7 +10,7 @@ from exports.sample import AWKWARD, EARTHQUAKE, HAPPENING, ODD_ID
 from hypothesis import given
 from hypothesis import strategies as st
 
-from kbuilder.exports.pruning import Structure, prune, top_tenth
+from kbuilder.export.pruning import Structure, prune, top_tenth
 from kbuilder.pipeline.events.selection import EventFilter
 from kbuilder.pipeline.export import ALL_EVENTS, CONFIDENT_EVENTS, ExportOptions
 

@@ -10,10 +10,10 @@ from exports.sample import AWKWARD, SAMPLE, event, write
 
 from kbuilder.errors import KBuilderError
 from kbuilder.pipeline.sparql import sparql
-from kbuilder.rdf.sparql import run_sparql
+from kbuilder.rdf_queries import run_sparql
 from kbuilder.settings import Settings
 from kbuilder.store import open_store
-from kbuilder.store.schema.events import EVENT
+from kbuilder.store.schema import EVENT
 
 NAMES = "SELECT ?name WHERE { VALUES ?e { event:quake event:sum } ?e rdfs:label ?name } ORDER BY ?e"
 YAGO_EXTRACT = """

@@ -7,8 +7,8 @@ import numpy as np
 import pytest
 from scipy.sparse import csr_array
 
-from kbuilder.events.coarsening import coarsen
-from kbuilder.events.code_length import merge_gain, savings, volumes
+from kbuilder.grouping.coarsening import coarsen
+from kbuilder.grouping.code_length import merge_gain, savings, volumes
 
 HORIZON = 2**10
 

@@ -10,11 +10,11 @@ import polars as pl
 import pytest
 from events.told import report, told
 
-from kbuilder.events.grouping import group_articles
-from kbuilder.events.views import VIEWS
+from kbuilder.grouping.levels import group_articles
+from kbuilder.grouping.views import VIEWS
 from kbuilder.knowledge_base import KnowledgeBase
-from kbuilder.pipeline.articles.loading import load_corpus
-from kbuilder.store.schema.events import CONFIDENT
+from kbuilder.pipeline.articles.annotations import load_corpus
+from kbuilder.store.schema import CONFIDENT
 
 
 class Stream:

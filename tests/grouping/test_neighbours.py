@@ -4,11 +4,10 @@ import numpy as np
 import pytest
 from scipy.sparse import csr_array, random_array
 
-from kbuilder.events import neighbours
-from kbuilder.events.bursts import burst_strengths, uses_within
-from kbuilder.events.neighbours import HALVING_DAYS, find_neighbours
-from kbuilder.events.products import pair_products, word_overlaps
-from kbuilder.events.ranking import ranks
+from kbuilder.core import neighbours
+from kbuilder.core.kernels import pair_products, ranks, word_overlaps
+from kbuilder.core.neighbours import HALVING_DAYS, find_neighbours
+from kbuilder.grouping.bursts import burst_strengths, uses_within
 
 DAYS = np.sort(np.random.default_rng(0).integers(400, size=60))
 VECTORS = csr_array(random_array((60, 90), density=0.1, rng=0, dtype=np.float32))

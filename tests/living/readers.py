@@ -4,8 +4,7 @@ import json
 from pathlib import Path
 
 from kbuilder.pipeline.export import ALL_EVENTS
-from kbuilder.store.schema import TABLES
-from kbuilder.store.schema.events import REPORTS
+from kbuilder.store.schema import REPORTS, TABLES
 
 HAITI_QUAKE, DUBAI_TOWER = "news-002", "news-001"
 

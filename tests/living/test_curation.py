@@ -2,7 +2,7 @@ import pytest
 from living.readers import DUBAI_TOWER, HAITI_QUAKE, articles_of, event_of, exported, without_ids
 
 from kbuilder import KBuilderError
-from kbuilder.pipeline.entities.curation import merge_entities
+from kbuilder.pipeline.entity_edits import merge_entities
 
 
 def test_edits_apply_at_once_survive_a_full_build_and_can_be_undone(example):

@@ -10,9 +10,7 @@ from living.readers import everything, exported, rows_of
 from kbuilder import KBuilderError, KnowledgeBase
 from kbuilder.pipeline.events.graph import EventGraph
 from kbuilder.pipeline.export import ALL_EVENTS, ExportOptions
-from kbuilder.store.schema.articles import ARTICLE
-from kbuilder.store.schema.entities import ENTITY, MENTIONS
-from kbuilder.store.schema.events import EVENT, REPORTS
+from kbuilder.store.schema import ARTICLE, ENTITY, EVENT, MENTIONS, REPORTS
 
 STEPS = 24
 OWN_FIELDS = ("name", "start", "end", "confidence", "types", "participants", "articles")

@@ -4,9 +4,9 @@ import pytest
 from living.readers import DUBAI_TOWER, HAITI_QUAKE, articles_of, event_of, exported
 
 from kbuilder import KBuilderError
-from kbuilder.corpus import Corpus
-from kbuilder.events.edits import HIDE, RENAME, Edit, replay
-from kbuilder.events.hierarchy import Hierarchy
+from kbuilder.core.corpus import Corpus
+from kbuilder.core.hierarchy import Hierarchy
+from kbuilder.events.replay import HIDE, RENAME, Edit, replay
 from kbuilder.pipeline.hiding import hidden_articles
 
 

@@ -4,10 +4,9 @@ import pytest
 from living.readers import DUBAI_TOWER, HAITI_QUAKE, event_of, everything, exported, rows_of
 
 from kbuilder import KBuilderError, KnowledgeBase
-from kbuilder.pipeline.entities.curation import alias_entity
+from kbuilder.pipeline.entity_edits import alias_entity
 from kbuilder.store.changes import Changes
-from kbuilder.store.schema.entities import VERDICT
-from kbuilder.store.schema.events import EVENT, HAPPENED_BEFORE, REPORTS, SUB_EVENT_OF
+from kbuilder.store.schema import EVENT, HAPPENED_BEFORE, REPORTS, SUB_EVENT_OF, VERDICT
 
 
 def test_a_retracted_article_leaves_no_trace_and_does_not_return(example, example_file):

@@ -7,11 +7,10 @@ import pytest
 from living.readers import DUBAI_TOWER, HAITI_QUAKE, event_of, without_ids
 
 from kbuilder import KnowledgeBase
-from kbuilder.annotate import RULES
-from kbuilder.pipeline.articles import upkeep
+from kbuilder.pipeline.articles import annotations
 from kbuilder.store.changes import Changes
-from kbuilder.store.schema.articles import ANNOTATION
-from kbuilder.store.schema.history import BUILD
+from kbuilder.store.schema import ANNOTATION, BUILD
+from kbuilder.text import RULES
 
 
 def commit(kb, table, rows):
@@ -33,10 +32,10 @@ def test_the_version_of_the_rules_changes_with_what_they_find(built_example):
 
 
 def test_the_next_build_redoes_stale_annotations_and_resumes(example, monkeypatch):
-    events, annotations = without_ids(example), example.store.read(ANNOTATION)
+    events, stored = without_ids(example), example.store.read(ANNOTATION)
     outdate(example)
     assert "another version" in example.status()["full_build_due"]
-    monkeypatch.setattr(upkeep, "_BATCH", 60)
+    monkeypatch.setattr(annotations, "_BATCH", 60)
     commit_batch = example.store.commit
 
     def interrupted(changes):
@@ -48,7 +47,7 @@ def test_the_next_build_redoes_stale_annotations_and_resumes(example, monkeypatc
         example.build()
     report = example.build()
     assert (report.full, report.annotated_again) == (True, 40)
-    assert example.store.read(ANNOTATION).equals(annotations)
+    assert example.store.read(ANNOTATION).equals(stored)
     assert (without_ids(example), example.status()["full_build_due"]) == (events, None)
 
 

@@ -7,12 +7,12 @@ import polars as pl
 import pytest
 from scipy.sparse import csr_array
 
-from kbuilder.events.hierarchy import NO_PARENT
-from kbuilder.events.published import coarsen_as_published
-from kbuilder.events.published.article_graph import NEIGHBOURS, make_graph, top_types
+from kbuilder.core.hierarchy import NO_PARENT
+from kbuilder.grouping.evin.article_graph import NEIGHBOURS, make_graph, top_types
+from kbuilder.grouping.evin.grouping import coarsen_as_published
 from kbuilder.knowledge_base import KnowledgeBase
-from kbuilder.pipeline.articles.loading import load_corpus
-from kbuilder.pipeline.types.stored import type_articles
+from kbuilder.pipeline.articles.annotations import load_corpus
+from kbuilder.pipeline.types import type_articles
 
 both = pytest.mark.parametrize("algorithm", ["greedy", "randomized"])
 

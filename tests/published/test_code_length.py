@@ -9,11 +9,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.sparse import csr_array
 
-from kbuilder.events.published.article_graph import ArticleGraph
-from kbuilder.events.published.coarse_graph import CoarseGraph, Merge
-from kbuilder.events.published.greedy import greedy, look_ahead
-from kbuilder.events.published.nesting import nest
-from kbuilder.events.published.randomized import randomized
+from kbuilder.grouping.evin.article_graph import ArticleGraph
+from kbuilder.grouping.evin.coarse_graph import CoarseGraph, Merge
+from kbuilder.grouping.evin.grouping import nest
+from kbuilder.grouping.evin.search import greedy, look_ahead, randomized
 
 R = log2(100)
 seeds = st.integers(0, 10_000)

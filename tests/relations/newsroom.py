@@ -4,18 +4,24 @@ from datetime import date, timedelta
 
 import numpy as np
 
-from kbuilder.annotate.words import read_words
-from kbuilder.corpus import make_corpus
-from kbuilder.events.hierarchy import NO_PARENT, Hierarchy
-from kbuilder.pipeline.articles.loading import load_corpus
-from kbuilder.pipeline.relations.stored import find_relations, stage_relations
+from kbuilder.core.corpus import make_corpus
+from kbuilder.core.hierarchy import NO_PARENT, Hierarchy
+from kbuilder.pipeline.articles.annotations import load_corpus
+from kbuilder.pipeline.build.relation_rows import find_relations, stage_relations
 from kbuilder.relations.support import enrich_events
 from kbuilder.settings import Settings
 from kbuilder.store.changes import Changes
-from kbuilder.store.schema.articles import ANNOTATION, ARTICLE
-from kbuilder.store.schema.entities import ENTITY, MENTIONS
-from kbuilder.store.schema.events import EVENT, PARTICIPATED_IN, REPORTS
-from kbuilder.store.schema.history import BUILD
+from kbuilder.store.schema import (
+    ANNOTATION,
+    ARTICLE,
+    BUILD,
+    ENTITY,
+    EVENT,
+    MENTIONS,
+    PARTICIPATED_IN,
+    REPORTS,
+)
+from kbuilder.text.words import read_words
 
 MONDAY = date(2021, 1, 4)
 NAMES = ("Avalon", "Brigadoon", "Camelot", "Dunwich", "Erewhon", "Freedonia")

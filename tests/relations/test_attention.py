@@ -6,14 +6,14 @@ import pytest
 from relations.newsroom import SIEGE, add, background, build, week
 
 from kbuilder.errors import KBuilderError
-from kbuilder.pipeline.relations.attention import ingest_attention
-from kbuilder.pipeline.relations.profile import describe_entity
-from kbuilder.pipeline.staleness import full_build_reason
+from kbuilder.options import ReadOptions
+from kbuilder.pipeline.attention import ingest_attention
+from kbuilder.pipeline.build.history import full_build_reason
+from kbuilder.pipeline.timelines import describe_entity
 from kbuilder.relations.appearances import mentioned_entities, named_entities
 from kbuilder.settings import Settings
 from kbuilder.sources.attention import read_attention
-from kbuilder.sources.options import ReadOptions
-from kbuilder.store.schema.relations import ATTENTION, DYNAMIC_RELATION
+from kbuilder.store.schema import ATTENTION, DYNAMIC_RELATION
 
 ENTITIES = pl.DataFrame(
     [

@@ -7,9 +7,7 @@ import polars as pl
 from hypothesis import given
 from hypothesis import strategies as st
 
-from kbuilder.relations.gtc import gtc_clusters
-from kbuilder.relations.ltc import ltc_clusters
-from kbuilder.relations.trj import trj_clusters
+from kbuilder.relations.clustering import gtc_clusters, ltc_clusters, trj_clusters
 
 NODES, WINDOWS = range(6), range(-2, 6)
 temporal_graphs = st.sets(

@@ -8,10 +8,10 @@ from typer.testing import CliRunner
 from kbuilder.cli.relations import app
 from kbuilder.cli.relations_chart import draw_profile
 from kbuilder.errors import KBuilderError
-from kbuilder.pipeline.relations.attention import ingest_attention
+from kbuilder.pipeline.attention import ingest_attention
 from kbuilder.settings import Settings
 from kbuilder.store.changes import Changes
-from kbuilder.store.schema.events import EVENT
+from kbuilder.store.schema import EVENT
 
 
 @pytest.fixture

@@ -1,7 +1,7 @@
 from datetime import date
 
 from kbuilder.knowledge_base import KnowledgeBase
-from kbuilder.pipeline.relations.listing import list_relations
+from kbuilder.pipeline.relations import list_relations
 
 
 def test_a_hundred_articles_give_true_relations_and_none_across_stories(built_example):

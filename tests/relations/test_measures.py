@@ -5,10 +5,10 @@ import pytest
 from relations.newsroom import FLOOD, SIEGE, add, background, build, week
 
 from kbuilder.errors import KBuilderError
-from kbuilder.evaluation.drop import score_entities, score_peaks
-from kbuilder.evaluation.drop_truth import read_true_events
-from kbuilder.pipeline.relations.evaluation import evaluate_relations
+from kbuilder.evaluation.drop_measures import score_entities, score_peaks
+from kbuilder.pipeline.evaluation import evaluate_relations
 from kbuilder.settings import Settings
+from kbuilder.sources.labels import read_true_events
 
 
 def groups(*listed):

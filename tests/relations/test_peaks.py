@@ -7,8 +7,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from kbuilder.relations.peaks import DEVIATIONS, NEIGHBOURS, combined_peaks, find_peaks
-from kbuilder.relations.profiles import article_profiles, make_profiles
-from kbuilder.relations.windows import Windows, day_numbers, default_windows
+from kbuilder.relations.profiles import (
+    Windows,
+    article_profiles,
+    day_numbers,
+    default_windows,
+    make_profiles,
+)
 
 MONDAY = 4
 DAILY = Windows(1)

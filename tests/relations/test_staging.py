@@ -1,11 +1,10 @@
 from relations.newsroom import FLOOD, SIEGE, TREATY, add, background, build, story, week
 
-from kbuilder.pipeline.relations.stored import built_windows, windows_changed
+from kbuilder.pipeline.build.relation_rows import built_windows, windows_changed
 from kbuilder.settings import Settings
 from kbuilder.store import open_store
 from kbuilder.store.changes import Changes
-from kbuilder.store.schema.articles import ARTICLE
-from kbuilder.store.schema.relations import CLUSTER, DYNAMIC_RELATION, MEMBER_OF, SUPPORTS
+from kbuilder.store.schema import ARTICLE, CLUSTER, DYNAMIC_RELATION, MEMBER_OF, SUPPORTS
 
 
 def contents(store):

@@ -6,9 +6,9 @@ import polars as pl
 import pytest
 from relations.newsroom import FLOOD, SIEGE, background, corpus_of, events_of, story, week
 
-from kbuilder.relations.discovery import discover_relations
+from kbuilder.relations.drop import discover_relations
+from kbuilder.relations.profiles import Windows
 from kbuilder.relations.support import enrich_events
-from kbuilder.relations.windows import Windows
 from kbuilder.settings import Settings
 
 FAIR = story("fair", week(8), "Camelot opened a cheese fair with 300 stalls in Tintagel.")

@@ -5,19 +5,19 @@ from types import SimpleNamespace
 
 import pytest
 
-from kbuilder.pipeline.articles.identity import stage_tombstones
+from kbuilder.options import ReadOptions
 from kbuilder.pipeline.articles.ingest import ingest as ingest_sources
+from kbuilder.pipeline.articles.known import stage_tombstones
 from kbuilder.settings import Settings
-from kbuilder.sources.options import ReadOptions
 from kbuilder.store.changes import Changes
-from kbuilder.store.schema.articles import ARTICLE
+from kbuilder.store.schema import ARTICLE
 
 
 @pytest.fixture
 def unlinked(monkeypatch):
     """Leaves names unlinked, which spares these tests the tagger."""
     monkeypatch.setattr(
-        "kbuilder.pipeline.entities.linking.link_new_articles", lambda store, settings: None
+        "kbuilder.pipeline.build.links.link_new_articles", lambda store, settings: None
     )
 
 

@@ -11,8 +11,8 @@ from xml.sax.saxutils import escape
 
 import openpyxl
 
-from kbuilder.sources.discovery import find_sources
-from kbuilder.sources.options import ReadOptions
+from kbuilder.options import ReadOptions
+from kbuilder.sources.finding import find_sources
 from kbuilder.sources.spool import Rejections, Spool
 
 ROWS = [

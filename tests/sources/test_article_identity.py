@@ -10,7 +10,7 @@ from kbuilder.pipeline.articles.ingest import ingest as ingest_sources
 from kbuilder.settings import Settings
 from kbuilder.sources.urls import canonical_url
 from kbuilder.store import open_store
-from kbuilder.store.schema.articles import ARTICLE, IDENTITY
+from kbuilder.store.schema import ARTICLE, IDENTITY
 
 QUAKE = {
     "id": "1",

@@ -5,10 +5,10 @@ from datetime import date
 import pytest
 from sources.news import SLIDE
 
-from kbuilder.pipeline.migrations.articles import stage_from_format_1
-from kbuilder.sources.versions import digest, fingerprint_of
+from kbuilder.pipeline.format_1 import stage_from_format_1
+from kbuilder.sources.identity.versions import digest, fingerprint_of
 from kbuilder.store.changes import Changes
-from kbuilder.store.schema.articles import ARTICLE, CLUE_COLUMNS, IDENTITY, RETRACTED
+from kbuilder.store.schema import ARTICLE, CLUE_COLUMNS, IDENTITY, RETRACTED
 
 HOST = "https://example.org"
 LOGIN = "https://ann:hush@example.org"

@@ -14,10 +14,9 @@ from typer.testing import CliRunner
 from kbuilder.cli import app
 from kbuilder.errors import KBuilderError
 from kbuilder.knowledge_base import KnowledgeBase
-from kbuilder.pipeline.articles import annotation, writing
+from kbuilder.pipeline.articles import annotations, writing
 from kbuilder.store.changes import Changes
-from kbuilder.store.schema.articles import ANNOTATION, ARTICLE, IDENTITY, PENDING, UNLINKED
-from kbuilder.store.schema.entities import ENTITY
+from kbuilder.store.schema import ANNOTATION, ARTICLE, ENTITY, IDENTITY, PENDING, UNLINKED
 
 NUMBERED = [row | {"id": str(number)} for number, row in enumerate(ROWS)]
 
@@ -25,13 +24,13 @@ NUMBERED = [row | {"id": str(number)} for number, row in enumerate(ROWS)]
 @pytest.fixture
 def annotated(monkeypatch):
     """The titles that have been annotated."""
-    titles, annotate = [], annotation.annotate
+    titles, annotate = [], annotations.annotate
 
     def spy(batch):
         titles.extend(article.title for article in batch)
         return annotate(batch)
 
-    monkeypatch.setattr(annotation, "annotate", spy)
+    monkeypatch.setattr(annotations, "annotate", spy)
     return titles
 
 
@@ -103,11 +102,11 @@ def test_a_new_row_reads_few_stored_ones_however_many_share_its_id(ingest, store
 
 def test_workers_give_the_same_annotations(monkeypatch):
     unread = [
-        annotation.Unread(row["title"], row["text"], date(2010, 1, 13), "", "") for row in ROWS
+        annotations.Unread(row["title"], row["text"], date(2010, 1, 13), "", "") for row in ROWS
     ]
-    monkeypatch.setattr(annotation, "_TASK_ARTICLES", 2)
-    in_workers = annotation.start_annotating(unread, in_parallel=True)
-    assert list(in_workers) == annotation.annotate(unread)
+    monkeypatch.setattr(annotations, "_TASK_ARTICLES", 2)
+    in_workers = annotations.start_annotating(unread, in_parallel=True)
+    assert list(in_workers) == annotations.annotate(unread)
 
 
 @pytest.mark.skipif(sys.platform != "linux" or cpu_count() < 2, reason="needs /proc and two cores")

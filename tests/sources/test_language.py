@@ -1,6 +1,6 @@
 import pytest
 
-from kbuilder.sources.language import detect_language
+from kbuilder.text.language import detect_language
 
 
 @pytest.mark.parametrize(

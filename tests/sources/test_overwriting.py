@@ -5,7 +5,7 @@ from itertools import permutations
 import pytest
 from sources.news import NOTICE, SENTENCES, SLIDE
 
-from kbuilder.store.schema.articles import ARTICLE, IDENTITY
+from kbuilder.store.schema import ARTICLE, IDENTITY
 
 TITLES = ["Choir wins medal", "Harbour dredging begins", "Otters return upriver"]
 TEXTS = ["The choir took a medal.", "Dredging began in the harbour.", "Otters are back upriver."]

@@ -9,8 +9,7 @@ from sources.news import as_page
 
 from kbuilder.errors import KBuilderError
 from kbuilder.sources.secrets import shown_url
-from kbuilder.store.schema import TABLES
-from kbuilder.store.schema.articles import ARTICLE
+from kbuilder.store.schema import ARTICLE, TABLES
 
 QUERY = "zz=Xq7%2FHUSH9k&q=ferry&n=hush"
 DATE = "<pubDate>Mon, 14 May 2012 10:00:00 GMT</pubDate>"

@@ -3,7 +3,7 @@
 import pytest
 from sources.news import NOTICE, SENTENCES, SLIDE
 
-from kbuilder.store.schema.articles import ARTICLE, RETRACTED
+from kbuilder.store.schema import ARTICLE, RETRACTED
 
 FULL = SLIDE["text"]
 TITLE = {"title": "Landslide blocks the coast road at Tarvik"}

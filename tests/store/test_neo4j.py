@@ -14,8 +14,7 @@ from kbuilder.store import open_store
 from kbuilder.store.changes import Changes
 from kbuilder.store.neo4j import writer
 from kbuilder.store.protocol import StoreBusyError
-from kbuilder.store.schema import FORMAT_VERSION
-from kbuilder.store.schema.events import EVENT, HAPPENED_BEFORE
+from kbuilder.store.schema import EVENT, FORMAT_VERSION, HAPPENED_BEFORE
 
 
 @pytest.fixture

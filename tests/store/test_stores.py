@@ -16,10 +16,14 @@ from kbuilder.pipeline.lookup import containing
 from kbuilder.store import open_store
 from kbuilder.store.changes import Changes
 from kbuilder.store.protocol import AtLeast, AtMost, StoreBusyError, StoreChangedError
-from kbuilder.store.schema.articles import ARTICLE
-from kbuilder.store.schema.entities import ENTITY, MENTIONS
-from kbuilder.store.schema.events import EVENT, HAPPENED_BEFORE
-from kbuilder.store.schema.relations import DYNAMIC_RELATION
+from kbuilder.store.schema import (
+    ARTICLE,
+    DYNAMIC_RELATION,
+    ENTITY,
+    EVENT,
+    HAPPENED_BEFORE,
+    MENTIONS,
+)
 
 AWKWARD = "'\"\\ `x` $id {a} <b> %s \x00\x1b\n é 😀"
 DAY = date(2010, 1, 12)

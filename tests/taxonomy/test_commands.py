@@ -8,19 +8,20 @@ from typer.testing import CliRunner
 from kbuilder.cli import app
 from kbuilder.errors import KBuilderError
 from kbuilder.knowledge_base import KnowledgeBase
-from kbuilder.pipeline.staleness import full_build_reason
-from kbuilder.pipeline.types.examples import read_examples
-from kbuilder.pipeline.types.stored import (
+from kbuilder.pipeline.build.history import full_build_reason
+from kbuilder.pipeline.types import (
     find_type,
+    forget_types,
     stage_taxonomy,
+    train_types,
     trained_categories,
     types_under,
 )
-from kbuilder.pipeline.types.training import forget_types, train_types
+from kbuilder.sources.examples import read_examples
 from kbuilder.store.changes import Changes
-from kbuilder.store.schema.types import EVENT_TYPE, SUBCLASS_OF
-from kbuilder.taxonomy.training import Example
-from kbuilder.taxonomy.wordnet import ROOT
+from kbuilder.store.schema import EVENT_TYPE, SUBCLASS_OF
+from kbuilder.types.training import Example
+from kbuilder.types.wordnet import ROOT
 
 EARTHQUAKE, SOCCER, DEATH = "07428954-n", "00478262-n", "07355491-n"
 ROWS = "category,text\nFloods in Peru,The river rose.\nObituaries,She was 90.\n,No label here.\n"

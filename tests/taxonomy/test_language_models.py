@@ -4,8 +4,8 @@ import pytest
 from scipy.sparse import csr_array
 from scipy.stats import entropy
 
-from kbuilder.taxonomy.language_models import distributions, smoothed
-from kbuilder.taxonomy.phrases import count_phrases, spell_out
+from kbuilder.types.language_models import distributions, smoothed
+from kbuilder.types.phrase_search import count_phrases, spell_out
 
 
 @pytest.mark.parametrize("seed", range(5))

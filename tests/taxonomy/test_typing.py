@@ -7,11 +7,11 @@ import polars as pl
 import pytest
 from events.told import report, told
 
-from kbuilder.taxonomy import article_types, word_models
-from kbuilder.taxonomy.article_types import classify
-from kbuilder.taxonomy.categories import built_in_categories
-from kbuilder.taxonomy.event_types import type_events
-from kbuilder.taxonomy.training import Example, train
+from kbuilder.types import article_types, language_models
+from kbuilder.types.article_types import classify
+from kbuilder.types.categories import built_in_categories
+from kbuilder.types.event_types import type_events
+from kbuilder.types.training import Example, train
 
 HEADLINES = {
     "Magnitude 6.1 quake shakes the capital": "earthquake",
@@ -182,7 +182,7 @@ def test_batches_do_not_change_the_scores(monkeypatch):
     corpus, *_ = told(club_news() + [headline(title, title) for title in HEADLINES])
     corpus = replace(corpus, articles=corpus.articles.with_columns(language=pl.lit("en")))
     whole = classify(corpus, built_in_categories()).scores.toarray()
-    monkeypatch.setattr(word_models, "BLOCK_ARTICLES", 400)
+    monkeypatch.setattr(language_models, "BLOCK_ARTICLES", 400)
     monkeypatch.setattr(article_types, "BATCH_CELLS", 150 * len(built_in_categories()))
     batched = classify(corpus, built_in_categories()).scores.toarray()
     assert whole.any()

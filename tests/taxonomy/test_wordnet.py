@@ -3,10 +3,10 @@ from graphlib import TopologicalSorter
 import polars as pl
 import pytest
 
-from kbuilder.taxonomy.categories import built_in_categories, idioms, news_senses, type_name
-from kbuilder.taxonomy.head_words import synset_of
-from kbuilder.taxonomy.phrases import count_phrases, spell_out
-from kbuilder.taxonomy.wordnet import ROOT, taxonomy
+from kbuilder.types.categories import built_in_categories, idioms, news_senses, type_name
+from kbuilder.types.head_words import synset_of
+from kbuilder.types.phrase_search import count_phrases, spell_out
+from kbuilder.types.wordnet import ROOT, taxonomy
 
 
 def names_above(id):

@@ -6,10 +6,8 @@ import polars as pl
 import pytest
 
 from kbuilder.store.changes import Changes
-from kbuilder.store.schema.articles import ARTICLE
-from kbuilder.store.schema.entities import ENTITY
-from kbuilder.store.schema.events import EVENT
-from kbuilder.web.sparql_examples import EXAMPLES
+from kbuilder.store.schema import ARTICLE, ENTITY, EVENT
+from kbuilder.web.sparql_endpoint import EXAMPLES
 
 MARKUP = "<img id=planted src=x>\"'></title></textarea></svg><b id=planted>"
 

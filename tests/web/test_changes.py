@@ -10,9 +10,9 @@ import polars as pl
 import pytest
 
 from kbuilder import KBuilderError
-from kbuilder.pipeline.relations.attention import ingest_attention
+from kbuilder.pipeline.attention import ingest_attention
 from kbuilder.store.changes import Changes
-from kbuilder.store.schema.entities import ENTITY
+from kbuilder.store.schema import ENTITY
 from kbuilder.web import latest
 from kbuilder.web.latest import Latest, Version
 from kbuilder.web.wording import address

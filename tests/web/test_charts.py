@@ -6,9 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from kbuilder.web.charts.axis import Axis
-from kbuilder.web.charts.network import network
-from kbuilder.web.charts.timeline import timeline
+from kbuilder.web.charts import Axis, network, timeline
 from kbuilder.web.wording import when
 
 

@@ -6,9 +6,6 @@ from collections.abc import Callable, Iterable, Iterator
 from itertools import takewhile
 from typing import NamedTuple
 
-from kbuilder.annotate.dates.phrases import MONTHS, WEEKDAYS
-from kbuilder.annotate.lead import PAST_VERB
-from kbuilder.annotate.words import STOP_WORDS
 from kbuilder.events.naming.nouns import (
     AFFAIRS,
     ALSO_VERBS,
@@ -20,6 +17,9 @@ from kbuilder.events.naming.nouns import (
     plural,
     words,
 )
+from kbuilder.text.dates.grammar import MONTHS, WEEKDAYS
+from kbuilder.text.lead import PAST_VERB
+from kbuilder.text.words import STOP_WORDS
 
 LONGEST_PHRASE_WORDS = 7
 YEAR = re.compile(r"\b(?:19|20)\d\d(?:[-–/](?:20)?\d\d)?\b")

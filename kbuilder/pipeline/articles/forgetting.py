@@ -7,14 +7,13 @@ from typing import Any
 import polars as pl
 
 from kbuilder.entities.linking import keys_in
-from kbuilder.events.edits import article_lists
-from kbuilder.pipeline.articles.upkeep import read_annotations
+from kbuilder.events.replay import article_lists
+from kbuilder.pipeline.articles.annotations import read_annotations
 from kbuilder.pipeline.hiding import without
 from kbuilder.pipeline.lookup import folded
 from kbuilder.store import Store
 from kbuilder.store.changes import Changes
-from kbuilder.store.schema.entities import ENTITY, MEANING, MENTIONS
-from kbuilder.store.schema.history import EDIT
+from kbuilder.store.schema import EDIT, ENTITY, MEANING, MENTIONS
 
 Arguments = dict[str, Any]
 

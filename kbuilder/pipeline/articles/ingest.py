@@ -11,8 +11,10 @@ from pathlib import Path
 from tempfile import TemporaryFile
 from typing import IO
 
+from kbuilder.core.workers import using_scheduler
 from kbuilder.errors import KBuilderError
-from kbuilder.pipeline.articles.identity import (
+from kbuilder.options import ReadOptions
+from kbuilder.pipeline.articles.known import (
     find_candidates,
     find_tombstones,
     known_as_shared,
@@ -24,18 +26,16 @@ from kbuilder.pipeline.articles.writing import Outcome, write_articles
 from kbuilder.progress import stage
 from kbuilder.settings import Settings
 from kbuilder.sources.articles import check_fields
-from kbuilder.sources.clues import Fingerprint, read_fingerprint
-from kbuilder.sources.discovery import Source, Sources, find_sources
-from kbuilder.sources.matching import Known, match_rows
-from kbuilder.sources.options import ReadOptions
-from kbuilder.sources.resemblance import Graveyard, Wording
-from kbuilder.sources.sharing import find_shared
+from kbuilder.sources.finding import Source, Sources, find_sources
+from kbuilder.sources.identity.clues import Fingerprint, read_fingerprint
+from kbuilder.sources.identity.matching import Known, match_rows
+from kbuilder.sources.identity.resemblance import Graveyard, Wording
+from kbuilder.sources.identity.sharing import find_shared
 from kbuilder.sources.spool import Rejection, Rejections, Spool
 from kbuilder.store.changes import Changes
 from kbuilder.store.embedded.files import require_outside_stores
 from kbuilder.store.protocol import Store
-from kbuilder.store.schema.articles import RETRACTED, UNLINKED
-from kbuilder.workers import using_scheduler
+from kbuilder.store.schema import RETRACTED, UNLINKED
 
 
 @dataclass(frozen=True)
@@ -82,7 +82,7 @@ def ingest(
             outcome = write_articles(store, spool, articles, shared)
         if link and store.count(UNLINKED):
             # Imported late, so that a refused file is answered without loading the tagger's code.
-            from kbuilder.pipeline.entities.linking import link_new_articles
+            from kbuilder.pipeline.build.links import link_new_articles
 
             link_new_articles(store, settings)
     return IngestReport(

@@ -6,19 +6,26 @@ import polars as pl
 
 from kbuilder.errors import KBuilderError
 from kbuilder.pipeline.articles.forgetting import stage_forgetting
-from kbuilder.pipeline.articles.identity import stage_tombstones
-from kbuilder.pipeline.build import last_settings, stage_update
-from kbuilder.pipeline.entities.curation import apply_now
-from kbuilder.pipeline.entities.linking import link_new_articles, stage_unlinking
-from kbuilder.pipeline.events.differences import stage_ending_all
+from kbuilder.pipeline.articles.known import stage_tombstones
+from kbuilder.pipeline.build.differences import stage_ending_all
+from kbuilder.pipeline.build.links import link_new_articles, stage_unlinking
+from kbuilder.pipeline.build.run import last_settings, stage_update
+from kbuilder.pipeline.build.scope import Update
+from kbuilder.pipeline.entity_edits import apply_now
 from kbuilder.pipeline.events.reversal import stage_forgetting_reversals
-from kbuilder.pipeline.events.scope import Update
 from kbuilder.pipeline.lookup import NotFoundError, require_articles
 from kbuilder.store import Store
 from kbuilder.store.changes import Changes
-from kbuilder.store.schema.articles import ANNOTATION, ARTICLE, PENDING, UNLINKED
-from kbuilder.store.schema.history import ARRIVAL, BUILD
-from kbuilder.store.schema.relations import CLUSTER, DYNAMIC_RELATION
+from kbuilder.store.schema import (
+    ANNOTATION,
+    ARRIVAL,
+    ARTICLE,
+    BUILD,
+    CLUSTER,
+    DYNAMIC_RELATION,
+    PENDING,
+    UNLINKED,
+)
 
 
 def find_articles(store: Store, ids: Collection[str], source: str | None) -> set[str]:

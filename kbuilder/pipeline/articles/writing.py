@@ -5,17 +5,17 @@ from collections.abc import Iterable, Iterator, Sequence, Set
 from dataclasses import dataclass, field
 from typing import Any
 
-from kbuilder.pipeline.articles.annotation import Unread, start_annotating
-from kbuilder.pipeline.articles.identity import identity_row
+from kbuilder.pipeline.articles.annotations import Unread, start_annotating
+from kbuilder.pipeline.articles.known import identity_row
 from kbuilder.progress import stage
 from kbuilder.sources.articles import Draft
-from kbuilder.sources.clues import Fingerprint
 from kbuilder.sources.dates import Published
-from kbuilder.sources.matching import Known
-from kbuilder.sources.versions import Version, fingerprint_of, revised
+from kbuilder.sources.identity.clues import Fingerprint
+from kbuilder.sources.identity.matching import Known
+from kbuilder.sources.identity.versions import Version, fingerprint_of, revised
 from kbuilder.store.changes import Changes
 from kbuilder.store.protocol import Store
-from kbuilder.store.schema.articles import ANNOTATION, ARTICLE, IDENTITY, PENDING, UNLINKED
+from kbuilder.store.schema import ANNOTATION, ARTICLE, IDENTITY, PENDING, UNLINKED
 
 BATCH_ARTICLES = 2_000
 _BATCH_CHARACTERS = 4_000_000  # with its annotations, a batch then fits one Neo4j transaction

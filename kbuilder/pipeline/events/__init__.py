@@ -1,1 +1,1 @@
-"""Stages that discover, compare, edit and list events."""
+"""Listing, explaining and editing stored events."""

@@ -7,7 +7,8 @@ from typing import Any
 import polars as pl
 
 from kbuilder.errors import KBuilderError
-from kbuilder.events.edits import (
+from kbuilder.events.lineage import Lineage, successors_in
+from kbuilder.events.replay import (
     ACTIONS,
     HIDE,
     MERGE,
@@ -18,26 +19,24 @@ from kbuilder.events.edits import (
     article_lists,
     described_events,
 )
-from kbuilder.events.identity import Lineage, successors_in
-from kbuilder.pipeline.build import build_again, last_settings, stage_update
-from kbuilder.pipeline.edits import decoded, edits_in_force, record_edit
-from kbuilder.pipeline.events.differences import compare, stage_differences
+from kbuilder.pipeline.build.differences import compare, stage_differences
+from kbuilder.pipeline.build.history import record_build, require_full_build
+from kbuilder.pipeline.build.run import build_again, last_settings, stage_update
+from kbuilder.pipeline.build.scope import Update
+from kbuilder.pipeline.edit_log import decoded, edits_in_force, record_edit
 from kbuilder.pipeline.events.graph import EventGraph, with_parts, with_wholes
 from kbuilder.pipeline.events.reversal import (
     stage_forgetting_reversals,
     stage_reversal,
     stage_reversing,
 )
-from kbuilder.pipeline.events.scope import Update
 from kbuilder.pipeline.lookup import find_event, require_articles
-from kbuilder.pipeline.staleness import record_build, require_full_build
-from kbuilder.pipeline.types.stored import find_type, stage_taxonomy
+from kbuilder.pipeline.types import find_type, stage_taxonomy
 from kbuilder.store import Store
 from kbuilder.store.changes import Changes
-from kbuilder.store.schema.events import EVENT, FORMER_EVENT, HAS_TYPE, REPORTS, SUB_EVENT_OF
-from kbuilder.store.schema.history import EDIT
-from kbuilder.system_text import as_text
-from kbuilder.taxonomy.categories import type_name
+from kbuilder.store.schema import EDIT, EVENT, FORMER_EVENT, HAS_TYPE, REPORTS, SUB_EVENT_OF
+from kbuilder.system import as_text
+from kbuilder.types.categories import type_name
 
 _MEMBERS = {"event": pl.String, "article": pl.String, "whole": pl.Boolean}
 

@@ -7,17 +7,16 @@ from typing import Any
 import polars as pl
 
 from kbuilder.errors import KBuilderError
-from kbuilder.events.explanation import Explainer
-from kbuilder.pipeline.articles.loading import load_corpus
-from kbuilder.pipeline.edits import edits_in_force
+from kbuilder.grouping.explanation import Explainer
+from kbuilder.pipeline.articles.annotations import load_corpus
+from kbuilder.pipeline.build.history import past_builds
+from kbuilder.pipeline.edit_log import edits_in_force
 from kbuilder.pipeline.hiding import hidden_articles, without
 from kbuilder.pipeline.lookup import NotFoundError, require_build
-from kbuilder.pipeline.staleness import past_builds
-from kbuilder.pipeline.types.stored import type_articles
+from kbuilder.pipeline.types import type_articles
 from kbuilder.progress import stage
 from kbuilder.store import Store
-from kbuilder.store.schema.articles import ARTICLE
-from kbuilder.store.schema.events import EVENT, REPORTS, SUB_EVENT_OF
+from kbuilder.store.schema import ARTICLE, EVENT, REPORTS, SUB_EVENT_OF
 
 Record = dict[str, Any]
 

@@ -10,7 +10,7 @@ import polars as pl
 from kbuilder.pipeline.hiding import without
 from kbuilder.store import Store
 from kbuilder.store.changes import Changes
-from kbuilder.store.schema.events import (
+from kbuilder.store.schema import (
     EVENT,
     HAPPENED_BEFORE,
     HAS_TYPE,
@@ -18,7 +18,7 @@ from kbuilder.store.schema.events import (
     REPORTS,
     SUB_EVENT_OF,
 )
-from kbuilder.store.schema.table import Table
+from kbuilder.store.table import Table
 
 # For each table, the column that names the event which a row belongs to
 OWNERS = {

@@ -5,7 +5,7 @@ from typing import Any
 
 import polars as pl
 
-from kbuilder.events.reduction import reconnect
+from kbuilder.core.graphs import reconnect
 from kbuilder.pipeline.events.graph import EventGraph
 from kbuilder.pipeline.events.selection import (
     EventFilter,
@@ -16,17 +16,17 @@ from kbuilder.pipeline.events.selection import (
 )
 from kbuilder.pipeline.lookup import find_event
 from kbuilder.store import Store
-from kbuilder.store.schema.articles import ARTICLE
-from kbuilder.store.schema.entities import ENTITY
-from kbuilder.store.schema.events import (
+from kbuilder.store.schema import (
+    ARTICLE,
+    ENTITY,
     EVENT,
+    EVENT_TYPE,
     HAPPENED_BEFORE,
     HAS_TYPE,
     PARTICIPATED_IN,
     REPORTS,
     SUB_EVENT_OF,
 )
-from kbuilder.store.schema.types import EVENT_TYPE
 
 Event = dict[str, Any]
 

@@ -11,10 +11,16 @@ import polars as pl
 from kbuilder.pipeline.events.graph import OWNERS, EventGraph
 from kbuilder.store import Store
 from kbuilder.store.changes import Changes
-from kbuilder.store.schema.events import EVENT, FORMER_EVENT
-from kbuilder.store.schema.history import REVERSAL
-from kbuilder.store.schema.relations import CLUSTER, DYNAMIC_RELATION, MEMBER_OF, SUPPORTS
-from kbuilder.store.schema.table import DATE, TEXT, Table
+from kbuilder.store.schema import (
+    CLUSTER,
+    DYNAMIC_RELATION,
+    EVENT,
+    FORMER_EVENT,
+    MEMBER_OF,
+    REVERSAL,
+    SUPPORTS,
+)
+from kbuilder.store.table import DATE, TEXT, Table
 
 _TABLES = (*OWNERS, FORMER_EVENT, DYNAMIC_RELATION, CLUSTER, MEMBER_OF, SUPPORTS)
 

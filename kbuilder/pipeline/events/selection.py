@@ -9,8 +9,7 @@ import polars as pl
 from kbuilder.pipeline.lookup import containing, find_entity, folded, require_build
 from kbuilder.store import Store
 from kbuilder.store.protocol import AtLeast, AtMost, Where
-from kbuilder.store.schema.entities import ENTITY
-from kbuilder.store.schema.events import CONFIDENT, EVENT, HAS_TYPE, PARTICIPATED_IN
+from kbuilder.store.schema import CONFIDENT, ENTITY, EVENT, HAS_TYPE, PARTICIPATED_IN
 
 Order = Literal["popularity", "date"]
 
@@ -47,7 +46,7 @@ def select_events(
         entity = find_entity(store, wanted.entity)["id"]
         chosen.append(set(store.read(PARTICIPATED_IN, ["event"], {"entity": [entity]})["event"]))
     if wanted.type:
-        from kbuilder.pipeline.types.stored import types_under  # late, as it loads scipy
+        from kbuilder.pipeline.types import types_under  # late, as it loads scipy
 
         chosen.append(_events_led_by(store, types_under(store, wanted.type)))
     chosen += [_events_with(store, word, where) for word in (wanted.text or "").split()]

@@ -26,9 +26,8 @@ from kbuilder.store.protocol import (
     Where,
     require_known_format,
 )
-from kbuilder.store.schema import FORMAT_VERSION
-from kbuilder.store.schema.articles import ARTICLE
-from kbuilder.store.schema.table import Table
+from kbuilder.store.schema import ARTICLE, FORMAT_VERSION
+from kbuilder.store.table import Table
 
 T = TypeVar("T")
 

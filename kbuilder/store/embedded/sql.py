@@ -12,7 +12,7 @@ import polars as pl
 from kbuilder.store.changes import Changes
 from kbuilder.store.protocol import SCAN_ROWS, AtLeast, AtMost
 from kbuilder.store.schema import FORMAT_VERSION, NODES, RELATIONSHIPS, TABLES
-from kbuilder.store.schema.table import BOOLEAN, DATE, INTEGER, REAL, TEXT, Table
+from kbuilder.store.table import BOOLEAN, DATE, INTEGER, REAL, TEXT, Table
 
 _SQL_TYPES: dict[pl.DataType, str] = {INTEGER: "INTEGER", BOOLEAN: "INTEGER", REAL: "REAL"}
 

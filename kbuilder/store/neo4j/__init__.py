@@ -10,6 +10,7 @@ from neo4j import ManagedTransaction
 from neo4j.graph import Entity, Path
 from neo4j.time import Date, DateTime, Duration, Time
 
+from kbuilder.core.workers import in_threads, pieces
 from kbuilder.store.attachments import Attachments
 from kbuilder.store.changes import Changes
 from kbuilder.store.neo4j import attachments, statements
@@ -24,10 +25,8 @@ from kbuilder.store.protocol import (
     StoreChangedError,
     Where,
 )
-from kbuilder.store.schema import FORMAT_VERSION
-from kbuilder.store.schema.attachments import ADDITION, USER_LINK
-from kbuilder.store.schema.table import DATE, TEXT, Table, frame_of
-from kbuilder.workers import in_threads, pieces
+from kbuilder.store.schema import ADDITION, FORMAT_VERSION, USER_LINK
+from kbuilder.store.table import DATE, TEXT, Table, frame_of
 
 _IDS_A_QUERY = 1_000
 _POLL_SECONDS = 0.2

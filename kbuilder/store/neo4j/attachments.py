@@ -11,8 +11,7 @@ from kbuilder.store.attachments import ENDS, Attachments, Row, identified
 from kbuilder.store.neo4j import statements, user_nodes
 from kbuilder.store.neo4j.connection import Connection
 from kbuilder.store.neo4j.values import comparable, from_json, to_json
-from kbuilder.store.schema import NAMED_TABLES, NODES, TABLES
-from kbuilder.store.schema.attachments import ADDITION, USER_LINK, USER_NODE
+from kbuilder.store.schema import ADDITION, NAMED_TABLES, NODES, TABLES, USER_LINK, USER_NODE
 
 _NODES_A_TRANSACTION = 1_000
 

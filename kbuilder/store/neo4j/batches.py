@@ -11,8 +11,7 @@ from neo4j import ManagedTransaction
 
 from kbuilder.store.changes import Changes
 from kbuilder.store.neo4j import attachments, statements
-from kbuilder.store.schema import NAMED_TABLES, NODES, RELATIONSHIPS, TABLES
-from kbuilder.store.schema.attachments import ADDITION, USER_LINK
+from kbuilder.store.schema import ADDITION, NAMED_TABLES, NODES, RELATIONSHIPS, TABLES, USER_LINK
 
 _ROW_BYTES = 400  # this much data counts as one more row
 _DETACHED_ROWS = 20  # a deleted node takes relationships with it

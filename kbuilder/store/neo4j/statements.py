@@ -6,11 +6,10 @@ relationship of ours has `kbuilder: true`. Everything else in the database is th
 
 from collections.abc import Iterator, Sequence
 
-from kbuilder.resources import CYPHER
+from kbuilder.core.resources import CYPHER
 from kbuilder.store.protocol import AtLeast, AtMost, Where
-from kbuilder.store.schema import NODES
-from kbuilder.store.schema.attachments import USER_NODE
-from kbuilder.store.schema.table import DATE, TEXT, Table
+from kbuilder.store.schema import NODES, USER_NODE
+from kbuilder.store.table import DATE, TEXT, Table
 
 _END = """CASE WHEN {0}:KBuilder THEN {{table: {0}.kbuilder, id: {0}.id}}
     ELSE {{id: elementId({0}), labels: labels({0}), properties: properties({0})}} END"""

@@ -26,7 +26,7 @@ from kbuilder.store.neo4j.batches import Batch, batches_of
 from kbuilder.store.neo4j.connection import Connection
 from kbuilder.store.protocol import StoreBusyError, require_known_format
 from kbuilder.store.schema import FORMAT_VERSION, TABLES
-from kbuilder.store.schema.table import Table
+from kbuilder.store.table import Table
 
 # What one transaction may write, in rows: it has to fit a server with 512 MB of heap.
 TRANSACTION_ROWS = 40_000

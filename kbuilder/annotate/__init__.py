@@ -1,4 +1,0 @@
-"""What is read from the text of articles: words, names, entities and dates."""
-
-# Raise it with any change to what is read from an article. Builds then redo the stored annotations.
-RULES = 1

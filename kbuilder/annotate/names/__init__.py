@@ -1,1 +1,0 @@
-"""The names in one article."""

@@ -1,0 +1,1 @@
+"""What every subject's algorithms share: the corpus, the hierarchy, arrays, graphs and workers."""

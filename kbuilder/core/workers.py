@@ -1,0 +1,129 @@
+"""Independent tasks on every core, or on a cluster if the user named one.
+
+A task is the arguments of one call. Results come in the order of the tasks, so that where the work
+ran never shows in them.
+"""
+
+import gc
+import os
+import sys
+import threading
+import time
+import warnings
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import AbstractContextManager, nullcontext
+from contextvars import ContextVar
+from itertools import islice, starmap
+from typing import Any, Protocol, TypeVar
+
+_IDLE_SECONDS = 20  # then a process ends, and its memory is free for the later stages
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+Tasks = Iterable[tuple[Any, ...]]
+
+
+class _Sliceable(Protocol):
+    def __len__(self) -> int: ...
+    def __getitem__(self, run: slice, /) -> Any: ...
+
+
+Sliceable = TypeVar("Sliceable", bound=_Sliceable)
+
+
+class Runner(Protocol):
+    def __call__(self, function: Callable[..., Result], tasks: Tasks) -> Iterator[Result]: ...
+
+
+cluster: ContextVar[Runner | None] = ContextVar("cluster", default=None)
+
+
+def using_scheduler(address: str | None) -> AbstractContextManager[None]:
+    """In this context, tasks go to the Dask scheduler at `address`, if that is given."""
+    if not address:
+        return nullcontext()
+    from kbuilder.core.dask_cluster import on_cluster
+
+    return on_cluster(address)
+
+
+def distributed(function: Callable[..., Result], tasks: Tasks, local: Runner) -> Iterator[Result]:
+    """On the cluster, if there is one. Each task must then hold all the data that it needs."""
+    return (cluster.get() or local)(function, tasks)
+
+
+def in_turn(function: Callable[..., Result], tasks: Tasks) -> Iterator[Result]:
+    """For work that is too small to share, or that uses every core by itself."""
+    return starmap(function, tasks)
+
+
+def in_threads(function: Callable[..., Result], tasks: Tasks) -> Iterator[Result]:
+    """For compiled code and for waiting, which leave the interpreter free."""
+    from concurrent.futures import ThreadPoolExecutor  # late, as `--help` loads this module
+
+    # More would gain little, and each thread holds a task's worth of memory.
+    threads = min(os.cpu_count() or 1, 8)
+    with ThreadPoolExecutor(threads) as pool:
+        for future in kept_ahead((pool.submit(function, *task) for task in tasks), threads + 1):
+            yield future.result()
+
+
+def in_processes(function: Callable[..., Result], tasks: Tasks) -> Iterator[Result]:
+    """For Python code. Work on all the tasks begins at once."""
+    from joblib import Parallel, delayed
+
+    if len(tasks := list(tasks)) < 2:
+        return in_turn(function, tasks)
+    # joblib replaces a worker whose caches have grown large, and loses no task by it.
+    warnings.filterwarnings("ignore", "A worker stopped while some jobs")
+    parallel = Parallel(
+        n_jobs=-1,
+        return_as="generator",
+        pre_dispatch="all",
+        idle_worker_timeout=_IDLE_SECONDS,
+        initializer=_start_process,
+        initargs=(os.getpid(),),
+    )
+    results: Iterator[Result] = parallel(starmap(delayed(function), tasks))
+    return results
+
+
+def pieces(items: Sliceable, size: int) -> Iterator[tuple[Sliceable]]:
+    """Tasks whose one argument is a run of the items."""
+    return ((items[start : start + size],) for start in range(0, len(items), size))
+
+
+def kept_ahead(items: Iterator[Item], count: int) -> Iterator[Item]:
+    """The same items. `count` of them are drawn at once, and one more for each that is taken."""
+    waiting = deque(islice(items, count))
+
+    def taken() -> Iterator[Item]:
+        while waiting:
+            yield waiting.popleft()
+            waiting.extend(islice(items, 1))
+
+    return taken()
+
+
+def collect_garbage_seldom() -> None:
+    """Our objects are many and rarely in cycles, so the default spends a tenth of a run in vain."""
+    gc.set_threshold(200_000, 30, 30)
+
+
+def release_freed_memory() -> None:
+    """glibc keeps the small blocks that are freed, and large arrays cannot reuse them."""
+    import ctypes
+
+    if sys.platform == "linux" and (trim := getattr(ctypes.CDLL(None), "malloc_trim", None)):
+        trim(0)
+
+
+def _start_process(parent: int) -> None:
+    def end_with_parent() -> None:  # joblib's workers would outlive a parent that is killed
+        while os.getppid() == parent:
+            time.sleep(0.5)
+        os._exit(1)
+
+    collect_garbage_seldom()
+    threading.Thread(target=end_with_parent, daemon=True).start()

@@ -1,0 +1,222 @@
+"""The names in one article, spotted by their capitals and kept as text.
+
+Spotting is cheap and generous. Which spots are entities is decided over the whole corpus, by
+`kbuilder.entities`. The encoding has one line for each name, with its fields between tabs.
+"""
+
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+
+from kbuilder.entities.runs import find_runs, split_run
+from kbuilder.text.english import ABBREVIATIONS, GENERIC, NAME_SUFFIXES, STATE_ABBREVIATIONS
+from kbuilder.text.folding import is_acronym, name_key
+from kbuilder.text.furniture import (
+    CALL_SIGN,
+    is_outlet,
+    is_own_outlet,
+    without_margins,
+    without_outlet,
+)
+from kbuilder.text.words import STOP_WORDS
+
+FIELDS = ("name", "positions", "flags", "longer", "within", "before", "after")  # of a line
+
+# Flags
+SURE = "s"  # capitalised where an ordinary word would not be
+TITLED = "t"  # follows a title such as Mr or President
+HEADLINE = "h"  # occurs in the title
+LEADING = "l"  # one of the first names of the text
+CAPITALS = "c"  # not a name, but a whole headline whose capitals say nothing
+
+_LEADING_NAMES = 3
+_LEAD_LENGTH = 250
+_WORDS_BEFORE, _WORDS_AFTER = 2, 2
+_SENTENCE_BREAKS = frozenset('\n.!?:"“‘•*|—–…[')
+_ODD_SPACE = re.compile("[\t\r\xa0\u2009\u202f]")
+_LONG_WORD = re.compile(r"\b[^\W\d_][\w'’]{3,}")
+_SUBHEADING = re.compile(  # a line in Title Case, without a full stop
+    r"\n(?:[^\sa-z]\S*+ (?:[a-z]{1,4} ){0,2}+){3,30}+[^\sa-z]\S*+(?<![.\"”,]) *+(?![^\n])"
+)
+_ATTRIBUTION = re.compile(r"(?:told|tells|according to|by|with|on|to) (?:the )?$", re.IGNORECASE)
+_REPORTING = re.compile(r",? (?:\w+ )?(?:report|said|says|quot|cit|has learned)")
+
+
+@dataclass(slots=True)
+class Spot:
+    """One name in one article."""
+
+    name: str
+    key: str
+    positions: list[int]  # offsets into title + "\n" + text
+    flags: str = ""
+    longer: str = ""  # key of a name in the article that this may be short for
+    within: str = ""  # key of the name after its comma: Paris, Texas
+    before: str = ""  # the words around one occurrence, for the tagger
+    after: str = ""
+
+
+def spot_names(title: str, text: str, source: str) -> str:
+    """Encode the names in an article.
+
+    >>> [spot.name for spot in decode_names(spot_names("", "ROME (AP) - Mr Li met Ann Orr.", ""))]
+    ['Li', 'Ann Orr']
+    """
+    whole = own_text(title, text, source)
+    headline, body = whole[: len(title)].rstrip(), whole[len(title) + 1 :]
+    capitals = _is_capitalised(headline)
+    if capitals:
+        whole = " " * len(title) + "\n" + body
+    spots, shown_at = _spots(whole, len(title))
+    _note_longer_names(spots)
+    kept = [spot for spot in spots.values() if _is_wanted(spot, whole, source)]
+    for spot in kept:
+        start = shown_at[spot.key]
+        spot.before, spot.after = context_of(whole, start, start + len(spot.name))
+    lead_end = len(whole) - len(body.lstrip()) + _LEAD_LENGTH
+    early = (spot for spot in kept if spot.positions[0] < lead_end)
+    in_lead = [spot for spot in early if any(len(title) < at < lead_end for at in spot.positions)]
+    for spot in in_lead[:_LEADING_NAMES]:
+        spot.flags += LEADING
+    if capitals:
+        kept.append(Spot(headline, "", [0], CAPITALS))
+    return encode_names(kept)
+
+
+def own_text(title: str, text: str, source: str) -> str:
+    """Title and text on separate lines, blank where they are not the news itself."""
+    headline = _ODD_SPACE.sub(" ", without_outlet(title, source)).replace("\n", " ")
+    body = without_margins(_ODD_SPACE.sub(" ", text.replace("\r", "\n")))
+    body = _SUBHEADING.sub(lambda line: "\n" * len(line[0]), "\n" + body)
+    return headline.ljust(len(title)) + body
+
+
+def encode_names(spots: Iterable[Spot]) -> str:
+    return "\n".join(
+        f"{spot.name}\t{' '.join(map(str, spot.positions))}\t{spot.flags}\t{spot.longer}\t"
+        f"{spot.within}\t{spot.before}\t{spot.after}"
+        for spot in spots
+    )
+
+
+def decode_names(encoded: str) -> list[Spot]:
+    spots = []
+    for line in encoded.split("\n") if encoded else ():
+        name, at, flags, longer, within, before, after = line.split("\t")
+        key = "" if flags == CAPITALS else name_key(name)
+        positions = [*map(int, at.split())] if " " in at else [int(at)]
+        spots.append(Spot(name, key, positions, flags, longer, within, before, after))
+    return spots
+
+
+def context_of(text: str, start: int, end: int) -> tuple[str, str]:
+    """The few words of the same line on each side of a name."""
+    before = text[max(start - 40, 0) : start].rpartition("\n")[2].split()[-_WORDS_BEFORE:]
+    after = text[end : end + 40].partition("\n")[0].split()[:_WORDS_AFTER]
+    return " ".join(before), " ".join(after)
+
+
+def opens_sentence(text: str, start: int) -> bool:
+    before = text[max(start - 12, 0) : start]
+    if before[-1:] in ("'", "(") or before.endswith(" - "):
+        return True
+    before = before.rstrip(" ”’')")
+    if before[-1:] == ".":
+        return before[:-1].rpartition(" ")[2].lower() not in ABBREVIATIONS
+    return not before or before[-1] in _SENTENCE_BREAKS
+
+
+def _is_capitalised(headline: str) -> bool:
+    words = _LONG_WORD.findall(headline)
+    lower = sum(word.islower() and word not in STOP_WORDS for word in words)
+    return len(words) > 1 and lower * 6 < len(words)
+
+
+def _spots(whole: str, title_length: int) -> tuple[dict[str, Spot], dict[str, int]]:
+    """By key: each spot, and where the occurrence is that shows its name best."""
+    spots: dict[str, Spot] = {}
+    shown_at: dict[str, int] = {}
+    previous, previous_end = None, 0
+    for start, name, key, titled, begins_run in _occurrences(whole):
+        end = start + len(name)
+        spot = spots.get(key)
+        if spot is None:
+            spot = spots[key] = Spot(name, key, [], HEADLINE * (start < title_length))
+        # The text shows a name better than the title does, and mid-sentence better than its start.
+        was_sure = SURE in spot.flags
+        if not was_sure or spot.positions[-1] < title_length:
+            sure = not (begins_run and opens_sentence(whole, start)) or is_acronym(name)
+            if sure or not was_sure:
+                spot.name, shown_at[key] = name, start
+            if sure and not was_sure:
+                spot.flags += SURE
+        if titled and TITLED not in spot.flags:
+            spot.flags += TITLED
+        spot.positions.append(start)
+        if previous and start - previous_end == 2:
+            gap = whole[previous_end:start]
+            if gap == ", " and not previous.within and not whole.startswith((", ", " and"), end):
+                previous.within = key
+            elif gap == " (" and _abbreviates(name, previous.key) and whole[end : end + 1] == ")":
+                spot.longer = previous.key
+        previous, previous_end = spot, end
+    return spots, shown_at
+
+
+def _occurrences(whole: str) -> Iterator[tuple[int, str, str, bool, bool]]:
+    for run in find_runs(whole):
+        for offset, name, key, titled in split_run(run[0]):
+            start = run.start() + offset
+            following = whole[start + len(name) : start + len(name) + 1]
+            state = following == "." and STATE_ABBREVIATIONS.get(f"{name}.")
+            if state and whole.startswith(", ", start - 2):
+                name, key = f"{name}.", state
+            if following != "$":  # US$5
+                yield start, name, key, titled, not offset
+
+
+def _abbreviates(name: str, key: str) -> bool:
+    """Whether most of an acronym's letters begin words of the name before its brackets."""
+    letters, initials = name_key(name), [word[0] for word in key.split()]
+    shared = sum(letter in initials for letter in letters)
+    return is_acronym(name) and len(initials) > 1 and shared * 2 > len(letters)
+
+
+def _note_longer_names(spots: dict[str, Spot]) -> None:
+    """Point each single word at the first name that it ends, else begins, or is the initials of."""
+    by_last: dict[str, str] = {}
+    by_first: dict[str, str] = {}
+    by_initials: dict[str, str] = {}
+    for key in spots:
+        if " " not in key:
+            continue
+        words = key.split()
+        if "of" not in words:
+            end = len(words) - (words[-1] in NAME_SUFFIXES)
+            by_last.setdefault(words[end - 1], key)
+            if end > 2:  # bin Laden, Ki-moon
+                by_last.setdefault(" ".join(words[end - 2 : end]), key)
+        by_first.setdefault(words[0], key)
+        by_initials.setdefault("".join([word[0] for word in words]), key)
+        if not STOP_WORDS.isdisjoint(words):
+            by_initials.setdefault("".join([w[0] for w in words if w not in STOP_WORDS]), key)
+    for key, spot in spots.items():
+        if not spot.longer:
+            initials = by_initials.get(key) if is_acronym(spot.name) else None
+            spot.longer = initials or by_last.get(key) or by_first.get(key, "")
+
+
+def _is_wanted(spot: Spot, whole: str, source: str) -> bool:
+    if (spot.key in GENERIC and not spot.longer) or is_own_outlet(spot.key, source):
+        return False
+    if spot.key in STOP_WORDS and SURE not in spot.flags and not spot.longer:
+        return False
+    is_station = CALL_SIGN.match(spot.name) and not spot.longer and len(spot.positions) < 3
+    if is_station or is_outlet(spot.key):
+        # Another outlet is part of the news only where the article opens with it.
+        start = spot.positions[0]
+        cited = _ATTRIBUTION.search(whole, max(start - 20, 0), start) or _REPORTING.match(
+            whole, start + len(spot.name)
+        )
+        return not cited and (HEADLINE in spot.flags or start < 30)
+    return True

@@ -1,0 +1,48 @@
+"""JSON Lines: one event a line."""
+
+import json
+import re
+from typing import IO
+
+from kbuilder.pipeline.extract import Extract, Record
+
+# Nothing here says when or in which build an event was found, so equal events give equal lines.
+_FIELDS = (
+    "id",
+    "name",
+    "start",
+    "end",
+    "date_certain",
+    "date_basis",
+    "date_precision",
+    "planned",
+    "confidence",
+    "parent",
+    "before",
+    "articles",
+    "types",
+    "participants",
+    "first_report",
+    "last_report",
+    "reports",
+    "sources",
+    "bits",
+    "popularity",
+    "keywords",
+    "former_ids",
+)
+# Legal in JSON, but line breaks to some readers and commands to a terminal.
+_UNSAFE = re.compile("[\x7f-\x9f\u2028\u2029]")
+
+
+def write_jsonl(extract: Extract, file: IO[bytes]) -> None:
+    fields = (*_FIELDS, "date_sentence") if extract.text else _FIELDS
+    for event in extract.events():
+        dated = with_short_dates(event)
+        line = json.dumps({name: dated[name] for name in fields}, ensure_ascii=False, default=str)
+        file.write(_UNSAFE.sub(lambda found: f"\\u{ord(found[0]):04x}", line).encode() + b"\n")
+
+
+def with_short_dates(event: Record) -> Record:
+    """The event with its period also under the names that JSON Lines and CSV give it."""
+    return event | {"start": event["start_date"], "end": event["end_date"]}

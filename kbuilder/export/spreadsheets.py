@@ -1,0 +1,96 @@
+"""CSV for spreadsheets: one table of events, and one of articles."""
+
+import codecs
+import csv
+import json
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from datetime import date
+from typing import IO
+
+from kbuilder.export.jsonl import with_short_dates
+from kbuilder.pipeline.extract import Extract, Record
+
+_DATING = ("start", "end", "date_certain", "date_basis", "date_precision", "planned")
+_EVENT_COLUMNS = (
+    *("id", "name", *_DATING, "confidence", "reports", "sources", "first_report", "last_report"),
+    *("type", "wordnet", "other_types", "people", "organisations", "places", "other_entities"),
+    *("keywords", "popularity", "bits", "parent", "before", "former_ids"),
+)
+_ARTICLE_COLUMNS = ("id", "title", "published", "source", "url", "language", "copy_of")
+_OF_EVENT = ("id", "name", *_DATING, "type", "confidence", "parent")
+_KINDS = {
+    "people": "person",
+    "organisations": "organisation",
+    "places": "place",
+    "other_entities": "other",
+}
+_FORMULA = re.compile(r"[\t\r]|\s*[=+\-@＝＋－＠]")
+_NUMBER = re.compile(r"-\d+(\.\d+)?([eE][+-]?\d+)?", re.ASCII)
+
+
+def write_events_csv(extract: Extract, file: IO[bytes]) -> None:
+    columns = (*_EVENT_COLUMNS, "date_sentence") if extract.text else _EVENT_COLUMNS
+    rows = ([event[name] for name in columns] for event in map(_flat, extract.events()))
+    _write_sheet(file, columns, rows)
+
+
+def write_articles_csv(extract: Extract, file: IO[bytes]) -> None:
+    """Articles with their event, then the user's own columns."""
+    events = {
+        event["id"]: [event[name] for name in _OF_EVENT] for event in map(_flat, extract.events())
+    }
+    own = (*_ARTICLE_COLUMNS, "text") if extract.text else _ARTICLE_COLUMNS
+    extras = list({name: None for article in extract.articles() for name in _extra(article)})
+    header = [*own, *(f"event_{name}" for name in _OF_EVENT)]
+    for name in extras:
+        heading = name
+        while heading in header or (heading != name and heading in extras):
+            heading = f"extra_{heading}"
+        header.append(heading)
+
+    def rows() -> Iterator[list[object]]:
+        for article in extract.articles():
+            extra = map(_extra(article).get, extras)
+            yield [*(article[name] for name in own), *events[article["event"]], *extra]
+
+    _write_sheet(file, header, rows())
+
+
+def write_csv(file: IO[bytes], header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    """Text that a spreadsheet would run as a formula gets a leading apostrophe."""
+    writer = csv.writer(codecs.getwriter("utf-8")(file))
+    writer.writerow(map(_cell, header))
+    writer.writerows(map(_cell, row) for row in rows)
+
+
+def _write_sheet(file: IO[bytes], header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    file.write(codecs.BOM_UTF8)  # without it, Excel reads the file in a legacy encoding
+    write_csv(file, header, rows)
+
+
+def _cell(value: object) -> object:
+    if isinstance(value, str):
+        return f"'{value}" if _FORMULA.match(value) and not _NUMBER.fullmatch(value) else value
+    if value is None or isinstance(value, date):
+        return value
+    return json.dumps(value, ensure_ascii=False, default=str)
+
+
+def _extra(article: Record) -> Record:
+    extra: Record = json.loads(article["extra"] or "{}")
+    return extra
+
+
+def _flat(event: Record) -> Record:
+    best, *others = event["types"] or [{"name": None, "wordnet": None}]
+    lists = {
+        **{name: event[name] for name in ("keywords", "before", "former_ids")},
+        "other_types": [kind["name"] for kind in others],
+        **{
+            column: [entity["name"] for entity in event["participants"] if entity["kind"] == kind]
+            for column, kind in _KINDS.items()
+        },
+    }
+    joined = {name: " | ".join(items) for name, items in lists.items()}
+    return with_short_dates(event) | joined | {"type": best["name"], "wordnet": best["wordnet"]}

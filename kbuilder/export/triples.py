@@ -1,0 +1,261 @@
+"""Records as triples: a profile's terms for the facts, and kbuilder's for scores and evidence.
+
+They are written as N-Triples text and parsed by pyoxigraph, which checks every term, and is much
+faster than making its objects one by one.
+"""
+
+from collections.abc import Iterator
+from datetime import date
+from itertools import islice
+from typing import Any
+
+from pyoxigraph import Quad, RdfFormat, parse
+
+from kbuilder.export.rdf_profiles import Profile
+from kbuilder.export.terms import Minter, Term, literal, supplied_iri, tagged, term, typed
+from kbuilder.pipeline.extract import Extract, Record
+
+_WORDNET_EVENT = "00029378-n"
+_SUBJECTS_AT_ONCE = 1_000
+_EVENT_COLUMNS = {
+    "kb:start": "start_date",
+    "kb:end": "end_date",
+    "kb:dateBasis": "date_basis",
+    "kb:datePrecision": "date_precision",
+    "kb:dateSentence": "date_sentence",
+    "kb:planned": "planned",
+    "kb:firstReport": "first_report",
+    "kb:lastReport": "last_report",
+    "kb:reportCount": "reports",
+    "kb:sourceCount": "sources",
+    "kb:confidence": "confidence",
+    "kb:gain": "bits",
+    "kb:popularity": "popularity",
+    "kb:keyword": "keywords",
+}
+_COARSE_DATES = {"year": (4, "xsd:gYear"), "month": (7, "xsd:gYearMonth")}
+_PERIOD_COLUMNS = {"kb:start": "start_date", "kb:end": "end_date"}
+
+
+class Describer:
+    """With `guessed_dates`, the profile's date properties are given for every event."""
+
+    def __init__(
+        self, extract: Extract, profile: Profile, mint: Minter, *, guessed_dates: bool = False
+    ) -> None:
+        self._extract = extract
+        self._profile = profile
+        self._mint = mint
+        self._guessed_dates = guessed_dates
+        self._described = set(extract.rows["id"])
+        self._types = list(extract.types())
+        self._type_iris = {
+            kind["id"]: profile.type_iri(kind["id"], kind["lemmas"][0]) for kind in self._types
+        }
+
+    def quads(self) -> Iterator[Quad]:
+        """The triples, in the default graph."""
+        descriptions = self._descriptions()
+        while text := "".join(islice(descriptions, _SUBJECTS_AT_ONCE)):
+            yield from parse(text, RdfFormat.N_TRIPLES)
+
+    def _descriptions(self) -> Iterator[str]:
+        for event in self._extract.events():
+            yield from self._event(event)
+        yield from map(self._entity, self._extract.entities())
+        yield from map(self._type, self._types)
+        yield from map(self._relation, self._extract.relations())
+        for cluster in self._extract.clusters():
+            yield from self._cluster(cluster)
+        yield from map(self._article, self._extract.articles())
+        yield from map(self._build, self._extract.builds())
+        for withdrawn in self._extract.withdrawn():
+            yield self._former(withdrawn, None)
+
+    def _event(self, event: Record) -> Iterator[str]:
+        mint, profile, own = self._mint, self._profile, event["id"]
+        node = mint("event", own)
+        types = [(self._type_iris[kind["wordnet"]], kind) for kind in event["types"]]
+        entities = [(mint("entity", entity["id"]), entity) for entity in event["participants"]]
+        typings = [mint("typing", own, kind["wordnet"]) for _, kind in types]
+        participations = [mint("participation", own, entity["id"]) for _, entity in entities]
+        # Only the best type is asserted. The others are candidates, and keep their scores below.
+        best = [iri for iri, _ in types[:1] if iri != term(profile.event_class)]
+        wholes = [event["parent"]] if event["parent"] else []
+        links = [
+            *((profile.roles[entity["kind"] or "other"], iri) for iri, entity in entities),
+            *self._links(profile.whole, wholes, event["parts"]),
+            *self._links(profile.next, event["before"], event["after"]),
+        ]
+        yield _about(
+            node,
+            ("rdf:type", [term("kb:Event"), term(profile.event_class)]),
+            (profile.type_property, best),
+            ("rdfs:label", tagged(event["name"], event["language"])),
+            ("dcterms:identifier", event["id"]),
+            *self._dates(event),
+            *((name, iri) for name, iri in links if not name.startswith("^")),
+            *_columns(event, _EVENT_COLUMNS),
+            ("kb:typing", typings),
+            ("kb:participation", participations),
+            ("prov:wasDerivedFrom", [mint("article", article) for article in event["articles"]]),
+            ("prov:wasGeneratedBy", event["build"] and mint("build", event["build"])),
+        )
+        for name, iri in links:
+            if name.startswith("^"):
+                yield _about(iri, (name[1:], node))
+        for typing, (iri, kind) in zip(typings, types, strict=True):
+            yield _about(typing, ("kb:type", iri), ("kb:score", kind["score"]))
+        for participation, (iri, entity) in zip(participations, entities, strict=True):
+            yield _involved(participation, iri, entity["involvement"])
+        for former in event["former_ids"]:
+            yield self._former(former, node)
+
+    def _links(
+        self, name: str, targets: list[str], sources: list[str]
+    ) -> Iterator[tuple[str, Term]]:
+        """Each link between events is stated once: by its subject, if that is described."""
+        objects, subjects = (sources, targets) if name.startswith("^") else (targets, sources)
+        name = name.removeprefix("^")
+        for other in objects:
+            yield name, self._mint("event", other)
+        for other in subjects:
+            if other not in self._described:
+                yield f"^{name}", self._mint("event", other)
+
+    def _dates(self, event: Record) -> Iterator[tuple[str, Any]]:
+        """A standard date property is a claim, so it is left out where the date is a guess."""
+        profile, precision = self._profile, event["date_precision"]
+        start, end = event["start_date"], event["end_date"]
+        if event["start_stated"] or self._guessed_dates:
+            yield profile.start, _at_precision(start, precision)
+            if profile.single_day and precision == "day" and start == end:
+                yield profile.single_day, start
+        elif profile.latest_start and not event["planned"]:
+            yield profile.latest_start, event["first_report"]
+        if event["end_stated"] or self._guessed_dates:
+            yield profile.end, _at_precision(end, precision)
+
+    def _former(self, former: str, successor: Term | None) -> str:
+        # Not owl:sameAs: after a split, the successor is only a part of what the id meant.
+        return _about(
+            self._mint("event", former),
+            ("rdf:type", term("kb:FormerEvent")),
+            ("dcterms:identifier", former),
+            ("owl:deprecated", True),
+            ("dcterms:isReplacedBy", successor),
+        )
+
+    def _entity(self, entity: Record) -> str:
+        kind = entity["kind"] or "other"
+        supplied = {text: supplied_iri(text) for text in entity["same_as"] or []}
+        variants = [name for name in entity["variants"] or [] if name != entity["name"]]
+        return _about(
+            self._mint("entity", entity["id"]),
+            ("rdf:type", [term("kb:Entity"), term(self._profile.entity_classes[kind])]),
+            ("rdfs:label", tagged(entity["name"])),
+            ("skos:altLabel", [tagged(name) for name in variants]),
+            ("dcterms:identifier", entity["id"]),
+            ("kb:kind", kind),
+            ("owl:sameAs", [iri for iri in supplied.values() if iri]),
+            ("schema:identifier", [text for text, iri in supplied.items() if not iri]),
+        )
+
+    def _type(self, kind: Record) -> str:
+        profile, node = self._profile, self._type_iris[kind["id"]]
+        parents = [self._type_iris[parent] for parent in kind["parents"]]
+        is_class = profile.type_property == "rdf:type"
+        if kind["id"] == _WORDNET_EVENT and is_class and node != term(profile.event_class):
+            parents.append(term(profile.event_class))
+        lemmas = [lemma for lemma in kind["lemmas"] if lemma != kind["name"]]
+        return _about(
+            node,
+            ("rdf:type", [term("kb:EventType"), term(profile.type_class)]),
+            ("rdfs:label", tagged(kind["name"])),
+            ("skos:altLabel", [tagged(lemma) for lemma in lemmas]),
+            ("dcterms:identifier", kind["id"]),
+            (profile.subtype, parents),
+        )
+
+    def _relation(self, relation: Record) -> str:
+        mint, pair = self._mint, (relation["first"], relation["second"])
+        return _about(
+            mint("relation", *pair, relation["start_date"].isoformat()),
+            ("rdf:type", term("kb:DynamicRelation")),
+            ("kb:between", [mint("entity", entity) for entity in pair]),
+            *_columns(relation, _PERIOD_COLUMNS),
+            ("kb:strength", relation["strength"]),
+            ("kb:reportCount", relation["reports"]),
+            ("prov:wasDerivedFrom", [mint("article", one) for one in relation["articles"]]),
+        )
+
+    def _cluster(self, cluster: Record) -> Iterator[str]:
+        mint, own, members = self._mint, cluster["id"], cluster["members"]
+        memberships = [mint("membership", own, member["entity"]) for member in members]
+        yield _about(
+            mint("cluster", own),
+            ("rdf:type", term("kb:Cluster")),
+            ("dcterms:identifier", cluster["id"]),
+            *_columns(cluster, _PERIOD_COLUMNS),
+            ("kb:confidence", cluster["confidence"]),
+            ("kb:popularity", cluster["popularity"]),
+            ("kb:keyword", cluster["keywords"]),
+            ("kb:membership", memberships),
+            ("kb:supports", [mint("event", event) for event in cluster["events"]]),
+        )
+        for membership, member in zip(memberships, members, strict=True):
+            yield _involved(membership, mint("entity", member["entity"]), member["involvement"])
+
+    def _article(self, article: Record) -> str:
+        mint = self._mint
+        return _about(
+            mint("article", article["id"]),
+            ("rdf:type", [term("schema:NewsArticle"), term("prov:Entity")]),
+            ("schema:headline", tagged(article["title"], article["language"])),
+            ("dcterms:identifier", article["id"]),
+            ("schema:datePublished", article["published"]),
+            ("kb:publishedAt", typed(article["published_at"], "xsd:dateTime")),
+            ("kb:source", article["source"]),
+            ("schema:url", typed(article["url"], "xsd:anyURI")),
+            ("schema:inLanguage", article["language"]),
+            ("kb:centrality", article["centrality"]),
+            ("kb:copyOf", article["copy_of"] and mint("article", article["copy_of"])),
+            ("schema:mentions", [mint("entity", entity) for entity in article["mentions"]]),
+            ("schema:articleBody", tagged(article.get("text"), article["language"])),
+        )
+
+    def _build(self, build: Record) -> str:
+        return _about(
+            self._mint("build", build["id"]),
+            ("rdf:type", [term("kb:Build"), term("prov:Activity")]),
+            ("dcterms:identifier", build["id"]),
+            ("prov:endedAtTime", typed(build["finished_at"], "xsd:dateTime")),
+            ("kb:version", build["version"]),
+            ("kb:settings", build["settings"]),
+            ("kb:model", build["models"]),
+        )
+
+
+def _about(subject: Term, *statements: tuple[str, Any]) -> str:
+    """A triple for each value, or each item of a list. Missing and empty values give none."""
+    return "".join(
+        [
+            f"{subject} {term(name)} {value if type(value) is Term else literal(value)} .\n"
+            for name, values in statements
+            for value in (dict.fromkeys(values) if type(values) is list else (values,))
+            if value is not None and value != ""
+        ]
+    )
+
+
+def _columns(record: Record, columns: dict[str, str]) -> list[tuple[str, Any]]:
+    return [(name, record[column]) for name, column in columns.items()]
+
+
+def _involved(node: Term, entity: Term, involvement: float | None) -> str:
+    return _about(node, ("kb:entity", entity), ("kb:involvement", involvement))
+
+
+def _at_precision(day: date, precision: str) -> Term | None:
+    length, datatype = _COARSE_DATES.get(precision, (10, "xsd:date"))
+    return typed(day.isoformat()[:length], datatype)

@@ -1,0 +1,1 @@
+"""Reports into events, and events into stories, by coarsening a graph (EVIN)."""

@@ -1,0 +1,1 @@
+"""EVIN's graph, code length and two coarsening algorithms, as published."""

@@ -1,0 +1,1 @@
+"""The stages of a build. Start at `run.py`."""

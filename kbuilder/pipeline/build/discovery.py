@@ -1,0 +1,167 @@
+"""From a corpus to described events, which have numbers but no ids yet."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+import polars as pl
+
+from kbuilder.core.corpus import Corpus, Matrix
+from kbuilder.core.hierarchy import NO_PARENT, Hierarchy
+from kbuilder.core.workers import release_freed_memory
+from kbuilder.events.chains import chain_events
+from kbuilder.events.dating import date_events
+from kbuilder.events.naming.namer import name_events
+from kbuilder.events.participants import find_participants
+from kbuilder.events.replay import Edit, replay
+from kbuilder.grouping.evin.grouping import coarsen_as_published
+from kbuilder.grouping.levels import group_articles
+from kbuilder.pipeline.build.relation_rows import find_relations
+from kbuilder.pipeline.edit_log import read_arrivals
+from kbuilder.pipeline.events.graph import EventGraph
+from kbuilder.pipeline.types import type_articles
+from kbuilder.progress import stage
+from kbuilder.relations.drop import Relations
+from kbuilder.relations.support import Enrichment, enrich_events
+from kbuilder.settings import Settings
+from kbuilder.store import Store
+from kbuilder.store.schema import (
+    EVENT,
+    HAPPENED_BEFORE,
+    HAS_TYPE,
+    PARTICIPATED_IN,
+    REPORTS,
+    SUB_EVENT_OF,
+)
+from kbuilder.types.categories import type_name
+from kbuilder.types.event_types import type_events
+
+_DIGITS = 3  # further digits say nothing, and would make every rebuild rewrite every score
+
+
+@dataclass(frozen=True)
+class Discovery:
+    corpus: Corpus
+    hierarchy: Hierarchy
+    relations: Relations
+    enrichment: Enrichment
+    events: pl.DataFrame  # by event: the columns of EVENT but id and build
+    types: pl.DataFrame  # event, type, score
+    chains: pl.DataFrame  # earlier, later
+    joined: dict[int, list[str]]  # as in `Overrides`
+
+    @property
+    def members(self) -> pl.DataFrame:
+        """As `EventGraph.members`, with events as numbers."""
+        events, articles = self.hierarchy.members.tocoo().coords
+        return pl.DataFrame(
+            {
+                "event": events,
+                "article": self.corpus.articles["id"].gather(articles),
+                "whole": self.hierarchy.is_whole[events],
+            }
+        )
+
+    @property
+    def seeds(self) -> list[str]:
+        """For each event, text that depends only on its first report and its level."""
+        members = self.hierarchy.members
+        digests = self.corpus.articles["digest"].gather(members.indices[members.indptr[:-1]])
+        wholes = self.hierarchy.is_whole.tolist()
+        return [f"{digest} {whole:d}" for digest, whole in zip(digests, wholes, strict=True)]
+
+    def as_graph(self, ids: Sequence[str]) -> EventGraph:
+        event_id = pl.Series(ids, dtype=pl.String)
+        articles, hierarchy = self.corpus.articles["id"], self.hierarchy
+
+        def named(rows: pl.DataFrame, *columns: str) -> pl.DataFrame:
+            return rows.with_columns(event_id.gather(rows[name]).alias(name) for name in columns)
+
+        parts = np.flatnonzero(hierarchy.parent != NO_PARENT)
+        nesting = pl.DataFrame({"part": parts, "whole": hierarchy.parent[parts]})
+        reports = pl.DataFrame(
+            {
+                "article": articles,
+                "event": hierarchy.event_of,
+                "centrality": hierarchy.centrality,
+                "copy_of": articles.gather(hierarchy.original),
+            }
+        ).with_columns(copy_of=pl.when(pl.col("copy_of") != pl.col("article")).then("copy_of"))
+        participants = self.enrichment.participants
+        participants = participants.with_columns(
+            entity=self.corpus.entities["id"].gather(participants["entity"])
+        )
+        tables = {
+            EVENT: self.events.with_columns(id=event_id, build=None),
+            REPORTS: named(reports, "event"),
+            PARTICIPATED_IN: named(participants, "event"),
+            HAS_TYPE: named(self.types, "event"),
+            HAPPENED_BEFORE: named(self.chains, "earlier", "later"),
+            SUB_EVENT_OF: named(nesting, "part", "whole"),
+        }
+        rounded = pl.col(pl.Float64).round(_DIGITS)
+        return EventGraph({t: t.conform(rows).with_columns(rounded) for t, rows in tables.items()})
+
+
+def discover(
+    store: Store,
+    corpus: Corpus,
+    settings: Settings,
+    edits: Sequence[Edit],
+    grouped: Hierarchy | None = None,
+) -> Discovery:
+    """Run every stage, but grouping if that is given. The store has trained types and attention."""
+    release_freed_memory()
+    with stage("Typing articles"):
+        article_types = type_articles(store, corpus)
+    release_freed_memory()  # a build's memory peaks in grouping
+    with stage("Grouping reports"):
+        hierarchy = grouped or _coarsen(corpus, article_types.scores, settings)
+        stored, overrides = replay(edits, corpus, hierarchy, read_arrivals(store))
+    # Hidden reports support no relation, and say nothing about the stories that they are in.
+    hierarchy = stored.as_shown(overrides.hidden)
+    with stage("Finding dynamic relations"):
+        is_public = pl.Series(~overrides.hidden[stored.event_of])
+        mentions = corpus.mentions.filter(is_public.gather(corpus.mentions["article"]))
+        relations = find_relations(store, replace(corpus, mentions=mentions), settings)
+    with stage("Describing events"):
+        dates = date_events(corpus, hierarchy)
+        types = type_events(article_types, corpus, hierarchy)
+        types = _retyped(types, overrides.types)
+        participants = find_participants(corpus, hierarchy)
+        enrichment = enrich_events(relations, corpus, hierarchy, participants)
+        names = name_events(corpus, hierarchy, dates, types, enrichment.participants)
+        events = dates.with_columns(
+            name=pl.Series([overrides.names.get(n, name) for n, name in enumerate(names)]),
+            reports=np.diff(hierarchy.members.indptr),
+            sources=_count_sources(corpus, hierarchy),
+            confidence=hierarchy.confidence,
+            bits=hierarchy.bits,
+            popularity=enrichment.popularity,
+            keywords=pl.Series(enrichment.keywords, dtype=EVENT.columns["keywords"]),
+            hidden=overrides.hidden,
+        )
+        chains = chain_events(corpus, hierarchy, dates)
+    return Discovery(corpus, stored, relations, enrichment, events, types, chains, overrides.joined)
+
+
+def _coarsen(corpus: Corpus, type_scores: Matrix, settings: Settings) -> Hierarchy:
+    if settings.coarsening == "default":
+        return group_articles(corpus, type_scores)
+    return coarsen_as_published(corpus, type_scores, settings.coarsening, settings.seed)
+
+
+def _retyped(types: pl.DataFrame, chosen: dict[int, str]) -> pl.DataFrame:
+    types = types.select("event", "type", "name", "score")
+    rows = [(event, synset, type_name(synset), 1.0) for event, synset in chosen.items()]
+    given = pl.DataFrame(rows, schema=types.schema, orient="row")
+    found = types.filter(~pl.col("event").is_in(list(chosen)))
+    return pl.concat([found, given]).sort("event", maintain_order=True)
+
+
+def _count_sources(corpus: Corpus, hierarchy: Hierarchy) -> pl.Series:
+    """Distinct outlets by event. A syndicated copy counts as the outlet of its original."""
+    events, articles = hierarchy.members.tocoo().coords
+    outlets = corpus.articles["source"].str.to_lowercase().gather(hierarchy.original[articles])
+    counted = pl.DataFrame({"event": events, "source": outlets}).group_by("event").n_unique()
+    return counted.sort("event")["source"]

@@ -1,0 +1,76 @@
+"""The record of builds, and whether the next one has to redo everything, or had better."""
+
+import json
+from importlib.metadata import version
+from typing import Any
+
+from kbuilder.entities.tagger.preparing import digest_of
+from kbuilder.pipeline.edit_log import now
+from kbuilder.settings import Settings
+from kbuilder.store import Store
+from kbuilder.store.changes import Changes
+from kbuilder.store.schema import BUILD, NOTE
+from kbuilder.text import RULES
+
+_FULL_BUILD = "full build required"
+_RULES = f"annotation rules {RULES}"
+# Word rates, names and types drift as articles arrive.
+_DRIFT_SHARE = 0.25
+
+
+def require_full_build(changes: Changes, reason: str) -> None:
+    """Make the next build a full one, for a reason such as "an entity list was loaded"."""
+    changes.put(NOTE, NOTE.frame([{"id": _FULL_BUILD, "value": reason}]))
+
+
+def full_build_reason(store: Store) -> str | None:
+    if noted := store.read(NOTE, where={"id": [_FULL_BUILD]})["value"].to_list():
+        return str(noted[0])
+    last = next((build for build in past_builds(store) if build["full"]), None)
+    if last and (last["version"] != version("kbuilder") or _RULES not in last["models"]):
+        return "the last one was made by another version of kbuilder"
+    return None
+
+
+def full_build_done(changes: Changes) -> None:
+    changes.delete(NOTE, NOTE.frame([{"id": _FULL_BUILD}]))
+
+
+def models_of(settings: Settings) -> list[str]:
+    return [f"{settings.tagger}@{digest_of(settings.tagger)}", "WordNet 3.0", _RULES]
+
+
+def record_build(
+    store: Store, changes: Changes, settings: Settings, articles: int, *, is_full: bool
+) -> str:
+    """Stage a build's own node, and return its id. An update rests on the last build's models."""
+    number = store.count(BUILD) + 1
+    row = {
+        "id": str(number),
+        "number": number,
+        "finished_at": now(),
+        "full": is_full,
+        "articles": articles,
+        "version": version("kbuilder"),
+        "settings": json.dumps(settings.of_build(), sort_keys=True),
+        "models": models_of(settings) if is_full else past_builds(store)[0]["models"],
+    }
+    changes.put(BUILD, BUILD.frame([row]))
+    return str(number)
+
+
+def past_builds(store: Store) -> list[dict[str, Any]]:
+    """Rows of BUILD, latest first, with their settings decoded."""
+    builds = store.read(BUILD).sort("number", descending=True).to_dicts()
+    return [build | {"settings": json.loads(build["settings"])} for build in builds]
+
+
+def drift(builds: list[dict[str, Any]]) -> str | None:
+    """Why a full build is advisable after these builds, if it is."""
+    updated = 0
+    for build in builds:
+        if build["full"]:
+            is_due = updated > _DRIFT_SHARE * build["articles"]
+            return f"{updated:,} articles have changed since the last one" if is_due else None
+        updated += build["articles"]
+    return None

@@ -1,0 +1,70 @@
+"""The log of users' edits, which every build replays."""
+
+import json
+from collections.abc import Iterable
+from datetime import UTC, datetime
+from typing import Any
+
+import polars as pl
+
+from kbuilder.events.replay import Edit
+from kbuilder.pipeline.hiding import unbuilt_articles
+from kbuilder.store import Store
+from kbuilder.store.changes import Changes
+from kbuilder.store.schema import ARRIVAL, EDIT
+
+
+def now() -> str:
+    return datetime.now(UTC).isoformat(timespec="seconds")
+
+
+def record_edit(store: Store, changes: Changes, action: str, summary: str, **arguments: Any) -> int:
+    """Add an edit to the changes and return its number."""
+    number = store.count(EDIT) + 1
+    row = {
+        "id": str(number),
+        "number": number,
+        "made_at": now(),
+        "action": action,
+        "summary": summary,
+        "arguments": json.dumps(arguments, sort_keys=True),
+        "undone": False,
+    }
+    changes.put(EDIT, EDIT.frame([row]))
+    return number
+
+
+def edits_in_force(store: Store) -> list[Edit]:
+    """Oldest first."""
+    return decoded(store.read(EDIT).filter(~pl.col("undone")))
+
+
+def decoded(rows: pl.DataFrame) -> list[Edit]:
+    """Rows of EDIT, oldest first."""
+    columns = rows.sort("number")["number", "action", "arguments"]
+    return [Edit(number, action, json.loads(text)) for number, action, text in columns.rows()]
+
+
+def stage_arguments(store: Store, changes: Changes, edits: Iterable[Edit]) -> None:
+    """Stage new arguments for edits that are stored or staged."""
+    texts = {str(edit.number): json.dumps(edit.arguments, sort_keys=True) for edit in edits}
+    rows = pl.concat([store.read(EDIT, where={"id": texts}), changes.rows_to_put(EDIT)])
+    rows = rows.unique("id", keep="last").filter(pl.col("id").is_in(list(texts)))
+    arguments = pl.col("id").replace_strict(texts, return_dtype=pl.String)
+    changes.put(EDIT, rows.with_columns(arguments=arguments))
+
+
+def read_arrivals(store: Store) -> dict[str, int]:
+    """How many edits had been made when each article was first built, for those after any."""
+    if not (made := store.count(EDIT)):
+        return {}
+    return dict(store.read(ARRIVAL).rows()) | dict.fromkeys(unbuilt_articles(store), made)
+
+
+def stage_arrivals(store: Store, changes: Changes, articles: Iterable[str]) -> None:
+    if made := store.count(EDIT):
+        changes.put(ARRIVAL, ARRIVAL.frame({"id": id_, "edits": made} for id_ in articles))
+
+
+def list_edits(store: Store) -> list[dict[str, Any]]:
+    return store.read(EDIT).sort("number").drop("id", "arguments").to_dicts()

@@ -1,1 +1,0 @@
-"""Stages that link, list and edit entities."""

@@ -1,0 +1,164 @@
+"""Users' corrections to entities, and their lists. Each applies at once and from then on."""
+
+import hashlib
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import polars as pl
+
+from kbuilder.entities.entity import KINDS, Entity
+from kbuilder.entities.overrides import ALIAS, BLOCK, MERGE, SPLIT
+from kbuilder.errors import KBuilderError
+from kbuilder.pipeline.build.history import require_full_build
+from kbuilder.pipeline.build.links import relink
+from kbuilder.pipeline.build.run import build_again
+from kbuilder.pipeline.edit_log import record_edit
+from kbuilder.pipeline.lookup import find_entity, require_articles
+from kbuilder.settings import Settings
+from kbuilder.sources.entity_lists import MAX_NAME, read_entity_file
+from kbuilder.store import Store
+from kbuilder.store.changes import Changes
+from kbuilder.store.schema import ARTICLE, BUILD, EDIT, ENTITY, LISTED, MENTIONS
+from kbuilder.system import file_name
+from kbuilder.text.folding import name_key
+
+Row = dict[str, Any]
+
+
+def merge_entities(store: Store, settings: Settings, kept: str, others: Sequence[str]) -> int:
+    """Make the others part of `kept`. Like the other edits, it returns the edit's number."""
+    target, *merged = _found(store, [kept, *others])
+    if not merged:
+        raise KBuilderError(f"These are all {target['name']} already. Name different entities.")
+    summary = f"Merge {_quoted(merged)} into {_quoted([target])}"
+    return _edit(store, settings, MERGE, summary, merged, to=_described(target))
+
+
+def split_entity(
+    store: Store,
+    settings: Settings,
+    entity: str,
+    names: Sequence[str] = (),
+    articles: Sequence[str] = (),
+    *,
+    name: str | None = None,
+    kind: str | None = None,
+) -> int:
+    """Make a new entity of some of an entity's variants, or of its mentions in some articles."""
+    [whole] = _found(store, [entity])
+    if bool(names) == bool(articles):
+        raise KBuilderError("Give either the variants to split off, or --article; not both.")
+    if kind not in (None, *KINDS):
+        raise KBuilderError(f"The kind must be one of {', '.join(KINDS)}.")
+    variants = {name_key(variant): variant for variant in whole["variants"]}
+    variants.pop(name_key(whole["name"]), None)
+    if stranger := next((typed for typed in names if name_key(typed) not in variants), None):
+        choices = ", ".join(variants.values()) or "none; use --article"
+        raise KBuilderError(f"{stranger} is no variant of {whole['name']}. It has: {choices}.")
+    mentioning = set(store.read(MENTIONS, ["article"], {"entity": [whole["id"]]})["article"])
+    if strangers := set(articles) - mentioning:
+        raise KBuilderError(f"Article {min(strangers)} does not mention {whole['name']}.")
+    names = [variants[name_key(typed)] for typed in names]
+    [name] = _cleaned([name if name is not None else names[0] if names else whole["name"]])
+    part = Entity(f"edit:{store.count(EDIT) + 1}", name, kind or whole["kind"])
+    what = ", ".join(f"“{text}”" for text in names) or f"“{name}” in {', '.join(articles)}"
+    summary = f"Split {what} from {_quoted([whole])}"
+    groups = [sorted(set(articles))]
+    return _edit(
+        store, settings, SPLIT, summary, [whole], to=part._asdict(), names=names, groups=groups
+    )
+
+
+def alias_entity(store: Store, settings: Settings, entity: str, names: Sequence[str]) -> int:
+    """Make these names mean the entity wherever they occur, in lower case too if so written."""
+    [target], names = _found(store, [entity]), _cleaned(names)
+    summary = f"Call {_quoted([target])} also {', '.join(f'“{name}”' for name in names)}"
+    return _edit(store, settings, ALIAS, summary, [target], names=names)
+
+
+def block_entities(store: Store, settings: Settings, entities: Sequence[str]) -> int:
+    """Stop these from being entities, under any of their names."""
+    blocked = _found(store, entities)
+    return _edit(store, settings, BLOCK, f"Block {_quoted(blocked)}", blocked)
+
+
+def apply_now(store: Store, settings: Settings, changes: Changes, reason: str) -> None:
+    """Commit a change that bears on linking, then link again, and rebuild any events."""
+    require_full_build(changes, reason)
+    store.commit(changes)
+    if store.count(BUILD):
+        build_again(store)
+    elif store.count(ARTICLE):
+        relinked = Changes()
+        relink(store, settings, relinked)
+        store.commit(relinked)
+
+
+def _edit(
+    store: Store, settings: Settings, action: str, summary: str, rows: list[Row], **arguments: Any
+) -> int:
+    with store.writing():
+        changes, entities = Changes(), list(map(_described, rows))
+        number = record_edit(store, changes, action, summary, entities=entities, **arguments)
+        apply_now(store, settings, changes, "an entity was edited")
+    return number
+
+
+def _found(store: Store, typed: Sequence[str]) -> list[Row]:
+    require_articles(store)
+    return list({row["id"]: row for row in (find_entity(store, text) for text in typed)}.values())
+
+
+def _described(row: Row) -> Row:
+    return {field: row[field] for field in Entity._fields}
+
+
+def _quoted(rows: list[Row]) -> str:
+    return ", ".join(f"“{row['name']}”" for row in rows)
+
+
+def _cleaned(names: Sequence[str]) -> list[str]:
+    if not names or not all(len(name_key(name)) > 1 for name in names):
+        raise KBuilderError("A name needs at least two letters or digits.")
+    if max(map(len, names)) > MAX_NAME:
+        raise KBuilderError(f"A name has at most {MAX_NAME} characters.")
+    return [" ".join(name.split()) for name in names]
+
+
+class LoadReport(NamedTuple):
+    entries: int
+    dropped: int  # entries of an earlier list with the same file name that this one lacks
+    mentioned: int  # entities of all lists that some article mentions
+
+
+def load_entities(store: Store, settings: Settings, path: str | Path) -> LoadReport:
+    """Link the stored articles, and all later ones, to a list. It replaces one of the same name."""
+    name = file_name(path)
+    rows = LISTED.frame(
+        {"id": _row_id(name, entry.identity), "list": name, **entry._asdict()}
+        for entry in read_entity_file(Path(path))
+    )
+    with store.writing():
+        old, changes = store.read(LISTED, where={"list": [name]}), Changes()
+        changes.replace(LISTED, old, rows)
+        if changes:
+            apply_now(store, settings, changes, "an entity list was loaded")
+        mentioned = store.read(ENTITY, ["listed"]).filter(pl.col("listed")).height
+    return LoadReport(rows.height, old.join(rows, on="id", how="anti").height, mentioned)
+
+
+def unload_entities(store: Store, settings: Settings, path: str | Path) -> int:
+    """Withdraw the list that was loaded from a file of this name, and return its length."""
+    name, lists = file_name(path), store.read(LISTED, ["list"])["list"].unique().sort()
+    if name not in lists:
+        raise KBuilderError(f"No list is called {name}. Loaded: {', '.join(lists) or 'none'}.")
+    with store.writing():
+        old, changes = store.read(LISTED, ["id"], {"list": [name]}), Changes()
+        changes.delete(LISTED, old)
+        apply_now(store, settings, changes, "an entity list was unloaded")
+    return old.height
+
+
+def _row_id(list_name: str, identity: str) -> str:
+    return hashlib.blake2b(f"{list_name}\n{identity}".encode(), digest_size=10).hexdigest()

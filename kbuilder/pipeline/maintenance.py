@@ -1,0 +1,87 @@
+"""A knowledge base as a whole: what it holds, and copying and emptying it."""
+
+from typing import Any
+
+import polars as pl
+
+from kbuilder.errors import KBuilderError
+from kbuilder.pipeline.build.history import drift, full_build_reason, past_builds
+from kbuilder.progress import stage
+from kbuilder.store import Store
+from kbuilder.store.changes import Changes
+from kbuilder.store.schema import (
+    ARTICLE,
+    ATTACHMENTS,
+    CLUSTER,
+    CONFIDENT,
+    DYNAMIC_RELATION,
+    EDIT,
+    ENTITY,
+    EVENT,
+    NODES,
+    PENDING,
+    SUB_EVENT_OF,
+    TABLES,
+)
+
+
+def status(store: Store) -> dict[str, Any]:
+    with store.reading():
+        days = store.read(ARTICLE, ["published"])["published"]
+        events = store.read(EVENT, ["confidence", "hidden"])
+        builds = past_builds(store)
+        return {
+            "store": store.location,
+            "articles": len(days),
+            "first_published": days.min(),
+            "last_published": days.max(),
+            "entities": store.count(ENTITY),
+            "events": len(events),
+            "confident_events": len(events.filter(pl.col("confidence") >= CONFIDENT, hidden=False)),
+            "super_events": store.read(SUB_EVENT_OF)["whole"].n_unique(),
+            "dynamic_relations": store.count(DYNAMIC_RELATION),
+            "clusters": store.count(CLUSTER),
+            "edits": len(store.read(EDIT, ["undone"]).filter(undone=False)),
+            "pending_articles": store.count(PENDING),
+            "last_build": builds[0] if builds else None,
+            "full_build_due": (full_build_reason(store) or drift(builds)) if builds else None,
+        }
+
+
+def is_empty(store: Store) -> bool:
+    return not any(store.count(table) for table in NODES)
+
+
+def copy(source: Store, target: Store, *, overwrite: bool = False, attached: bool = True) -> None:
+    """Make `target` hold what `source` holds, with what users `attached` to it, in one commit."""
+    if is_empty(source):
+        raise KBuilderError(f"{source.location} is empty, so there is nothing to copy.")
+    changes = Changes()
+    with target.writing():
+        if not overwrite and not is_empty(target):
+            raise KBuilderError(
+                f"{target.location} already holds a knowledge base. Add --overwrite to replace it."
+            )
+        with source.reading(), stage("Reading the store", len(TABLES)) as advance:
+            for table in TABLES:
+                if table not in ATTACHMENTS:
+                    changes.replace(table, target.read(table), source.read(table))
+                advance(1)
+            carried = source.read_attachments() if attached else None
+        with stage("Writing the copy"):
+            if carried:
+                target.stage_attachments(changes, carried)
+            target.commit(changes)
+
+
+def reset(store: Store) -> None:
+    """Delete all that kbuilder stored, and nothing else."""
+    if is_empty(store):
+        return
+    changes = Changes()
+    with store.writing(), stage("Deleting"):
+        # Relationships go in batches of their own: one entity may have more than a batch holds.
+        for table in TABLES:
+            changes.delete(table, store.read(table, table.key))
+        store.commit(changes)
+        store.erase_remains()

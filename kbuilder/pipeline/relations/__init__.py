@@ -1,1 +1,0 @@
-"""Stages that find, list and score dynamic relations."""

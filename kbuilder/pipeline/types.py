@@ -1,0 +1,206 @@
+"""Event types in a knowledge base: finding, storing, counting and training them."""
+
+from collections import Counter
+from collections.abc import Collection, Iterable, Mapping
+from difflib import get_close_matches
+from pathlib import Path
+from typing import Any
+
+from kbuilder.core.corpus import Corpus
+from kbuilder.errors import KBuilderError
+from kbuilder.pipeline.build.history import require_full_build
+from kbuilder.pipeline.events.selection import EventFilter, best_first, select_events
+from kbuilder.pipeline.lookup import NotFoundError
+from kbuilder.progress import stage
+from kbuilder.sources.examples import read_examples
+from kbuilder.store import Store
+from kbuilder.store.changes import Changes
+from kbuilder.store.schema import CONFIDENT, EVENT_TYPE, HAS_TYPE, SUBCLASS_OF, TRAINED_CATEGORY
+from kbuilder.types.article_types import ArticleTypes, classify
+from kbuilder.types.categories import (
+    Category,
+    built_in_categories,
+    everyday_groups,
+    news_senses,
+    type_name,
+)
+from kbuilder.types.head_words import singulars
+from kbuilder.types.training import Training, train, trained_category
+from kbuilder.types.wordnet import ROOT, lemma_key, synset_id, taxonomy
+
+MILLION = 1_000_000
+
+
+def type_articles(store: Store, corpus: Corpus) -> ArticleTypes:
+    return classify(corpus, [*built_in_categories(), *trained_categories(store)])
+
+
+def trained_categories(store: Store) -> list[Category]:
+    rows = store.read(TRAINED_CATEGORY).sort("id").iter_rows()
+    return [
+        trained_category(
+            name, type, examples, {s: n / MILLION for s, n in zip(stems, shares, strict=True)}
+        )
+        for name, type, examples, stems, shares in rows
+    ]
+
+
+def stage_taxonomy(store: Store, changes: Changes, used_type_ids: Iterable[str]) -> None:
+    """Store the built-in categories' types, these, and all above them. None is ever removed."""
+    wordnet, old = taxonomy(), store.read(EVENT_TYPE)
+    ids = sorted(wordnet.above({*news_senses().values(), *used_type_ids, *old["id"]}))
+    types = ({"id": id, "name": type_name(id), "lemmas": wordnet.synsets[id].lemmas} for id in ids)
+    links = ({"type": id, "parent": up} for id in ids for up in wordnet.synsets[id].parents)
+    changes.replace(EVENT_TYPE, old, EVENT_TYPE.frame(types))
+    changes.replace(SUBCLASS_OF, store.read(SUBCLASS_OF), SUBCLASS_OF.frame(links))
+
+
+def _senses(store: Store, name_or_id: str) -> list[str]:
+    """The ids that a user may mean, likeliest first. Case and plurals do not matter."""
+    wordnet = taxonomy()
+    if id := synset_id(name_or_id):
+        return [id]
+    trained = store.read(TRAINED_CATEGORY, ("id", "type")).iter_rows()
+    categories = {**{lemma_key(name): type for name, type in trained}, **news_senses()}
+    in_use = set(categories.values())
+    key = lemma_key(name_or_id)
+    for name in (key, *singulars(key)):
+        if name in categories:
+            return [categories[name]]
+    for name in singulars(key):
+        senses = [id for _, id in wordnet.senses(name)]
+        # A name that listings show means what it means there.
+        shown = [id for id in senses if id in in_use and lemma_key(type_name(id)) == name]
+        if senses:
+            return shown or sorted(senses, key=lambda id: id not in in_use)
+    near = get_close_matches(key[:100], [*categories, *map(type_name, wordnet.above(in_use))])
+    hint = f"Did you mean {' or '.join(dict.fromkeys(near))}?" if near else ""
+    raise NotFoundError(
+        f"No event type is called {name_or_id}. {hint or '`kbuilder types --all` lists them.'}"
+    )
+
+
+def find_type(store: Store, name_or_id: str) -> str:
+    """The id of the one type that a name most likely means."""
+    return _senses(store, name_or_id)[0]
+
+
+def types_named(store: Store, name_or_id: str) -> list[str]:
+    """Every type that a filter by this name asks for: its senses, and what else the word covers."""
+    groups = [everyday_groups().get(name, []) for name in singulars(lemma_key(name_or_id))]
+    covered = [id for group in groups for id in group]
+    try:
+        return [*_senses(store, name_or_id), *covered]
+    except NotFoundError:
+        if covered:  # WordNet has no natural disaster
+            return covered
+        raise
+
+
+def types_under(store: Store, name_or_id: str) -> set[str]:
+    """The ids of the types that a name stands for, and of all their subtypes."""
+    return taxonomy().below(types_named(store, name_or_id))
+
+
+def type_tree(
+    store: Store,
+    under: str | None = None,
+    min_confidence: float = CONFIDENT,
+    *,
+    with_unused: bool = False,
+) -> list[dict[str, Any]]:
+    """Types in the order of a tree, the fullest branch first.
+
+    A type with two parents comes twice, the second time as `repeated` and without its branch.
+    `events` counts the events whose first type is this or a narrower one, and `own` only this.
+    """
+    events = select_events(store, EventFilter(min_confidence=min_confidence)).select(event="id")
+    leading = best_first(store.read(HAS_TYPE)).unique("event", keep="first")
+    own = Counter(leading.join(events, on="event")["type"])
+    wordnet = taxonomy()
+    totals = Counter(dict.fromkeys(store.read(EVENT_TYPE, ["id"])["id"] if with_unused else (), 0))
+    for type, count in own.items():
+        totals.update(dict.fromkeys(wordnet.above([type]), count))
+
+    seen: set[str] = set()
+
+    def branch(id: str, parent: str | None, depth: int) -> list[dict[str, Any]]:
+        place = {"id": id, "name": type_name(id), "parent": parent, "depth": depth}
+        rows = [place | {"events": totals[id], "own": own[id], "repeated": id in seen}]
+        if id in seen:
+            return rows
+        seen.add(id)
+        children = [child for child in wordnet.children[id] if child in totals]
+        for child in sorted(children, key=lambda child: (-totals[child], type_name(child))):
+            rows += branch(child, id, depth + 1)
+        return rows
+
+    first, *others = types_named(store, under) if under else [ROOT]
+    rows = branch(first, None, 0)
+    for top in others:
+        if top in totals and top not in seen:
+            rows += branch(top, None, 0)
+    return rows
+
+
+def train_types(
+    store: Store, path: Path, types: Mapping[str, str] | None = None, encoding: str | None = None
+) -> Training:
+    """Learn the file's categories, in place of any trained ones with the same names.
+
+    `types` gives the type of a category whose name does not, as a type's name or id.
+    """
+    chosen = {lemma_key(name): find_type(store, type) for name, type in (types or {}).items()}
+    with stage("Learning categories"):
+        training = train(read_examples(path, encoding), chosen)
+    learned = {lemma_key(category.name) for category in training.categories}
+    if absent := [name for name in types or {} if lemma_key(name) not in learned]:
+        raise KBuilderError(f"{path} has no text in the category {absent[0]}. Check its spelling.")
+    if training.unmapped and not learned:
+        name = training.unmapped[0]
+        raise KBuilderError(
+            f"No category of {path} is named after a kind of event. "
+            f'Give each its type, as in --map "{name}=election".'
+        )
+    if not learned:
+        raise KBuilderError(f"{path} has no text with a category. Label some and try again.")
+    new = TRAINED_CATEGORY.frame(
+        {
+            "id": category.name,
+            "type": category.type,
+            "examples": category.examples,
+            "stems": list(category.stems),
+            "shares": [round(share * MILLION) for share in category.stems.values()],
+        }
+        for category in training.categories
+    )
+    with store.writing():
+        changes = Changes()
+        replaced = [name for key, name in _stored_names(store).items() if key in learned]
+        changes.replace(TRAINED_CATEGORY, store.read(TRAINED_CATEGORY, where={"id": replaced}), new)
+        if changes:
+            require_full_build(changes, "categories were trained")
+            store.commit(changes)
+    return training
+
+
+def forget_types(store: Store, names: Collection[str] | None = None) -> int:
+    """Remove these trained categories, or all, and return how many that is."""
+    if not store.count(TRAINED_CATEGORY):
+        raise KBuilderError(f"{store.location} has no trained categories.")
+    with store.writing():
+        stored = _stored_names(store)
+        if unknown := [name for name in names or () if lemma_key(name) not in stored]:
+            raise KBuilderError(
+                f"No trained category is called {unknown[0]}. `kbuilder types trained` lists them."
+            )
+        keys = stored if names is None else set(map(lemma_key, names))
+        changes = Changes()
+        changes.delete(TRAINED_CATEGORY, TRAINED_CATEGORY.frame({"id": stored[k]} for k in keys))
+        require_full_build(changes, "trained categories were removed")
+        store.commit(changes)
+    return len(keys)
+
+
+def _stored_names(store: Store) -> dict[str, str]:
+    return {lemma_key(name): name for name in store.read(TRAINED_CATEGORY, ["id"])["id"]}

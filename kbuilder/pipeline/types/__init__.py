@@ -1,1 +1,0 @@
-"""Stages that find, train and list event types."""

@@ -1,1 +1,0 @@
-"""The knowledge base as RDF, and SPARQL over it."""

@@ -1,0 +1,125 @@
+"""Running SPARQL on pyoxigraph without ever leaving the machine, and writing its results."""
+
+import re
+from collections.abc import Iterator, Mapping
+from itertools import accumulate
+from typing import IO
+
+from pyoxigraph import (
+    Literal,
+    NamedNode,
+    Quad,
+    QueryBoolean,
+    QueryResultsFormat,
+    QuerySolutions,
+    QueryTriples,
+    Store,
+    parse_query_results,
+    serialize,
+)
+
+from kbuilder.errors import KBuilderError
+from kbuilder.export.spreadsheets import write_csv
+from kbuilder.export.syntaxes import SYNTAXES, safe_prefixes
+from kbuilder.export.terms import PREFIXES
+
+Results = QuerySolutions | QueryBoolean | QueryTriples
+
+TABLE_FORMATS = {
+    "json": QueryResultsFormat.JSON,
+    "xml": QueryResultsFormat.XML,
+    "csv": QueryResultsFormat.CSV,
+    "tsv": QueryResultsFormat.TSV,
+}
+GRAPH_FORMATS = SYNTAXES | {"json": SYNTAXES["jsonld"]}
+# The engine recurses over brackets and over conditions, and past some depth its stack overflows.
+MAX_DEPTH = 64
+MAX_CONDITIONS = 2_000
+
+
+def _spelt(letters: str) -> str:
+    """A pattern for these letters, each of which SPARQL also lets one write as an escape."""
+    return "".join(rf"(?:{one}|\\u0*(?:{ord(one):x}|{ord(one.upper()):x}))" for one in letters)
+
+
+_SERVICE = re.compile(f"({_spelt('ser')}){_spelt('v')}(?={_spelt('ice')})", re.IGNORECASE)
+_SERVICE_CLAUSE = re.compile(r"(?<![\w?$:/#])service\s*(silent\s*)?([<?$#]|[\w-]*:)", re.IGNORECASE)
+_UPDATE = re.compile(
+    r"(?:^|>)\s*(insert|delete|load|clear|drop|create|copy|move|add|with)\b",
+    re.IGNORECASE | re.MULTILINE,
+)
+
+
+def check_sparql(query: str, prefixes: Mapping[str, str] = PREFIXES) -> None:
+    """Refuse anything but a valid query that stays on this machine.
+
+    The engine has no switch for SERVICE, and a second parser could disagree with it about what is
+    a string or a comment. So its own parser is shown the query with every "service" misspelt. That
+    is harmless inside a name or a string, and a syntax error where it was the keyword.
+    """
+    depths = accumulate(1 if mark in "([{" else -1 for mark in re.findall(r"[][(){}]", query))
+    if max(depths, default=0) > MAX_DEPTH:
+        raise KBuilderError(f"The query nests brackets over {MAX_DEPTH} deep. Flatten it.")
+    if query.count("||") + query.count("&&") > MAX_CONDITIONS:
+        raise KBuilderError(f"The query has over {MAX_CONDITIONS} conditions. Use IN or VALUES.")
+    try:
+        Store().query(_SERVICE.sub(r"\1q", query), prefixes=dict(prefixes))
+    except (SyntaxError, ValueError, RuntimeError) as error:
+        if _SERVICE_CLAUSE.search(query):
+            raise KBuilderError(
+                "SERVICE is not run: kbuilder calls no other host. "
+                "Save that data to a file and join it with --with FILE."
+            ) from None
+        if _UPDATE.search(query):
+            raise KBuilderError(
+                "SPARQL only reads here. Use SELECT, ASK, CONSTRUCT or DESCRIBE."
+            ) from None
+        raise KBuilderError(f"Invalid SPARQL: {_brief(error)}") from None
+
+
+def run_sparql(graph: Store, query: str, prefixes: Mapping[str, str] = PREFIXES) -> Results:
+    """The prefixes need no declaring. Results are lazy, and belong to the calling thread."""
+    check_sparql(query, prefixes)
+    return graph.query(query, prefixes=dict(prefixes))
+
+
+def evaluated(results: Results) -> Results:
+    """The same results, which no longer need the graph that they came from."""
+    if isinstance(results, QueryTriples):
+        held = Store()
+        held.bulk_extend(Quad(*triple) for triple in results)
+        return held.query("CONSTRUCT WHERE { ?s ?p ?o }")
+    answer = results.serialize(format=QueryResultsFormat.JSON)
+    return parse_query_results(answer, QueryResultsFormat.JSON)
+
+
+def write_results(
+    results: Results, format: str, file: IO[bytes], prefixes: Mapping[str, str] = PREFIXES
+) -> None:
+    """In a standard format: one of GRAPH_FORMATS for triples, else one of TABLE_FORMATS."""
+    allowed = GRAPH_FORMATS if isinstance(results, QueryTriples) else TABLE_FORMATS
+    if format not in allowed:
+        raise KBuilderError(f"This query's results can be {', '.join(allowed)}, but not {format}.")
+    if isinstance(results, QueryTriples):
+        serialize(results, file, GRAPH_FORMATS[format], prefixes=safe_prefixes(prefixes))
+    elif isinstance(results, QuerySolutions) and format == "csv":
+        write_csv(file, [variable.value for variable in results.variables], plain_rows(results))
+    else:
+        results.serialize(file, TABLE_FORMATS[format])
+
+
+def plain_rows(solutions: QuerySolutions) -> Iterator[list[str | None]]:
+    """Each term as SPARQL's CSV format has it: its value, without brackets, language or type."""
+    for solution in solutions:
+        yield [
+            part.value if isinstance(part, NamedNode | Literal) else part and str(part)
+            for part in solution
+        ]
+
+
+def _brief(error: Exception) -> str:
+    """The parser lists every token that it could have taken, over many lines."""
+    message = " ".join(str(error).split())
+    if "Prefix not found" in message:
+        return f"{message.partition(': ')[0]}: undeclared prefix. Add a PREFIX line for it."
+    return message if len(message) <= 200 else f"{message[:200]}..."

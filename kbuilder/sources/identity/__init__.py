@@ -1,0 +1,1 @@
+"""Which rows are one article, and which version of it to store."""

@@ -1,0 +1,168 @@
+"""What a time phrase dates, judged from the words around it: the news, a plan, or background."""
+
+import re
+from typing import NamedTuple
+
+from kbuilder.text.lead import PAST_VERB
+
+# Up to this age in days, whatever a report dates is part of its news.
+RECENT_DAYS = 3
+
+_SPEECH = (
+    r"(?:said|says?|told \w+(?: \w+)?|announce[ds]|confirm(?:ed|s)?|report(?:ed|s)|reveal(?:ed|s)"
+    r"|identified|released|stated?|according to [^,]*|statement|release|conference)"
+)
+_SAID_BEFORE = re.compile(rf" {_SPEECH},?(?: (?:on|late|early|earlier))* $")
+_SAID_AFTER = re.compile(rf"(?: \w+)?,? {_SPEECH}\b")
+_SAID = re.compile(r" (?:said|says?|announce[ds]|confirm(?:ed|s)|warn(?:ed|s)|agree[ds]|that)\b")
+# The phrase bounds a state, compares, or names something: "since Monday", "Black Friday".
+_NO_DATE_BEFORE = re.compile(
+    r"\b(?:[Ss]ince|[Uu]ntil|till|[Bb]y|[Bb]efore|[Aa]s of|through|than|[Ee]very|[Ee]ach|born"
+    r"|ahead of|compared (?:to|with)|(?:up|down|postponed|moved) from|dated|deadline(?: of)?"
+    r"|ending|anniversary of)(?: (?:on|in|the|late|early|last|at least))* $"
+    r"|\b(?:Black|Super|Good|Bloody|Cyber|Ash|Palm|News|USA) $"
+)
+_NO_DATE_AFTER = re.compile(
+    r" (?:Times|Telegraph|Mirror|Herald|Mail|Express|Night [A-Z]|[Ss]chool|[Ss]how|deadline"
+    r"|(?:morning|afternoon|evening|night)s)"
+)
+_STAMP = re.compile(
+    r"(?i:posted|updated?|published|modified|copyright|file photo)\b"
+    r"|\d:\d\d ?(?:[AP]M|[ECMP][SD]?T)"
+)
+_FUTURE = re.compile(
+    r"\b(?:will|won['’]t|shall|would|upcoming|plans? to|planning to"
+    r"|(?:is|are) (?:due |going |set )?(?:to|for)|set to"
+    r"|(?:scheduled|slated|expected|planned|poised|preparing) (?:to|for))\b"
+)
+_ARRANGED = re.compile(r" (?:will (?:be held|take place)|(?:is|are) (?:scheduled|slated|set) to)\b")
+_AHEAD = re.compile(
+    r"(?i)\b(?:to|will|set|plans?|planned|scheduled|slated|due|expect\w*|prepar\w+|ready|ahead|next"
+    r"|upcoming|nears?|looms?|preview|tomorrow|tonight|today|(?:mon|tues|wednes|thurs|fri|satur|sun)day)\b"
+)
+_CALLED_OFF = re.compile(r"cancel|postpone|called off|will not|won['’]t")
+_PAST = re.compile(
+    r"\b(?:was|were|had|said|died|announced|(?<!be )(?<!been )(?:happened|occurred|killed))\b"
+)
+_LOOKS_BACK = re.compile(
+    rf", after |after \w+ing |following |\b(?:after|who|which|that)\b.*{PAST_VERB.pattern}"
+)
+# The second form is a subject and its verb: "Illinois reports".
+_PRESENT = re.compile(
+    r" (?:is|are|has|have)\b|\b[A-Z]\S* (?!was|its|his|this|across)[a-z]{2,}[^\Wsu]s "
+    r"(?!were|had|\w+ed )"
+)
+_SIDE_CLAUSE = re.compile(
+    r"\b(?:[Aa]fter|[Ff]ollowing|who|whose|which|that|when|where|because|over|about|for|since"
+    r"|in connection|[Dd]espite)\b|, [a-z]+ing "
+)
+_BACKGROUND = re.compile(
+    r"\b(?:previous(?:ly)?|another|similar|separate|unrelated|follows|followed|also|had"
+    r"|(?:comes?|came) (?:\w+ ){0,4}after|[Mm]eanwhile|last time|anniversary)\b"
+)
+_OCCURRED = re.compile(r"happened|occurred|took place|broke out|\d ?[ap]\.?m\b")
+# "remains in hospital Friday" says how things stand, and not when they came about.
+_STATE = re.compile(
+    r" (?:is|are|remain(?:s|ed)?|was (?:still|listed)) "
+    r"(?:(?!after|from|who|that|in an? )\w+(?<!ed) ){1,6}$"
+)
+_NOUN = re.compile(r",? (?!(?:in|at|and|after|when|the|an?) )\w")
+_OPENS = re.compile(r"(?:(?:On|Early|Late|Earlier|Later|Starting|Beginning|From) )*(?:the )?")
+
+
+class Context(NamedTuple):
+    """The sentence around a time phrase."""
+
+    before: str
+    after: str
+    is_lead: bool
+
+    def dates_nothing(self, phrase: str) -> bool:
+        is_name = phrase == "Today" and self.before[-2:-1].isalnum()
+        return bool(
+            is_name or _NO_DATE_BEFORE.search(self.before[-30:]) or _NO_DATE_AFTER.match(self.after)
+        )
+
+    def is_future(self) -> bool:
+        """Whether the verb nearest to the phrase looks ahead."""
+        if markers := list(_FUTURE.finditer(self.before)):
+            between = self.before[markers[-1].end() :]
+            return not (_PAST.search(between) or _LOOKS_BACK.search(between))
+        if not (self._opens() or self._modifies_a_noun()):
+            return False
+        marker = _FUTURE.search(self.after)
+        if marker is None:
+            return False
+        earlier = f"{self.before} {self.after[: marker.start()]}"
+        return not (PAST_VERB.search(earlier) or _SAID.search(earlier))
+
+    def is_the_plan(self) -> bool:
+        """Whether the lead is about this plan, and not about its announcement or its end."""
+        marker = _FUTURE.search(self.before)
+        subject = self.before[: marker.start()] if marker else self.before
+        is_off = _CALLED_OFF.search(self.before + self.after)
+        subject = re.sub(r" (?:is|are) $", " ", subject)
+        has_other_verb = (
+            PAST_VERB.search(subject) or _PRESENT.search(subject) or subject.endswith(" and ")
+        )
+        return self.is_lead and _is_main_clause(subject) and not (is_off or has_other_verb)
+
+    def is_the_month(self, age: int) -> bool:
+        """Whether the lead says that its news happened in this past month."""
+        is_recent = age <= (31 if self._opens() else 365)
+        return self.is_lead and is_recent and self._is_told()
+
+    def weight_of_day(self, age: int) -> float:
+        """How likely a day, `age` days before publication, is that of the news. Typically 1."""
+        before, weight = self.before[-70:], 1.0
+        if _SAID_BEFORE.search(before) or _SAID_AFTER.match(self.after) or _STATE.search(before):
+            weight = 0.45
+        elif _OCCURRED.search(f"{before} {self.after[:30]}"):
+            weight = 1.6
+        if _BACKGROUND.search(self.before):
+            weight *= 0.4
+        if age <= RECENT_DAYS:
+            return weight
+        if not self._is_told():
+            return min(weight, 1) * (0.25 if age <= 31 else 0.1)
+        if self.is_lead:
+            return weight
+        return weight * (0.6 if age <= 7 else 0.3 if age <= 31 else 0.15)
+
+    def _opens(self) -> bool:
+        return _OPENS.fullmatch(self.before) is not None
+
+    def _modifies_a_noun(self) -> bool:
+        """As in "Monday's vote" and "the May 5 vote"."""
+        is_before_a_name = self.after[1:2].isupper() and self.before.endswith(", ")
+        has_article = self.before.endswith((" the ", "The ", " a ")) and _NOUN.match(self.after)
+        return bool(has_article or is_before_a_name or self.after.startswith(("'s", "’s")))
+
+    def _is_told(self) -> bool:
+        """Whether the phrase dates the main verb, and that is in the past tense."""
+        if self._opens() and not self._modifies_a_noun():
+            return PAST_VERB.search(self.after) is not None
+        clause = re.sub(r"^(?:\w+ ){1,3}(?:said|says?) (?:that )?", "", self.before)
+        return (
+            PAST_VERB.search(" " + clause) is not None
+            and _is_main_clause(clause)
+            and not (self._modifies_a_noun() or _PRESENT.search(clause))
+        )
+
+
+def announces_a_plan(lead: str) -> bool:
+    plan = _ARRANGED.search(lead)
+    return plan is not None and _is_main_clause(lead[: plan.start()])
+
+
+def looks_ahead(headline: str) -> bool:
+    return _AHEAD.search(headline) is not None
+
+
+def is_stamp(line: str) -> bool:
+    """Whether a line dates the page or a picture."""
+    return _STAMP.search(line) is not None
+
+
+def _is_main_clause(before: str) -> bool:
+    return not (_SIDE_CLAUSE.search(before) or _SAID.search(before))

@@ -1,0 +1,59 @@
+"""Each category's language model over the phrases of headlines and first sentences.
+
+These models are fixed, background included. Measured against the corpus, `shot` would say nothing
+in a corpus of shootings, and every event there would be typed by some side issue.
+"""
+
+from collections import defaultdict
+from collections.abc import Sequence
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from kbuilder.core.corpus import Corpus, Matrix
+from kbuilder.core.sparse import scaled_rows
+from kbuilder.types.categories import Category, idioms
+from kbuilder.types.language_models import CategoryModels, distributions, smoothed
+from kbuilder.types.phrase_search import count_phrases, spell_out
+
+BACKGROUND = 1e-6  # the probability of any one phrase in news at large
+# How many times likelier than that a phrase is in its category
+CUE_ODDS = 60.0
+HINT_ODDS = 6.0
+# What a phrase of the first sentence counts for, one of the headline being 1
+LEAD = 0.6
+LEAD_WITHOUT_HEADLINE = 1.3
+
+
+def phrase_models(categories: Sequence[Category]) -> tuple[list[str], CategoryModels, Matrix]:
+    """The phrases to look for, the models over them, and phrases × categories with 1 for a cue.
+
+    Idioms are looked for, and belong to no model.
+    """
+    odds: dict[str, dict[int, float]] = defaultdict(dict)
+    for number, category in enumerate(categories):
+        for patterns, strength in ((category.hints, HINT_ODDS), (category.cues, CUE_ODDS)):
+            for pattern in patterns:
+                for phrase in spell_out(pattern):
+                    odds[phrase][number] = strength
+    phrases = sorted(set(odds).union(*map(spell_out, idioms())))
+    columns = [column for column, phrase in enumerate(phrases) for _ in odds[phrase]]
+    rows = [number for phrase in phrases for number in odds[phrase]]
+    values = [value for phrase in phrases for value in odds[phrase].values()]
+    counts = csr_array((values, (rows, columns)), shape=(len(categories), len(phrases)))
+    # λ grows with a category's list, so that adding a phrase does not weaken the others.
+    mass = counts.sum(axis=1, dtype=np.float64) * BACKGROUND
+    background = np.full(len(phrases), BACKGROUND)
+    models = smoothed(distributions(counts), background, mass / (1 + mass))
+    return phrases, models, csr_array((counts >= CUE_ODDS).T).astype(np.float32)
+
+
+def article_phrases(corpus: Corpus, phrases: Sequence[str]) -> Matrix:
+    """Articles × phrases. The phrases are English: `die` in a German headline is not one."""
+    articles = corpus.articles
+    has_title = (articles["title"].fill_null("") != "").to_numpy()
+    leads = count_phrases(articles["lead"], phrases)
+    titles = count_phrases(articles["title"], phrases)
+    counts = titles + scaled_rows(leads, np.where(has_title, LEAD, LEAD_WITHOUT_HEADLINE))
+    is_english = articles["language"].fill_null("en") == "en"
+    return scaled_rows(counts, is_english.to_numpy().astype(np.float64))

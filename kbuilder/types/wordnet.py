@@ -1,0 +1,74 @@
+"""The event types of WordNet 3.0, read from the table that scripts/make-wordnet-table.py writes."""
+
+import re
+from collections import defaultdict
+from collections.abc import Callable, Iterable
+from functools import cache
+from typing import NamedTuple
+
+from kbuilder.core.resources import ONTOLOGY
+
+ROOT = "00029378-n"
+
+
+class Synset(NamedTuple):
+    id: str
+    lemmas: list[str]  # with spaces
+    ranks: list[int]  # for each lemma: 1 if this is its most frequent sense as a noun, and so on
+    parents: list[str]
+    verbs: list[str]  # derived from the lemmas, or they from them
+
+
+class Taxonomy:
+    """A graph without cycles in which every synset reaches ROOT."""
+
+    def __init__(self, synsets: Iterable[Synset]) -> None:
+        self.synsets = {synset.id: synset for synset in synsets}
+        self.children: dict[str, list[str]] = {id: [] for id in self.synsets}
+        self._senses: dict[str, list[tuple[int, str]]] = defaultdict(list)
+        for synset in self.synsets.values():
+            for parent in synset.parents:
+                self.children[parent].append(synset.id)
+            for lemma, rank in zip(synset.lemmas, synset.ranks, strict=True):
+                self._senses[lemma_key(lemma)].append((rank, synset.id))
+
+    def senses(self, word: str) -> list[tuple[int, str]]:
+        """The rank and id of each sense of a noun that is an event, most frequent first."""
+        return sorted(self._senses.get(lemma_key(word), []))
+
+    def above(self, ids: Iterable[str]) -> set[str]:
+        """These types and all that are broader."""
+        return _reached(ids, lambda id: self.synsets[id].parents)
+
+    def below(self, ids: Iterable[str]) -> set[str]:
+        """These types and all that are narrower."""
+        return _reached(ids, self.children.__getitem__)
+
+
+def lemma_key(name: str) -> str:
+    """One spelling for `Cease-fire`, `cease_fire` and `cease fire`."""
+    return " ".join(name.lower().replace("_", " ").replace("-", " ").split())
+
+
+def synset_id(text: str) -> str | None:
+    """The event type that `07428954-n`, `n07428954` or `07428954` stands for, if there is one."""
+    found = re.fullmatch(r"n?([0-9]{8})(?:-n)?", text.strip().lower())
+    id = f"{found[1]}-n" if found else None
+    return id if id in taxonomy().synsets else None
+
+
+@cache
+def taxonomy() -> Taxonomy:
+    _, *lines = (ONTOLOGY / "wordnet.tsv").read_text(encoding="utf-8").splitlines()
+    rows = ([cell.split("|") if cell else [] for cell in line.split("\t")] for line in lines)
+    return Taxonomy(
+        Synset(id, lemmas, list(map(int, ranks)), parents, verbs)
+        for [id], lemmas, ranks, parents, verbs in rows
+    )
+
+
+def _reached(starts: Iterable[str], step: Callable[[str], list[str]]) -> set[str]:
+    seen = frontier = set(starts)
+    while frontier := {following for id in frontier for following in step(id)} - seen:
+        seen |= frontier
+    return seen

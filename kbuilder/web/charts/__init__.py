@@ -1,1 +1,0 @@
-"""Where the marks of each chart go. The templates turn them into SVG."""
