@@ -21,9 +21,8 @@ import polars as pl
 from kbuilder.core.corpus import Corpus
 from kbuilder.evaluation.drop_measures import score_entities
 from kbuilder.knowledge_base import KnowledgeBase
-from kbuilder.pipeline.articles.annotations import load_corpus
+from kbuilder.pipeline.annotations import load_corpus
 from kbuilder.pipeline.build.relation_rows import find_relations
-from kbuilder.pipeline.entity_edits import load_entities
 from kbuilder.pipeline.evaluation import evaluate_relations, linked_truth
 from kbuilder.relations.confidence import (
     EXACT_NODES,
@@ -60,7 +59,7 @@ def quality(folder: Path, store: str) -> None:
     listed = folder / "portal-events.jsonl"
     with KnowledgeBase(store) as kb:
         if not kb.store.count(ARTICLE):
-            load_entities(kb.store, kb.settings, folder / "entities.csv")
+            kb.load_entities(folder / "entities.csv")
             kb.ingest(folder / "articles.jsonl.xz")
         kb.build()
         corpus, truth = load_corpus(kb.store), linked_truth(kb.store, listed)

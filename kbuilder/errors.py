@@ -17,3 +17,7 @@ def needing_extra(extra: str, what: str) -> Iterator[None]:
         raise KBuilderError(
             f"{what} needs the '{extra}' extra: pip install 'kbuilder[{extra}]'."
         ) from None
+
+
+class NotFoundError(KBuilderError):
+    """Nothing, or more than one thing, answers to a name."""

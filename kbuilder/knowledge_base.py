@@ -1,34 +1,89 @@
-"""The public Python API. Methods import their stage late, so that a listing loads no model."""
+"""The only door to a knowledge base, for Python, the commands and the explorer.
+
+Methods whose stage loads compiled kernels, SciPy or a model import it late, so that a listing
+starts fast.
+"""
 
 from __future__ import annotations
 
+import copy
 import tempfile
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
-from dataclasses import replace
-from datetime import date
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from contextlib import contextmanager, nullcontext
+from functools import partial, wraps
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Self, TypeVar
+from typing import TYPE_CHECKING, Any, Concatenate, Literal, ParamSpec, Self, TypeVar, overload
 
-from kbuilder.pipeline import maintenance
+from kbuilder.errors import KBuilderError
+from kbuilder.options import ReadOptions
+from kbuilder.periods import Day, Period
+from kbuilder.pipeline import cypher, edit_log, entities, lookup, maintenance, relations, snapshot
+from kbuilder.pipeline.build.differences import last_differences
+from kbuilder.pipeline.events import listing, reasons
+from kbuilder.pipeline.events.selection import EventFilter
 from kbuilder.pipeline.opening import open_migrated, open_target
+from kbuilder.records import (
+    CONFIDENT,
+    AttentionSeries,
+    BuildReport,
+    Change,
+    Cluster,
+    Entity,
+    EntityDetails,
+    EntitySummary,
+    Evaluation,
+    Event,
+    EventDetails,
+    EventPage,
+    IngestReport,
+    Listing,
+    LoadReport,
+    LoggedEdit,
+    NamedQuery,
+    Order,
+    PairExplanation,
+    PlaceExplanation,
+    ReasonedReport,
+    Relation,
+    Report,
+    Status,
+    Story,
+    TrainedCategory,
+    TrainingReport,
+    TypeNode,
+    Version,
+    Violation,
+)
 from kbuilder.settings import load_settings
 from kbuilder.store.protocol import retried
 
 if TYPE_CHECKING:
     import networkx
+    import pyoxigraph
     import rdflib
 
-    from kbuilder.pipeline.articles.ingest import IngestReport
-    from kbuilder.pipeline.build.run import BuildReport
-    from kbuilder.pipeline.events.selection import Order
     from kbuilder.pipeline.export import ExportOptions
-    from kbuilder.pipeline.invariants import Violation
     from kbuilder.rdf_queries import Results
     from kbuilder.sources.finding import Sources
 
+P = ParamSpec("P")
 T = TypeVar("T")
-Record = dict[str, Any]
+
+
+def _reads(
+    method: Callable[Concatenate[KnowledgeBase, P], T],
+) -> Callable[Concatenate[KnowledgeBase, P], T]:
+    """All that the method reads is of one moment. It runs again if a writer gets between."""
+
+    @wraps(method)
+    def reading(kb: KnowledgeBase, /, *arguments: P.args, **named: P.kwargs) -> T:
+        def attempt() -> T:
+            with kb.store.reading():
+                return method(kb, *arguments, **named)
+
+        return retried(attempt)
+
+    return reading
 
 
 class KnowledgeBase:
@@ -38,123 +93,292 @@ class KnowledgeBase:
         self.settings = load_settings(store=store and str(store), **settings)
         self.store = open_migrated(self.settings.store)
 
-    def ingest(self, sources: Sources, **options: Any) -> IngestReport:
-        """Store the articles of files, folders, feed URLs or an iterable of dicts."""
-        from kbuilder.options import ReadOptions
+    def close(self) -> None:
+        self.store.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
+
+    @property
+    def location(self) -> str:
+        """The folder or URI, safe to print."""
+        return self.store.location
+
+    # Articles and builds
+
+    def ingest(self, sources: Sources = (), **options: Any) -> IngestReport:
+        """Store the articles of files, folders, feed URLs, frames or an iterable of dicts."""
         from kbuilder.pipeline.articles.ingest import ingest
 
         return ingest(self.store, self.settings, sources, ReadOptions(**options))
 
-    def build(self, *, full: bool = False, dry_run: bool = False) -> BuildReport:
-        """Bring the events up to date with the articles."""
+    def build(
+        self,
+        sources: Sources | None = None,
+        *,
+        full: bool = False,
+        dry_run: bool = False,
+        on_ingest: Callable[[IngestReport], object] | None = None,
+        **options: Any,
+    ) -> BuildReport:
+        """Ingest any sources, and bring the events up to date. A dry run stores nothing."""
+        from kbuilder.pipeline.articles.ingest import ingest
         from kbuilder.pipeline.build.run import build
 
-        return build(self.store, self.settings, full=full, dry_run=dry_run)
+        reading = ReadOptions(**options)
+        is_ingesting = sources is not None or reading.attention
+        on_a_copy = dry_run and (is_ingesting or self.store.is_read_only())
+        with self.scratch_copy() if on_a_copy else nullcontext(self) as kb:
+            if is_ingesting:
+                # The build links the names itself, and so need not read the links back.
+                given = () if sources is None else sources
+                report = ingest(kb.store, kb.settings, given, reading, link=False)
+                if on_ingest:
+                    on_ingest(report)
+            return build(kb.store, kb.settings, full=full, dry_run=dry_run)
 
+    def retract(self, *article_ids: str, source: str | None = None) -> int:
+        """Delete articles with all that is derived from them, and return how many."""
+        from kbuilder.pipeline.articles.retraction import retract
+
+        return retract(self.store, article_ids, source)
+
+    @_reads
+    def diff(self) -> Listing[Change]:
+        """What the last build changed."""
+        return Listing.of(Change, last_differences(self.store))
+
+    # Events
+
+    @_reads
     def events(
         self,
         text: str | None = None,
         *,
-        since: date | None = None,
-        until: date | None = None,
+        since: Day = None,
+        until: Day = None,
         type: str | None = None,
         entity: str | None = None,
         all: bool = False,
         sort: Order = "popularity",
         limit: int | None = None,
-    ) -> list[Record]:
+        offset: int = 0,
+    ) -> Listing[Event]:
         """Confident events that meet every condition; with `all`, doubtful ones too."""
-        from kbuilder.pipeline.events.listing import list_events
-        from kbuilder.pipeline.events.selection import EventFilter
+        wanted = EventFilter(text, since, until, type, entity, 0 if all else CONFIDENT)
+        return listing.list_events(self.store, wanted, sort, limit, offset)
 
-        wanted = EventFilter(text, since, until, type, entity)
-        wanted = replace(wanted, min_confidence=0) if all else wanted
-        return self.read(lambda: list_events(self.store, wanted, sort, limit))
+    @_reads
+    def browse(
+        self,
+        wanted: EventFilter,
+        sort: Order | Literal["involvement"] = "popularity",
+        page: int = 1,
+        size: int = 25,
+    ) -> EventPage:
+        """One page of events. Unless something is searched for, a story stands for its parts."""
+        return listing.page_of_events(self.store, wanted, sort, page, size)
 
-    def event(self, event_id: str) -> Record:
+    @_reads
+    def event(self, event_id: str) -> EventDetails:
         """One event with its chain, parts and articles. A former id gives its successor."""
-        from kbuilder.pipeline.events.listing import event_details
+        return listing.event_details(self.store, event_id)
 
-        return self.read(lambda: event_details(self.store, event_id))
+    @_reads
+    def story(self, event_id: str, parts: int | None = None) -> Story:
+        """An event with up to this many of its parts."""
+        return listing.story(self.store, event_id, parts)
 
+    @_reads
+    def top_stories(self, count: int = 12, parts: int = 5) -> Listing[Story]:
+        """The most popular events that are part of no other."""
+        return listing.top_stories(self.store, count, parts)
+
+    @_reads
+    def reasons(self, event: EventDetails, reports: Sequence[Report]) -> Listing[ReasonedReport]:
+        """Some of an event's reports, each with what it shares with the others."""
+        return reasons.with_reasons(self.store, event, reports)
+
+    @overload
+    def explain(self, /, article_id: str, other_id: None = None) -> PlaceExplanation: ...
+    @overload
+    def explain(self, /, article_id: str, other_id: str) -> PairExplanation: ...
+    @_reads
+    def explain(
+        self, article_id: str, other_id: str | None = None
+    ) -> PlaceExplanation | PairExplanation:
+        """Why an article is in its event, or why two are together or apart."""
+        from kbuilder.pipeline.events.explain import explain_articles
+
+        return explain_articles(self.store, article_id, other_id)
+
+    # Entities and their relations
+
+    @_reads
+    def entities(
+        self,
+        text: str | None = None,
+        *,
+        kind: str | None = None,
+        listed: bool = False,
+        limit: int | None = None,
+    ) -> Listing[Entity]:
+        """The most mentioned first. With `listed`, only those from your lists."""
+        return entities.list_entities(self.store, text, kind, listed=listed, limit=limit)
+
+    @_reads
+    def find_entity(self, name: str) -> EntitySummary:
+        """The entity that an id, a name or a variant means."""
+        found = lookup.find_entity(self.store, name)
+        return EntitySummary(id=found["id"], name=found["name"], kind=found["kind"])
+
+    @_reads
     def entity(
-        self, name: str, since: date | None = None, until: date | None = None, limit: int = 0
-    ) -> Record:
+        self, name: str, since: Day = None, until: Day = None, limit: int = 0
+    ) -> EntityDetails:
         """One entity with its profiles, peaks, events and relations."""
         from kbuilder.pipeline.timelines import describe_entity
 
-        return self.read(
-            lambda: describe_entity(self.store, self.settings, name, since, until, limit)
-        )
+        return describe_entity(self.store, self.settings, name, Period.of(since, until), limit)
 
+    @_reads
     def relations(
         self,
         entity: str | None = None,
         other: str | None = None,
-        since: date | None = None,
-        until: date | None = None,
+        since: Day = None,
+        until: Day = None,
         limit: int = 0,
-    ) -> list[Record]:
-        """Dynamic relations: all, those of one entity, or those of a pair."""
-        from kbuilder.pipeline.relations import list_relations
+        *,
+        among: Collection[str] | None = None,
+    ) -> Listing[Relation]:
+        """Dynamic relations: all, those of one entity or of a pair, or those `among` some ids."""
+        named = [name for name in (entity, other) if name]
+        return relations.list_relations(self.store, named, Period.of(since, until), limit, among)
 
-        return self.read(lambda: list_relations(self.store, entity, other, since, until, limit))
+    @_reads
+    def clusters(
+        self, entity: str | None = None, since: Day = None, until: Day = None, limit: int = 0
+    ) -> Listing[Cluster]:
+        """Groups of entities that were in the news together."""
+        return relations.list_clusters(self.store, entity, Period.of(since, until), limit)
 
-    def explain(self, article_id: str, other_id: str | None = None) -> Record:
-        """Why an article is in its event, or why two are together or apart."""
-        from kbuilder.pipeline.events.explain import explain_articles
+    @_reads
+    def attention(self) -> Listing[AttentionSeries]:
+        from kbuilder.pipeline.attention import list_attention
 
-        return self.read(lambda: explain_articles(self.store, article_id, other_id))
+        return list_attention(self.store)
 
-    def cypher(self, query: str, /, **parameters: Any) -> list[Record]:
+    def forget_attention(self, series: str) -> None:
+        from kbuilder.pipeline.attention import forget_attention
+
+        forget_attention(self.store, series)
+
+    # Types
+
+    @_reads
+    def types(self, under: str | None = None, *, all: bool = False) -> Listing[TypeNode]:
+        """The tree of types. With `all`, doubtful events count, and unused types are there too."""
+        from kbuilder.pipeline.events.type_tree import type_tree
+
+        return type_tree(self.store, under, 0 if all else CONFIDENT, with_unused=all)
+
+    def train_types(
+        self, file: str | Path, types: Mapping[str, str] | None = None, encoding: str | None = None
+    ) -> TrainingReport:
+        """Learn a file's categories. `types` is for those whose name does not give their type."""
+        from kbuilder.pipeline.types import train_types
+
+        return train_types(self.store, Path(file), types, encoding)
+
+    @_reads
+    def trained_types(self) -> Listing[TrainedCategory]:
+        from kbuilder.pipeline.types import as_records, trained_categories
+
+        return as_records(trained_categories(self.store))
+
+    def forget_types(self, names: Collection[str] | None = None) -> int:
+        """Remove these trained categories, or all, and return how many that is."""
+        from kbuilder.pipeline.types import forget_types
+
+        return forget_types(self.store, names)
+
+    # Queries and exports
+
+    def cypher(self, query: str, /, **parameters: Any) -> list[dict[str, Any]]:
         """Run Cypher that only reads, or a named query."""
-        from kbuilder.pipeline.cypher import cypher
+        return retried(lambda: cypher.cypher(self.store, query, parameters))
 
-        return self.read(lambda: cypher(self.store, query, parameters))
+    def write_cypher(self, query: str, /, **parameters: Any) -> list[dict[str, Any]]:
+        """Run Cypher that may change the graph. Only Neo4j does."""
+        return cypher.cypher(self.store, query, parameters, write=True)
 
-    def sparql(self, query: str) -> Results:
-        """Query every event that is not hidden. The results are pyoxigraph's."""
+    @staticmethod
+    def named_queries() -> Listing[NamedQuery]:
+        return cypher.list_queries()
+
+    @property
+    def prefixes(self) -> dict[str, str]:
+        """Those of the RDF, which a query need not declare."""
+        from kbuilder.export.terms import Minter
+
+        return Minter(self.settings.base_iri).prefixes
+
+    @_reads
+    def sparql(
+        self, query: str, options: ExportOptions | None = None, files: Sequence[str | Path] = ()
+    ) -> Results:
+        """Query every event that is not hidden, and your RDF `files`. Results are pyoxigraph's."""
+        from kbuilder.pipeline.export import ALL_EVENTS
         from kbuilder.pipeline.sparql import sparql
 
-        return self.read(lambda: sparql(self.store, self.settings, query))
+        return sparql(self.store, self.settings, query, options or ALL_EVENTS, files)
+
+    def save_graph(self, folder: str | Path) -> Version:
+        """Make a pyoxigraph store of what `sparql` queries, in a new folder."""
+        from kbuilder.pipeline.sparql import save_graph
+
+        return retried(lambda: save_graph(self.store, self.settings, Path(folder)))
 
     def export(
         self, output: str | Path, format: str | None = None, options: ExportOptions | None = None
     ) -> int:
-        """Write a file, by default in the format of its extension. Returns how many events."""
+        """Write a file, by default in the format of its extension. Returns how many events.
+
+        The file "-" is standard output.
+        """
         from kbuilder.pipeline.export import CONFIDENT_EVENTS, export
 
-        chosen = options or CONFIDENT_EVENTS
-        return retried(lambda: export(self.store, self.settings, format, output, chosen)).events
+        write = partial(
+            export, self.store, self.settings, format, output, options or CONFIDENT_EVENTS
+        )
+        return write() if str(output) == "-" else retried(write)  # what is printed stays printed
 
+    @_reads
+    def triples(self, event_id: str) -> list[pyoxigraph.Triple]:
+        """One event as the export has it."""
+        from kbuilder.pipeline.export import event_triples
+
+        return event_triples(self.store, self.settings, event_id)
+
+    @_reads
     def to_rdflib(self, options: ExportOptions | None = None) -> rdflib.Graph:
         from kbuilder.pipeline.export import CONFIDENT_EVENTS, to_rdflib
 
-        return self.read(lambda: to_rdflib(self.store, self.settings, options or CONFIDENT_EVENTS))
+        return to_rdflib(self.store, self.settings, options or CONFIDENT_EVENTS)
 
+    @_reads
     def to_networkx(self, options: ExportOptions | None = None) -> networkx.MultiDiGraph[str]:
         from kbuilder.pipeline.export import CONFIDENT_EVENTS, to_networkx
 
-        return self.read(lambda: to_networkx(self.store, options or CONFIDENT_EVENTS))
+        return to_networkx(self.store, options or CONFIDENT_EVENTS)
 
-    def status(self) -> Record:
-        from kbuilder.pipeline.maintenance import status
-
-        return self.read(lambda: status(self.store))
-
-    def check(self) -> list[Violation]:
-        from kbuilder.pipeline.invariants import check
-
-        return self.read(lambda: check(self.store))
-
-    def diff(self) -> list[Record]:
-        """What the last build changed."""
-        from kbuilder.pipeline.build.differences import last_differences
-
-        return self.read(lambda: last_differences(self.store)).to_dicts()
+    # Edits. Each applies at once, and returns a number for `undo`.
 
     def merge(self, *event_ids: str) -> int:
-        """Like the other edits, it applies at once and returns a number for `undo`."""
         from kbuilder.pipeline.events.curation import merge_events
 
         return merge_events(self.store, event_ids)
@@ -179,20 +403,103 @@ class KnowledgeBase:
 
         return hide_event(self.store, event_id)
 
-    def edits(self) -> list[Record]:
-        from kbuilder.pipeline.edit_log import list_edits
+    def merge_entities(self, kept: str, *others: str) -> int:
+        from kbuilder.pipeline.entity_edits import merge_entities
 
-        return self.read(lambda: list_edits(self.store))
+        return merge_entities(self.store, self.settings, kept, others)
+
+    def split_entity(
+        self,
+        entity: str,
+        *variants: str,
+        articles: Sequence[str] = (),
+        name: str | None = None,
+        kind: str | None = None,
+    ) -> int:
+        """Make a new entity of some of its variants, or of its mentions in some articles."""
+        from kbuilder.pipeline.entity_edits import split_entity
+
+        return split_entity(
+            self.store, self.settings, entity, variants, articles, name=name, kind=kind
+        )
+
+    def alias_entity(self, entity: str, *names: str) -> int:
+        from kbuilder.pipeline.entity_edits import alias_entity
+
+        return alias_entity(self.store, self.settings, entity, names)
+
+    def block_entities(self, *names: str) -> int:
+        from kbuilder.pipeline.entity_edits import block_entities
+
+        return block_entities(self.store, self.settings, names)
+
+    @_reads
+    def edits(self) -> Listing[LoggedEdit]:
+        return edit_log.list_edits(self.store)
 
     def undo(self, number: int) -> str:
+        """Withdraw an edit, and return its summary."""
         from kbuilder.pipeline.events.curation import undo_edit
 
         return undo_edit(self.store, number)
 
-    def retract(self, *article_ids: str, source: str | None = None) -> int:
-        from kbuilder.pipeline.articles.retraction import retract
+    def load_entities(self, file: str | Path) -> LoadReport:
+        """Link stored and later articles to a list. It replaces one of the same file name."""
+        from kbuilder.pipeline.entity_edits import load_entities
 
-        return retract(self.store, article_ids, source)
+        return load_entities(self.store, self.settings, file)
+
+    def unload_entities(self, file: str | Path) -> int:
+        """Withdraw a list, and return its length."""
+        from kbuilder.pipeline.entity_edits import unload_entities
+
+        return unload_entities(self.store, self.settings, file)
+
+    # The knowledge base as a whole
+
+    @_reads
+    def status(self) -> Status:
+        return maintenance.status(self.store)
+
+    @_reads
+    def check(self) -> list[Violation]:
+        """The broken invariants: none in a sound knowledge base."""
+        from kbuilder.pipeline.invariants import check
+
+        return check(self.store)
+
+    @_reads
+    def evaluate(
+        self,
+        labels: str | Path | None = None,
+        *,
+        true_events: str | Path | None = None,
+        overlap: float = 0.0,
+    ) -> Evaluation:
+        """Score it against labelled articles, or dated events with their entities, or both."""
+        from kbuilder.pipeline.evaluation import evaluate_labels, evaluate_relations
+
+        if not (labels or true_events):
+            raise KBuilderError("Give a file of labels, or --true-events FILE, or both.")
+        result = evaluate_labels(self.store, labels) if labels else Evaluation({})
+        if true_events:
+            result.scores.update(
+                evaluate_relations(self.store, self.settings, true_events, overlap)
+            )
+        return result
+
+    def version(self, known: Version | None = None) -> Version:
+        """What tells this state from others. It costs little if that is still the `known` one."""
+        if known and known.revision == self.store.revision():
+            return known
+        return _reads(lambda kb: snapshot.version_of(kb.store))(self)
+
+    @_reads
+    def snapshot(self) -> KnowledgeBase:
+        """A copy in memory, without articles' text and what is hidden, for any thread to read."""
+        held = copy.copy(self)
+        held.store = snapshot.take_snapshot(self.store)
+        return held
 
     def copy_to(self, store: str | Path, *, overwrite: bool = False) -> None:
         with open_target(str(store), overwrite=overwrite) as target:
@@ -209,21 +516,3 @@ class KnowledgeBase:
 
     def reset(self) -> None:
         maintenance.reset(self.store)
-
-    def read(self, reader: Callable[[], T]) -> T:
-        """Call `reader` so that all it reads is of one moment, again if a writer gets between."""
-
-        def attempt() -> T:
-            with self.store.reading():
-                return reader()
-
-        return retried(attempt)
-
-    def close(self) -> None:
-        self.store.close()
-
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *exception: object) -> None:
-        self.close()

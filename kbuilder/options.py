@@ -1,4 +1,4 @@
-"""What a user can say about how sources are to be read."""
+"""What a user can choose: how sources are read, and the papers' methods."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -7,6 +7,11 @@ from typing import Literal
 
 DateOrder = Literal["day-first", "month-first"]
 Format = Literal["csv", "jsonl", "json", "xlsx", "parquet", "feed", "html", "warc", "mediawiki"]
+
+Coarsening = Literal["default", "greedy", "randomized"]
+PeakFinder = Literal["rapid-rising", "rise-and-fall"]
+Strength = Literal["normalised", "paper"]
+Clustering = Literal["gtc", "ltc", "trj"]
 
 
 @dataclass(frozen=True)
@@ -22,5 +27,6 @@ class ReadOptions:
     cypher: str | None = None  # the query for sources that are Neo4j URIs
     follow_links: bool = False
     timeout: float = 20.0  # seconds for each download
-    rejected: Path | None = None
+    rejected: str | Path | None = None
     restore: bool = False
+    attention: str | Path | None = None

@@ -1,7 +1,7 @@
 """Running SPARQL on pyoxigraph without ever leaving the machine, and writing its results."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from itertools import accumulate
 from typing import IO
 
@@ -13,12 +13,15 @@ from pyoxigraph import (
     QueryResultsFormat,
     QuerySolutions,
     QueryTriples,
+    RdfFormat,
     Store,
+    Triple,
     parse_query_results,
     serialize,
 )
 
 from kbuilder.errors import KBuilderError
+from kbuilder.export.destination import destination
 from kbuilder.export.spreadsheets import write_csv
 from kbuilder.export.syntaxes import SYNTAXES, safe_prefixes
 from kbuilder.export.terms import PREFIXES
@@ -101,11 +104,22 @@ def write_results(
     if format not in allowed:
         raise KBuilderError(f"This query's results can be {', '.join(allowed)}, but not {format}.")
     if isinstance(results, QueryTriples):
-        serialize(results, file, GRAPH_FORMATS[format], prefixes=safe_prefixes(prefixes))
+        write_triples(results, GRAPH_FORMATS[format], file, prefixes)
     elif isinstance(results, QuerySolutions) and format == "csv":
         write_csv(file, [variable.value for variable in results.variables], plain_rows(results))
     else:
         results.serialize(file, TABLE_FORMATS[format])
+
+
+def print_results(results: Results, format: str, prefixes: Mapping[str, str]) -> None:
+    with destination(None) as output:
+        write_results(results, format, output, prefixes)
+
+
+def write_triples(
+    triples: Iterable[Triple], syntax: RdfFormat, file: IO[bytes], prefixes: Mapping[str, str]
+) -> None:
+    serialize(triples, file, syntax, prefixes=safe_prefixes(prefixes))
 
 
 def plain_rows(solutions: QuerySolutions) -> Iterator[list[str | None]]:

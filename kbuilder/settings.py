@@ -2,7 +2,7 @@
 
 import tomllib
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any
 
 from pydantic import NonNegativeInt, PositiveInt, ValidationError
 from pydantic_settings import (
@@ -13,6 +13,7 @@ from pydantic_settings import (
 )
 
 from kbuilder.errors import KBuilderError
+from kbuilder.options import Clustering, Coarsening, PeakFinder, Strength
 
 FILE = Path("kbuilder.toml")
 
@@ -26,12 +27,12 @@ class Settings(BaseSettings):
     base_iri: str = "https://example.org/kb/"
     scheduler: str | None = None
     tagger: str = "dslim/distilbert-NER"
-    coarsening: Literal["default", "greedy", "randomized"] = "default"
+    coarsening: Coarsening = "default"
     seed: NonNegativeInt = 0
     window_days: PositiveInt | None = None
-    peaks: Literal["rapid-rising", "rise-and-fall"] = "rapid-rising"
-    strength: Literal["normalised", "paper"] = "normalised"
-    clusters: Literal["gtc", "ltc", "trj"] = "gtc"
+    peaks: PeakFinder = "rapid-rising"
+    strength: Strength = "normalised"
+    clusters: Clustering = "gtc"
 
     @classmethod
     def settings_customise_sources(

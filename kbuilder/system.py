@@ -1,10 +1,12 @@
-"""Text that the operating system hands over: arguments, variables and names of files.
+"""The process itself: its memory, and the text of its arguments, variables and names of files.
 
 Python keeps each byte that the locale cannot decode as a lone surrogate. A path needs those to find
 its file, but no store, query engine or export can hold them.
 """
 
+import gc
 import re
+import sys
 from pathlib import Path
 
 from kbuilder.errors import KBuilderError
@@ -39,3 +41,16 @@ def _decoded(given: str, errors: str) -> str:
     return _ESCAPED_BYTES.sub(
         lambda found: found[0].encode(errors="surrogateescape").decode(errors=errors), given
     )
+
+
+def collect_garbage_seldom() -> None:
+    """Our objects are many and rarely in cycles, so the default spends a tenth of a run in vain."""
+    gc.set_threshold(200_000, 30, 30)
+
+
+def release_freed_memory() -> None:
+    """glibc keeps the small blocks that are freed, and large arrays cannot reuse them."""
+    import ctypes
+
+    if sys.platform == "linux" and (trim := getattr(ctypes.CDLL(None), "malloc_trim", None)):
+        trim(0)

@@ -9,7 +9,8 @@ import pytest
 from benchmarks.speed import servers
 from kbuilder import KBuilderError, KnowledgeBase
 from kbuilder.core import dask_cluster
-from kbuilder.core.workers import distributed, in_turn, using_scheduler
+from kbuilder.core.dask_cluster import using_scheduler
+from kbuilder.core.workers import distributed, in_turn
 from kbuilder.pipeline.export import ALL_EVENTS
 from kbuilder.store.schema import CLUSTER, DYNAMIC_RELATION
 

@@ -11,7 +11,7 @@ from kbuilder.core.hierarchy import NO_PARENT
 from kbuilder.errors import KBuilderError
 from kbuilder.evaluation.measures import Found, Scores, labelled, score_grouping, score_structure
 from kbuilder.knowledge_base import KnowledgeBase
-from kbuilder.pipeline.articles.annotations import load_corpus
+from kbuilder.pipeline.annotations import load_corpus
 from kbuilder.pipeline.articles.ingest import ingest
 from kbuilder.pipeline.types import type_articles
 from kbuilder.sources.labels import read_labels

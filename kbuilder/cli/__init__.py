@@ -8,10 +8,11 @@ from typing import Annotated, Any, NoReturn
 import typer
 from typer.core import TyperGroup
 
-from kbuilder.cli.common import StoreOption, leading_store
+from kbuilder.cli.common import StoreOption
 from kbuilder.cli.encoding import decode_arguments, tolerate_any_encoding
-from kbuilder.core.workers import collect_garbage_seldom
+from kbuilder.cli.output import warn
 from kbuilder.errors import KBuilderError
+from kbuilder.system import collect_garbage_seldom
 
 COMMANDS = (
     "ingest",
@@ -60,7 +61,6 @@ def _options(
     ] = False,
 ) -> None:
     """Turn dated news into a knowledge base of named events."""
-    leading_store.set(store)
 
 
 decode_arguments(app)
@@ -80,7 +80,5 @@ def main() -> None:
 
 
 def _fail(message: str) -> NoReturn:
-    from kbuilder.cli.output import warn
-
     warn(f"Error: {message}")
     sys.exit(1)

@@ -1,6 +1,7 @@
 """`kbuilder events` and `kbuilder show`."""
 
-from typing import Annotated, Any, Literal
+from collections.abc import Sequence
+from typing import Annotated, TypeVar
 
 import typer
 
@@ -13,10 +14,13 @@ from kbuilder.cli.common import (
     UntilOption,
     opened,
 )
+from kbuilder.cli.drawing import print_events, when
+from kbuilder.cli.output import print_facts, print_json, print_table, say, warn
+from kbuilder.records import EventDetails, Order
 
 app = typer.Typer()
 
-_RELATED = {"earlier": "Happened after", "later": "Happened before", "parts": "Sub-events"}
+T = TypeVar("T")
 
 
 @app.command()
@@ -34,15 +38,12 @@ def events(
         str | None, typer.Option(metavar="NAME|ID", help="With this participant.")
     ] = None,
     every: Annotated[bool, typer.Option("--all", help="Doubtful events too.")] = False,
-    sort: Annotated[Literal["popularity", "date"], typer.Option(help="The order.")] = "popularity",
+    sort: Annotated[Order, typer.Option(help="The order.")] = "popularity",
     limit: LimitOption = 30,
     store: StoreOption = None,
     as_json: JsonOption = False,
 ) -> None:
     """List and search events."""
-    from kbuilder.cli.event_tables import print_events
-    from kbuilder.cli.output import print_json, warn
-
     with opened(store) as kb:
         found = kb.events(
             " ".join(text or ()),
@@ -73,8 +74,6 @@ def show(
     as_json: JsonOption = False,
 ) -> None:
     """Show one event with its participants, chain and reports."""
-    from kbuilder.cli.output import print_json, warn
-
     with opened(store) as kb:
         event = kb.event(event_id)
     if event["id"] != event_id:
@@ -86,10 +85,7 @@ def show(
         _print_lists(event, limit)
 
 
-def _print_facts(event: dict[str, Any]) -> None:
-    from kbuilder.cli.event_tables import when
-    from kbuilder.cli.output import print_facts, say
-
+def _print_facts(event: EventDetails) -> None:
     sentence, whole = event["date_sentence"], event["whole"]
     say(event["name"], "bold")
     print_facts(
@@ -107,23 +103,24 @@ def _print_facts(event: dict[str, Any]) -> None:
     )
 
 
-def _print_lists(event: dict[str, Any], limit: int) -> None:
-    from kbuilder.cli.event_tables import print_events
-    from kbuilder.cli.output import print_table
+def _print_lists(event: EventDetails, limit: int) -> None:
+    def cut(items: Sequence[T], title: str) -> tuple[Sequence[T], str]:
+        shown = items[: limit or None]
+        return shown, title + f" (first {limit} of {len(items):,})" * (len(shown) < len(items))
 
-    def cut(key: str, title: str) -> tuple[list[dict[str, Any]], str]:
-        shown = event[key][: limit or None]
-        is_cut = len(shown) < len(event[key])
-        return shown, title + f" (first {limit} of {len(event[key]):,})" * is_cut
-
-    entities, title = cut("participants", "Participants")
+    entities, title = cut(event["participants"], "Participants")
     if entities:
         rows = [(one["name"], one["kind"], f"{one['involvement']:.2f}") for one in entities]
         print_table(("Name", "Kind", "Involvement"), rows, title)
-    for key, heading in _RELATED.items():
-        if event[key]:
-            print_events(*cut(key, heading))
-    articles, title = cut("articles", "Reports")
+    related = {
+        "Happened after": event["earlier"],
+        "Happened before": event["later"],
+        "Sub-events": event["parts"],
+    }
+    for heading, others in related.items():
+        if others:
+            print_events(*cut(others, heading))
+    articles, title = cut(event["articles"], "Reports")
     print_table(
         ("Id", "Published", "Source", "Title"),
         [

@@ -4,30 +4,20 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from contextvars import ContextVar
-from datetime import date
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from kbuilder.cli.output import say, showing_progress
+
 if TYPE_CHECKING:
     from kbuilder.knowledge_base import KnowledgeBase
 
-# `--store` given before the command's name
-leading_store: ContextVar[str | None] = ContextVar("leading_store", default=None)
 
-
-def parse_day(text: str, *, last: bool) -> date:
-    """The first or last day of 2010, 2010-01 or 2010-01-12."""
-    from calendar import monthrange
-
-    try:
-        year, *rest = map(int, text.split("-"))
-        month = rest[0] if rest else 12 if last else 1
-        [day] = rest[1:] or [monthrange(year, month)[1] if last else 1]
-        return date(year, month, day)
-    except (ValueError, OverflowError):
-        raise typer.BadParameter("write a date as 2010, 2010-01 or 2010-01-12") from None
+def _given_earlier(context: typer.Context, store: str | None) -> str | None:
+    """`--store` may also stand before the command's name."""
+    context.meta["store"] = found = store or context.meta.get("store")
+    return found
 
 
 StoreOption = Annotated[
@@ -35,6 +25,7 @@ StoreOption = Annotated[
     typer.Option(
         "--store",
         metavar="FOLDER|URI",
+        callback=_given_earlier,
         help="A folder, or a bolt:// or neo4j:// URI. Default: KBUILDER_STORE, else ./kb.",
     ),
 ]
@@ -45,22 +36,20 @@ SchedulerOption = Annotated[
 EventArgument = Annotated[str, typer.Argument(metavar="EVENT", help="An event's id, old or new.")]
 JsonOption = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 SinceOption = Annotated[
-    date | None,
+    str | None,
     typer.Option(
         "--since",
         "--from",
         metavar="DATE",
-        parser=lambda text: parse_day(text, last=False),
         help="From this year, month or day on.",
     ),
 ]
 UntilOption = Annotated[
-    date | None,
+    str | None,
     typer.Option(
         "--until",
         "--to",
         metavar="DATE",
-        parser=lambda text: parse_day(text, last=True),
         help="Up to the end of this year, month or day.",
     ),
 ]
@@ -70,17 +59,13 @@ LimitOption = Annotated[int, typer.Option("--limit", min=0, help="At most this m
 @contextmanager
 def opened(store: str | None, **settings: Any) -> Iterator[KnowledgeBase]:
     """The knowledge base, with its progress shown on standard error."""
-    # Imported late, like all heavy modules in the commands, so that --help starts at once.
-    from kbuilder.cli.output import showing_progress
-    from kbuilder.knowledge_base import KnowledgeBase
+    from kbuilder.knowledge_base import KnowledgeBase  # late, so that --help starts at once
 
-    with KnowledgeBase(store or leading_store.get(), **settings) as kb, showing_progress():
+    with KnowledgeBase(store, **settings) as kb, showing_progress():
         yield kb
 
 
 def report_edit(number: int, outcome: str) -> None:
-    from kbuilder.cli.output import say
-
     say(f"{outcome} This is edit {number}.")
 
 

@@ -5,6 +5,7 @@ from typing import Annotated
 import typer
 
 from kbuilder.cli.common import EventArgument, JsonOption, StoreOption, opened, report_edit
+from kbuilder.cli.output import print_json, print_table, say, warn
 
 app = typer.Typer()
 
@@ -71,8 +72,6 @@ def hide(event_id: EventArgument, store: StoreOption = None) -> None:
 @app.command()
 def edits(store: StoreOption = None, as_json: JsonOption = False) -> None:
     """List the edits of events and entities."""
-    from kbuilder.cli.output import print_json, print_table, warn
-
     with opened(store) as kb:
         made = kb.edits()
     if as_json:
@@ -90,7 +89,5 @@ def undo(
     store: StoreOption = None,
 ) -> None:
     """Withdraw one edit."""
-    from kbuilder.cli.output import say
-
     with opened(store) as kb:
         say(f"Undone: {kb.undo(number)}")

@@ -1,7 +1,7 @@
 """Listing entities, loading lists of them, and correcting them."""
 
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated
 
 import typer
 
@@ -9,17 +9,17 @@ from kbuilder.cli.common import (
     JsonOption,
     LimitOption,
     StoreOption,
-    leading_store,
     opened,
     report_edit,
 )
+from kbuilder.cli.output import print_json, print_table, say, warn
+from kbuilder.records import Kind
 
 app = typer.Typer()
 entities = typer.Typer()
 app.add_typer(entities, name="entities")
 
 _SHOWN_VARIANTS = 4
-Kind = Literal["person", "organisation", "place", "other"]
 EntityArgument = Annotated[str, typer.Argument(metavar="ENTITY", help="A name or an id.")]
 
 
@@ -37,13 +37,9 @@ def listing(
 ) -> None:
     """List, load or correct people, organisations and places."""
     if context.invoked_subcommand:
-        leading_store.set(store or leading_store.get())
         return
-    from kbuilder.cli.output import print_json, print_table, warn
-    from kbuilder.pipeline.entities import list_entities
-
     with opened(store) as kb:
-        found = kb.read(lambda: list_entities(kb.store, search, kind, listed=listed, limit=limit))
+        found = kb.entities(search, kind=kind, listed=listed, limit=limit)
     if as_json:
         print_json(found)
     elif found:
@@ -68,11 +64,8 @@ def load(
     store: StoreOption = None,
 ) -> None:
     """Link stored and future articles to your own list of entities."""
-    from kbuilder.cli.output import say, warn
-    from kbuilder.pipeline.entity_edits import load_entities
-
     with opened(store) as kb:
-        report = load_entities(kb.store, kb.settings, file)
+        report = kb.load_entities(file)
     if report.dropped:
         warn(f"This replaces the earlier {file.name}; entries dropped: {report.dropped:,}.")
     say(f"Entries loaded: {report.entries:,}. Listed entities in articles: {report.mentioned:,}.")
@@ -84,11 +77,8 @@ def unload(
     store: StoreOption = None,
 ) -> None:
     """Withdraw a list."""
-    from kbuilder.cli.output import say
-    from kbuilder.pipeline.entity_edits import unload_entities
-
     with opened(store) as kb:
-        say(f"Entries withdrawn: {unload_entities(kb.store, kb.settings, file):,}.")
+        say(f"Entries withdrawn: {kb.unload_entities(file):,}.")
 
 
 @entities.command()
@@ -98,10 +88,8 @@ def merge(
     store: StoreOption = None,
 ) -> None:
     """Make several entities one."""
-    from kbuilder.pipeline.entity_edits import merge_entities
-
     with opened(store) as kb:
-        report_edit(merge_entities(kb.store, kb.settings, entity, others), "Merged.")
+        report_edit(kb.merge_entities(entity, *others), "Merged.")
 
 
 @entities.command()
@@ -120,11 +108,9 @@ def split(
     store: StoreOption = None,
 ) -> None:
     """Make a new entity of some variants, or of the mentions in some articles."""
-    from kbuilder.pipeline.entity_edits import split_entity
-
     with opened(store) as kb:
-        number = split_entity(
-            kb.store, kb.settings, entity, variants or (), article or (), name=name, kind=kind
+        number = kb.split_entity(
+            entity, *variants or (), articles=article or (), name=name, kind=kind
         )
     report_edit(number, "Split.")
 
@@ -136,10 +122,8 @@ def alias(
     store: StoreOption = None,
 ) -> None:
     """Give an entity more names."""
-    from kbuilder.pipeline.entity_edits import alias_entity
-
     with opened(store) as kb:
-        report_edit(alias_entity(kb.store, kb.settings, entity, names), "Added.")
+        report_edit(kb.alias_entity(entity, *names), "Added.")
 
 
 @entities.command()
@@ -148,7 +132,5 @@ def block(
     store: StoreOption = None,
 ) -> None:
     """Stop something from being an entity."""
-    from kbuilder.pipeline.entity_edits import block_entities
-
     with opened(store) as kb:
-        report_edit(block_entities(kb.store, kb.settings, names), "Blocked.")
+        report_edit(kb.block_entities(*names), "Blocked.")

@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from kbuilder.cli.common import JsonOption, StoreOption, opened, some_of
-from kbuilder.errors import KBuilderError
+from kbuilder.cli.output import print_json, print_table, warn
 
 app = typer.Typer()
 
@@ -38,32 +38,21 @@ def evaluate(
     store: StoreOption = None,
 ) -> None:
     """Score the knowledge base against your labels."""
-    from kbuilder.cli.output import print_json, warn
-    from kbuilder.pipeline.evaluation import evaluate_labels, evaluate_relations
-
-    if labels is None and true_events is None:
-        raise KBuilderError("Give a file of labels, or --true-events FILE, or both.")
-    scores: dict[str, float] = {}
-    with opened(store) as kb, kb.store.reading():
-        if labels:
-            result = evaluate_labels(kb.store, labels)
-            scores |= result.scores
-            warn(f"Labelled articles scored: {result.articles:,}.")
-            if missing := some_of(result.missing, _SHOWN):
-                warn(f"Left out, as they have no event in the store: {missing}.")
-            if unseen := some_of(result.unseen_types, _SHOWN):
-                warn(f"Types that no event has, counted as missed: {unseen}.")
-        if true_events:
-            scores |= evaluate_relations(kb.store, kb.settings, true_events, overlap)
+    with opened(store) as kb:
+        result = kb.evaluate(labels, true_events=true_events, overlap=overlap)
+    if labels:
+        warn(f"Labelled articles scored: {result.articles:,}.")
+    if missing := some_of(result.missing, _SHOWN):
+        warn(f"Left out, as they have no event in the store: {missing}.")
+    if unseen := some_of(result.unseen_types, _SHOWN):
+        warn(f"Types that no event has, counted as missed: {unseen}.")
     if as_json:
-        print_json(scores)
+        print_json(result.scores)
     else:
-        _print_scores(scores)
+        _print_scores(result.scores)
 
 
 def _print_scores(scores: dict[str, float]) -> None:
-    from kbuilder.cli.output import print_table
-
     measures: dict[str, dict[str, str]] = {}
     for key, value in scores.items():
         measure, _, part = key.rpartition(".")

@@ -1,10 +1,18 @@
 """`kbuilder explain`."""
 
-from typing import Annotated, Any
+from typing import Annotated, cast
 
 import typer
 
 from kbuilder.cli.common import JsonOption, StoreOption, opened
+from kbuilder.cli.output import print_facts, print_json, say, warn
+from kbuilder.records import (
+    Comparison,
+    EventSummary,
+    PairExplanation,
+    PlacedArticle,
+    PlaceExplanation,
+)
 
 app = typer.Typer()
 
@@ -28,10 +36,8 @@ def explain(
 
     With two articles, say why they are together or apart.
     """
-    from kbuilder.cli.output import print_json, say, warn
-
     with opened(store) as kb:
-        account = kb.explain(article, other)
+        account = kb.explain(article) if other is None else kb.explain(article, other)
     if as_json:
         print_json(account)
         return
@@ -39,17 +45,15 @@ def explain(
         _print_article(described)
         say()
     if other is None:
-        _print_place(account)
+        _print_place(cast(PlaceExplanation, account))
     else:
-        _print_verdict(account)
+        _print_verdict(cast(PairExplanation, account))
     for note in account["notes"]:
         warn(note)
 
 
-def _print_article(article: dict[str, Any], **more: object) -> None:
-    from kbuilder.cli.output import print_facts, say
-
-    def named(event: dict[str, Any] | None) -> str:
+def _print_article(article: PlacedArticle, **more: object) -> None:
+    def named(event: EventSummary | None) -> str:
         facts = "{name} ({id}; reports: {reports:,}; bits: {bits:.1f})"
         return facts.format(**event) if event else ""
 
@@ -66,9 +70,7 @@ def _print_article(article: dict[str, Any], **more: object) -> None:
     )
 
 
-def _print_place(account: dict[str, Any]) -> None:
-    from kbuilder.cli.output import say
-
+def _print_place(account: PlaceExplanation) -> None:
     if account["articles"][0]["copy_of"]:
         say("It is a syndicated copy, so it goes where its original goes.")
     if account["closest_inside"]:
@@ -77,16 +79,15 @@ def _print_place(account: dict[str, Any]) -> None:
         say("It is its event's only independent report.")
     if account["super_event_bits"] is not None:
         say(f"The event's place in the super-event {_effect(account['super_event_bits'])}.")
-    for key, where in (("closest_inside", "in its event"), ("closest_outside", "elsewhere")):
-        for close in account[key]:
+    closest = {"in its event": account["closest_inside"], "elsewhere": account["closest_outside"]}
+    for where, articles in closest.items():
+        for close in articles:
             say()
             say(f"Close to it, {where}:")
             _print_article(close, **_comparison(close))
 
 
-def _print_verdict(account: dict[str, Any]) -> None:
-    from kbuilder.cli.output import print_facts, say
-
+def _print_verdict(account: PairExplanation) -> None:
     say(_VERDICTS[account["relation"]], "bold")
     if account["copies"]:
         say("They are syndicated copies of one report.")
@@ -99,10 +100,10 @@ def _print_verdict(account: dict[str, Any]) -> None:
     say(f"Making one event of the two {_effect(account['event_bits'])}.")
     is_apart = account["relation"] == "apart"
     nesting = "One super-event for both" if is_apart else "The first one's place in the super-event"
-    say(f"{nesting} {_effect(account['super_event_bits'])}.")
+    say(f"{nesting} {_effect(account['super_event_bits'] or 0)}.")
 
 
-def _comparison(pair: dict[str, Any]) -> dict[str, object]:
+def _comparison(pair: Comparison) -> dict[str, object]:
     bits = {kind: added for kind, added in pair["evidence"].items() if abs(added) >= 0.05}
     terms = ", ".join(f"{kind} {added:+.1f}" for kind, added in bits.items())
     crowd = ", by how near they are in a crowd of like reports" * pair["in_crowd"]

@@ -6,6 +6,8 @@ from typing import Annotated
 import typer
 
 from kbuilder.cli.common import SinceOption, StoreOption, UntilOption, opened
+from kbuilder.cli.output import warn
+from kbuilder.records import CONFIDENT
 
 app = typer.Typer()
 
@@ -82,16 +84,14 @@ def export(
     store: StoreOption = None,
 ) -> None:
     """Write the events as RDF, JSON Lines, GraphML or CSV."""
-    from kbuilder.cli.output import warn
-    from kbuilder.pipeline import export as exports
-    from kbuilder.pipeline.events.selection import EventFilter
-    from kbuilder.store.schema import CONFIDENT
+
+    from kbuilder import EventFilter, ExportOptions
 
     by_default = min_confidence is None and not everything
     least = CONFIDENT if by_default else min_confidence or 0
     wanted = EventFilter(search, since, until, type, entity, least)
-    options = exports.ExportOptions(wanted, top_tenth, profile, text, mentions, guessed_dates)
+    options = ExportOptions(wanted, top_tenth, profile, text, mentions, guessed_dates)
     with opened(store, base_iri=base_iri) as kb:
-        report = exports.export(kb.store, kb.settings, format, output, options)
-    hint = " --all adds the less confident." if by_default and report.events < report.stored else ""
-    warn(f"Exported {report.events:,} of {report.stored:,} events.{hint}")
+        written, stored = kb.export(output or "-", format, options), kb.status()["events"]
+    hint = " --all adds the less confident." if by_default and written < stored else ""
+    warn(f"Exported {written:,} of {stored:,} events.{hint}")

@@ -1,21 +1,19 @@
 """`kbuilder ingest`, and the options that `build` shares with it."""
 
-from __future__ import annotations
-
-from collections.abc import Sequence
+from collections.abc import Callable
 from dataclasses import asdict
+from functools import wraps
+from inspect import Parameter, Signature, signature
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, Literal
+from typing import Annotated, Any
 
 import typer
 
 from kbuilder.cli.common import JsonOption, SchedulerOption, StoreOption, opened
+from kbuilder.cli.output import print_json, say, warn
 from kbuilder.errors import KBuilderError
 from kbuilder.options import DateOrder, Format, ReadOptions
-
-if TYPE_CHECKING:
-    from kbuilder.knowledge_base import KnowledgeBase
-    from kbuilder.pipeline.articles.ingest import IngestReport
+from kbuilder.records import IngestReport
 
 app = typer.Typer()
 
@@ -32,120 +30,96 @@ SourcesArgument = Annotated[
         show_default=False,
     ),
 ]
-ColumnOption = Annotated[
-    list[str] | None,
-    _option(
-        "--column",
-        "Name the column for id, title, text, summary, date, source, url or language.",
-        "FIELD=NAME",
-    ),
-]
-DateOrderOption = Annotated[
-    DateOrder | None, _option("--date-order", "How to read 01/02/2024, if its column cannot tell.")
-]
-TimezoneOption = Annotated[
-    str | None, _option("--timezone", "Where UTC and epoch times were published.", "ZONE")
-]
 EncodingOption = Annotated[
     str | None, _option("--encoding", "If it is not UTF-8, UTF-16 or Windows-1252.", "NAME")
 ]
-FormatOption = Annotated[Format | None, _option("--format", "Default: told from the content.")]
-SheetOption = Annotated[
-    str | None, _option("--sheet", "Default: every sheet that has a news table.", "NAME")
-]
-CypherOption = Annotated[
-    str | None, _option("--cypher", "The query that returns a Neo4j source's articles.", "QUERY")
-]
-FollowLinksOption = Annotated[
-    bool, _option("--follow-links", "Download the page of each feed entry for its full text.")
-]
-TimeoutOption = Annotated[float, _option("--timeout", "For each download.", "SECONDS", min=0.1)]
-RejectedOption = Annotated[
-    Path | None, _option("--rejected", "Write rejected rows here, as JSON Lines.", "FILE")
-]
-RestoreOption = Annotated[bool, _option("--restore", "Also store articles that were retracted.")]
-AttentionOption = Annotated[
-    Path | None, _option("--attention", "Daily page views or trend volumes of entities.", "FILE")
-]
+# By field of ReadOptions
+_FLAGS: dict[str, Any] = {
+    "columns": Annotated[
+        list[str] | None,
+        _option(
+            "--column",
+            "Name the column for id, title, text, summary, date, source, url or language.",
+            "FIELD=NAME",
+        ),
+    ],
+    "date_order": Annotated[
+        DateOrder | None,
+        _option("--date-order", "How to read 01/02/2024, if its column cannot tell."),
+    ],
+    "timezone": Annotated[
+        str | None, _option("--timezone", "Where UTC and epoch times were published.", "ZONE")
+    ],
+    "encoding": EncodingOption,
+    "format": Annotated[Format | None, _option("--format", "Default: told from the content.")],
+    "sheet": Annotated[
+        str | None, _option("--sheet", "Default: every sheet that has a news table.", "NAME")
+    ],
+    "cypher": Annotated[
+        str | None,
+        _option("--cypher", "The query that returns a Neo4j source's articles.", "QUERY"),
+    ],
+    "follow_links": Annotated[
+        bool, _option("--follow-links", "Download the page of each feed entry for its full text.")
+    ],
+    "timeout": Annotated[float, _option("--timeout", "For each download.", "SECONDS", min=0.1)],
+    "rejected": Annotated[
+        Path | None, _option("--rejected", "Write rejected rows here, as JSON Lines.", "FILE")
+    ],
+    "restore": Annotated[bool, _option("--restore", "Also store articles that were retracted.")],
+    "attention": Annotated[
+        Path | None,
+        _option("--attention", "Daily page views or trend volumes of entities.", "FILE"),
+    ],
+}
+
+
+def with_reading_flags(command: Callable[..., None]) -> Callable[..., None]:
+    """Give a command a flag for each field of ReadOptions, as its `**reading`."""
+
+    @wraps(command)
+    def run(columns: list[str] | None, **given: Any) -> None:
+        command(columns=dict(map(_field_and_name, columns or ())), **given)
+
+    *own, _ = signature(command).parameters.values()
+    flags = [
+        Parameter(
+            name, Parameter.KEYWORD_ONLY, default=getattr(ReadOptions, name, None), annotation=kind
+        )
+        for name, kind in _FLAGS.items()
+    ]
+    vars(run)["__signature__"] = Signature([*own, *flags])
+    return run
 
 
 @app.command()
+@with_reading_flags
 def ingest(
     sources: SourcesArgument = None,
-    column: ColumnOption = None,
-    date_order: DateOrderOption = None,
-    timezone: TimezoneOption = None,
-    encoding: EncodingOption = None,
-    format: FormatOption = None,
-    sheet: SheetOption = None,
-    cypher: CypherOption = None,
-    follow_links: FollowLinksOption = False,
-    timeout: TimeoutOption = ReadOptions.timeout,
-    rejected: RejectedOption = None,
-    restore: RestoreOption = False,
-    attention: AttentionOption = None,
     scheduler: SchedulerOption = None,
     store: StoreOption = None,
     as_json: JsonOption = False,
+    **reading: Any,
 ) -> None:
     """Read, annotate and store articles."""
-    if not sources and not attention:
+    if not sources and not reading["attention"]:
         raise KBuilderError("Name a source, as in `kbuilder ingest news.csv`.")
     with opened(store, scheduler=scheduler) as kb:
-        run_ingest(
-            kb,
-            sources,
-            column=column,
-            date_order=date_order,
-            timezone=timezone,
-            encoding=encoding,
-            format=format,
-            sheet=sheet,
-            cypher=cypher,
-            follow_links=follow_links,
-            timeout=timeout,
-            rejected=rejected,
-            restore=restore,
-            attention=attention,
-            show="json" if as_json else "result",
-        )
-
-
-def run_ingest(
-    kb: KnowledgeBase,
-    sources: Sequence[str] | None,
-    *,
-    column: Sequence[str] | None = None,
-    attention: Path | None = None,
-    link: bool = True,
-    show: Literal["result", "json", "log"] = "log",
-    **options: Any,
-) -> IngestReport:
-    """Ingest with the flags' values, and print the counts: with "log", on standard error."""
-    from kbuilder.cli.output import print_json, say, warn
-    from kbuilder.pipeline.articles.ingest import IngestReport, ingest
-
-    if attention and not attention.exists():
-        raise KBuilderError(f"{attention} does not exist. Check the path.")
-    reading = ReadOptions(columns=dict(map(_field_and_name, column or ())), **options)
-    report = IngestReport()
-    if sources:
-        report = ingest(kb.store, kb.settings, sources, reading, link=link)
-    for line in _warnings(report, reading):
-        warn(line)
-    lines = [_summary(report)] if sources else []
-    counts = asdict(report) | {"rejections": [row._asdict() for row in report.rejections]}
-    if attention:
-        from kbuilder.pipeline.attention import ingest_attention
-
-        counts["attention"] = ingest_attention(kb.store, kb.settings, attention, reading)
-        lines.append(f"Attention: {counts['attention']:,} counts stored.")
-    if show == "json":
-        print_json(counts)
+        report = kb.ingest(sources or (), **reading)
+    lines = announce(report, sources, reading)
+    if as_json:
+        print_json(asdict(report) | {"rejections": [row._asdict() for row in report.rejections]})
     else:
         for line in lines:
-            (say if show == "result" else warn)(line)
-    return report
+            say(line)
+
+
+def announce(report: IngestReport, sources: list[str] | None, reading: dict[str, Any]) -> list[str]:
+    """Warn of what was left out, and return the lines that give the counts."""
+    for line in _warnings(report, reading["rejected"]):
+        warn(line)
+    attention = f"Attention: {report.attention:,} counts stored."
+    return [_summary(report)] * bool(sources) + [attention] * bool(reading["attention"])
 
 
 def _field_and_name(mapping: str) -> tuple[str, str]:
@@ -156,11 +130,11 @@ def _field_and_name(mapping: str) -> tuple[str, str]:
     return "date" if field == "published" else field, name
 
 
-def _warnings(report: IngestReport, options: ReadOptions) -> list[str]:
+def _warnings(report: IngestReport, rejected: Path | None) -> list[str]:
     lines = [f"Skipped: {failure}" for failure in report.failures] + report.notes
     lines += [f"Rejected: {rejection}" for rejection in report.rejections]
     if more := report.rejected - len(report.rejections):
-        where = f"in {options.rejected}" if options.rejected else "written with --rejected FILE"
+        where = f"in {rejected}" if rejected else "written with --rejected FILE"
         lines.append(f"Rejected: {more:,} more. All are {where}.")
     return lines
 

@@ -1,11 +1,13 @@
 """`kbuilder status`, `check`, `retract`, `copy` and `reset`."""
 
 from dataclasses import asdict
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 
 from kbuilder.cli.common import JsonOption, StoreOption, opened, some_of
+from kbuilder.cli.output import plain, print_facts, print_json, say
+from kbuilder.records import Status
 
 app = typer.Typer()
 
@@ -15,8 +17,6 @@ _IDS_SHOWN = 5
 @app.command()
 def status(store: StoreOption = None, as_json: JsonOption = False) -> None:
     """Show what is stored, the last build and pending work."""
-    from kbuilder.cli.output import print_facts, print_json, say
-
     with opened(store) as kb:
         state = kb.status()
     if as_json:
@@ -30,8 +30,6 @@ def status(store: StoreOption = None, as_json: JsonOption = False) -> None:
 @app.command()
 def check(store: StoreOption = None, as_json: JsonOption = False) -> None:
     """Verify the graph's invariants. Exits with 1 if one is broken."""
-    from kbuilder.cli.output import print_json, say
-
     with opened(store) as kb:
         violations, state = kb.check(), kb.status()
     if as_json:
@@ -56,8 +54,6 @@ def retract(
     store: StoreOption = None,
 ) -> None:
     """Delete articles and all that is derived from them. Later ingests skip them."""
-    from kbuilder.cli.output import say
-
     with opened(store) as kb:
         count = kb.retract(*article_ids or (), source=source)
     say(f"Retracted {count:,} {'article' if count == 1 else 'articles'}.")
@@ -72,11 +68,9 @@ def copy(
     store: StoreOption = None,
 ) -> None:
     """Copy everything to another store. This is also backup and restore."""
-    from kbuilder.cli.output import say
-
     with opened(store) as kb:
         kb.copy_to(to, overwrite=overwrite)
-        say(f"Copied {kb.store.location} to {to}.")
+        say(f"Copied {kb.location} to {to}.")
 
 
 @app.command()
@@ -85,8 +79,6 @@ def reset(
     store: StoreOption = None,
 ) -> None:
     """Delete all of kbuilder's data in a store, and nothing else."""
-    from kbuilder.cli.output import plain, say
-
     with opened(store) as kb:
         if not yes:
             state = kb.status()
@@ -94,10 +86,10 @@ def reset(
             question += f"{state['edits']:,} edits from {plain(state['store'])}?"
             typer.confirm(question, abort=True, err=True)
         kb.reset()
-        say(f"{kb.store.location} is empty.")
+        say(f"{kb.location} is empty.")
 
 
-def _status_facts(state: dict[str, Any]) -> dict[str, object]:
+def _status_facts(state: Status) -> dict[str, object]:
     facts: dict[str, object] = {
         label: template.format(**state)
         for label, template in {

@@ -1,4 +1,9 @@
-"""Printing. Users' text passes through `plain`, so it is never markup or an escape code."""
+"""Printing. Users' text passes through `plain`, so it is never markup or an escape code.
+
+rich is imported late, since it would double the time of `kbuilder --help`.
+"""
+
+from __future__ import annotations
 
 import json
 import re
@@ -6,15 +11,13 @@ import sys
 import time
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from typing import Any
-
-from rich import box
-from rich.console import Console
-from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeElapsedColumn
-from rich.table import Table
-from rich.text import Text
+from typing import TYPE_CHECKING, Any
 
 from kbuilder.progress import Advance, watcher
+
+if TYPE_CHECKING:
+    from rich.console import Console
+    from rich.text import Text
 
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]+")
 _PIPE_WIDTH = 200
@@ -27,12 +30,12 @@ def plain(value: object) -> str:
 
 def say(line: object = "", style: str = "") -> None:
     """One line of results, on standard output."""
-    Console(soft_wrap=True).print(Text(plain(line), style))
+    _console(soft_wrap=True).print(_text(line, style))
 
 
 def warn(line: object) -> None:
     """One line on standard error."""
-    Console(stderr=True, soft_wrap=True).print(Text(plain(line)))
+    _console(stderr=True, soft_wrap=True).print(_text(line))
 
 
 def print_json(value: Any) -> None:
@@ -43,20 +46,23 @@ def print_json(value: Any) -> None:
 def print_table(
     headings: Sequence[str], rows: Iterable[Sequence[object]], title: str | None = None
 ) -> None:
+    from rich import box
+    from rich.table import Table
+
     table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, header_style="bold")
     for heading in headings:
         # An id that is folded or cut cannot be pasted into the next command.
-        table.add_column(Text(plain(heading)), no_wrap=heading.lower() == "id", overflow="fold")
+        table.add_column(_text(heading), no_wrap=heading.lower() == "id", overflow="fold")
     for row in rows:
-        table.add_row(*(Text(plain(cell)) for cell in row))
+        table.add_row(*map(_text, row))
     if title:
         say()
         say(title, "bold")
-    Console(width=table_width()).print(table)
+    _console(width=table_width()).print(table)
 
 
 def table_width() -> int:
-    return Console().width if sys.stdout.isatty() else _PIPE_WIDTH
+    return _console().width if sys.stdout.isatty() else _PIPE_WIDTH
 
 
 def print_facts(facts: Mapping[str, object]) -> None:
@@ -70,7 +76,9 @@ def print_facts(facts: Mapping[str, object]) -> None:
 @contextmanager
 def showing_progress() -> Iterator[None]:
     """Show stages as bars on a terminal, and as one line each in a log."""
-    console = Console(stderr=True)
+    from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeElapsedColumn
+
+    console = _console(stderr=True)
     columns = (TextColumn("{task.description}", markup=False), BarColumn(), MofNCompleteColumn())
     bars = Progress(
         *columns,
@@ -100,3 +108,15 @@ def showing_progress() -> Iterator[None]:
         yield
     finally:
         watcher.reset(token)
+
+
+def _console(**options: Any) -> Console:
+    from rich.console import Console
+
+    return Console(**options)
+
+
+def _text(value: object, style: str = "") -> Text:
+    from rich.text import Text
+
+    return Text(plain(value), style)

@@ -5,13 +5,12 @@ import re
 import sys
 from contextlib import suppress
 from datetime import date
-from functools import partial
 from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
-from kbuilder.cli.common import JsonOption, StoreOption, opened, parse_day
+from kbuilder.cli.common import JsonOption, StoreOption, opened
 from kbuilder.cli.export import (
     BaseIriOption,
     GuessedDatesOption,
@@ -19,6 +18,7 @@ from kbuilder.cli.export import (
     ProfileOption,
     TextOption,
 )
+from kbuilder.cli.output import print_json, print_table, say, warn
 from kbuilder.errors import KBuilderError
 from kbuilder.system import as_text
 
@@ -50,29 +50,17 @@ def cypher(
     store: StoreOption = None,
 ) -> None:
     """Query the graph with Cypher."""
-    from kbuilder.cli.output import print_json, print_table, warn
-    from kbuilder.pipeline import cypher as queries
+    from kbuilder import KnowledgeBase
 
-    named = queries.named_queries()
-    if listing or query is None:
-        rows = [
-            {"name": one.name, "parameters": list(one.parameters), "question": one.question}
-            for one in named.values()
-        ]
-    else:
-        kinds = named[query].parameters if query in named else None
-        values: dict[str, Any] = {}
-        for name, text in map(_pair, param or []):
-            if kinds is None:
-                values[name] = _guessed(text)
-            elif name in kinds and kinds[name].kind == "date":
-                values[name] = parse_day(text, last=name == "until")
-            else:
-                values[name] = text
+    named = KnowledgeBase.named_queries()
+    rows = [dict(one) for one in named]
+    if query is not None and not listing:
+        # A named query knows the kinds of its parameters.
+        read = str if query in (one["name"] for one in named) else _guessed
+        values = {name: read(text) for name, text in map(_pair, param or [])}
         source = _text(query, ".cypher")
         with opened(store) as kb:
-            run = partial(queries.cypher, kb.store, source, values, write=write)
-            rows = run() if write else kb.read(run)
+            rows = (kb.write_cypher if write else kb.cypher)(source, **values)
     if as_json:
         print_json(rows)
     elif rows:
@@ -113,26 +101,21 @@ def sparql(
     """Query the RDF form of every event with SPARQL."""
     from pyoxigraph import QueryBoolean, QuerySolutions
 
-    from kbuilder.cli.output import print_table, say
-    from kbuilder.export.destination import destination
-    from kbuilder.export.terms import Minter
-    from kbuilder.pipeline.export import ALL_EVENTS, ExportOptions
-    from kbuilder.pipeline.sparql import sparql as run_query
-    from kbuilder.rdf_queries import plain_rows, write_results
+    from kbuilder import EventFilter, ExportOptions
+    from kbuilder.rdf_queries import plain_rows, print_results
 
-    options = ExportOptions(ALL_EVENTS.events, False, profile, text, mentions, guessed_dates)
+    every = EventFilter(min_confidence=0)
+    options = ExportOptions(every, False, profile, text, mentions, guessed_dates)
     source = _text(query, ".rq", ".sparql")
     with opened(store, base_iri=base_iri) as kb:
-        results = kb.read(lambda: run_query(kb.store, kb.settings, source, options, files or ()))
+        results = kb.sparql(source, options, files or ())
     format = "json" if as_json else format
     if format is None and isinstance(results, QuerySolutions):
         print_table([variable.value for variable in results.variables], plain_rows(results))
     elif format is None and isinstance(results, QueryBoolean):
         say("true" if results else "false")
     else:
-        prefixes = Minter(kb.settings.base_iri).prefixes
-        with destination(None) as output:
-            write_results(results, (format or "turtle").lower(), output, prefixes)
+        print_results(results, (format or "turtle").lower(), kb.prefixes)
 
 
 def _text(query: str, *extensions: str) -> str:

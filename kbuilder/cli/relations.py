@@ -2,7 +2,7 @@
 
 import shutil
 from collections.abc import Sequence
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 
@@ -15,10 +15,12 @@ from kbuilder.cli.common import (
     opened,
     some_of,
 )
+from kbuilder.cli.drawing import draw_profile, when
+from kbuilder.cli.output import print_json, print_table, say, warn
+from kbuilder.records import Cluster, Dated, EntityDetails, EventSummary, Relation
 
 app = typer.Typer()
 
-Record = dict[str, Any]
 OptionalEntity = Annotated[
     str | None, typer.Argument(metavar="[ENTITY]", help="An entity's name or id.")
 ]
@@ -43,8 +45,6 @@ def relations(
     store: StoreOption = None,
 ) -> None:
     """List when entities were connected, and by which events."""
-    from kbuilder.cli.output import print_json, warn
-
     with opened(store) as kb:
         found = kb.relations(entity, other, since, until, limit)
     if as_json:
@@ -66,11 +66,8 @@ def clusters(
     store: StoreOption = None,
 ) -> None:
     """List groups of entities that were in the news together."""
-    from kbuilder.cli.output import print_json, warn
-    from kbuilder.pipeline.relations import list_clusters
-
     with opened(store) as kb:
-        found = kb.read(lambda: list_clusters(kb.store, entity, since, until, limit))
+        found = kb.clusters(entity, since, until, limit)
     if as_json:
         print_json(found)
     elif found:
@@ -90,8 +87,6 @@ def entity(
     store: StoreOption = None,
 ) -> None:
     """Show an entity's peaks, events and relations over time."""
-    from kbuilder.cli.output import print_json
-
     with opened(store) as kb:
         found = kb.entity(name, since, until, limit)
     if as_json:
@@ -109,14 +104,11 @@ def attention(
     store: StoreOption = None,
 ) -> None:
     """List or remove series of attention data."""
-    from kbuilder.cli.output import print_json, print_table, warn
-    from kbuilder.pipeline.attention import forget_attention, list_attention
-
     with opened(store) as kb:
         if forget:
-            forget_attention(kb.store, forget)
+            kb.forget_attention(forget)
             warn(f"Removed {forget}. Run `kbuilder build` to update the relations.")
-        found = kb.read(lambda: list_attention(kb.store))
+        found = kb.attention()
     if as_json:
         print_json(found)
     elif found:
@@ -126,10 +118,7 @@ def attention(
         warn("There is no attention data. Add some with `kbuilder ingest --attention FILE`.")
 
 
-def _print_entity(found: Record, limit: int) -> None:
-    from kbuilder.cli.output import print_table, say
-    from kbuilder.cli.relations_chart import draw_profile
-
+def _print_entity(found: EntityDetails, limit: int) -> None:
     say(found["name"], "bold")
     say(f"Kind: {found['kind']}. Articles: {found['articles']:,}. Id: {found['id']}")
     if variants := [name for name in found["variants"] or () if name != found["name"]]:
@@ -147,9 +136,9 @@ def _print_entity(found: Record, limit: int) -> None:
         print_table(("Period", "Articles"), rows, "Highest peaks")
     if found["events"]:
         print_table(
-            ("Id", "Period", "Event", "Involvement"),
+            ("Id", "When", "Event", "Involvement"),
             (
-                (event["id"], _period(event), event["name"], f"{event['involvement']:.2f}")
+                (event["id"], when(event), event["name"], f"{event['involvement']:.2f}")
                 for event in found["events"]
             ),
             "Events",
@@ -161,7 +150,7 @@ def _print_entity(found: Record, limit: int) -> None:
             _print_relation(relation, 1)
 
 
-def _print_relation(relation: Record, events: int) -> None:
+def _print_relation(relation: Relation, events: int) -> None:
     _print_entry(
         f"{_period(relation)}  {relation['first']['name']} – {relation['second']['name']}",
         f"Strength {relation['strength']:.2f}. Articles: {len(relation['articles']):,}.",
@@ -170,7 +159,7 @@ def _print_relation(relation: Record, events: int) -> None:
     )
 
 
-def _print_cluster(cluster: Record) -> None:
+def _print_cluster(cluster: Cluster) -> None:
     names = [member["name"] for member in cluster["entities"]]
     _print_entry(
         f"{_period(cluster)}  {some_of(names, _ENTITIES_SHOWN)}",
@@ -181,16 +170,14 @@ def _print_cluster(cluster: Record) -> None:
     )
 
 
-def _print_entry(heading: str, facts: str, events: Sequence[Record], shown: int) -> None:
+def _print_entry(heading: str, facts: str, events: Sequence[EventSummary], shown: int) -> None:
     """Lines, because a table of so much text would fold the events' ids."""
-    from kbuilder.cli.output import say
-
     say(heading, "bold")
     say(f"  {facts}" + f" Events: {len(events):,}." * (len(events) > shown))
     for event in events[:shown]:
         say(f"  {event['id']}  {event['name']}")
 
 
-def _period(row: Record) -> str:
+def _period(row: Dated) -> str:
     start, end = row["start_date"], row["end_date"]
     return str(start) if start == end else f"{start} to {end}"

@@ -1,11 +1,13 @@
 """`kbuilder serve`."""
 
 from contextlib import closing, suppress
+from ipaddress import ip_address
 from typing import Annotated
 
 import typer
 
-from kbuilder.cli.common import StoreOption, leading_store
+from kbuilder.cli.common import StoreOption
+from kbuilder.cli.output import say, warn
 
 app = typer.Typer()
 
@@ -29,14 +31,11 @@ def serve(
     store: StoreOption = None,
 ) -> None:
     """Open the explorer: pages, a JSON API, and SPARQL at /sparql. It only reads."""
-    from ipaddress import ip_address
-
-    from kbuilder.cli.output import say, warn
     from kbuilder.settings import load_settings
     from kbuilder.web.app import Explorer
     from kbuilder.web.server import Server, listen, trusted_hosts, url_of
 
-    settings = load_settings(store=store or leading_store.get(), base_iri=base_iri)
+    settings = load_settings(store=store, base_iri=base_iri)
     with listen(host, port) as listener, suppress(KeyboardInterrupt):
         address, port, *_ = listener.getsockname()
         hosts = trusted_hosts(address, [host, *(allow_host or ())])

@@ -1,18 +1,14 @@
 """`kbuilder types`: the tree of event types, and training categories."""
 
-from __future__ import annotations
-
-from collections.abc import Iterable
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
-from kbuilder.cli.common import JsonOption, StoreOption, leading_store, opened, some_of
+from kbuilder.cli.common import JsonOption, StoreOption, opened, some_of
 from kbuilder.cli.ingest import EncodingOption
-
-if TYPE_CHECKING:
-    from kbuilder.types.categories import Category
+from kbuilder.cli.output import print_json, print_table, say, warn
+from kbuilder.records import TrainedCategory
 
 app = typer.Typer()
 types = typer.Typer()
@@ -37,15 +33,10 @@ def tree(
 ) -> None:
     """Show the tree of event types, or train your own."""
     if context.invoked_subcommand:
-        leading_store.set(store or leading_store.get())
         return
-    from kbuilder.cli.output import print_json, say
-    from kbuilder.pipeline.types import type_tree
-    from kbuilder.store.schema import CONFIDENT
 
-    confidence = 0 if everything else CONFIDENT
     with opened(store) as kb:
-        rows = kb.read(lambda: type_tree(kb.store, under, confidence, with_unused=everything))
+        rows = kb.types(under, all=everything)
     if as_json:
         print_json(rows)
         return
@@ -75,14 +66,11 @@ def train(
     store: StoreOption = None,
 ) -> None:
     """Learn categories from your labelled texts, besides the built-in ones."""
-    from kbuilder.cli.output import warn
-    from kbuilder.pipeline.types import train_types
-
     pairs = [mapping.rpartition("=")[::2] for mapping in mappings or ()]
     if not all(name.strip() and type.strip() for name, type in pairs):
         raise typer.BadParameter('write it as "Obituaries=death"', param_hint="--map")
     with opened(store) as kb:
-        training = train_types(kb.store, file, dict(pairs), encoding)
+        training = kb.train_types(file, dict(pairs), encoding)
     _print_categories(training.categories, as_json)
     if training.skipped:
         warn(f"Texts left out for lack of a category or of words: {training.skipped:,}.")
@@ -97,10 +85,8 @@ def train(
 @types.command()
 def trained(as_json: JsonOption = False, store: StoreOption = None) -> None:
     """List the categories that you trained."""
-    from kbuilder.pipeline.types import trained_categories
-
     with opened(store) as kb:
-        categories = kb.read(lambda: trained_categories(kb.store))
+        categories = kb.trained_types()
     _print_categories(categories, as_json)
 
 
@@ -111,23 +97,15 @@ def forget(
     store: StoreOption = None,
 ) -> None:
     """Remove categories that you trained."""
-    from kbuilder.cli.output import warn
-    from kbuilder.pipeline.types import forget_types
-
     if bool(names) == everything:
         raise typer.BadParameter("give either the names of categories or --all")
     with opened(store) as kb:
-        removed = forget_types(kb.store, names or None)
+        removed = kb.forget_types(names or None)
     warn(f"Categories removed: {removed:,}. {_NEXT_STEP}")
 
 
-def _print_categories(categories: Iterable[Category], as_json: bool) -> None:
-    from kbuilder.cli.output import print_json, print_table
-    from kbuilder.types.categories import type_name
-
-    rows = [(c.name, c.examples, type_name(c.type), c.type) for c in categories]
+def _print_categories(categories: list[TrainedCategory], as_json: bool) -> None:
     if as_json:
-        keys = ("category", "examples", "type", "wordnet")
-        print_json([dict(zip(keys, row, strict=True)) for row in rows])
+        print_json(categories)
     else:
-        print_table(("Category", "Examples", "Type", "Id"), rows)
+        print_table(("Category", "Examples", "Type", "Id"), (list(c.values()) for c in categories))

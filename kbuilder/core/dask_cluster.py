@@ -4,6 +4,8 @@ No data is scattered: the scheduler holds each task's arguments, so it can give 
 worker when one dies.
 """
 
+from __future__ import annotations
+
 import logging
 import time
 from collections.abc import Callable, Iterator
@@ -11,14 +13,13 @@ from concurrent.futures import CancelledError
 from contextlib import contextmanager
 from functools import cache
 from importlib.metadata import version
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from kbuilder.core.workers import Result, Tasks, cluster, kept_ahead
 from kbuilder.errors import KBuilderError, needing_extra
 
-with needing_extra("dask", "--scheduler"):
-    import dask
-    from distributed import Client, Future, KilledWorker
+if TYPE_CHECKING:
+    from distributed import Client, Future
 
 _CONNECT_SECONDS = 10
 _WORKERLESS_SECONDS = 60  # long enough for a cluster to replace its last worker
@@ -27,8 +28,14 @@ _TASKS_PER_THREAD = 8
 
 
 @contextmanager
-def on_cluster(address: str) -> Iterator[None]:
-    """Send the distributed tasks of this context to the scheduler at `address`."""
+def using_scheduler(address: str | None) -> Iterator[None]:
+    """Send the distributed tasks of this context to the scheduler at `address`, if there is one."""
+    if not address:
+        yield
+        return
+    with needing_extra("dask", "--scheduler"):
+        import dask
+        from distributed import Client
     # The client logs tracebacks of what the errors below say in one line.
     logging.getLogger("distributed").setLevel(logging.CRITICAL)
     try:
@@ -68,7 +75,7 @@ class _Cluster:
             ahead = _TASKS_PER_THREAD * max(self._threads(), 1)
         return map(self._result, kept_ahead(futures, ahead))
 
-    def _submit(self, call: "_Call") -> Future[Any]:
+    def _submit(self, call: _Call) -> Future[Any]:
         with self._explained():
             future: Future[Any] = self._client.submit(call, pure=False)
             return future
@@ -96,6 +103,8 @@ class _Cluster:
 
     @contextmanager
     def _explained(self) -> Iterator[None]:
+        from distributed import KilledWorker
+
         try:
             yield
         except KilledWorker:

@@ -1,10 +1,26 @@
 """Walks over graphs, and chains without the links that others imply."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from graphlib import TopologicalSorter
+from typing import TypeVar
 
 import polars as pl
+
+Node = TypeVar("Node")
+
+
+def reachable(starts: Iterable[Node], step: Callable[[set[Node]], Iterable[Node]]) -> set[Node]:
+    """The starts and all that they lead to. `step` gives the neighbours of many nodes at once.
+
+    >>> sorted(reachable([1], lambda nodes: (2 * node % 7 for node in nodes)))
+    [1, 2, 4]
+    """
+    seen = set(starts)
+    frontier = seen.copy()
+    while frontier := set(step(frontier)) - seen:
+        seen |= frontier
+    return seen
 
 
 def reconnect(links: pl.DataFrame, kept: Collection[str]) -> pl.DataFrame:
@@ -20,7 +36,10 @@ def reconnect(links: pl.DataFrame, kept: Collection[str]) -> pl.DataFrame:
         before[later].append(earlier)
         linked[later].append(earlier)
         linked[earlier].append(later)
-    chain_of = _components(linked)  # apart, so that the sets of ancestors stay small
+    chain_of: dict[str, str] = {}  # apart, so that the sets of ancestors stay small
+    for first in (event for event in linked if event not in chain_of):
+        chain = reachable([first], lambda events: (e for event in events for e in linked[event]))
+        chain_of |= dict.fromkeys(chain, first)
     chains = defaultdict(list)
     for event in TopologicalSorter(before).static_order():
         chains[chain_of[event]].append(event)
@@ -33,18 +52,6 @@ def reconnect(links: pl.DataFrame, kept: Collection[str]) -> pl.DataFrame:
         bridged += [(events[a], events[b]) for a, b in direct]
     schema = {"earlier": pl.String, "later": pl.String}
     return pl.DataFrame(sorted(bridged), schema=schema, orient="row")
-
-
-def _components(linked: dict[str, list[str]]) -> dict[str, str]:
-    """A member of each event's chain. To import a graph library would slow every listing."""
-    first_of: dict[str, str] = {}
-    for first in linked:
-        waiting = [first]
-        while waiting:
-            if (event := waiting.pop()) not in first_of:
-                first_of[event] = first
-                waiting += linked[event]
-    return first_of
 
 
 def direct_links(

@@ -4,19 +4,21 @@ A task is the arguments of one call. Results come in the order of the tasks, so 
 ran never shows in them.
 """
 
-import gc
 import os
-import sys
 import threading
 import time
 import warnings
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import AbstractContextManager, nullcontext
+from concurrent.futures import ThreadPoolExecutor
 from contextvars import ContextVar
 from itertools import islice, starmap
 from typing import Any, Protocol, TypeVar
 
+from kbuilder.system import collect_garbage_seldom
+
+# More would gain little, and each thread holds a task's worth of memory.
+_THREADS = min(os.cpu_count() or 1, 8)
 _IDLE_SECONDS = 20  # then a process ends, and its memory is free for the later stages
 
 Item = TypeVar("Item")
@@ -39,15 +41,6 @@ class Runner(Protocol):
 cluster: ContextVar[Runner | None] = ContextVar("cluster", default=None)
 
 
-def using_scheduler(address: str | None) -> AbstractContextManager[None]:
-    """In this context, tasks go to the Dask scheduler at `address`, if that is given."""
-    if not address:
-        return nullcontext()
-    from kbuilder.core.dask_cluster import on_cluster
-
-    return on_cluster(address)
-
-
 def distributed(function: Callable[..., Result], tasks: Tasks, local: Runner) -> Iterator[Result]:
     """On the cluster, if there is one. Each task must then hold all the data that it needs."""
     return (cluster.get() or local)(function, tasks)
@@ -58,12 +51,10 @@ def in_turn(function: Callable[..., Result], tasks: Tasks) -> Iterator[Result]:
     return starmap(function, tasks)
 
 
-def in_threads(function: Callable[..., Result], tasks: Tasks) -> Iterator[Result]:
+def in_threads(
+    function: Callable[..., Result], tasks: Tasks, threads: int = _THREADS
+) -> Iterator[Result]:
     """For compiled code and for waiting, which leave the interpreter free."""
-    from concurrent.futures import ThreadPoolExecutor  # late, as `--help` loads this module
-
-    # More would gain little, and each thread holds a task's worth of memory.
-    threads = min(os.cpu_count() or 1, 8)
     with ThreadPoolExecutor(threads) as pool:
         for future in kept_ahead((pool.submit(function, *task) for task in tasks), threads + 1):
             yield future.result()
@@ -104,19 +95,6 @@ def kept_ahead(items: Iterator[Item], count: int) -> Iterator[Item]:
             waiting.extend(islice(items, 1))
 
     return taken()
-
-
-def collect_garbage_seldom() -> None:
-    """Our objects are many and rarely in cycles, so the default spends a tenth of a run in vain."""
-    gc.set_threshold(200_000, 30, 30)
-
-
-def release_freed_memory() -> None:
-    """glibc keeps the small blocks that are freed, and large arrays cannot reuse them."""
-    import ctypes
-
-    if sys.platform == "linux" and (trim := getattr(ctypes.CDLL(None), "malloc_trim", None)):
-        trim(0)
 
 
 def _start_process(parent: int) -> None:

@@ -3,11 +3,14 @@
 import hashlib
 from collections.abc import Collection, Iterable, Mapping
 from enum import IntEnum
-from typing import NamedTuple
+from typing import NamedTuple, get_args
 
 import polars as pl
 
-PERSON, ORGANISATION, PLACE, OTHER = KINDS = ("person", "organisation", "place", "other")
+from kbuilder.records import Kind
+
+KINDS: tuple[str, ...] = get_args(Kind)
+PERSON, ORGANISATION, PLACE, OTHER = KINDS
 
 
 class Entity(NamedTuple):

@@ -1,27 +1,25 @@
 """What users say about entities, in lists and edits, laid over what the articles say."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
-from typing import Any
+from collections.abc import Iterable, Sequence
 
+from kbuilder.edits import (
+    AliasEntity,
+    BlockEntities,
+    EntityAsItWas,
+    EntityEdit,
+    MergeEntities,
+    SplitEntity,
+)
 from kbuilder.entities.entity import PERSON, Entity, Lexicon, Meaning, Reach
 from kbuilder.entities.listed import Entry, with_listed
 from kbuilder.text.folding import name_key
-
-MERGE, SPLIT, ALIAS, BLOCK = ACTIONS = (
-    "merge-entities",
-    "split-entity",
-    "alias-entity",
-    "block-entity",
-)
-# An action and its arguments: `entities`, and where they apply `to`, `names` and `groups`.
-Edit = tuple[str, dict[str, Any]]
 
 
 class Overrides:
     """Lists come first, then the edits in the order in which they were made."""
 
-    def __init__(self, entries: Sequence[Entry] = (), edits: Iterable[Edit] = ()) -> None:
+    def __init__(self, entries: Sequence[Entry] = (), edits: Iterable[EntityEdit] = ()) -> None:
         self._entries = entries
         self._edits = list(edits)
         self._successors: dict[str, Entity | None] = {}
@@ -30,24 +28,24 @@ class Overrides:
 
     def phrases(self) -> set[str]:
         """The names to look for in the text."""
-        aliases = (edit["names"] for action, edit in self._edits if action == ALIAS)
+        aliases = (edit.names for edit in self._edits if isinstance(edit, AliasEntity))
         return set().union(*aliases, *(entry.names for entry in self._entries))
 
     def keys(self) -> set[str]:
         """The names that matter however rare they are."""
         keys = {key for entry in self._entries for key in entry.name_keys()}
-        for _, edit in self._edits:
-            keys.update(map(name_key, edit.get("names", ())))
-            keys.update(e["identity"] for e in (*edit["entities"], edit.get("to")) if e)
+        for edit in self._edits:
+            keys.update(map(name_key, edit.names))
+            keys.update(e.identity for e in (*edit.entities, edit.to) if e)
         return keys
 
     def prepare(self, lexicon: Lexicon) -> Lexicon:
         """The lexicon with the user's names in it. Call this once, before `final`."""
         lexicon, taken_over = with_listed(lexicon, self._entries)
         self._successors |= taken_over
-        for action, edit in self._edits:
-            for described in edit["entities"]:
-                self._replay(action, edit, described, lexicon)
+        for edit in self._edits:
+            for described in edit.entities:
+                self._replay(edit, described, lexicon)
         return lexicon | {key: Meaning(e, Reach.HEADLINES) for key, e in self._pinned.items()}
 
     def final(self, article: str, key: str, entity: Entity | None) -> Entity | None:
@@ -60,30 +58,28 @@ class Overrides:
                 entity = self._current(part)
         return entity
 
-    def _replay(
-        self, action: str, edit: Mapping[str, Any], described: Mapping[str, Any], lexicon: Lexicon
-    ) -> None:
+    def _replay(self, edit: EntityEdit, described: EntityAsItWas, lexicon: Lexicon) -> None:
         entity = self._current(_recalled(described, lexicon))
-        keys = [name_key(name) for name in edit.get("names", ())]
+        keys = [name_key(name) for name in edit.names]
         if entity is None:
             return
-        if action == BLOCK:
-            identity = described["identity"]
+        if isinstance(edit, BlockEntities):
+            identity = described.identity
             # Blocking a stray Smith must not block the John Smith that it later comes to mean.
             if entity.kind == PERSON and identity.isalpha() and identity != entity.identity:
                 self._pinned[identity] = None
             else:
                 self._successors[entity.identity] = None
-        elif action == ALIAS:
+        elif isinstance(edit, AliasEntity):
             self._pinned |= dict.fromkeys(keys, entity)
-        elif action == MERGE:
-            target = self._current(_recalled(edit["to"], lexicon))
+        elif isinstance(edit, MergeEntities) and edit.to:
+            target = self._current(_recalled(edit.to, lexicon))
             if target and target.identity != entity.identity:
                 self._successors[entity.identity] = target
-        else:
-            part = _recalled(edit["to"], {})
+        elif isinstance(edit, SplitEntity) and edit.to:
+            part = _recalled(edit.to, {})
             self._pinned |= dict.fromkeys(keys, part)
-            for article in edit["groups"][0]:
+            for article in edit.groups[0]:
                 self._splits[article].append((entity, part))
 
     def _current(self, entity: Entity | None) -> Entity | None:
@@ -92,9 +88,9 @@ class Overrides:
         return entity
 
 
-def _recalled(described: Mapping[str, Any], lexicon: Lexicon) -> Entity:
+def _recalled(described: EntityAsItWas, lexicon: Lexicon) -> Entity:
     """The entity that an edit described, or the one that its name has since come to mean."""
-    now = lexicon.get(described["identity"])
+    now = lexicon.get(described.identity)
     if now and now.entity:
         return now.entity
-    return Entity(**{**described, "same_as": tuple(described["same_as"])})
+    return Entity(**dict(described))

@@ -1,34 +1,27 @@
 """Users' edits to events, replayed on each build's hierarchy.
 
-Ids can end, so an edit names an event by the articles that it had when the edit was made. Merges
-and splits come first, and hiding after them, so that no regrouping shows a hidden report or hides
-one that was public.
+Merges and splits come first, and hiding after them, so that no regrouping shows a hidden report or
+hides one that was public.
 """
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import date
-from typing import Any, NamedTuple
 
 import numpy as np
 
 from kbuilder.core.corpus import Corpus, Flags, Integers, Reals
 from kbuilder.core.hierarchy import Hierarchy
-from kbuilder.events.restructuring import merge, set_apart, split
-
-MERGE, SPLIT, RENAME, RETYPE, HIDE = ACTIONS = (
-    "merge-events",
-    "split-event",
-    "rename-event",
-    "retype-event",
-    "hide-event",
+from kbuilder.edits import (
+    Edit,
+    EventAsItWas,
+    HideEvent,
+    MergeEvents,
+    RenameEvent,
+    RetypeEvent,
+    SplitEvent,
 )
-
-
-class Edit(NamedTuple):
-    number: int
-    action: str
-    arguments: dict[str, Any]
+from kbuilder.events.restructuring import merge, set_apart, split
 
 
 @dataclass
@@ -51,32 +44,21 @@ def replay(
     """
     state = _Replay(corpus, hierarchy, arrivals)
     for edit in edits:
-        if edit.action == MERGE:
+        if isinstance(edit, MergeEvents):
             state.merge(edit)
-        elif edit.action == SPLIT:
+        elif isinstance(edit, SplitEvent):
             state.split(edit)
-    overrides = state.hide([edit for edit in edits if edit.action == HIDE])
+    overrides = state.hide([edit for edit in edits if isinstance(edit, HideEvent)])
     for edit in edits:
-        if edit.action not in (RENAME, RETYPE):
+        if not isinstance(edit, RenameEvent | RetypeEvent):
             continue
-        if (event := state.find(edit, edit.arguments["event"])) is None:
+        if (event := state.find(edit, edit.event)) is None:
             continue
-        if edit.action == RENAME:
-            overrides.names[event] = edit.arguments["name"]
+        if isinstance(edit, RenameEvent):
+            overrides.names[event] = edit.name
         else:
-            overrides.types[event] = edit.arguments["type"]
+            overrides.types[event] = edit.type
     return state.hierarchy, overrides
-
-
-def described_events(arguments: Mapping[str, Any]) -> list[dict[str, Any]]:
-    """The events in an edit's arguments, each with its `articles` and whether it is a `whole`."""
-    return [arguments["event"]] if "event" in arguments else arguments.get("events", [])
-
-
-def article_lists(arguments: Mapping[str, Any]) -> list[list[str]]:
-    """The lists of article ids in an edit's arguments."""
-    described = (event["articles"] for event in described_events(arguments))
-    return [*described, *arguments.get("groups", []), arguments.get("reports", [])]
 
 
 class _Replay:
@@ -86,31 +68,31 @@ class _Replay:
         self._row_of = {article: row for row, article in enumerate(self._ids)}
         self._arrivals = np.array([arrivals.get(article, 0) for article in self._ids])
 
-    def find(self, edit: Edit, event: Mapping[str, Any]) -> int | None:
+    def find(self, edit: Edit, event: EventAsItWas) -> int | None:
         """The event of the same level that is most like the one described."""
         jaccard, _ = self._overlaps(edit, event)
-        jaccard[self.hierarchy.is_whole != event["whole"]] = 0
+        jaccard[self.hierarchy.is_whole != event.whole] = 0
         best = int(np.argmax(jaccard))
         return best if jaccard[best] > 1 / 3 else None
 
-    def merge(self, edit: Edit) -> None:
+    def merge(self, edit: MergeEvents) -> None:
         # A super-event is found again; a plain event is exactly its reports.
-        events = edit.arguments["events"]
-        found = (self.find(edit, event) for event in events if event["whole"])
-        plain = (event["articles"] for event in events if not event["whole"])
+        events = edit.events
+        found = (self.find(edit, event) for event in events if event.whole)
+        plain = (event.articles for event in events if not event.whole)
         reports = self._rows(article for articles in plain for article in articles)
         self.hierarchy = merge(self.hierarchy, [one for one in found if one is not None], reports)
 
-    def split(self, edit: Edit) -> None:
-        staying, *others = map(self._rows, edit.arguments["groups"])
+    def split(self, edit: SplitEvent) -> None:
+        staying, *others = map(self._rows, edit.groups)
         for leaving in others:
             self.hierarchy = split(self.hierarchy, staying, leaving)
             staying = np.concatenate([staying, leaving])
 
-    def hide(self, edits: Sequence[Edit]) -> Overrides:
+    def hide(self, edits: Sequence[HideEvent]) -> Overrides:
         is_hidden = np.zeros(len(self._ids), bool)  # by article
         for edit in edits:
-            is_hidden[self._rows(edit.arguments["reports"])] = True
+            is_hidden[self._rows(edit.reports)] = True
         joined = {}
         for edit in edits:
             if len(rows := self._isolate(edit, is_hidden)):
@@ -120,12 +102,12 @@ class _Replay:
             hidden |= self._stories_of(edit)
         return Overrides(hidden, joined=joined)
 
-    def _isolate(self, edit: Edit, is_hidden: Flags) -> Integers:
+    def _isolate(self, edit: HideEvent, is_hidden: Flags) -> Integers:
         """Leave the edit's reports in events with no public one. Returns those that join them.
 
         A report that has arrived since the edit goes with the greater part of its event.
         """
-        reports, joined = self._rows(edit.arguments["reports"]), [np.array([], np.int64)]
+        reports, joined = self._rows(edit.reports), [np.array([], np.int64)]
         _, firsts = np.unique(self.hierarchy.event_of[reports], return_index=True)
         for report in reports[firsts]:
             event = self.hierarchy.event_of[report]
@@ -140,10 +122,10 @@ class _Replay:
                 self.hierarchy = set_apart(self.hierarchy, own[is_hidden[own]])
         return np.concatenate(joined)
 
-    def _stories_of(self, edit: Edit) -> Flags:
+    def _stories_of(self, edit: HideEvent) -> Flags:
         """By event: whether it is the super-event that the edit hid, or has split from it."""
-        story, found = edit.arguments["event"], np.zeros(len(self.hierarchy), bool)
-        if story["whole"]:
+        story, found = edit.event, np.zeros(len(self.hierarchy), bool)
+        if story.whole:
             jaccard, share = self._overlaps(edit, story)
             stories = np.flatnonzero(self.hierarchy.is_whole & (share >= 0.5))
             stories = stories[np.argsort(-jaccard[stories], kind="stable")]
@@ -151,14 +133,14 @@ class _Replay:
             found[stories[np.unique(self.hierarchy.roots[stories], return_index=True)[1]]] = True
         return found
 
-    def _overlaps(self, edit: Edit, event: Mapping[str, Any]) -> tuple[Reals, Reals]:
+    def _overlaps(self, edit: Edit, event: EventAsItWas) -> tuple[Reals, Reals]:
         """By event: its Jaccard index with the described one, and how much of it was in that one.
 
         Both leave out the articles that came later.
         """
         chosen = np.zeros(len(self._ids))
-        chosen[self._rows(event["articles"])] = 1
-        last_day = (date.fromisoformat(event["as_of"]) - date(1970, 1, 1)).days
+        chosen[self._rows(event.articles)] = 1
+        last_day = (event.as_of - date(1970, 1, 1)).days
         known = (self._days <= last_day) & (self._arrivals < edit.number)
         shared, sizes = (self.hierarchy.members @ v for v in (chosen, np.maximum(known, chosen)))
         return shared / np.maximum(sizes + chosen.sum() - shared, 1), shared / np.maximum(sizes, 1)

@@ -2,9 +2,10 @@
 
 import json
 import re
+from collections.abc import Mapping
 from typing import IO
 
-from kbuilder.pipeline.extract import Extract, Record
+from kbuilder.export.content import Content
 
 # Nothing here says when or in which build an event was found, so equal events give equal lines.
 _FIELDS = (
@@ -35,14 +36,9 @@ _FIELDS = (
 _UNSAFE = re.compile("[\x7f-\x9f\u2028\u2029]")
 
 
-def write_jsonl(extract: Extract, file: IO[bytes]) -> None:
-    fields = (*_FIELDS, "date_sentence") if extract.text else _FIELDS
-    for event in extract.events():
-        dated = with_short_dates(event)
-        line = json.dumps({name: dated[name] for name in fields}, ensure_ascii=False, default=str)
+def write_jsonl(content: Content, file: IO[bytes]) -> None:
+    fields = (*_FIELDS, "date_sentence") if content.text else _FIELDS
+    for event in content.events():
+        values: Mapping[str, object] = event
+        line = json.dumps({name: values[name] for name in fields}, ensure_ascii=False, default=str)
         file.write(_UNSAFE.sub(lambda found: f"\\u{ord(found[0]):04x}", line).encode() + b"\n")
-
-
-def with_short_dates(event: Record) -> Record:
-    """The event with its period also under the names that JSON Lines and CSV give it."""
-    return event | {"start": event["start_date"], "end": event["end_date"]}

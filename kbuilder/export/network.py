@@ -1,11 +1,11 @@
 """The export as a property graph, with the store's labels: for GraphML and networkx."""
 
-from collections.abc import Iterator
-from typing import IO, NamedTuple
+from collections.abc import Iterator, Mapping
+from typing import IO, Any, NamedTuple
 
 import polars as pl
 
-from kbuilder.pipeline.extract import Extract, Record
+from kbuilder.export.content import Content, ExportedEvent, Row
 from kbuilder.store.schema import (
     ARTICLE,
     CLUSTER,
@@ -66,14 +66,14 @@ class Edge(NamedTuple):
     attributes: dict[str, Value]
 
 
-def nodes(extract: Extract) -> Iterator[Node]:
+def nodes(content: Content) -> Iterator[Node]:
     """A node's key is its label and its id, as in `Event:7f3a`."""
     for table, records in (
-        (EVENT, extract.events()),
-        (ENTITY, extract.entities()),
-        (EVENT_TYPE, extract.types()),
-        (CLUSTER, extract.clusters()),
-        (ARTICLE, extract.articles()),
+        (EVENT, map(_with_period, content.events())),
+        (ENTITY, content.entities()),
+        (EVENT_TYPE, content.types()),
+        (CLUSTER, content.clusters()),
+        (ARTICLE, content.articles()),
     ):
         for record in records:
             label = record.get("name") or record.get("title") or record.get("keywords")
@@ -81,8 +81,8 @@ def nodes(extract: Extract) -> Iterator[Node]:
             yield Node(f"{table.name}:{record['id']}", _attributes(named, NODE_ATTRIBUTES))
 
 
-def edges(extract: Extract) -> Iterator[Edge]:
-    for event in extract.events():
+def edges(content: Content) -> Iterator[Edge]:
+    for event in content.events():
         for entity in event["participants"]:
             yield _edge(PARTICIPATED_IN, entity["id"], event["id"], entity)
         for kind in event["types"]:
@@ -91,30 +91,34 @@ def edges(extract: Extract) -> Iterator[Edge]:
             yield _edge(HAPPENED_BEFORE, event["id"], later, {})
         if event["parent"]:
             yield _edge(SUB_EVENT_OF, event["id"], event["parent"], {})
-    for kind in extract.types():
-        for parent in kind["parents"]:
-            yield _edge(SUBCLASS_OF, kind["id"], parent, {})
-    for relation in extract.relations():
+    for synset in content.types():
+        for parent in synset["parents"]:
+            yield _edge(SUBCLASS_OF, synset["id"], parent, {})
+    for relation in content.relations():
         yield _edge(DYNAMIC_RELATION, relation["first"], relation["second"], relation)
-    for cluster in extract.clusters():
+    for cluster in content.clusters():
         for member in cluster["members"]:
             yield _edge(MEMBER_OF, member["entity"], cluster["id"], member)
         for supported in cluster["events"]:
             yield _edge(SUPPORTS, cluster["id"], supported, {})
-    for article in extract.articles():
+    for article in content.articles():
         yield _edge(REPORTS, article["id"], article["event"], article)
         for mentioned in article["mentions"]:
             yield _edge(MENTIONS, article["id"], mentioned, {})
 
 
-def _edge(table: Table, source: str, target: str, record: Record) -> Edge:
+def _with_period(event: ExportedEvent) -> Row:
+    return {**event, "start_date": event["start"], "end_date": event["end"]}
+
+
+def _edge(table: Table, source: str, target: str, record: Mapping[str, Any]) -> Edge:
     start, end = table.ends.values()
     weight = record.get("involvement") or record.get("score") or record.get("strength")
-    attributes = _attributes(record | {"label": table.name, "weight": weight}, EDGE_ATTRIBUTES)
+    attributes = _attributes({**record, "label": table.name, "weight": weight}, EDGE_ATTRIBUTES)
     return Edge(f"{start.name}:{source}", f"{end.name}:{target}", attributes)
 
 
-def _attributes(record: Record, declared: dict[str, pl.DataType]) -> dict[str, Value]:
+def _attributes(record: Row, declared: dict[str, pl.DataType]) -> dict[str, Value]:
     """Only values that GraphML can hold: dates are ISO text, and lists are joined."""
     attributes: dict[str, Value] = {}
     for name in declared:
@@ -126,11 +130,11 @@ def _attributes(record: Record, declared: dict[str, pl.DataType]) -> dict[str, V
     return attributes
 
 
-def write_graphml(extract: Extract, file: IO[bytes]) -> None:
-    file.writelines(f"{line}\n".encode() for line in _lines(extract))
+def write_graphml(content: Content, file: IO[bytes]) -> None:
+    file.writelines(f"{line}\n".encode() for line in _lines(content))
 
 
-def _lines(extract: Extract) -> Iterator[str]:
+def _lines(content: Content) -> Iterator[str]:
     yield '<?xml version="1.0" encoding="UTF-8"?>'
     yield '<graphml xmlns="http://graphml.graphdrawing.org/xmlns">'
     for scope, attributes in (("node", NODE_ATTRIBUTES), ("edge", EDGE_ATTRIBUTES)):
@@ -140,9 +144,9 @@ def _lines(extract: Extract) -> Iterator[str]:
                 f'attr.type="{_TYPES.get(kind, "string")}"/>'
             )
     yield '<graph edgedefault="directed">'
-    for node in nodes(extract):
+    for node in nodes(content):
         yield f'<node id="{_text(node.key)}">{_data("node", node.attributes)}</node>'
-    for number, edge in enumerate(edges(extract)):
+    for number, edge in enumerate(edges(content)):
         ends = f'source="{_text(edge.source)}" target="{_text(edge.target)}"'
         yield f'<edge id="e{number}" {ends}>{_data("edge", edge.attributes)}</edge>'
     yield "</graph>"

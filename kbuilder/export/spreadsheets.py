@@ -8,8 +8,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from datetime import date
 from typing import IO
 
-from kbuilder.export.jsonl import with_short_dates
-from kbuilder.pipeline.extract import Extract, Record
+from kbuilder.export.content import Content, ExportedEvent, Row
 
 _DATING = ("start", "end", "date_certain", "date_basis", "date_precision", "planned")
 _EVENT_COLUMNS = (
@@ -29,19 +28,19 @@ _FORMULA = re.compile(r"[\t\r]|\s*[=+\-@＝＋－＠]")
 _NUMBER = re.compile(r"-\d+(\.\d+)?([eE][+-]?\d+)?", re.ASCII)
 
 
-def write_events_csv(extract: Extract, file: IO[bytes]) -> None:
-    columns = (*_EVENT_COLUMNS, "date_sentence") if extract.text else _EVENT_COLUMNS
-    rows = ([event[name] for name in columns] for event in map(_flat, extract.events()))
+def write_events_csv(content: Content, file: IO[bytes]) -> None:
+    columns = (*_EVENT_COLUMNS, "date_sentence") if content.text else _EVENT_COLUMNS
+    rows = ([event[name] for name in columns] for event in map(_flat, content.events()))
     _write_sheet(file, columns, rows)
 
 
-def write_articles_csv(extract: Extract, file: IO[bytes]) -> None:
+def write_articles_csv(content: Content, file: IO[bytes]) -> None:
     """Articles with their event, then the user's own columns."""
     events = {
-        event["id"]: [event[name] for name in _OF_EVENT] for event in map(_flat, extract.events())
+        event["id"]: [event[name] for name in _OF_EVENT] for event in map(_flat, content.events())
     }
-    own = (*_ARTICLE_COLUMNS, "text") if extract.text else _ARTICLE_COLUMNS
-    extras = list({name: None for article in extract.articles() for name in _extra(article)})
+    own = (*_ARTICLE_COLUMNS, "text") if content.text else _ARTICLE_COLUMNS
+    extras = list({name: None for article in content.articles() for name in _extra(article)})
     header = [*own, *(f"event_{name}" for name in _OF_EVENT)]
     for name in extras:
         heading = name
@@ -50,7 +49,7 @@ def write_articles_csv(extract: Extract, file: IO[bytes]) -> None:
         header.append(heading)
 
     def rows() -> Iterator[list[object]]:
-        for article in extract.articles():
+        for article in content.articles():
             extra = map(_extra(article).get, extras)
             yield [*(article[name] for name in own), *events[article["event"]], *extra]
 
@@ -77,12 +76,13 @@ def _cell(value: object) -> object:
     return json.dumps(value, ensure_ascii=False, default=str)
 
 
-def _extra(article: Record) -> Record:
-    extra: Record = json.loads(article["extra"] or "{}")
+def _extra(article: Row) -> Row:
+    extra: Row = json.loads(article["extra"] or "{}")
     return extra
 
 
-def _flat(event: Record) -> Record:
+def _flat(exported: ExportedEvent) -> Row:
+    event: Row = dict(exported)
     best, *others = event["types"] or [{"name": None, "wordnet": None}]
     lists = {
         **{name: event[name] for name in ("keywords", "before", "former_ids")},
@@ -93,4 +93,4 @@ def _flat(event: Record) -> Record:
         },
     }
     joined = {name: " | ".join(items) for name, items in lists.items()}
-    return with_short_dates(event) | joined | {"type": best["name"], "wordnet": best["wordnet"]}
+    return event | joined | {"type": best["name"], "wordnet": best["wordnet"]}

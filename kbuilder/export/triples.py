@@ -4,22 +4,22 @@ They are written as N-Triples text and parsed by pyoxigraph, which checks every 
 faster than making its objects one by one.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from datetime import date
 from itertools import islice
 from typing import Any
 
 from pyoxigraph import Quad, RdfFormat, parse
 
+from kbuilder.export.content import Content, ExportedEvent, Row
 from kbuilder.export.rdf_profiles import Profile
 from kbuilder.export.terms import Minter, Term, literal, supplied_iri, tagged, term, typed
-from kbuilder.pipeline.extract import Extract, Record
 
 _WORDNET_EVENT = "00029378-n"
 _SUBJECTS_AT_ONCE = 1_000
 _EVENT_COLUMNS = {
-    "kb:start": "start_date",
-    "kb:end": "end_date",
+    "kb:start": "start",
+    "kb:end": "end",
     "kb:dateBasis": "date_basis",
     "kb:datePrecision": "date_precision",
     "kb:dateSentence": "date_sentence",
@@ -41,14 +41,14 @@ class Describer:
     """With `guessed_dates`, the profile's date properties are given for every event."""
 
     def __init__(
-        self, extract: Extract, profile: Profile, mint: Minter, *, guessed_dates: bool = False
+        self, content: Content, profile: Profile, mint: Minter, *, guessed_dates: bool = False
     ) -> None:
-        self._extract = extract
+        self._content = content
         self._profile = profile
         self._mint = mint
         self._guessed_dates = guessed_dates
-        self._described = set(extract.rows["id"])
-        self._types = list(extract.types())
+        self._described = set(content.event_ids)
+        self._types = list(content.types())
         self._type_iris = {
             kind["id"]: profile.type_iri(kind["id"], kind["lemmas"][0]) for kind in self._types
         }
@@ -60,19 +60,19 @@ class Describer:
             yield from parse(text, RdfFormat.N_TRIPLES)
 
     def _descriptions(self) -> Iterator[str]:
-        for event in self._extract.events():
+        for event in self._content.events():
             yield from self._event(event)
-        yield from map(self._entity, self._extract.entities())
+        yield from map(self._entity, self._content.entities())
         yield from map(self._type, self._types)
-        yield from map(self._relation, self._extract.relations())
-        for cluster in self._extract.clusters():
+        yield from map(self._relation, self._content.relations())
+        for cluster in self._content.clusters():
             yield from self._cluster(cluster)
-        yield from map(self._article, self._extract.articles())
-        yield from map(self._build, self._extract.builds())
-        for withdrawn in self._extract.withdrawn():
+        yield from map(self._article, self._content.articles())
+        yield from map(self._build, self._content.builds())
+        for withdrawn in self._content.withdrawn():
             yield self._former(withdrawn, None)
 
-    def _event(self, event: Record) -> Iterator[str]:
+    def _event(self, event: ExportedEvent) -> Iterator[str]:
         mint, profile, own = self._mint, self._profile, event["id"]
         node = mint("event", own)
         types = [(self._type_iris[kind["wordnet"]], kind) for kind in event["types"]]
@@ -123,10 +123,10 @@ class Describer:
             if other not in self._described:
                 yield f"^{name}", self._mint("event", other)
 
-    def _dates(self, event: Record) -> Iterator[tuple[str, Any]]:
+    def _dates(self, event: ExportedEvent) -> Iterator[tuple[str, Any]]:
         """A standard date property is a claim, so it is left out where the date is a guess."""
         profile, precision = self._profile, event["date_precision"]
-        start, end = event["start_date"], event["end_date"]
+        start, end = event["start"], event["end"]
         if event["start_stated"] or self._guessed_dates:
             yield profile.start, _at_precision(start, precision)
             if profile.single_day and precision == "day" and start == end:
@@ -146,7 +146,7 @@ class Describer:
             ("dcterms:isReplacedBy", successor),
         )
 
-    def _entity(self, entity: Record) -> str:
+    def _entity(self, entity: Row) -> str:
         kind = entity["kind"] or "other"
         supplied = {text: supplied_iri(text) for text in entity["same_as"] or []}
         variants = [name for name in entity["variants"] or [] if name != entity["name"]]
@@ -161,7 +161,7 @@ class Describer:
             ("schema:identifier", [text for text, iri in supplied.items() if not iri]),
         )
 
-    def _type(self, kind: Record) -> str:
+    def _type(self, kind: Row) -> str:
         profile, node = self._profile, self._type_iris[kind["id"]]
         parents = [self._type_iris[parent] for parent in kind["parents"]]
         is_class = profile.type_property == "rdf:type"
@@ -177,7 +177,7 @@ class Describer:
             (profile.subtype, parents),
         )
 
-    def _relation(self, relation: Record) -> str:
+    def _relation(self, relation: Row) -> str:
         mint, pair = self._mint, (relation["first"], relation["second"])
         return _about(
             mint("relation", *pair, relation["start_date"].isoformat()),
@@ -189,7 +189,7 @@ class Describer:
             ("prov:wasDerivedFrom", [mint("article", one) for one in relation["articles"]]),
         )
 
-    def _cluster(self, cluster: Record) -> Iterator[str]:
+    def _cluster(self, cluster: Row) -> Iterator[str]:
         mint, own, members = self._mint, cluster["id"], cluster["members"]
         memberships = [mint("membership", own, member["entity"]) for member in members]
         yield _about(
@@ -206,7 +206,7 @@ class Describer:
         for membership, member in zip(memberships, members, strict=True):
             yield _involved(membership, mint("entity", member["entity"]), member["involvement"])
 
-    def _article(self, article: Record) -> str:
+    def _article(self, article: Row) -> str:
         mint = self._mint
         return _about(
             mint("article", article["id"]),
@@ -224,7 +224,7 @@ class Describer:
             ("schema:articleBody", tagged(article.get("text"), article["language"])),
         )
 
-    def _build(self, build: Record) -> str:
+    def _build(self, build: Row) -> str:
         return _about(
             self._mint("build", build["id"]),
             ("rdf:type", [term("kb:Build"), term("prov:Activity")]),
@@ -248,7 +248,7 @@ def _about(subject: Term, *statements: tuple[str, Any]) -> str:
     )
 
 
-def _columns(record: Record, columns: dict[str, str]) -> list[tuple[str, Any]]:
+def _columns(record: Mapping[str, Any], columns: dict[str, str]) -> list[tuple[str, Any]]:
     return [(name, record[column]) for name, column in columns.items()]
 
 

@@ -4,8 +4,6 @@ The graphs are measured again on the corpus given, and the bits are those of the
 under them. So the account also holds for events that a user or another algorithm formed.
 """
 
-from dataclasses import dataclass
-
 import numpy as np
 
 from kbuilder.core.corpus import Corpus, Integers, Matrix
@@ -16,22 +14,9 @@ from kbuilder.grouping.copies import find_copies
 from kbuilder.grouping.event_links import in_order_of_day, relate_events, view_events
 from kbuilder.grouping.report_pairs import PairMeasurer
 from kbuilder.grouping.views import make_views
+from kbuilder.records import Comparison
 
 _LISTED = 8
-
-
-@dataclass(frozen=True)
-class Comparison:
-    """Two articles."""
-
-    shared_entities: list[str]  # the most telling first
-    shared_words: list[str]
-    published_days_apart: int
-    happened_days_apart: int
-    copies: bool  # they are the same report
-    evidence: dict[str, float]  # bits of log odds, for (+) and against (−) one event
-    in_crowd: bool  # then their links come from how near they are, and not from `evidence`
-    links: float
 
 
 class Explainer:

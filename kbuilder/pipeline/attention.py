@@ -2,24 +2,21 @@
 
 import re
 from pathlib import Path
-from typing import Any
 
 import polars as pl
 
 from kbuilder.errors import KBuilderError
 from kbuilder.options import ReadOptions
-from kbuilder.pipeline.build.history import require_full_build
+from kbuilder.pipeline.history import require_full_build
+from kbuilder.records import AttentionSeries, Listing
 from kbuilder.relations.appearances import mentioned_entities, named_entities
 from kbuilder.relations.profiles import Profiles, Windows, day_numbers, make_profiles
-from kbuilder.settings import Settings
 from kbuilder.store import Store
 from kbuilder.store.changes import Changes
 from kbuilder.store.schema import ATTENTION, ENTITY
 
 
-def ingest_attention(
-    store: Store, settings: Settings, path: str | Path, options: ReadOptions | None = None
-) -> int:
+def ingest_attention(store: Store, path: str | Path, options: ReadOptions) -> int:
     """Add a file to its series and return how many daily counts it holds.
 
     A count replaces the series' earlier one for that item and day.
@@ -27,7 +24,7 @@ def ingest_attention(
     from kbuilder.sources.attention import read_attention  # builds need none of the readers
 
     series = series_name(Path(path))
-    rows = read_attention(path, options or ReadOptions())
+    rows = read_attention(path, options)
     rows = rows.with_columns(id=pl.format("{}/{}/{}", pl.lit(series), "free_text", "day"))
     with store.writing():
         old = store.read(ATTENTION, where={"id": rows["id"].unique().to_list()})
@@ -85,9 +82,9 @@ def load_attention(
     return profiles
 
 
-def list_attention(store: Store) -> list[dict[str, Any]]:
+def list_attention(store: Store) -> Listing[AttentionSeries]:
     """Each series with its period, and how many days and daily counts it has."""
-    return (
+    series = (
         store.read(ATTENTION, ("series", "day", "counts"))
         .group_by("series")
         .agg(
@@ -97,8 +94,8 @@ def list_attention(store: Store) -> list[dict[str, Any]]:
             counts=pl.col("counts").list.len().sum(),
         )
         .sort("series")
-        .to_dicts()
     )
+    return Listing.of(AttentionSeries, series)
 
 
 def forget_attention(store: Store, series: str) -> None:

@@ -7,13 +7,14 @@ A named query opens with a comment line that says what it answers, and one for e
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass
-from datetime import date
 from typing import Any
 
 from kbuilder.core.resources import CYPHER
 from kbuilder.errors import KBuilderError
+from kbuilder.periods import read_day
 from kbuilder.pipeline.lookup import find_entity, find_event, require_build
 from kbuilder.pipeline.types import find_type
+from kbuilder.records import Listing, NamedQuery
 from kbuilder.store.protocol import Store
 from kbuilder.system import as_text
 
@@ -28,14 +29,22 @@ class Parameter:
 
 
 @dataclass(frozen=True)
-class NamedQuery:
+class _Query:
     name: str
     question: str
     parameters: dict[str, Parameter]
     cypher: str
 
 
-def named_queries() -> dict[str, NamedQuery]:
+def list_queries() -> Listing[NamedQuery]:
+    rows = (
+        NamedQuery(name=one.name, parameters=list(one.parameters), question=one.question)
+        for one in named_queries().values()
+    )
+    return Listing(NamedQuery, rows)
+
+
+def named_queries() -> dict[str, _Query]:
     queries = {}
     for path in sorted(CYPHER.glob("*.cypher")):
         if path.stem != "schema":
@@ -45,7 +54,7 @@ def named_queries() -> dict[str, NamedQuery]:
                 for name, kind, default, meaning in _PARAMETER.findall(text)
             }
             question = text.partition("\n")[0].removeprefix("// ")
-            queries[path.stem] = NamedQuery(path.stem, question, parameters, text)
+            queries[path.stem] = _Query(path.stem, question, parameters, text)
     return queries
 
 
@@ -82,7 +91,7 @@ def _value(store: Store, name: str, parameter: Parameter, given: Any) -> str | f
             case "number":
                 return float(given)
             case "date":
-                return date.fromisoformat(str(given)).isoformat()
+                return read_day(given, last=name == "until").isoformat()
             case "event":
                 return str(find_event(store, str(given))["id"])
             case "entity":

@@ -1,14 +1,14 @@
 """The log of users' edits, which every build replays."""
 
-import json
 from collections.abc import Iterable
 from datetime import UTC, datetime
-from typing import Any
+from itertools import starmap
 
 import polars as pl
 
-from kbuilder.events.replay import Edit
+from kbuilder.edits import Edit, read_edit
 from kbuilder.pipeline.hiding import unbuilt_articles
+from kbuilder.records import Listing, LoggedEdit
 from kbuilder.store import Store
 from kbuilder.store.changes import Changes
 from kbuilder.store.schema import ARRIVAL, EDIT
@@ -18,16 +18,16 @@ def now() -> str:
     return datetime.now(UTC).isoformat(timespec="seconds")
 
 
-def record_edit(store: Store, changes: Changes, action: str, summary: str, **arguments: Any) -> int:
-    """Add an edit to the changes and return its number."""
-    number = store.count(EDIT) + 1
+def record_edit(store: Store, changes: Changes, edit: Edit, summary: str) -> int:
+    """Add an edit to the changes and give it its number."""
+    edit.number = number = store.count(EDIT) + 1
     row = {
         "id": str(number),
         "number": number,
         "made_at": now(),
-        "action": action,
+        "action": edit.action,
         "summary": summary,
-        "arguments": json.dumps(arguments, sort_keys=True),
+        "arguments": edit.model_dump_json(),
         "undone": False,
     }
     changes.put(EDIT, EDIT.frame([row]))
@@ -42,12 +42,12 @@ def edits_in_force(store: Store) -> list[Edit]:
 def decoded(rows: pl.DataFrame) -> list[Edit]:
     """Rows of EDIT, oldest first."""
     columns = rows.sort("number")["number", "action", "arguments"]
-    return [Edit(number, action, json.loads(text)) for number, action, text in columns.rows()]
+    return list(starmap(read_edit, columns.rows()))
 
 
 def stage_arguments(store: Store, changes: Changes, edits: Iterable[Edit]) -> None:
     """Stage new arguments for edits that are stored or staged."""
-    texts = {str(edit.number): json.dumps(edit.arguments, sort_keys=True) for edit in edits}
+    texts = {str(edit.number): edit.model_dump_json() for edit in edits}
     rows = pl.concat([store.read(EDIT, where={"id": texts}), changes.rows_to_put(EDIT)])
     rows = rows.unique("id", keep="last").filter(pl.col("id").is_in(list(texts)))
     arguments = pl.col("id").replace_strict(texts, return_dtype=pl.String)
@@ -66,5 +66,5 @@ def stage_arrivals(store: Store, changes: Changes, articles: Iterable[str]) -> N
         changes.put(ARRIVAL, ARRIVAL.frame({"id": id_, "edits": made} for id_ in articles))
 
 
-def list_edits(store: Store) -> list[dict[str, Any]]:
-    return store.read(EDIT).sort("number").drop("id", "arguments").to_dicts()
+def list_edits(store: Store) -> Listing[LoggedEdit]:
+    return Listing.of(LoggedEdit, store.read(EDIT).sort("number"))

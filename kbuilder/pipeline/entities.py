@@ -1,11 +1,10 @@
-"""Entities as plain data."""
-
-from typing import Any
+"""Entities as records."""
 
 import polars as pl
 
 from kbuilder.pipeline.hiding import hidden_entities, public_mentions, without
 from kbuilder.pipeline.lookup import containing, require_articles
+from kbuilder.records import Entity, Listing
 from kbuilder.store import Store
 from kbuilder.store.schema import ENTITY
 
@@ -17,7 +16,7 @@ def list_entities(
     *,
     listed: bool = False,
     limit: int | None = None,
-) -> list[dict[str, Any]]:
+) -> Listing[Entity]:
     """Those with `text` in a name, of this kind, and with `listed` only those from lists."""
     require_articles(store)
     wanted = {"kind": [kind]} if kind else None
@@ -29,10 +28,7 @@ def list_entities(
         entities = entities.filter(pl.col("listed"))
     where = {"entity": entities["id"].to_list()} if text or listed else None
     counts = public_mentions(store, where).group_by(id="entity").len("articles")
-    return (
-        entities.join(counts, on="id")
-        .sort("articles", "name", "identity", descending=[True, False, False])
-        .head(limit or entities.height)
-        .drop("identity")
-        .to_dicts()
+    ranked = entities.join(counts, on="id").sort(
+        -pl.col("articles").cast(pl.Int64), "name", "identity"
     )
+    return Listing.of(Entity, ranked.slice(0, limit or None))

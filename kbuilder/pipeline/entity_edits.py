@@ -3,18 +3,26 @@
 import hashlib
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import polars as pl
 
-from kbuilder.entities.entity import KINDS, Entity
-from kbuilder.entities.overrides import ALIAS, BLOCK, MERGE, SPLIT
+from kbuilder.edits import (
+    AliasEntity,
+    BlockEntities,
+    EntityAsItWas,
+    EntityEdit,
+    MergeEntities,
+    SplitEntity,
+)
+from kbuilder.entities.entity import KINDS
 from kbuilder.errors import KBuilderError
-from kbuilder.pipeline.build.history import require_full_build
 from kbuilder.pipeline.build.links import relink
 from kbuilder.pipeline.build.run import build_again
 from kbuilder.pipeline.edit_log import record_edit
+from kbuilder.pipeline.history import require_full_build
 from kbuilder.pipeline.lookup import find_entity, require_articles
+from kbuilder.records import LoadReport
 from kbuilder.settings import Settings
 from kbuilder.sources.entity_lists import MAX_NAME, read_entity_file
 from kbuilder.store import Store
@@ -32,7 +40,12 @@ def merge_entities(store: Store, settings: Settings, kept: str, others: Sequence
     if not merged:
         raise KBuilderError(f"These are all {target['name']} already. Name different entities.")
     summary = f"Merge {_quoted(merged)} into {_quoted([target])}"
-    return _edit(store, settings, MERGE, summary, merged, to=_described(target))
+    return _edit(
+        store,
+        settings,
+        MergeEntities(entities=_described(merged), to=EntityAsItWas(**target)),
+        summary,
+    )
 
 
 def split_entity(
@@ -61,26 +74,29 @@ def split_entity(
         raise KBuilderError(f"Article {min(strangers)} does not mention {whole['name']}.")
     names = [variants[name_key(typed)] for typed in names]
     [name] = _cleaned([name if name is not None else names[0] if names else whole["name"]])
-    part = Entity(f"edit:{store.count(EDIT) + 1}", name, kind or whole["kind"])
+    part = EntityAsItWas(
+        identity=f"edit:{store.count(EDIT) + 1}", name=name, kind=kind or whole["kind"]
+    )
     what = ", ".join(f"“{text}”" for text in names) or f"“{name}” in {', '.join(articles)}"
     summary = f"Split {what} from {_quoted([whole])}"
     groups = [sorted(set(articles))]
-    return _edit(
-        store, settings, SPLIT, summary, [whole], to=part._asdict(), names=names, groups=groups
-    )
+    edit = SplitEntity(entities=_described([whole]), to=part, names=names, groups=groups)
+    return _edit(store, settings, edit, summary)
 
 
 def alias_entity(store: Store, settings: Settings, entity: str, names: Sequence[str]) -> int:
     """Make these names mean the entity wherever they occur, in lower case too if so written."""
     [target], names = _found(store, [entity]), _cleaned(names)
     summary = f"Call {_quoted([target])} also {', '.join(f'“{name}”' for name in names)}"
-    return _edit(store, settings, ALIAS, summary, [target], names=names)
+    return _edit(store, settings, AliasEntity(entities=_described([target]), names=names), summary)
 
 
 def block_entities(store: Store, settings: Settings, entities: Sequence[str]) -> int:
     """Stop these from being entities, under any of their names."""
     blocked = _found(store, entities)
-    return _edit(store, settings, BLOCK, f"Block {_quoted(blocked)}", blocked)
+    return _edit(
+        store, settings, BlockEntities(entities=_described(blocked)), f"Block {_quoted(blocked)}"
+    )
 
 
 def apply_now(store: Store, settings: Settings, changes: Changes, reason: str) -> None:
@@ -95,12 +111,10 @@ def apply_now(store: Store, settings: Settings, changes: Changes, reason: str) -
         store.commit(relinked)
 
 
-def _edit(
-    store: Store, settings: Settings, action: str, summary: str, rows: list[Row], **arguments: Any
-) -> int:
+def _edit(store: Store, settings: Settings, edit: EntityEdit, summary: str) -> int:
     with store.writing():
-        changes, entities = Changes(), list(map(_described, rows))
-        number = record_edit(store, changes, action, summary, entities=entities, **arguments)
+        changes = Changes()
+        number = record_edit(store, changes, edit, summary)
         apply_now(store, settings, changes, "an entity was edited")
     return number
 
@@ -110,8 +124,8 @@ def _found(store: Store, typed: Sequence[str]) -> list[Row]:
     return list({row["id"]: row for row in (find_entity(store, text) for text in typed)}.values())
 
 
-def _described(row: Row) -> Row:
-    return {field: row[field] for field in Entity._fields}
+def _described(rows: list[Row]) -> list[EntityAsItWas]:
+    return [EntityAsItWas(**row) for row in rows]
 
 
 def _quoted(rows: list[Row]) -> str:
@@ -124,12 +138,6 @@ def _cleaned(names: Sequence[str]) -> list[str]:
     if max(map(len, names)) > MAX_NAME:
         raise KBuilderError(f"A name has at most {MAX_NAME} characters.")
     return [" ".join(name.split()) for name in names]
-
-
-class LoadReport(NamedTuple):
-    entries: int
-    dropped: int  # entries of an earlier list with the same file name that this one lacks
-    mentioned: int  # entities of all lists that some article mentions
 
 
 def load_entities(store: Store, settings: Settings, path: str | Path) -> LoadReport:

@@ -1,19 +1,18 @@
 """Scoring a knowledge base against a user's labels, or a list of true events."""
 
-from dataclasses import dataclass
 from pathlib import Path
 
-import networkx as nx
 import numpy as np
 import polars as pl
 
 from kbuilder.core.hierarchy import NO_PARENT
 from kbuilder.errors import KBuilderError
 from kbuilder.evaluation.drop_measures import PEAK_SLACK_WINDOWS, score_entities, score_peaks
-from kbuilder.evaluation.measures import Found, Scores, score_structure, score_typing
+from kbuilder.evaluation.measures import Found, score_structure, score_typing
 from kbuilder.pipeline.events.selection import best_first
 from kbuilder.pipeline.lookup import require_build
 from kbuilder.pipeline.timelines import read_timelines
+from kbuilder.records import CONFIDENT, Evaluation
 from kbuilder.relations.appearances import named_entities
 from kbuilder.settings import Settings
 from kbuilder.sources.labels import read_labels, read_true_events
@@ -21,7 +20,6 @@ from kbuilder.store import Store
 from kbuilder.store.schema import (
     ARTICLE,
     CLUSTER,
-    CONFIDENT,
     ENTITY,
     EVENT,
     EVENT_TYPE,
@@ -31,18 +29,10 @@ from kbuilder.store.schema import (
     PARTICIPATED_IN,
     REPORTS,
     SUB_EVENT_OF,
-    SUBCLASS_OF,
 )
+from kbuilder.types.wordnet import taxonomy
 
 _PERIOD = ("id", "start_date", "end_date")
-
-
-@dataclass(frozen=True)
-class Evaluation:
-    scores: Scores  # named as in docs/evaluation.md
-    articles: int  # labelled articles that were scored
-    missing: list[str]  # ids that have labels but no event in the store
-    unseen_types: list[str]  # type labels that no event in the store meets
 
 
 def evaluate_labels(store: Store, path: str | Path) -> Evaluation:
@@ -95,12 +85,8 @@ def _labels_met(store: Store) -> dict[str, set[str]]:
         kind: {kind, *(lemma.replace("_", " ").casefold() for lemma in lemmas)}
         for kind, lemmas in store.read(EVENT_TYPE, ("id", "lemmas")).iter_rows()
     }
-    upwards: nx.DiGraph[str] = nx.DiGraph(store.read(SUBCLASS_OF, ("type", "parent")).rows())
-    upwards.add_nodes_from(names)
-    return {
-        kind: own.union(*(names[broader] for broader in nx.descendants(upwards, kind)))
-        for kind, own in names.items()
-    }
+    above = taxonomy().above
+    return {kind: set().union(*(names.get(up, ()) for up in above([kind]))) for kind in names}
 
 
 def evaluate_relations(

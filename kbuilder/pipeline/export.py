@@ -5,13 +5,14 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import IO, TYPE_CHECKING, NamedTuple
+from typing import IO, TYPE_CHECKING
 
 import polars as pl
 from pyoxigraph import Quad, RdfFormat, Triple, serialize
 
 from kbuilder.errors import KBuilderError
 from kbuilder.export import network
+from kbuilder.export.content import Content
 from kbuilder.export.destination import destination
 from kbuilder.export.jsonl import write_jsonl
 from kbuilder.export.network import write_graphml
@@ -22,7 +23,7 @@ from kbuilder.export.syntaxes import SYNTAXES, write_rdf
 from kbuilder.export.terms import Minter
 from kbuilder.export.triples import Describer
 from kbuilder.pipeline.events.selection import EventFilter, select_events
-from kbuilder.pipeline.extract import Extract, with_certainty
+from kbuilder.pipeline.extract import Extract
 from kbuilder.progress import stage
 from kbuilder.settings import Settings
 from kbuilder.store.embedded.files import require_outside_stores
@@ -33,7 +34,7 @@ if TYPE_CHECKING:
     import networkx
     import rdflib
 
-_WRITERS: dict[str, Callable[[Extract, IO[bytes]], None]] = {
+_WRITERS: dict[str, Callable[[Content, IO[bytes]], None]] = {
     "jsonl": write_jsonl,
     "graphml": write_graphml,
     "csv": write_events_csv,
@@ -58,19 +59,14 @@ CONFIDENT_EVENTS = ExportOptions()
 ALL_EVENTS = ExportOptions(EventFilter(min_confidence=0))
 
 
-class ExportReport(NamedTuple):
-    events: int  # exported
-    stored: int  # in the knowledge base
-
-
 def export(
     store: Store,
     settings: Settings,
     format: str | None = None,
     output: str | Path | None = None,
     options: ExportOptions = CONFIDENT_EVENTS,
-) -> ExportReport:
-    """Write to `output`, or to standard output. The format defaults to the file's extension."""
+) -> int:
+    """Write to `output`, or to standard output, and return how many events that is."""
     path = None if output in (None, "-") else Path(str(output)).expanduser()
     if path:
         require_outside_stores(path, store.location)
@@ -84,7 +80,7 @@ def export(
             _WRITERS[name](extract, file)
         else:
             write_rdf(_quads(extract, settings, options), name, Minter(settings.base_iri), file)
-        return ExportReport(extract.rows.height, store.count(EVENT))
+        return extract.rows.height
 
 
 def quads(
@@ -158,12 +154,7 @@ def take_extract(store: Store, options: ExportOptions) -> Extract:
     structure = prune(full, chosen["id"].to_list(), events.filter("hidden")["id"].to_list())
 
     # Relations and clusters stand without events, so a low confidence alone does not remove them.
-    in_period = pl.lit(True)
-    if wanted.since:
-        in_period &= pl.col("end_date") >= wanted.since
-    if wanted.until:
-        in_period &= pl.col("start_date") <= wanted.until
-    relation_filter = cluster_filter = in_period
+    relation_filter = cluster_filter = wanted.period.meets()
     by_subject = bool(wanted.text or wanted.type or wanted.entity or options.top_tenth)
     if by_subject:
         exported = pl.element().is_in(structure.reports["article"].implode())
@@ -173,7 +164,7 @@ def take_extract(store: Store, options: ExportOptions) -> Extract:
     rows = chosen.filter(pl.col("id").is_in(structure.events))
     return Extract(
         store,
-        with_certainty(rows, full.nesting["whole"]),
+        rows,
         structure,
         relation_filter,
         cluster_filter,

@@ -4,15 +4,16 @@ Events and the ids that join things are held in memory; everything else is read 
 stream is sorted here, so that its order does not depend on the store.
 """
 
-from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
 
 import polars as pl
 
+from kbuilder.core.graphs import reachable
+from kbuilder.export.content import ExportedEvent, Row
 from kbuilder.export.pruning import Structure
+from kbuilder.pipeline.events.listing import describe, grouped
 from kbuilder.store.protocol import Store
 from kbuilder.store.schema import (
     ARTICLE,
@@ -31,7 +32,6 @@ from kbuilder.store.schema import (
 )
 from kbuilder.store.table import Table
 
-Record = dict[str, Any]
 BATCH = 2_000
 
 
@@ -40,7 +40,7 @@ class Extract:
     """Read it inside `store.reading()`."""
 
     store: Store
-    rows: pl.DataFrame  # the events to describe: rows of EVENT, through `with_certainty`
+    rows: pl.DataFrame  # the events to describe: rows of EVENT
     structure: Structure
     relation_filter: pl.Expr
     cluster_filter: pl.Expr
@@ -48,38 +48,22 @@ class Extract:
     text: bool
     mentions: bool
 
-    def events(self) -> Iterator[Record]:
-        """In order of time. Types and participants come best first."""
-        kinds = self.store.read(EVENT_TYPE, ("id", "name"))
-        for batch in self._events.iter_slices(BATCH):
-            ids = batch["id"].to_list()
-            types = _grouped(
-                self.store.read(HAS_TYPE, where={"event": ids})
-                .join(kinds, left_on="type", right_on="id")
-                .sort(-pl.col("score"), "type", nulls_last=True)
-                .select("event", pl.col("type").alias("wordnet"), "name", "score")
-            )
-            parts = self.store.read(PARTICIPATED_IN, where={"event": ids})
-            entities = self.store.read(
-                ENTITY, ("id", "name", "kind"), {"id": parts["entity"].unique().to_list()}
-            )
-            participants = _grouped(
-                parts.join(entities, left_on="entity", right_on="id")
-                .sort(-pl.col("involvement"), "name", "entity", nulls_last=True)
-                .select("event", pl.col("entity").alias("id"), "name", "kind", "involvement")
-            )
-            for event in batch.iter_rows(named=True):
-                event["types"] = types[event["id"]]
-                event["participants"] = participants[event["id"]]
-                yield event
+    @property
+    def event_ids(self) -> list[str]:
+        return self.rows["id"].to_list()
 
-    def articles(self) -> Iterator[Record]:
+    def events(self) -> Iterator[ExportedEvent]:
+        """In order of time."""
+        for batch in self._events.iter_slices(BATCH):
+            yield from describe(self.store, batch, ExportedEvent)
+
+    def articles(self) -> Iterator[Row]:
         """Each with its `event`, and with `mentions`, which is empty unless they were asked for."""
         columns = [name for name in ARTICLE.columns if self.text or name != "text"]
         for batch in self._batches(ARTICLE, self.article_ids, columns):
             asked = batch["id"].to_list() if self.mentions else []
-            mentions = _grouped(
-                self.store.read(MENTIONS, ("article", "entity"), {"article": asked}).sort("entity")
+            mentions = grouped(
+                self.store.read(MENTIONS, ("article", "entity"), {"article": asked}), "article"
             )
             rows = batch.join(
                 self._reports, left_on="id", right_on="article", maintain_order="left"
@@ -88,7 +72,7 @@ class Extract:
                 article["mentions"] = [row["entity"] for row in mentions[article["id"]]]
                 yield article
 
-    def entities(self) -> Iterator[Record]:
+    def entities(self) -> Iterator[Row]:
         """Those that any other record refers to."""
         ids = self._linked(PARTICIPATED_IN, "event", self.rows["id"], "entity")
         ids |= self._linked(MEMBER_OF, "cluster", self._clusters["id"], "entity")
@@ -98,19 +82,18 @@ class Extract:
         for batch in self._batches(ENTITY, ids):
             yield from batch.iter_rows(named=True)
 
-    def types(self) -> Iterator[Record]:
+    def types(self) -> Iterator[Row]:
         """The events' types and all their ancestors, each with its `parents`."""
-        parents = _grouped(self.store.read(SUBCLASS_OF).sort("parent"))
-        ids: set[str] = set()
-        found = self._linked(HAS_TYPE, "event", self.rows["id"], "type")
-        while found:
-            ids |= found
-            found = {row["parent"] for kind in found for row in parents[kind]} - ids
+        parents = grouped(self.store.read(SUBCLASS_OF), "type")
+        used = self._linked(HAS_TYPE, "event", self.rows["id"], "type")
+        ids = reachable(
+            used, lambda kinds: (row["parent"] for kind in kinds for row in parents[kind])
+        )
         for batch in self._batches(EVENT_TYPE, ids):
             for kind in batch.iter_rows(named=True):
                 yield kind | {"parents": [row["parent"] for row in parents[kind["id"]]]}
 
-    def relations(self) -> Iterator[Record]:
+    def relations(self) -> Iterator[Row]:
         """`reports` counts all the supporting articles, and `articles` lists the exported ones."""
         exported = set(self.article_ids)
         for batch in self._relations.iter_slices(BATCH):
@@ -123,20 +106,18 @@ class Extract:
                 articles = sorted(exported.intersection(support))
                 yield relation | {"reports": len(support), "articles": articles}
 
-    def clusters(self) -> Iterator[Record]:
+    def clusters(self) -> Iterator[Row]:
         """Each with its `members` and the `events` that it supports."""
         exported = set(self.structure.events)
         for batch in self._clusters.iter_slices(BATCH):
             own = {"cluster": batch["id"].to_list()}
-            members = _grouped(
-                self.store.read(MEMBER_OF, ("cluster", "entity", "involvement"), own).sort("entity")
-            )
-            supported = _grouped(self.store.read(SUPPORTS, ("cluster", "event"), own))
+            members = grouped(self.store.read(MEMBER_OF, where=own), "cluster")
+            supported = grouped(self.store.read(SUPPORTS, where=own), "cluster")
             for cluster in batch.iter_rows(named=True):
                 events = sorted(exported & {row["event"] for row in supported[cluster["id"]]})
                 yield cluster | {"members": members[cluster["id"]], "events": events}
 
-    def builds(self) -> Iterator[Record]:
+    def builds(self) -> Iterator[Row]:
         for batch in self._batches(BUILD, set(self.rows["build"].drop_nulls())):
             yield from batch.iter_rows(named=True)
 
@@ -219,26 +200,3 @@ class Extract:
         """The ids at the `other` end of the relationships that have one of `ids` at `end`."""
         batches = self.store.scan(table, (other,), {end: list(ids)})
         return {found for batch in batches for found in batch[other].unique()}
-
-
-def _grouped(rows: pl.DataFrame) -> defaultdict[str, list[Record]]:
-    """The rows, in order, by the value of their first column, which they lose."""
-    groups = defaultdict(list)
-    for row in rows.iter_rows(named=True):
-        groups[row.pop(rows.columns[0])].append(row)
-    return groups
-
-
-def with_certainty(events: pl.DataFrame, wholes: pl.Series) -> pl.DataFrame:
-    """Rows of EVENT with `start_stated`, `end_stated` and `date_certain`.
-
-    A date is stated if a report gives it and it is no mere plan. A whole lasts until a late
-    part, such as a telethon after an earthquake, and no report gives that as its end.
-    """
-    stated = ((pl.col("date_basis") == "text") & ~pl.col("planned")).fill_null(False)
-    is_story = pl.col("id").is_in(wholes.implode()) & (pl.col("start_date") < pl.col("end_date"))
-    return events.with_columns(
-        start_stated=stated,
-        end_stated=stated & ~is_story,
-        date_certain=stated & ~is_story & pl.col("date_precision").eq_missing("day"),
-    )

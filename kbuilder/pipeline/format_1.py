@@ -2,14 +2,13 @@
 
 import polars as pl
 
-from kbuilder.entities import overrides
+from kbuilder.edits import EventEdit, HideEvent, MergeEntities
 from kbuilder.entities.entity import first_id
-from kbuilder.events.replay import ACTIONS, HIDE, Edit, described_events
 from kbuilder.pipeline.articles.forgetting import bare_summary
 from kbuilder.pipeline.articles.known import identity_row
 from kbuilder.pipeline.build.differences import unnamed
 from kbuilder.pipeline.edit_log import decoded, edits_in_force, stage_arguments
-from kbuilder.pipeline.events.graph import EventGraph
+from kbuilder.pipeline.event_graph import EventGraph
 from kbuilder.sources.articles import PLACEHOLDERS, is_placeholder
 from kbuilder.sources.identity.clues import clue
 from kbuilder.sources.identity.versions import Version, digest, fingerprint_of
@@ -92,37 +91,35 @@ def _stage_forgetting_headlines(store: Store, changes: Changes, hidden: list[str
     changes.replace(CHANGE, differences, unnamed(kept) if store.count(RETRACTED) else kept)
     edits = store.read(EDIT)
     for edit in decoded(edits):
-        described = [event["articles"] for event in described_events(edit.arguments)]
-        if edit.action in ACTIONS and not all(described or edit.arguments["groups"]):
+        lists = [edit.event.articles] if isinstance(edit, HideEvent) else edit.article_lists()
+        if isinstance(edit, EventEdit) and not all(lists):
             summary = pl.lit(bare_summary(edit.action))
             changes.put(EDIT, edits.filter(number=edit.number).with_columns(summary=summary))
 
 
-def _with_hidden_reports(store: Store, hidden: list[str]) -> list[Edit]:
+def _with_hidden_reports(store: Store, hidden: list[str]) -> list[HideEvent]:
     """Each hiding with its `reports`: those that it named, and those that have joined them."""
-    edits = {edit.number: edit for edit in decoded(store.read(EDIT)) if edit.action == HIDE}
-    events = {number: edit.arguments["event"] for number, edit in edits.items()}
-    reports = {n: set(() if event["whole"] else event["articles"]) for n, event in events.items()}
-    in_force = [edit.number for edit in edits_in_force(store) if edit.number in edits]
+    edits = [edit for edit in decoded(store.read(EDIT)) if isinstance(edit, HideEvent)]
+    for edit in edits:
+        edit.reports = [] if edit.event.whole else list(edit.event.articles)
+    numbers = {edit.number for edit in edits_in_force(store)}
+    in_force = [edit for edit in reversed(edits) if edit.number in numbers]
     graph = EventGraph.read(store, hidden)
     for event in hidden if in_force else ():
         members = set(graph.members.filter(event=event)["article"])
-        _, number = max((len(members.intersection(events[n]["articles"])), n) for n in in_force)
-        reports[number].update(graph[REPORTS].filter(event=event)["article"])
-    return [
-        edit._replace(arguments=edit.arguments | {"reports": sorted(reports[number])})
-        for number, edit in edits.items()
-    ]
+        edit = max(in_force, key=lambda edit: len(members.intersection(edit.event.articles)))
+        edit.reports = sorted({*edit.reports, *graph[REPORTS].filter(event=event)["article"]})
+    return edits
 
 
 def _merged_entities(store: Store) -> pl.DataFrame:
     """Format 1 kept no former ids, but an entity's id is nearly always its first."""
-    merges = [edit.arguments for edit in edits_in_force(store) if edit.action == overrides.MERGE]
+    merges = [edit for edit in edits_in_force(store) if isinstance(edit, MergeEntities)]
     ids = dict(store.read(ENTITY, ["identity", "id"]).rows()) if merges else {}
     current, rows = set(ids.values()), []
     for merge in reversed(merges):  # a survivor may itself have been merged later
-        survivor = ids.get(merge["to"]["identity"])
-        for identity in (entity["identity"] for entity in merge["entities"]):
+        survivor = merge.to and ids.get(merge.to.identity)
+        for identity in (entity.identity for entity in merge.entities):
             if survivor and (former := first_id(identity)) not in current:
                 ids[identity] = survivor
                 rows.append({"id": former, "successor": survivor, "first_id": former})

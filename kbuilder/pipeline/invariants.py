@@ -1,12 +1,12 @@
 """What must hold in every knowledge base."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 
 import networkx as nx
 import polars as pl
 
-from kbuilder.pipeline.events.graph import EventGraph
+from kbuilder.pipeline.event_graph import EventGraph
+from kbuilder.records import Violation
 from kbuilder.store import Store
 from kbuilder.store.schema import (
     ANNOTATION,
@@ -35,12 +35,6 @@ Ids = dict[Table, set[str]]
 Findings = Iterator[tuple[str, set[str]]]  # what is wrong, and with which ids
 
 _REVERSED = pl.col("start_date") > pl.col("end_date")
-
-
-@dataclass(frozen=True)
-class Violation:
-    rule: str
-    ids: list[str]
 
 
 def check(store: Store) -> list[Violation]:

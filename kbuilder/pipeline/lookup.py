@@ -6,7 +6,7 @@ from typing import Any
 
 import polars as pl
 
-from kbuilder.errors import KBuilderError
+from kbuilder.errors import KBuilderError, NotFoundError
 from kbuilder.pipeline.hiding import hidden_entities, without
 from kbuilder.store import Store
 from kbuilder.store.protocol import Where
@@ -22,10 +22,6 @@ from kbuilder.store.schema import (
 from kbuilder.store.table import TEXT, Table
 
 _SUGGESTIONS = 5
-
-
-class NotFoundError(KBuilderError):
-    """Nothing, or more than one thing, answers to a name."""
 
 
 def require_articles(store: Store) -> None:

@@ -1,19 +1,17 @@
 """A knowledge base as a whole: what it holds, and copying and emptying it."""
 
-from typing import Any
-
 import polars as pl
 
 from kbuilder.errors import KBuilderError
-from kbuilder.pipeline.build.history import drift, full_build_reason, past_builds
+from kbuilder.pipeline.history import drift, full_build_reason, past_builds
 from kbuilder.progress import stage
+from kbuilder.records import CONFIDENT, Status
 from kbuilder.store import Store
 from kbuilder.store.changes import Changes
 from kbuilder.store.schema import (
     ARTICLE,
     ATTACHMENTS,
     CLUSTER,
-    CONFIDENT,
     DYNAMIC_RELATION,
     EDIT,
     ENTITY,
@@ -25,16 +23,16 @@ from kbuilder.store.schema import (
 )
 
 
-def status(store: Store) -> dict[str, Any]:
+def status(store: Store) -> Status:
     with store.reading():
-        days = store.read(ARTICLE, ["published"])["published"]
+        days = store.read(ARTICLE, ["published"])["published"].unique()
         events = store.read(EVENT, ["confidence", "hidden"])
         builds = past_builds(store)
         return {
             "store": store.location,
-            "articles": len(days),
-            "first_published": days.min(),
-            "last_published": days.max(),
+            "articles": store.count(ARTICLE),
+            "first_published": min(days, default=None),
+            "last_published": max(days, default=None),
             "entities": store.count(ENTITY),
             "events": len(events),
             "confident_events": len(events.filter(pl.col("confidence") >= CONFIDENT, hidden=False)),

@@ -1,22 +1,28 @@
 """SPARQL over a knowledge base: its RDF export, loaded into pyoxigraph."""
 
-from collections.abc import Iterable
+import shutil
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from hashlib import sha256
 from importlib.metadata import version
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 import pyoxigraph
 
+from kbuilder.errors import KBuilderError
 from kbuilder.export.terms import Minter
 from kbuilder.pipeline.export import ALL_EVENTS, ExportOptions, quads
+from kbuilder.pipeline.snapshot import version_of
 from kbuilder.progress import stage
 from kbuilder.rdf_queries import Results, check_sparql, evaluated, run_sparql
+from kbuilder.records import Version
 from kbuilder.settings import Settings
 from kbuilder.sources.rdf_files import load_file
 from kbuilder.store.protocol import Store
 from kbuilder.system import as_text
+
+T = TypeVar("T")
 
 _FILES_OPENED_AT_ONCE = 16  # by RocksDB, which opens any others when a query needs them
 
@@ -52,20 +58,37 @@ def sparql(
     query, prefixes = as_text(query), Minter(settings.base_iri).prefixes
     check_sparql(query, prefixes)  # before the slow part
     files = list(files)
-    if not files and (saved := _saved_graph(store, settings, options)):
+    if not files and (saved := _view(store, settings, options, _open_saved)):
         with suppress(OSError):  # a commit has removed a file that was not open yet
             results = run_sparql(saved.graph, query, prefixes)
             return results if saved.is_all_open else evaluated(results)
     return run_sparql(load_graph(store, settings, options, files), query, prefixes)
 
 
-def _saved_graph(store: Store, settings: Settings, options: ExportOptions) -> _Saved | None:
+def save_graph(store: Store, settings: Settings, folder: Path) -> Version:
+    """Make a folder with what `sparql` queries, from the store's own copy if it keeps one."""
+    if folder.exists():
+        raise KBuilderError(f"{folder} exists already. Name a new folder.")
+    try:
+        with store.reading():
+            if not _view(store, settings, ALL_EVENTS, lambda view: shutil.copytree(view, folder)):
+                shutil.rmtree(folder, ignore_errors=True)  # a commit may have cut the copying short
+                _save(quads(store, settings, ALL_EVENTS), folder)
+            return version_of(store)
+    except BaseException:
+        shutil.rmtree(folder, ignore_errors=True)
+        raise
+
+
+def _view(
+    store: Store, settings: Settings, options: ExportOptions, read: Callable[[Path], T]
+) -> T | None:
     """A copy on disk that serves every query until the next commit, if the store can keep one."""
     made_of = (version("kbuilder"), pyoxigraph.__version__, settings.base_iri, options)
     return store.cached_view(
         f"rdf-{sha256(repr(made_of).encode()).hexdigest()[:16]}",
         lambda view: _save(quads(store, settings, options), view),
-        _open_saved,
+        read,
     )
 
 

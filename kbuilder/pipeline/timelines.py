@@ -2,21 +2,31 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from datetime import date
 
 import polars as pl
 
+from kbuilder.periods import Period
 from kbuilder.pipeline.attention import load_attention
-from kbuilder.pipeline.build.history import past_builds
 from kbuilder.pipeline.build.relation_rows import built_windows, next_windows
+from kbuilder.pipeline.events.listing import describe
+from kbuilder.pipeline.events.selection import EventFilter, by_involvement, select_events
 from kbuilder.pipeline.hiding import public_mentions
+from kbuilder.pipeline.history import past_builds
 from kbuilder.pipeline.lookup import find_entity
-from kbuilder.pipeline.relations import Record, list_relations, overlapping, visible_events
+from kbuilder.pipeline.relations import list_relations
+from kbuilder.records import (
+    EntityDetails,
+    InvolvingEvent,
+    Listing,
+    Peak,
+    Relation,
+    Window,
+)
 from kbuilder.relations.peaks import combined_peaks
-from kbuilder.relations.profiles import Profiles, Windows, article_profiles, day_numbers
+from kbuilder.relations.profiles import Profiles, article_profiles, day_numbers
 from kbuilder.settings import Settings
 from kbuilder.store import Store
-from kbuilder.store.schema import ARTICLE, BUILD, CONFIDENT, PARTICIPATED_IN
+from kbuilder.store.schema import ARTICLE, BUILD
 
 
 @dataclass(frozen=True)
@@ -64,61 +74,46 @@ def read_timelines(store: Store, settings: Settings, entity_ids: Sequence[str]) 
 
 
 def describe_entity(
-    store: Store,
-    settings: Settings,
-    name: str,
-    since: date | None = None,
-    until: date | None = None,
-    limit: int = 0,
-) -> Record:
-    """An entity's row, with its profiles, its peaks, and up to `limit` events and relations.
-
-    A profile has an item for each window with data; the first profile is that of the articles.
-    """
+    store: Store, settings: Settings, name: str, period: Period, limit: int
+) -> EntityDetails:
+    """With up to `limit` confident events and relations. The first profile is of the articles."""
     entity = find_entity(store, name)
     timelines = read_timelines(store, settings, [entity["id"]])
     windows = timelines.articles.windows
     series = [item for item in timelines.attention.items() if item[1].cells.height]
-    built = store.count(BUILD) > 0
-    return entity | {
+    events, relations = Listing(InvolvingEvent), Listing(Relation)
+    if store.count(BUILD):
+        own = select_events(store, EventFilter(None, *period, entity=entity["id"]))
+        main = by_involvement(store, own, entity["id"]).slice(0, limit or None)
+        events = describe(store, main, InvolvingEvent)
+        relations = list_relations(store, [entity["id"]], period, limit)
+    return {
+        "id": entity["id"],
+        "name": entity["name"],
+        "kind": entity["kind"],
+        "variants": entity["variants"],
+        "same_as": entity["same_as"],
+        "listed": entity["listed"],
         "articles": int(timelines.articles.cells["count"].sum()),
         "window_days": windows.days,
         "profiles": [
-            {"source": source, "windows": _counts(profiles, windows, since, until)}
+            {"source": source, "windows": _counts(profiles, period)}
             for source, profiles in [("articles", timelines.articles), *series]
         ],
-        "peaks": timelines.peaks.filter(overlapping(since, until)).drop("entity").to_dicts(),
-        "events": _events(store, entity["id"], since, until)[: limit or None],
-        "relations": list_relations(store, entity["id"], None, since, until, limit)
-        if built
-        else [],
+        "peaks": Listing.of(Peak, timelines.peaks.filter(period.meets())),
+        "events": events,
+        "relations": relations,
     }
 
 
-def _counts(
-    profiles: Profiles, windows: Windows, since: date | None, until: date | None
-) -> list[Record]:
-    return (
+def _counts(profiles: Profiles, period: Period) -> Listing[Window]:
+    counts = (
         pl.DataFrame({"window": profiles.observed})
         .join(profiles.cells, on="window", how="left", maintain_order="left")
         .select(
-            start_date=windows.start(pl.col("window")),
-            end_date=windows.end(pl.col("window")),
+            start_date=profiles.windows.start(pl.col("window")),
+            end_date=profiles.windows.end(pl.col("window")),
             count=pl.col("count").fill_null(0).cast(pl.Int64),
         )
-        .filter(overlapping(since, until))
-        .to_dicts()
     )
-
-
-def _events(store: Store, entity_id: str, since: date | None, until: date | None) -> list[Record]:
-    """The entity's confident events, by popularity times involvement."""
-    shares = dict(store.read(PARTICIPATED_IN, where={"entity": [entity_id]}).drop("entity").rows())
-    events = [
-        event | {"involvement": shares[id]}
-        for id, event in visible_events(store, shares).items()
-        if event["confidence"] >= CONFIDENT
-        and event["end_date"] >= (since or date.min)
-        and event["start_date"] <= (until or date.max)
-    ]
-    return sorted(events, key=lambda event: -event["popularity"] * event["involvement"])
+    return Listing.of(Window, counts.filter(period.meets()))

@@ -1,21 +1,18 @@
-"""Event types in a knowledge base: finding, storing, counting and training them."""
+"""Event types in a knowledge base: finding, storing and training them."""
 
-from collections import Counter
 from collections.abc import Collection, Iterable, Mapping
 from difflib import get_close_matches
 from pathlib import Path
-from typing import Any
 
 from kbuilder.core.corpus import Corpus
-from kbuilder.errors import KBuilderError
-from kbuilder.pipeline.build.history import require_full_build
-from kbuilder.pipeline.events.selection import EventFilter, best_first, select_events
-from kbuilder.pipeline.lookup import NotFoundError
+from kbuilder.errors import KBuilderError, NotFoundError
+from kbuilder.pipeline.history import require_full_build
 from kbuilder.progress import stage
+from kbuilder.records import Listing, TrainedCategory, TrainingReport
 from kbuilder.sources.examples import read_examples
 from kbuilder.store import Store
 from kbuilder.store.changes import Changes
-from kbuilder.store.schema import CONFIDENT, EVENT_TYPE, HAS_TYPE, SUBCLASS_OF, TRAINED_CATEGORY
+from kbuilder.store.schema import EVENT_TYPE, SUBCLASS_OF, TRAINED_CATEGORY
 from kbuilder.types.article_types import ArticleTypes, classify
 from kbuilder.types.categories import (
     Category,
@@ -25,8 +22,8 @@ from kbuilder.types.categories import (
     type_name,
 )
 from kbuilder.types.head_words import singulars
-from kbuilder.types.training import Training, train, trained_category
-from kbuilder.types.wordnet import ROOT, lemma_key, synset_id, taxonomy
+from kbuilder.types.training import train, trained_category
+from kbuilder.types.wordnet import lemma_key, synset_id, taxonomy
 
 MILLION = 1_000_000
 
@@ -102,50 +99,9 @@ def types_under(store: Store, name_or_id: str) -> set[str]:
     return taxonomy().below(types_named(store, name_or_id))
 
 
-def type_tree(
-    store: Store,
-    under: str | None = None,
-    min_confidence: float = CONFIDENT,
-    *,
-    with_unused: bool = False,
-) -> list[dict[str, Any]]:
-    """Types in the order of a tree, the fullest branch first.
-
-    A type with two parents comes twice, the second time as `repeated` and without its branch.
-    `events` counts the events whose first type is this or a narrower one, and `own` only this.
-    """
-    events = select_events(store, EventFilter(min_confidence=min_confidence)).select(event="id")
-    leading = best_first(store.read(HAS_TYPE)).unique("event", keep="first")
-    own = Counter(leading.join(events, on="event")["type"])
-    wordnet = taxonomy()
-    totals = Counter(dict.fromkeys(store.read(EVENT_TYPE, ["id"])["id"] if with_unused else (), 0))
-    for type, count in own.items():
-        totals.update(dict.fromkeys(wordnet.above([type]), count))
-
-    seen: set[str] = set()
-
-    def branch(id: str, parent: str | None, depth: int) -> list[dict[str, Any]]:
-        place = {"id": id, "name": type_name(id), "parent": parent, "depth": depth}
-        rows = [place | {"events": totals[id], "own": own[id], "repeated": id in seen}]
-        if id in seen:
-            return rows
-        seen.add(id)
-        children = [child for child in wordnet.children[id] if child in totals]
-        for child in sorted(children, key=lambda child: (-totals[child], type_name(child))):
-            rows += branch(child, id, depth + 1)
-        return rows
-
-    first, *others = types_named(store, under) if under else [ROOT]
-    rows = branch(first, None, 0)
-    for top in others:
-        if top in totals and top not in seen:
-            rows += branch(top, None, 0)
-    return rows
-
-
 def train_types(
     store: Store, path: Path, types: Mapping[str, str] | None = None, encoding: str | None = None
-) -> Training:
+) -> TrainingReport:
     """Learn the file's categories, in place of any trained ones with the same names.
 
     `types` gives the type of a category whose name does not, as a type's name or id.
@@ -181,7 +137,17 @@ def train_types(
         if changes:
             require_full_build(changes, "categories were trained")
             store.commit(changes)
-    return training
+    return TrainingReport(as_records(training.categories), training.unmapped, training.skipped)
+
+
+def as_records(categories: Iterable[Category]) -> Listing[TrainedCategory]:
+    rows = (
+        TrainedCategory(
+            category=one.name, examples=one.examples, type=type_name(one.type), wordnet=one.type
+        )
+        for one in categories
+    )
+    return Listing(TrainedCategory, rows)
 
 
 def forget_types(store: Store, names: Collection[str] | None = None) -> int:

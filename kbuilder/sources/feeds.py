@@ -3,13 +3,13 @@
 import io
 import re
 from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from typing import Any
 from urllib.parse import urljoin
 
 import feedparser
 
+from kbuilder.core.workers import in_threads
 from kbuilder.errors import KBuilderError
 from kbuilder.options import ReadOptions
 from kbuilder.sources import limits
@@ -35,8 +35,8 @@ def read_feed(file: Input, options: ReadOptions) -> Iterator[Row]:
     entries = [_cells(entry, feed.feed, file.url) for entry in feed.entries]
     notes: list[str | None] = [None] * len(entries)
     if options.follow_links:
-        with ThreadPoolExecutor(_DOWNLOADS_AT_ONCE) as pool:
-            notes = list(pool.map(partial(_add_page, file=file, options=options), entries))
+        add_page = partial(_add_page, file=file, options=options)
+        notes = list(in_threads(add_page, zip(entries), _DOWNLOADS_AT_ONCE))
     for number, (cells, note) in enumerate(zip(entries, notes, strict=True), 1):
         yield Row(number, cells, note=note)
 

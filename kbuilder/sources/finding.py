@@ -10,7 +10,9 @@ from dataclasses import dataclass, replace
 from functools import partial
 from itertools import chain
 from pathlib import Path
-from typing import Any
+from typing import Any, Protocol, cast
+
+import polars as pl
 
 from kbuilder.errors import KBuilderError
 from kbuilder.options import ReadOptions
@@ -23,7 +25,17 @@ from kbuilder.sources.secrets import Secrets, shown_url
 from kbuilder.sources.tables import table_rows
 
 Record = Mapping[str, Any]
-Sources = str | os.PathLike[str] | Iterable[str | os.PathLike[str] | Record | Iterable[Record]]
+
+
+class PandasFrame(Protocol):
+    @property
+    def columns(self) -> Any: ...
+    def itertuples(self, index: bool = ..., name: None = ...) -> Iterable[tuple[Any, ...]]: ...
+
+
+Frame = pl.DataFrame | pl.LazyFrame | PandasFrame
+_One = str | os.PathLike[str] | Frame
+Sources = _One | Iterable[_One | Record | Iterable[Record]]
 
 _NEWS_FILE = re.compile(
     r"\.(csv|tsv|tab|jsonl?|ndjson|xls[xm]?|parquet|rss|atom|rdf|xml|x?html?|warc|zip)"
@@ -45,10 +57,13 @@ class Source:
 
 def find_sources(named: Sources, options: ReadOptions) -> Iterator[Source]:
     """Nothing is read yet, but a path that does not exist is refused."""
-    items = iter([named] if isinstance(named, str | os.PathLike | Mapping) else named)
+    is_one = isinstance(named, str | os.PathLike | Mapping) or _is_frame(named)
+    items: Iterator[Any] = iter([named] if is_one else cast(Iterable[Any], named))
     for item in items:
         if isinstance(item, str | os.PathLike):
             yield from _named(os.fspath(item), options)
+        elif _is_frame(item):
+            yield Source("frame", partial(_numbered, _records_of(item)))
         elif isinstance(item, Mapping):  # then all that follow are records too
             yield Source("records", partial(_numbered, [item], items))
             return
@@ -157,6 +172,23 @@ def _downloaded(url: str, options: ReadOptions, secrets: Secrets) -> Iterator[Ro
                 "To store it as an article, pass --format html."
             )
         yield from file_rows(replace(file, encoding=options.encoding), options)
+
+
+def _is_frame(value: object) -> bool:
+    return isinstance(value, pl.DataFrame | pl.LazyFrame) or hasattr(value, "itertuples")
+
+
+def _records_of(frame: Any) -> Iterator[Record]:
+    if isinstance(frame, pl.DataFrame | pl.LazyFrame):
+        for batch in frame.lazy().collect_batches():
+            yield from batch.iter_rows(named=True)
+        return
+    # A named index, such as the dates of a time series, is a column like the others.
+    if any(name is not None and name not in frame.columns for name in frame.index.names):
+        frame = frame.reset_index()
+    cells = frame.astype(object).where(frame.notna(), None)  # pandas has several missing values
+    for values in cells.itertuples(index=False, name=None):
+        yield dict(zip(map(str, frame.columns), values, strict=True))
 
 
 def _numbered(*records: Iterable[Any]) -> Iterator[Row]:

@@ -4,11 +4,12 @@ import json
 import pickle
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from typing import IO, NamedTuple
+from typing import IO
 
 from kbuilder.errors import KBuilderError
 from kbuilder.options import ReadOptions
 from kbuilder.progress import Advance
+from kbuilder.records import Rejection
 from kbuilder.sources.articles import Columns, Draft
 from kbuilder.sources.dates import DateColumn, Published
 from kbuilder.sources.finding import Source
@@ -17,15 +18,6 @@ from kbuilder.sources.rows import Row
 _EXAMPLES = 10
 _ROWS_TO_FIND_COLUMNS = 1_000
 _REJECTED_BEFORE_ANY_ARTICLE = 100_000
-
-
-class Rejection(NamedTuple):
-    file: str
-    line: int
-    reason: str
-
-    def __str__(self) -> str:
-        return f"{self.file}, line {self.line}: {self.reason}"
 
 
 @dataclass

@@ -145,8 +145,6 @@ TRAINED_CATEGORY = node(
 
 # Events and everything said about them.
 
-# Exports and listings keep events from this confidence up, unless asked for all.
-CONFIDENT = 0.5
 
 EVENT = node(
     "Event",

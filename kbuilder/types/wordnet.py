@@ -2,10 +2,11 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from functools import cache
 from typing import NamedTuple
 
+from kbuilder.core.graphs import reachable
 from kbuilder.core.resources import ONTOLOGY
 
 ROOT = "00029378-n"
@@ -38,11 +39,11 @@ class Taxonomy:
 
     def above(self, ids: Iterable[str]) -> set[str]:
         """These types and all that are broader."""
-        return _reached(ids, lambda id: self.synsets[id].parents)
+        return reachable(ids, lambda ids: (up for id in ids for up in self.synsets[id].parents))
 
     def below(self, ids: Iterable[str]) -> set[str]:
         """These types and all that are narrower."""
-        return _reached(ids, self.children.__getitem__)
+        return reachable(ids, lambda ids: (down for id in ids for down in self.children[id]))
 
 
 def lemma_key(name: str) -> str:
@@ -65,10 +66,3 @@ def taxonomy() -> Taxonomy:
         Synset(id, lemmas, list(map(int, ranks)), parents, verbs)
         for [id], lemmas, ranks, parents, verbs in rows
     )
-
-
-def _reached(starts: Iterable[str], step: Callable[[str], list[str]]) -> set[str]:
-    seen = frontier = set(starts)
-    while frontier := {following for id in frontier for following in step(id)} - seen:
-        seen |= frontier
-    return seen

@@ -1,73 +1,73 @@
 """The JSON API. Its records are those that the commands print with `--json`."""
 
-from typing import Any
+from typing import Any, get_args
 
 from starlette.requests import Request
 from starlette.responses import Response
 from starlette.routing import Route
 
-from kbuilder.pipeline.entities import list_entities
-from kbuilder.pipeline.events.listing import describe
-from kbuilder.pipeline.events.selection import Order, in_order, select_events
-from kbuilder.pipeline.maintenance import status
-from kbuilder.pipeline.relations import list_clusters, list_relations
-from kbuilder.pipeline.timelines import describe_entity
-from kbuilder.pipeline.types import type_tree
-from kbuilder.store import Store
+from kbuilder.knowledge_base import KnowledgeBase
+from kbuilder.records import Order
 from kbuilder.web import parameters
-from kbuilder.web.entity_pages import KIND_CHOICES
 from kbuilder.web.event_page import event_json
-from kbuilder.web.responses import as_json, page, with_store
+from kbuilder.web.responses import as_json, page, with_snapshot
 
 _DEFAULT_LIMIT = 30
 _MAX_LIMIT = 1_000
-_ORDERS: tuple[Order, ...] = ("popularity", "date")
 
 
-@with_store
-def _events(request: Request, store: Store) -> Response:
-    events = select_events(store, parameters.event_filter(request))
-    ordered = in_order(events, parameters.choice(request, "sort", _ORDERS))
-    return as_json(describe(store, ordered[_rows(request)]))
+@with_snapshot
+def _events(request: Request, kb: KnowledgeBase) -> Response:
+    rows, (since, until) = _rows(request), parameters.period(request)
+    events = kb.events(
+        parameters.text(request, "q"),
+        since=since,
+        until=until,
+        type=parameters.text(request, "type"),
+        entity=parameters.text(request, "entity"),
+        all=parameters.flag(request, "all"),
+        sort=parameters.choice(request, "sort", get_args(Order)),
+        limit=rows.stop - rows.start,
+        offset=rows.start,
+    )
+    return as_json(events)
 
 
-@with_store
-def _entities(request: Request, store: Store) -> Response:
-    text, kind = parameters.text(request, "q"), parameters.choice(request, "kind", KIND_CHOICES)
-    rows = _rows(request)
-    return as_json(list_entities(store, text, kind, limit=rows.stop)[rows])
+@with_snapshot
+def _entities(request: Request, kb: KnowledgeBase) -> Response:
+    text, rows = parameters.text(request, "q"), _rows(request)
+    return as_json(kb.entities(text, kind=parameters.kind(request), limit=rows.stop)[rows])
 
 
-@with_store
-def _entity(request: Request, store: Store) -> Response:
-    settings, name = request.app.state.settings, request.path_params["id"]
-    since, until = parameters.period(request)
-    return as_json(describe_entity(store, settings, name, since, until, _limit(request)))
+@with_snapshot
+def _entity(request: Request, kb: KnowledgeBase) -> Response:
+    period = parameters.period(request)
+    return as_json(kb.entity(request.path_params["id"], *period, _limit(request)))
 
 
-@with_store
-def _relations(request: Request, store: Store) -> Response:
+@with_snapshot
+def _relations(request: Request, kb: KnowledgeBase) -> Response:
     entity, other = parameters.text(request, "entity"), parameters.text(request, "other")
     rows = _rows(request)
     # A pair's relations are sorted by time after any cut, so they are paged only afterwards.
     limit = 0 if entity and other else rows.stop
-    return as_json(list_relations(store, entity, other, *parameters.period(request), limit)[rows])
+    return as_json(kb.relations(entity, other, *parameters.period(request), limit)[rows])
 
 
-@with_store
-def _clusters(request: Request, store: Store) -> Response:
+@with_snapshot
+def _clusters(request: Request, kb: KnowledgeBase) -> Response:
     entity, rows = parameters.text(request, "entity"), _rows(request)
-    return as_json(list_clusters(store, entity, *parameters.period(request), rows.stop)[rows])
+    return as_json(kb.clusters(entity, *parameters.period(request), rows.stop)[rows])
 
 
-@with_store
-def _types(request: Request, store: Store) -> Response:
-    return as_json(type_tree(store, parameters.text(request, "under")))
+@with_snapshot
+def _types(request: Request, kb: KnowledgeBase) -> Response:
+    return as_json(kb.types(parameters.text(request, "under")))
 
 
-@with_store
-def _status(request: Request, store: Store) -> Response:
-    facts: dict[str, Any] = status(store) | {"revision": store.revision()}
+@with_snapshot
+def _status(request: Request, kb: KnowledgeBase) -> Response:
+    facts: dict[str, Any] = {**kb.status(), "revision": kb.version().revision}
     del facts["store"]
     return as_json(facts)
 

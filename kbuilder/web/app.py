@@ -13,14 +13,13 @@ from starlette.types import Message, Receive, Scope, Send
 
 from kbuilder.errors import KBuilderError
 from kbuilder.knowledge_base import KnowledgeBase
-from kbuilder.pipeline.types import types_under
+from kbuilder.records import Version
 from kbuilder.settings import Settings
-from kbuilder.store.memory import Snapshot
 from kbuilder.web import api
 from kbuilder.web.entity_pages import entities_page, entity_page
 from kbuilder.web.event_page import event_page
-from kbuilder.web.front_page import front_page
-from kbuilder.web.latest import Latest, Version, VersionWatch, version_of
+from kbuilder.web.front_page import front_page, overview
+from kbuilder.web.latest import Latest, VersionWatch
 from kbuilder.web.responses import failure
 from kbuilder.web.sparql_endpoint import sparql
 from kbuilder.web.sparql_engine import SparqlEngine
@@ -44,11 +43,13 @@ class Explorer:
 
     def __init__(self, settings: Settings, hosts: Sequence[str], query_seconds: float) -> None:
         self._settings = settings
-        self._watch = VersionWatch(settings.store)
+        self._watch = VersionWatch(settings)
         snapshots = Latest(self._watch, self._take_snapshot, _PATIENCE_SECONDS)
         # This loads the taxonomy too, which the first visitor would otherwise wait for.
-        types_under(snapshots.get()[0], "event")
-        self._sparql = SparqlEngine(settings, self._watch, query_seconds)
+        overview(snapshots.get()[0])
+        self._sparql = SparqlEngine(
+            settings, snapshots.get()[0].prefixes, self._watch, query_seconds
+        )
         self._app = Starlette(
             routes=[
                 Route("/", front_page),
@@ -65,7 +66,7 @@ class Explorer:
             max_body_size=MAX_REQUEST_BYTES,
         )
         state = self._app.state
-        state.settings, state.snapshots, state.sparql = settings, snapshots, self._sparql
+        state.snapshots, state.sparql = snapshots, self._sparql
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         state = scope.setdefault("state", {})
@@ -84,6 +85,7 @@ class Explorer:
         self._sparql.close()
         self._watch.close()
 
-    def _take_snapshot(self) -> tuple[Version, Snapshot]:
+    def _take_snapshot(self) -> tuple[Version, KnowledgeBase]:
         with KnowledgeBase(**self._settings.model_dump()) as kb:
-            return kb.read(lambda: (version_of(kb.store), Snapshot(kb.store)))
+            # In this order, a commit between the two only causes another snapshot.
+            return kb.version(), kb.snapshot()

@@ -1,21 +1,19 @@
 """Where the marks of each chart go. The templates turn them into SVG.
 
-An entity's relations as a graph: it in the middle, its closest others in a ring.
-
-The ring has a left and a right arc with one node to a line, so labels never collide, however
-narrow the screen.
+Positions are percentages, so a chart fits any width. An entity's relations form a ring with a left
+and a right arc and one node to a line, so labels never collide, however narrow the screen.
 """
 
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from datetime import date
+from heapq import nlargest
 from math import sqrt
 from typing import NamedTuple
 
 import networkx as nx
 
-from kbuilder.pipeline.events.listing import Event
-from kbuilder.pipeline.relations import Record
+from kbuilder.records import EntityDetails, EntitySummary, Event, Peak, Relation, Window
 
 _MARGIN = 0.07
 _LEAST_MARGIN_DAYS = 2
@@ -83,6 +81,10 @@ class Timeline(NamedTuple):
     curves: list[str]  # SVG paths, in which row n lies between y = n and y = n + 1
 
 
+def by_date(events: Iterable[Event]) -> list[Event]:
+    return sorted(events, key=lambda event: event["start"])
+
+
 def timeline(
     events: Sequence[Event],
     links: Iterable[tuple[str, str]] = (),
@@ -97,7 +99,7 @@ def timeline(
         min(max(event["end"] for event in events), until or date.max),
     )
     rows = [
-        Row(event, axis.x(event["start"]), axis.x(event["end"]), _is_certain(event), [])
+        Row(event, axis.x(event["start"]), axis.x(event["end"]), event["date_certain"], [])
         for event in events
     ]
     place = {event["id"]: number for number, event in enumerate(events)}
@@ -111,13 +113,8 @@ def timeline(
     return Timeline(rows, axis.ticks(), curves)
 
 
-def _is_certain(event: Event) -> bool:
-    is_a_stated_day = event["date_basis"] == "text" and event["date_precision"] == "day"
-    return is_a_stated_day and not event["planned"]
-
-
-class Peak(NamedTuple):
-    peak: Record
+class PeakMark(NamedTuple):
+    peak: Peak
     x: float
     y: float
 
@@ -128,12 +125,12 @@ class Profile(NamedTuple):
     source: str
     highest: int
     bars: str  # an SVG path
-    peaks: list[Peak]
+    peaks: list[PeakMark]
     ticks: list[Tick]
     chosen: tuple[float, float] | None  # where the chosen period lies
 
 
-def profiles(entity: Record, since: date | None, until: date | None) -> list[Profile]:
+def profiles(entity: EntityDetails, since: date | None, until: date | None) -> list[Profile]:
     """A chart for each series in which the entity appears, all on one axis."""
     series = [one for one in entity["profiles"] if any(w["count"] for w in one["windows"])]
     if not series:
@@ -160,19 +157,20 @@ def profiles(entity: Record, since: date | None, until: date | None) -> list[Pro
     return charts
 
 
-def _bar(axis: Axis, window: Record, highest: int) -> str:
+def _bar(axis: Axis, window: Window, highest: int) -> str:
     left, right = axis.x(window["start_date"], 0), axis.x(window["end_date"], 1)
     width = max((right - left) * (1 - _GAP), _LEAST_WIDTH)
     top = _y(window["count"], highest)
     return f"M{(left + right - width) / 2:.2f} 100V{top}h{width:.2f}V100z"
 
 
-def _peak(axis: Axis, peak: Record, windows: Sequence[Record], highest: int) -> Peak:
+def _peak(axis: Axis, peak: Peak, windows: Sequence[Window], highest: int) -> PeakMark:
     """Above the highest of its windows."""
     inside = (w for w in windows if peak["start_date"] <= w["start_date"] <= peak["end_date"])
-    top: Record = max(inside, key=lambda window: window["count"], default={**peak, "count": 0})
+    flat = Window(start_date=peak["start_date"], end_date=peak["end_date"], count=0)
+    top = max(inside, key=lambda window: window["count"], default=flat)
     middle = (axis.x(top["start_date"]) + axis.x(top["end_date"])) / 2
-    return Peak(peak, round(middle, 3), _y(top["count"], highest))
+    return PeakMark(peak, round(middle, 3), _y(top["count"], highest))
 
 
 def _y(count: int, highest: int) -> float:
@@ -180,7 +178,7 @@ def _y(count: int, highest: int) -> float:
 
 
 class Node(NamedTuple):
-    entity: Record
+    entity: EntitySummary
     x: float  # per cent
     y: float  # pixels
     width: float = 0  # of its line to the middle
@@ -193,17 +191,19 @@ class Network(NamedTuple):
     chords: list[tuple[Node, Node]]  # relations among the ring
 
 
-def closest(relations: Sequence[Record]) -> list[tuple[Record, float]]:
+def closest(relations: Sequence[Relation]) -> list[tuple[EntitySummary, float]]:
     """The other ends of one entity's relations, by strength times articles over all periods."""
     others = {relation["second"]["id"]: relation["second"] for relation in relations}
-    weights: Counter[str] = Counter()
+    weights: dict[str, float] = defaultdict(float)
     for relation in relations:
         weights[relation["second"]["id"]] += relation["strength"] * len(relation["articles"])
-    return [(others[id], weight) for id, weight in weights.most_common(_NEIGHBOURS)]
+    return [(others[id], weights[id]) for id in nlargest(_NEIGHBOURS, weights, weights.__getitem__)]
 
 
 def network(
-    entity: Record, others: Sequence[tuple[Record, float]], pairs: Iterable[tuple[str, str]]
+    entity: EntitySummary,
+    others: Sequence[tuple[EntitySummary, float]],
+    pairs: Iterable[tuple[str, str]],
 ) -> Network:
     """`pairs` are the relations among the others."""
     weighed = {other["id"]: (other, weight) for other, weight in others}

@@ -4,70 +4,49 @@ import threading
 import time
 from collections.abc import Callable
 from concurrent.futures import Future, wait
-from hashlib import sha256
 from typing import Generic, NamedTuple, TypeVar
 
 from kbuilder.errors import KBuilderError
-from kbuilder.store import Store, open_store
-from kbuilder.store.protocol import retried
-from kbuilder.store.schema import ARTICLE, BUILD, EDIT, RETRACTED
+from kbuilder.knowledge_base import KnowledgeBase
+from kbuilder.records import Version
+from kbuilder.settings import Settings
 
 T = TypeVar("T")
 
-# An open store would never notice that its folder was deleted and built again.
-_REOPEN_SECONDS = 1
 _RETRY_SECONDS = 2
-
-
-class Version(NamedTuple):
-    revision: str
-    withdrawals: str  # changes whenever something that was public may have stopped being so
-
-
-def version_of(store: Store) -> Version:
-    with store.reading():
-        first_build = store.read(BUILD, ["finished_at"], {"id": ["1"]})  # tells of a reset
-        marks = (store.read(EDIT), store.read(RETRACTED, ["id"]), first_build)
-        text = "".join(rows.write_ndjson() for rows in marks) + str(store.count(ARTICLE) > 0)
-        return Version(store.revision(), sha256(text.encode()).hexdigest())
 
 
 class VersionWatch:
     """Tells any thread the store's version."""
 
-    def __init__(self, location: str) -> None:
-        self._location = location
+    def __init__(self, settings: Settings) -> None:
+        self._settings = settings
         self._lock = threading.RLock()
-        self._store: Store | None = None
-        self._due = 0.0  # when to open the store again
-        self._failure = ""
+        self._kb: KnowledgeBase | None = None
         self._last: Version | None = None
+        self._failure, self._failed_until = "", 0.0
 
     def __call__(self) -> Version:
         with self._lock:
-            try:
-                if time.monotonic() >= self._due:
+            if time.monotonic() >= self._failed_until:
+                try:
+                    self._kb = self._kb or KnowledgeBase(**self._settings.model_dump())
+                    self._last = self._kb.version(self._last)
+                    return self._last
+                except KBuilderError as error:
+                    # Otherwise every request would sit out the driver's timeout in turn.
                     self.close()
-                    self._store = open_store(self._location)
-                    self._due = time.monotonic() + _REOPEN_SECONDS
-                if self._store:
-                    return self._read(self._store)
-            except KBuilderError as error:
-                # Otherwise every request would sit out the driver's timeout in turn.
-                self.close()
-                self._failure, self._due = str(error), time.monotonic() + _RETRY_SECONDS
+                    self._failure, self._failed_until = (
+                        str(error),
+                        time.monotonic() + _RETRY_SECONDS,
+                    )
             raise KBuilderError(self._failure)
-
-    def _read(self, store: Store) -> Version:
-        if self._last is None or self._last.revision != store.revision():
-            self._last = retried(lambda: version_of(store))
-        return self._last
 
     def close(self) -> None:
         with self._lock:
-            if self._store:
-                self._store.close()
-            self._store = None
+            if self._kb:
+                self._kb.close()
+            self._kb = None
 
 
 class _Loaded(NamedTuple, Generic[T]):

@@ -1,23 +1,20 @@
 """What a URL's query string and a request's headers ask for."""
 
 from collections.abc import Sequence
-from datetime import date
-from typing import NamedTuple, Self, TypeVar
+from typing import NamedTuple, Self, TypeVar, get_args
 
-from dateutil.parser import isoparse
-from dateutil.relativedelta import relativedelta
 from mimeparse import best_match
 from starlette.exceptions import HTTPException
 from starlette.requests import Request
 
-from kbuilder.pipeline.events.selection import EventFilter
-from kbuilder.store.schema import CONFIDENT
-from kbuilder.web import parameters
+from kbuilder import EventFilter
+from kbuilder.errors import KBuilderError
+from kbuilder.periods import Period
+from kbuilder.records import CONFIDENT, Kind
 
 T = TypeVar("T", bound=str)
 
 _MAX_TEXT = 300
-_TO_LAST_DAY = (relativedelta(month=12, day=31), relativedelta(day=31), relativedelta())
 
 
 def text(request: Request, name: str) -> str | None:
@@ -34,6 +31,10 @@ def number(request: Request, name: str, default: int, least: int = 1, most: int 
     return int(value)
 
 
+def page_number(request: Request) -> int:
+    return number(request, "page", 1)
+
+
 def choice(request: Request, name: str, choices: Sequence[T]) -> T:
     """The first choice is the default."""
     value = text(request, name) or choices[0]
@@ -47,14 +48,15 @@ def flag(request: Request, name: str) -> bool:
     return choice(request, name, ("0", "false", "1", "true")) in ("1", "true")
 
 
-def period(request: Request) -> tuple[date | None, date | None]:
-    """From the first day of `since` to the last day of `until`."""
-    first, last = text(request, "since"), text(request, "until")
-    since = _day(first) if first else None
-    until = _day(last) + _TO_LAST_DAY[last.count("-")] if last else None
-    if since and until and since > until:
-        raise HTTPException(400, f"The period from {first} to {last} ends before it begins.")
-    return since, until
+def period(request: Request) -> Period:
+    try:
+        return Period.of(text(request, "since"), text(request, "until"))
+    except KBuilderError as error:
+        raise HTTPException(400, str(error)) from None
+
+
+def kind(request: Request) -> str:
+    return choice(request, "kind", ("", *get_args(Kind)))
 
 
 def event_filter(request: Request) -> EventFilter:
@@ -75,15 +77,6 @@ def accepted(request: Request, offered: Sequence[str]) -> str | None:
         raise HTTPException(400, "The Accept header is malformed.") from None
 
 
-def _day(written: str) -> date:
-    try:
-        if [len(part) for part in written.split("-")] in ([4], [4, 2], [4, 2, 2]):
-            return isoparse(written).date()
-    except ValueError:
-        pass
-    raise HTTPException(400, f"“{written}” is not a date. Write 2010, 2010-01 or 2010-01-12.")
-
-
 class Paging(NamedTuple):
     number: int  # from 1
     pages: int
@@ -95,8 +88,8 @@ class Paging(NamedTuple):
     def of(cls, request: Request, total: int, size: int) -> Self:
         """A page past the end is the last one: the list may have shrunk since the link was made."""
         pages = max(-(-total // size), 1)
-        number = min(parameters.number(request, "page", 1), pages)
-        return cls(number, pages, (number - 1) * size, min(number * size, total), total)
+        page = min(page_number(request), pages)
+        return cls(page, pages, (page - 1) * size, min(page * size, total), total)
 
     @property
     def rows(self) -> slice:

@@ -12,10 +12,9 @@ from starlette.exceptions import HTTPException
 from starlette.requests import Request
 from starlette.responses import HTMLResponse, PlainTextResponse, Response
 
-from kbuilder.errors import KBuilderError
-from kbuilder.pipeline.lookup import NotFoundError
-from kbuilder.store.memory import Snapshot
-from kbuilder.store.schema import CONFIDENT
+from kbuilder.errors import KBuilderError, NotFoundError
+from kbuilder.knowledge_base import KnowledgeBase
+from kbuilder.records import CONFIDENT
 from kbuilder.web import wording
 
 _EXPLANATIONS = {
@@ -39,7 +38,9 @@ _templates.filters.update(
 )
 
 
-def with_store(view: Callable[[Request, Snapshot], Response]) -> Callable[[Request], Response]:
+def with_snapshot(
+    view: Callable[[Request, KnowledgeBase], Response],
+) -> Callable[[Request], Response]:
     """Give a view the latest snapshot."""
 
     @wraps(view)

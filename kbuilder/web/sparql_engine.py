@@ -2,8 +2,10 @@
 
 import shutil
 import tempfile
+import uuid
 import weakref
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
+from pathlib import Path
 from queue import LifoQueue
 from typing import Any, TypeVar
 
@@ -11,10 +13,10 @@ from anyio import CapacityLimiter, to_thread
 from starlette.exceptions import HTTPException
 
 from kbuilder.errors import KBuilderError
-from kbuilder.export.terms import Minter
 from kbuilder.rdf_queries import check_sparql
+from kbuilder.records import Version
 from kbuilder.settings import Settings
-from kbuilder.web.latest import Latest, Version
+from kbuilder.web.latest import Latest
 from kbuilder.web.sparql_jobs import write_graph
 from kbuilder.web.worker import Worker, WorkerStoppedError
 
@@ -30,15 +32,21 @@ class _GraphFolder:
     """Deleted when the last query that uses it has ended."""
 
     def __init__(self, parent: str) -> None:
-        self.path = tempfile.mkdtemp(dir=parent)
+        self.path = str(Path(parent, uuid.uuid4().hex))
         weakref.finalize(self, shutil.rmtree, self.path, ignore_errors=True)
 
 
 class SparqlEngine:
     """It starts nothing before the first query."""
 
-    def __init__(self, settings: Settings, version: Callable[[], Version], seconds: float) -> None:
-        self.prefixes = Minter(settings.base_iri).prefixes
+    def __init__(
+        self,
+        settings: Settings,
+        prefixes: Mapping[str, str],
+        version: Callable[[], Version],
+        seconds: float,
+    ) -> None:
+        self.prefixes = prefixes
         self.seconds = seconds
         self._settings = settings
         self._scratch = tempfile.TemporaryDirectory(prefix="kbuilder-", ignore_cleanup_errors=True)

@@ -7,15 +7,13 @@ from itertools import islice
 from typing import Any, NamedTuple
 
 import pyoxigraph
-from pyoxigraph import NamedNode, QueryBoolean, QueryTriples, RdfFormat, serialize
+from pyoxigraph import NamedNode, QueryBoolean, QueryTriples, RdfFormat
 
 from kbuilder.errors import KBuilderError
-from kbuilder.export.syntaxes import safe_prefixes
 from kbuilder.knowledge_base import KnowledgeBase
-from kbuilder.pipeline.export import ALL_EVENTS, quads
-from kbuilder.rdf_queries import run_sparql, write_results
+from kbuilder.rdf_queries import run_sparql, write_results, write_triples
+from kbuilder.records import Version
 from kbuilder.settings import Settings
-from kbuilder.web.latest import Version, version_of
 from kbuilder.web.wording import web_link
 
 # By media type. The first of each is the default.
@@ -52,17 +50,8 @@ class Preview(NamedTuple):
 
 def write_graph(settings: Settings, folder: str) -> Version:
     """Put the RDF in a folder, where a new worker can open it at once. Returns its version."""
-    graph = pyoxigraph.Store(folder)
-
-    def write() -> Version:
-        graph.clear()  # of an attempt that a writer interrupted
-        graph.bulk_extend(quads(kb.store, settings, ALL_EVENTS))
-        return version_of(kb.store)
-
     with KnowledgeBase(**settings.model_dump()) as kb:
-        version = kb.read(write)
-    graph.flush()
-    return version
+        return kb.save_graph(folder)
 
 
 def answer(
@@ -77,7 +66,7 @@ def answer(
     if isinstance(results, QueryTriples):
         if not graph_type:
             return None
-        serialize(results, file, GRAPH_TYPES[graph_type], prefixes=safe_prefixes(prefixes))
+        write_triples(results, GRAPH_TYPES[graph_type], file, prefixes)
         return graph_type, file.getvalue()
     if not table_type:
         return None

@@ -1,11 +1,11 @@
 """Dates, counts and addresses as pages show them."""
 
-from collections.abc import Mapping
 from datetime import date
-from typing import Any
 from urllib.parse import quote
 
 from markupsafe import Markup
+
+from kbuilder.records import Event
 
 _UNITS = {"year": 1, "month": 2, "day": 3}
 
@@ -27,7 +27,7 @@ def span(start: date, end: date | None = None, precision: str = "day") -> str:
     return ending
 
 
-def when(event: Mapping[str, Any]) -> str:
+def when(event: Event) -> str:
     """An event's dates, no more exactly or surely than they are known."""
     dates = span(event["start"], event["end"], event["date_precision"])
     if event["planned"]:

@@ -17,7 +17,7 @@ from kbuilder.pipeline.entity_edits import (
 
 def test_a_merge_keeps_the_first_entity_and_holds_for_new_articles(kb):
     kept = entities(kb)["Northwind Shipping"]["id"]
-    merge_entities(kb.store, kb.settings, "Northwind Shipping", ["acme freight"])
+    kb.merge_entities("Northwind Shipping", "acme freight")
     assert "Acme Freight" not in entities(kb)
     assert entities(kb)["Northwind Shipping"]["id"] == kept
     assert entities(kb)["Northwind Shipping"]["variants"] == ["Acme Freight"]
@@ -29,7 +29,7 @@ def test_a_variant_is_split_off_and_merged_back(kb):
     split_entity(kb.store, kb.settings, "Caribbean Relief Agency", ["cra"], kind="other")
     assert entities(kb)["CRA"]["kind"] == "other"
     assert "Caribbean Relief Agency" not in mentioned(kb, "a2")
-    merge_entities(kb.store, kb.settings, "Caribbean Relief Agency", ["CRA"])
+    kb.merge_entities("Caribbean Relief Agency", "CRA")
     assert "Caribbean Relief Agency" in mentioned(kb, "a2")
 
 
@@ -40,12 +40,12 @@ def test_a_namesake_is_split_off_by_article(kb):
 
 
 def test_an_alias_is_found_in_lower_case(kb):
-    alias_entity(kb.store, kb.settings, "Haiti", ["cholera ward"])
+    kb.alias_entity("Haiti", "cholera ward")
     assert "Haiti" in mentioned(kb, "a3")
 
 
 def test_a_block_covers_every_variant(kb):
-    block_entities(kb.store, kb.settings, ["U.S."])
+    kb.block_entities("U.S.")
     kb.ingest(rows([("A visit", "Two American envoys left the USA for Haiti.")], 5))
     assert "United States" not in entities(kb)
     assert mentioned(kb, "a5") == {"Haiti"}

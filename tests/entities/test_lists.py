@@ -5,7 +5,6 @@ from entities.newsdesk import entities, mentioned, rows
 
 from kbuilder import KnowledgeBase
 from kbuilder.errors import KBuilderError
-from kbuilder.pipeline.entity_edits import load_entities, unload_entities
 from kbuilder.sources.entity_lists import read_entity_file
 
 OBAMA = "http://www.wikidata.org/entity/Q76"
@@ -17,7 +16,7 @@ def written(content, name="list.csv"):
 
 
 def load(kb, content):
-    return load_entities(kb.store, kb.settings, written(content))
+    return kb.load_entities(written(content))
 
 
 def test_a_list_takes_over_stored_entities_and_finds_new_ones(kb):
@@ -39,7 +38,7 @@ def test_a_list_takes_over_stored_entities_and_finds_new_ones(kb):
     kb.ingest(rows([("Cholera Worries Obama", "They say that nobody known is ill.")], 5))
     assert mentioned(kb, "a5") == {"Barack H. Obama II", "cholera"}
 
-    assert unload_entities(kb.store, kb.settings, "list.csv") == 5
+    assert kb.unload_entities("list.csv") == 5
     assert entities(kb)["Barack Obama"]["id"] == obama["id"]
     assert not any(row["listed"] for row in entities(kb).values())
 

@@ -13,8 +13,8 @@ from events.told import report, told
 from kbuilder.grouping.levels import group_articles
 from kbuilder.grouping.views import VIEWS
 from kbuilder.knowledge_base import KnowledgeBase
-from kbuilder.pipeline.articles.annotations import load_corpus
-from kbuilder.store.schema import CONFIDENT
+from kbuilder.pipeline.annotations import load_corpus
+from kbuilder.records import CONFIDENT
 
 
 class Stream:

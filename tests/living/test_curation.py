@@ -2,7 +2,6 @@ import pytest
 from living.readers import DUBAI_TOWER, HAITI_QUAKE, articles_of, event_of, exported, without_ids
 
 from kbuilder import KBuilderError
-from kbuilder.pipeline.entity_edits import merge_entities
 
 
 def test_edits_apply_at_once_survive_a_full_build_and_can_be_undone(example):
@@ -115,7 +114,7 @@ def test_undo_gives_back_the_same_export_despite_a_later_edit_elsewhere(example,
 
 def test_a_merged_entity_leads_to_the_survivor_until_that_is_undone(example):
     haiti, chile = example.entity("Haiti")["id"], example.entity("Chile")["id"]
-    number = merge_entities(example.store, example.settings, haiti, [chile])
+    number = example.merge_entities(haiti, chile)
     assert example.entity(chile)["id"] == haiti
     example.undo(number)
     assert (example.entity(chile)["id"], example.check()) == (chile, [])

@@ -8,7 +8,7 @@ import pytest
 from living.readers import everything, exported, rows_of
 
 from kbuilder import KBuilderError, KnowledgeBase
-from kbuilder.pipeline.events.graph import EventGraph
+from kbuilder.pipeline.event_graph import EventGraph
 from kbuilder.pipeline.export import ALL_EVENTS, ExportOptions
 from kbuilder.store.schema import ARTICLE, ENTITY, EVENT, MENTIONS, REPORTS
 

@@ -6,7 +6,8 @@ from living.readers import DUBAI_TOWER, HAITI_QUAKE, articles_of, event_of, expo
 from kbuilder import KBuilderError
 from kbuilder.core.corpus import Corpus
 from kbuilder.core.hierarchy import Hierarchy
-from kbuilder.events.replay import HIDE, RENAME, Edit, replay
+from kbuilder.edits import HideEvent, RenameEvent
+from kbuilder.events.replay import replay
 from kbuilder.pipeline.hiding import hidden_articles
 
 
@@ -46,7 +47,7 @@ def replayed(events, parents, edits, arrivals=()):
 def edit(action, articles, whole=False):
     event = {"articles": list(articles), "whole": whole, "as_of": "2020-01-01"}
     reports = [] if whole else list(articles)
-    return Edit(1, action, {"event": event, "reports": reports, "name": "A name"})
+    return action(number=1, event=event, reports=reports, name="A name")
 
 
 @pytest.mark.parametrize(
@@ -63,11 +64,11 @@ def edit(action, articles, whole=False):
 def test_regrouping_neither_shows_hidden_reports_nor_hides_public_ones(
     events, newcomers, expected, hidden
 ):
-    found = replayed(events, [-1] * len(events), [edit(HIDE, "ab")], newcomers)
+    found = replayed(events, [-1] * len(events), [edit(HideEvent, "ab")], newcomers)
     assert found[:2] == (expected, hidden)
 
 
-@pytest.mark.parametrize("action", [HIDE, RENAME])
+@pytest.mark.parametrize("action", [HideEvent, RenameEvent])
 def test_what_is_said_of_a_story_never_lands_on_a_part(action):
     edits = [edit(action, "abcd", whole=True)]
     assert replayed(["abc", "d"], [-1, -1], edits)[1:] == ([], [])
@@ -75,7 +76,7 @@ def test_what_is_said_of_a_story_never_lands_on_a_part(action):
 
 
 def test_a_story_is_hidden_when_all_its_parts_are():
-    found = replayed(["a", "b", ""], [2, 2, -1], [edit(HIDE, "ab")])
+    found = replayed(["a", "b", ""], [2, 2, -1], [edit(HideEvent, "ab")])
     assert found[1] == ["a", "ab", "b"]
 
 

@@ -4,7 +4,6 @@ import pytest
 from living.readers import DUBAI_TOWER, HAITI_QUAKE, event_of, everything, exported, rows_of
 
 from kbuilder import KBuilderError, KnowledgeBase
-from kbuilder.pipeline.entity_edits import alias_entity
 from kbuilder.store.changes import Changes
 from kbuilder.store.schema import EVENT, HAPPENED_BEFORE, REPORTS, SUB_EVENT_OF, VERDICT
 
@@ -122,7 +121,7 @@ def test_retraction_takes_its_names_out_of_edits_and_of_entities_that_stay(examp
         for n, (title, text) in enumerate(rows)
     )
     example.build(full=True)
-    alias_entity(example.store, example.settings, "Eda Quillfeather", ["the deputy"])
+    example.alias_entity("Eda Quillfeather", "the deputy")
     example.rename(event_of(example, "port-0")["id"], "The resignation")
     verdicts = example.store.count(VERDICT)
     example.retract("port-0")

@@ -7,7 +7,7 @@ import pytest
 from living.readers import DUBAI_TOWER, HAITI_QUAKE, event_of, without_ids
 
 from kbuilder import KnowledgeBase
-from kbuilder.pipeline.articles import annotations
+from kbuilder.pipeline import annotations
 from kbuilder.store.changes import Changes
 from kbuilder.store.schema import ANNOTATION, BUILD
 from kbuilder.text import RULES

@@ -11,7 +11,7 @@ from kbuilder.core.hierarchy import NO_PARENT
 from kbuilder.grouping.evin.article_graph import NEIGHBOURS, make_graph, top_types
 from kbuilder.grouping.evin.grouping import coarsen_as_published
 from kbuilder.knowledge_base import KnowledgeBase
-from kbuilder.pipeline.articles.annotations import load_corpus
+from kbuilder.pipeline.annotations import load_corpus
 from kbuilder.pipeline.types import type_articles
 
 both = pytest.mark.parametrize("algorithm", ["greedy", "randomized"])

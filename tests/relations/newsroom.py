@@ -6,7 +6,7 @@ import numpy as np
 
 from kbuilder.core.corpus import make_corpus
 from kbuilder.core.hierarchy import NO_PARENT, Hierarchy
-from kbuilder.pipeline.articles.annotations import load_corpus
+from kbuilder.pipeline.annotations import load_corpus
 from kbuilder.pipeline.build.relation_rows import find_relations, stage_relations
 from kbuilder.relations.support import enrich_events
 from kbuilder.settings import Settings

@@ -8,7 +8,7 @@ from relations.newsroom import SIEGE, add, background, build, week
 from kbuilder.errors import KBuilderError
 from kbuilder.options import ReadOptions
 from kbuilder.pipeline.attention import ingest_attention
-from kbuilder.pipeline.build.history import full_build_reason
+from kbuilder.pipeline.history import full_build_reason
 from kbuilder.pipeline.timelines import describe_entity
 from kbuilder.relations.appearances import mentioned_entities, named_entities
 from kbuilder.settings import Settings

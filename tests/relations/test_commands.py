@@ -5,8 +5,8 @@ import pytest
 from relations.newsroom import FLOOD, SIEGE, TREATY, add, background, build, week
 from typer.testing import CliRunner
 
+from kbuilder.cli.drawing import draw_profile
 from kbuilder.cli.relations import app
-from kbuilder.cli.relations_chart import draw_profile
 from kbuilder.errors import KBuilderError
 from kbuilder.pipeline.attention import ingest_attention
 from kbuilder.settings import Settings

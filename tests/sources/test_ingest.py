@@ -14,7 +14,8 @@ from typer.testing import CliRunner
 from kbuilder.cli import app
 from kbuilder.errors import KBuilderError
 from kbuilder.knowledge_base import KnowledgeBase
-from kbuilder.pipeline.articles import annotations, writing
+from kbuilder.pipeline import annotations
+from kbuilder.pipeline.articles import writing
 from kbuilder.store.changes import Changes
 from kbuilder.store.schema import ANNOTATION, ARTICLE, ENTITY, IDENTITY, PENDING, UNLINKED
 

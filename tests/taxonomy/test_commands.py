@@ -8,7 +8,7 @@ from typer.testing import CliRunner
 from kbuilder.cli import app
 from kbuilder.errors import KBuilderError
 from kbuilder.knowledge_base import KnowledgeBase
-from kbuilder.pipeline.build.history import full_build_reason
+from kbuilder.pipeline.history import full_build_reason
 from kbuilder.pipeline.types import (
     find_type,
     forget_types,

@@ -10,11 +10,10 @@ import polars as pl
 import pytest
 
 from kbuilder import KBuilderError
-from kbuilder.pipeline.attention import ingest_attention
+from kbuilder.records import Version
 from kbuilder.store.changes import Changes
 from kbuilder.store.schema import ENTITY
-from kbuilder.web import latest
-from kbuilder.web.latest import Latest, Version
+from kbuilder.web.latest import Latest
 from kbuilder.web.wording import address
 
 NEWS = [
@@ -104,7 +103,7 @@ def test_attention_data_gets_a_chart_of_its_own(serve, editable):
     site = serve(editable.store.location)
     rows = [f"2010-01-{day:02},Haiti,{day * 100}" for day in range(1, 29)]
     Path("views.csv").write_text("\n".join(["date,entity,count", *rows]))
-    ingest_attention(editable.store, editable.settings, "views.csv")
+    editable.ingest(attention="views.csv")
     page = site.get("/entity/Haiti", follow_redirects=True).text
     assert "Articles per week" in page
     assert "Views per week" in page
@@ -121,7 +120,6 @@ def test_an_entity_id_may_hold_any_character(serve, editable):
 
 
 def test_a_folder_that_is_built_anew_is_noticed(serve, built_example, tmp_path, monkeypatch):
-    monkeypatch.setattr(latest, "_REOPEN_SECONDS", 0)
     site = serve(tmp_path / "kb")
     assert site.get("/api/events").status_code == 503
     shutil.copytree(built_example, tmp_path / "kb")
@@ -131,7 +129,6 @@ def test_a_folder_that_is_built_anew_is_noticed(serve, built_example, tmp_path, 
 
 
 def test_a_store_that_cannot_be_read_is_not_shown_from_memory(serve, editable, monkeypatch):
-    monkeypatch.setattr(latest, "_REOPEN_SECONDS", 0)
     site = serve(editable.store.location)
     assert site.get("/api/events").json()
     assert described_ids(site)

@@ -1,21 +1,18 @@
 """Taking the ids and the words of retracted articles out of edits and of entities' names."""
 
-import json
-from collections.abc import Collection, Iterable
-from typing import Any
+from collections.abc import Collection
 
 import polars as pl
 
+from kbuilder.edits import Edit, EntityEdit, RenameEvent
 from kbuilder.entities.linking import keys_in
-from kbuilder.events.replay import article_lists
-from kbuilder.pipeline.articles.annotations import read_annotations
+from kbuilder.pipeline.annotations import read_annotations
+from kbuilder.pipeline.edit_log import decoded
 from kbuilder.pipeline.hiding import without
 from kbuilder.pipeline.lookup import folded
 from kbuilder.store import Store
 from kbuilder.store.changes import Changes
 from kbuilder.store.schema import EDIT, ENTITY, MEANING, MENTIONS
-
-Arguments = dict[str, Any]
 
 
 def stage_forgetting(store: Store, changes: Changes, articles: set[str]) -> bool:
@@ -27,14 +24,18 @@ def stage_forgetting(store: Store, changes: Changes, articles: set[str]) -> bool
     edits = pl.concat([store.read(EDIT), changes.rows_to_put(EDIT)]).unique("id", keep="last")
     keys = store.read(MEANING, ["id"], {"id": keys_in(spotted)})["id"]
     names = {*entities["name"], *entities["variants"].explode().drop_nulls(), *keys}
-    names.update(name for text in edits["arguments"] for name in _entity_names(json.loads(text)))
+    names.update(name for edit in decoded(edits) for name in _entity_names(edit))
     lost = _only_in(store, articles, spotted, names)
 
     changes.delete(MEANING, keys.filter(keys.is_in(list(lost))).to_frame())
     variants = pl.col("variants").list.filter(~pl.element().is_in(list(lost)))
     changes.replace(ENTITY, entities, entities.with_columns(variants))
-    rewritten = (_forgotten(edit, articles, lost) for edit in edits.iter_rows(named=True))
-    changes.replace(EDIT, edits, EDIT.frame(rewritten))
+    for edit in decoded(edits):
+        before = edit.model_dump_json()
+        _forget(edit, articles, lost)
+        if (after := edit.model_dump_json()) != before:
+            texts = {"arguments": pl.lit(after), "summary": pl.lit(bare_summary(edit.action))}
+            changes.put(EDIT, edits.filter(number=edit.number).with_columns(**texts))
     from_news = entities.filter(~pl.col("listed"), pl.col("same_as").list.len() == 0)
     return not lost.isdisjoint(from_news["name"])
 
@@ -66,29 +67,20 @@ def _words(text: pl.Expr) -> pl.Expr:
     return pl.format(" {} ", folded(text).str.replace_all(r"[\W_]+", " ").str.strip_chars())
 
 
-def _entity_names(arguments: Arguments) -> Iterable[str]:
-    described = (*arguments.get("entities", ()), arguments.get("to"))
-    return [*(entity["name"] for entity in described if entity), *arguments.get("names", ())]
+def _entity_names(edit: Edit) -> list[str]:
+    if not isinstance(edit, EntityEdit):
+        return []
+    return [*(entity.name for entity in (*edit.entities, edit.to) if entity), *edit.names]
 
 
-def _forgotten(edit: dict[str, Any], articles: set[str], lost: set[str]) -> dict[str, Any]:
-    """Other articles may be given these ids, and a summary may quote a headline."""
-    arguments = json.loads(edit["arguments"])
-    for listed in article_lists(arguments):
+def _forget(edit: Edit, articles: set[str], lost: set[str]) -> None:
+    """Other articles may be given these ids."""
+    for listed in edit.article_lists():
         listed[:] = [article for article in listed if article not in articles]
-    if not any(article_lists(arguments)):
-        arguments.pop("name", None)
-    if not lost.isdisjoint(_entity_names(arguments)):
-        arguments = _without_names(arguments, lost)
-    if arguments == json.loads(edit["arguments"]):
-        return edit
-    text = json.dumps(arguments, sort_keys=True)
-    return edit | {"arguments": text, "summary": bare_summary(edit["action"])}
-
-
-def _without_names(arguments: Arguments, lost: set[str]) -> Arguments:
-    entities = [entity for entity in arguments["entities"] if entity["name"] not in lost]
-    if not entities or arguments.get("to", {}).get("name") in lost:
-        return {"entities": [], "names": []}
-    names = [name for name in arguments.get("names", ()) if name not in lost]
-    return arguments | {"entities": entities, "names": names}
+    if isinstance(edit, RenameEvent) and not edit.articles():
+        edit.name = ""
+    elif isinstance(edit, EntityEdit):
+        edit.entities = [entity for entity in edit.entities if entity.name not in lost]
+        edit.names = [name for name in edit.names if name not in lost]
+        if not edit.entities or (edit.to and edit.to.name in lost):
+            edit.entities, edit.to, edit.names = [], None, []

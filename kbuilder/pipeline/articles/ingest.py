@@ -5,13 +5,12 @@ Each batch is whole, so running an interrupted ingest again does only what is le
 """
 
 from contextlib import ExitStack
-from dataclasses import dataclass, field
 from itertools import islice
 from pathlib import Path
 from tempfile import TemporaryFile
 from typing import IO
 
-from kbuilder.core.workers import using_scheduler
+from kbuilder.core.dask_cluster import using_scheduler
 from kbuilder.errors import KBuilderError
 from kbuilder.options import ReadOptions
 from kbuilder.pipeline.articles.known import (
@@ -23,7 +22,9 @@ from kbuilder.pipeline.articles.known import (
     retracted_sources,
 )
 from kbuilder.pipeline.articles.writing import Outcome, write_articles
+from kbuilder.pipeline.attention import ingest_attention
 from kbuilder.progress import stage
+from kbuilder.records import IngestReport
 from kbuilder.settings import Settings
 from kbuilder.sources.articles import check_fields
 from kbuilder.sources.finding import Source, Sources, find_sources
@@ -31,37 +32,17 @@ from kbuilder.sources.identity.clues import Fingerprint, read_fingerprint
 from kbuilder.sources.identity.matching import Known, match_rows
 from kbuilder.sources.identity.resemblance import Graveyard, Wording
 from kbuilder.sources.identity.sharing import find_shared
-from kbuilder.sources.spool import Rejection, Rejections, Spool
+from kbuilder.sources.spool import Rejections, Spool
 from kbuilder.store.changes import Changes
 from kbuilder.store.embedded.files import require_outside_stores
 from kbuilder.store.protocol import Store
 from kbuilder.store.schema import RETRACTED, UNLINKED
 
 
-@dataclass(frozen=True)
-class IngestReport:
-    """The first five counts add up to the rows read."""
-
-    new: int = 0
-    updated: int = 0
-    unchanged: int = 0  # with the rows that repeat another row of this ingest
-    rejected: int = 0
-    retracted: int = 0  # rows skipped because their article or source was retracted
-    other_languages: dict[str, int] = field(default_factory=dict)  # articles by ISO 639-1 code
-    rejections: list[Rejection] = field(default_factory=list)  # the first few
-    failures: list[str] = field(default_factory=list)  # why feeds or found files were skipped
-    notes: list[str] = field(default_factory=list)  # empty sources, and linked pages not used
-
-
 def ingest(
-    store: Store,
-    settings: Settings,
-    sources: Sources,
-    options: ReadOptions = ReadOptions(),  # noqa: B008, as it is frozen
-    *,
-    link: bool = True,
+    store: Store, settings: Settings, sources: Sources, options: ReadOptions, *, link: bool = True
 ) -> IngestReport:
-    """Store the articles of files, folders, URLs, "-" for standard input, or iterables of dicts.
+    """Store the articles of files, folders, URLs, "-" for standard input, frames or dicts.
 
     Without `link`, their names are left for the next build to link.
     """
@@ -85,6 +66,7 @@ def ingest(
             from kbuilder.pipeline.build.links import link_new_articles
 
             link_new_articles(store, settings)
+    counts = ingest_attention(store, options.attention, options) if options.attention else 0
     return IngestReport(
         outcome.new,
         outcome.updated,
@@ -95,11 +77,14 @@ def ingest(
         rejections.examples,
         failures,
         spool.notes,
+        counts,
     )
 
 
 def _check(options: ReadOptions) -> None:
     check_fields(options.columns)
+    if options.attention and not Path(options.attention).exists():
+        raise KBuilderError(f"{options.attention} does not exist. Check the path.")
     try:
         "".encode(options.encoding or "utf-8")
     except LookupError:

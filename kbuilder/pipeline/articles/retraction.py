@@ -4,7 +4,7 @@ from collections.abc import Collection
 
 import polars as pl
 
-from kbuilder.errors import KBuilderError
+from kbuilder.errors import KBuilderError, NotFoundError
 from kbuilder.pipeline.articles.forgetting import stage_forgetting
 from kbuilder.pipeline.articles.known import stage_tombstones
 from kbuilder.pipeline.build.differences import stage_ending_all
@@ -12,8 +12,8 @@ from kbuilder.pipeline.build.links import link_new_articles, stage_unlinking
 from kbuilder.pipeline.build.run import last_settings, stage_update
 from kbuilder.pipeline.build.scope import Update
 from kbuilder.pipeline.entity_edits import apply_now
-from kbuilder.pipeline.events.reversal import stage_forgetting_reversals
-from kbuilder.pipeline.lookup import NotFoundError, require_articles
+from kbuilder.pipeline.lookup import require_articles
+from kbuilder.pipeline.reversal import stage_forgetting_reversals
 from kbuilder.store import Store
 from kbuilder.store.changes import Changes
 from kbuilder.store.schema import (

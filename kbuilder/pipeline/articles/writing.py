@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence, Set
 from dataclasses import dataclass, field
 from typing import Any
 
-from kbuilder.pipeline.articles.annotations import Unread, start_annotating
+from kbuilder.pipeline.annotations import Unread, start_annotating
 from kbuilder.pipeline.articles.known import identity_row
 from kbuilder.progress import stage
 from kbuilder.sources.articles import Draft

@@ -3,7 +3,7 @@
 import polars as pl
 
 from kbuilder.events.lineage import Lineage
-from kbuilder.pipeline.events.graph import EventGraph
+from kbuilder.pipeline.event_graph import EventGraph
 from kbuilder.pipeline.lookup import require_build
 from kbuilder.store import Store
 from kbuilder.store.changes import Changes

@@ -8,17 +8,17 @@ import polars as pl
 
 from kbuilder.core.corpus import Corpus, Matrix
 from kbuilder.core.hierarchy import NO_PARENT, Hierarchy
-from kbuilder.core.workers import release_freed_memory
+from kbuilder.edits import Edit
 from kbuilder.events.chains import chain_events
 from kbuilder.events.dating import date_events
 from kbuilder.events.naming.namer import name_events
 from kbuilder.events.participants import find_participants
-from kbuilder.events.replay import Edit, replay
+from kbuilder.events.replay import replay
 from kbuilder.grouping.evin.grouping import coarsen_as_published
 from kbuilder.grouping.levels import group_articles
 from kbuilder.pipeline.build.relation_rows import find_relations
 from kbuilder.pipeline.edit_log import read_arrivals
-from kbuilder.pipeline.events.graph import EventGraph
+from kbuilder.pipeline.event_graph import EventGraph
 from kbuilder.pipeline.types import type_articles
 from kbuilder.progress import stage
 from kbuilder.relations.drop import Relations
@@ -33,6 +33,7 @@ from kbuilder.store.schema import (
     REPORTS,
     SUB_EVENT_OF,
 )
+from kbuilder.system import release_freed_memory
 from kbuilder.types.categories import type_name
 from kbuilder.types.event_types import type_events
 

@@ -6,6 +6,7 @@ from itertools import starmap
 
 import polars as pl
 
+from kbuilder.edits import EntityEdit
 from kbuilder.entities.entity import Entity, Lexicon, Meaning, carry_ids, first_id, mint_ids
 from kbuilder.entities.linking import (
     Links,
@@ -15,11 +16,11 @@ from kbuilder.entities.linking import (
     without_lone_words,
 )
 from kbuilder.entities.listed import Entry, PhraseFinder
-from kbuilder.entities.overrides import ACTIONS, Edit, Overrides
+from kbuilder.entities.overrides import Overrides
 from kbuilder.entities.tagger.model import Tagger
 from kbuilder.entities.tagger.preparing import digest_of
 from kbuilder.errors import KBuilderError
-from kbuilder.pipeline.articles.annotations import read_annotations
+from kbuilder.pipeline.annotations import read_annotations
 from kbuilder.pipeline.build.link_memory import (
     former_ids,
     remembering,
@@ -212,9 +213,8 @@ def _read_names(store: Store, articles: list[str] | None, phrases: set[str]) -> 
     return pl.concat([names.clear(), *found])
 
 
-def _entity_edits(store: Store) -> list[Edit]:
-    edits = edits_in_force(store)
-    return [(edit.action, edit.arguments) for edit in edits if edit.action in ACTIONS]
+def _entity_edits(store: Store) -> list[EntityEdit]:
+    return [edit for edit in edits_in_force(store) if isinstance(edit, EntityEdit)]
 
 
 def _entries(store: Store) -> list[Entry]:

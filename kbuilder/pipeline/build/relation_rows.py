@@ -1,12 +1,12 @@
 """DROP as a stage of a build: what it reads from the store, and what it writes back."""
 
 from collections.abc import Collection, Sequence
-from datetime import date
 from hashlib import sha256
 
 import polars as pl
 
 from kbuilder.core.corpus import Corpus
+from kbuilder.periods import Period
 from kbuilder.pipeline.attention import load_attention
 from kbuilder.relations.drop import Relations, discover_relations
 from kbuilder.relations.keywords import spell_keywords
@@ -16,8 +16,6 @@ from kbuilder.settings import Settings
 from kbuilder.store import Store
 from kbuilder.store.changes import Changes
 from kbuilder.store.schema import ARTICLE, CLUSTER, DYNAMIC_RELATION, MEMBER_OF, NOTE, SUPPORTS
-
-Period = tuple[date, date]
 
 _WINDOW_NOTE = "window days"
 _DIGITS = 4
@@ -164,7 +162,7 @@ def _touched_clusters(
         joining = pl.col("entity").is_in(list(among)).sum().over("cluster") > 1
         return pl.concat([old.filter(joining)["cluster"], new.filter(joining)["cluster"]])
     # By date as well: a retraction may have left a stored cluster with no members.
-    return pl.concat([old["cluster"], new["cluster"], stored.filter(_within(period))["id"]])
+    return pl.concat([old["cluster"], new["cluster"], stored.filter(period.meets())["id"]])
 
 
 def _stage_some_clusters(
@@ -196,10 +194,6 @@ def _stage_some_clusters(
     )
 
 
-def _within(period: Period) -> pl.Expr:
-    return (pl.col("start_date") <= period[1]) & (pl.col("end_date") >= period[0])
-
-
 def _affected(
     old: pl.DataFrame, new: pl.DataFrame, subject: list[str], period: Period
 ) -> tuple[pl.DataFrame, pl.DataFrame]:
@@ -209,10 +203,10 @@ def _affected(
     """
 
     def of(rows: pl.DataFrame, others: pl.DataFrame) -> pl.DataFrame:
-        spans = others.filter(_within(period)).group_by(subject)
+        spans = others.filter(period.meets()).group_by(subject)
         reach = spans.agg(since=pl.col("start_date").min(), until=pl.col("end_date").max())
         meets = (pl.col("start_date") <= pl.col("until")) & (pl.col("end_date") >= pl.col("since"))
         joined = rows.join(reach, on=subject, how="left")
-        return joined.filter(_within(period) | meets).select(rows.columns)
+        return joined.filter(period.meets() | meets).select(rows.columns)
 
     return of(old, new), of(new, old)

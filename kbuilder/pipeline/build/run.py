@@ -1,36 +1,32 @@
 """A build: read the articles, discover events, and write the difference back in one commit."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 
 import polars as pl
 
-from kbuilder.core.workers import using_scheduler
+from kbuilder.core.dask_cluster import using_scheduler
+from kbuilder.edits import Edit, HideEvent
 from kbuilder.events.lineage import Lineage, trace_lineage
-from kbuilder.events.replay import Edit
-from kbuilder.pipeline.articles.annotations import (
-    annotate_again,
-    has_stale_annotations,
-    load_corpus,
-)
+from kbuilder.pipeline.annotations import annotate_again, has_stale_annotations, load_corpus
 from kbuilder.pipeline.build.differences import compare, shown, stage_differences, unnamed
 from kbuilder.pipeline.build.discovery import Discovery, discover
-from kbuilder.pipeline.build.history import (
+from kbuilder.pipeline.build.links import link_new_articles, relink
+from kbuilder.pipeline.build.relation_rows import stage_relations, windows_changed
+from kbuilder.pipeline.build.scope import Update, affected, read_scope, stored_hierarchy
+from kbuilder.pipeline.edit_log import edits_in_force, stage_arguments, stage_arrivals
+from kbuilder.pipeline.event_graph import EventGraph
+from kbuilder.pipeline.history import (
     full_build_done,
     full_build_reason,
     models_of,
     past_builds,
     record_build,
 )
-from kbuilder.pipeline.build.links import link_new_articles, relink
-from kbuilder.pipeline.build.relation_rows import stage_relations, windows_changed
-from kbuilder.pipeline.build.scope import Update, affected, read_scope, stored_hierarchy
-from kbuilder.pipeline.edit_log import edits_in_force, stage_arguments, stage_arrivals
-from kbuilder.pipeline.events.graph import EventGraph
-from kbuilder.pipeline.events.reversal import stage_forgetting_reversals
 from kbuilder.pipeline.lookup import require_articles
+from kbuilder.pipeline.reversal import stage_forgetting_reversals
 from kbuilder.pipeline.types import stage_taxonomy
 from kbuilder.progress import stage
+from kbuilder.records import BuildReport
 from kbuilder.settings import Settings, load_settings
 from kbuilder.store import Store
 from kbuilder.store.changes import Changes
@@ -47,14 +43,6 @@ from kbuilder.store.schema import (
 
 # With more of the articles pending than this, an update would save nothing.
 _UPDATE_SHARE = 0.5
-
-
-@dataclass(frozen=True)
-class BuildReport:
-    full: bool
-    articles: int  # how many were new, corrected or retracted; in a full build, all
-    differences: pl.DataFrame  # id, change, name, reports_before, reports, other
-    annotated_again: int = 0  # articles whose annotations were missing, or made by other rules
 
 
 def build(
@@ -191,11 +179,9 @@ def _stage_hiding_newcomers(
     new: EventGraph,
 ) -> None:
     """A report that has been hidden with its event stays hidden, wherever later builds put it."""
-    extended = [
-        edit._replace(
-            arguments=edit.arguments | {"reports": sorted({*edit.arguments["reports"], *rows})}
+    grown = [edit for edit in edits if isinstance(edit, HideEvent) and edit.number in joined]
+    for edit in grown:
+        edit.reports = sorted(
+            new.hidden_articles.intersection(joined[edit.number]).union(edit.reports)
         )
-        for edit in edits
-        if edit.number in joined and (rows := new.hidden_articles.intersection(joined[edit.number]))
-    ]
-    stage_arguments(store, changes, extended)
+    stage_arguments(store, changes, grown)

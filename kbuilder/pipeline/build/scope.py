@@ -12,9 +12,10 @@ from scipy.sparse.csgraph import connected_components
 
 from kbuilder.core.corpus import Corpus, Integers
 from kbuilder.core.hierarchy import NO_PARENT, Hierarchy
-from kbuilder.events.replay import Edit
-from kbuilder.pipeline.articles.annotations import load_corpus
-from kbuilder.pipeline.events.graph import EventGraph
+from kbuilder.edits import Edit
+from kbuilder.periods import Period
+from kbuilder.pipeline.annotations import load_corpus
+from kbuilder.pipeline.event_graph import EventGraph
 from kbuilder.store import Store
 from kbuilder.store.schema import ARTICLE, EVENT, REPORTS, SUB_EVENT_OF
 
@@ -39,7 +40,7 @@ class Update:
 class Scope(NamedTuple):
     corpus: Corpus
     old: EventGraph  # the stored stories of the corpus's articles
-    period: tuple[date, date]  # of the update's articles
+    period: Period  # of the update's articles
 
 
 def read_scope(store: Store, update: Update) -> Scope:
@@ -56,7 +57,9 @@ def read_scope(store: Store, update: Update) -> Scope:
     old = EventGraph.read(store, reported | _events_of(store, context))
     built = set(old[REPORTS]["article"])
     return Scope(
-        load_corpus(store, (built | context) - gone if update.regroup else built), old, period
+        load_corpus(store, (built | context) - gone if update.regroup else built),
+        old,
+        Period(*period),
     )
 
 

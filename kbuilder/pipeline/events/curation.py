@@ -2,35 +2,30 @@
 
 from collections.abc import Sequence
 from contextlib import AbstractContextManager
-from typing import Any
 
 import polars as pl
 
+from kbuilder.edits import (
+    Edit,
+    EventAsItWas,
+    EventEdit,
+    HideEvent,
+    MergeEvents,
+    OneEventEdit,
+    RenameEvent,
+    RetypeEvent,
+    SplitEvent,
+)
 from kbuilder.errors import KBuilderError
 from kbuilder.events.lineage import Lineage, successors_in
-from kbuilder.events.replay import (
-    ACTIONS,
-    HIDE,
-    MERGE,
-    RENAME,
-    RETYPE,
-    SPLIT,
-    Edit,
-    article_lists,
-    described_events,
-)
 from kbuilder.pipeline.build.differences import compare, stage_differences
-from kbuilder.pipeline.build.history import record_build, require_full_build
 from kbuilder.pipeline.build.run import build_again, last_settings, stage_update
 from kbuilder.pipeline.build.scope import Update
 from kbuilder.pipeline.edit_log import decoded, edits_in_force, record_edit
-from kbuilder.pipeline.events.graph import EventGraph, with_parts, with_wholes
-from kbuilder.pipeline.events.reversal import (
-    stage_forgetting_reversals,
-    stage_reversal,
-    stage_reversing,
-)
+from kbuilder.pipeline.event_graph import EventGraph, with_parts, with_wholes
+from kbuilder.pipeline.history import record_build, require_full_build
 from kbuilder.pipeline.lookup import find_event, require_articles
+from kbuilder.pipeline.reversal import stage_forgetting_reversals, stage_reversal, stage_reversing
 from kbuilder.pipeline.types import find_type, stage_taxonomy
 from kbuilder.store import Store
 from kbuilder.store.changes import Changes
@@ -55,7 +50,7 @@ def merge_events(store: Store, event_ids: Sequence[str]) -> int:
             )
         summary = "Merge " + " with ".join(f"“{event['name']}”" for event in events.values())
         merged = [_as_articles(store, key) for key in events]
-        return _rearrange(store, MERGE, summary, list(events), events=merged)
+        return _rearrange(store, MergeEvents(events=merged), summary)
 
 
 def split_event(store: Store, event_id: str, leaving: Sequence[str] = ()) -> int:
@@ -82,7 +77,7 @@ def split_event(store: Store, event_id: str, leaving: Sequence[str] = ()) -> int
         if len(listed := [sorted(group) for group in groups if group]) < 2:
             raise KBuilderError("Name the articles or parts to take out, and leave at least one.")
         before = _as_articles(store, event["id"])
-        return _rearrange(store, SPLIT, summary, [event["id"]], groups=listed, event=before)
+        return _rearrange(store, SplitEvent(groups=listed, event=before), summary)
 
 
 def rename_event(store: Store, event_id: str, name: str) -> int:
@@ -92,7 +87,9 @@ def rename_event(store: Store, event_id: str, name: str) -> int:
         event, changes = find_event(store, event_id), Changes()
         changes.put(EVENT, EVENT.frame([event | {"name": name}]))
         summary = f"Rename “{event['name']}” to “{name}”"
-        return _override(store, changes, RENAME, summary, event["id"], name=name)
+        edit = RenameEvent(event=_as_articles(store, event["id"]), name=name)
+        record_edit(store, changes, edit, summary)
+        return _commit(store, changes, edit)
 
 
 def retype_event(store: Store, event_id: str, name_or_id: str) -> int:
@@ -103,7 +100,9 @@ def retype_event(store: Store, event_id: str, name_or_id: str) -> int:
         changes.replace(HAS_TYPE, store.read(HAS_TYPE, where={"event": [event["id"]]}), row)
         stage_taxonomy(store, changes, {synset})
         summary = f"Retype “{event['name']}” as {type_name(synset)} ({synset})"
-        return _override(store, changes, RETYPE, summary, event["id"], type=synset)
+        edit = RetypeEvent(event=_as_articles(store, event["id"]), type=synset)
+        record_edit(store, changes, edit, summary)
+        return _commit(store, changes, edit)
 
 
 def hide_event(store: Store, event_id: str) -> int:
@@ -112,7 +111,7 @@ def hide_event(store: Store, event_id: str) -> int:
         event = find_event(store, event_id)
         reports = store.read(REPORTS, where={"event": [event["id"]]})["article"].to_list()
         summary, hidden = f"Hide “{event['name']}”", _as_articles(store, event["id"])
-        return _rearrange(store, HIDE, summary, [event["id"]], event=hidden, reports=reports)
+        return _rearrange(store, HideEvent(event=hidden, reports=reports), summary)
 
 
 def undo_edit(store: Store, number: int) -> str:
@@ -123,14 +122,14 @@ def undo_edit(store: Store, number: int) -> str:
             raise KBuilderError(f"No edit {number} is in force. See `kbuilder edits`.")
         [edit], changes = decoded(found), Changes()
         changes.put(EDIT, found.with_columns(undone=True))
-        if edit.action not in ACTIONS:
+        if not isinstance(edit, EventEdit):
             require_full_build(changes, "an edit of an entity was undone")
         elif stories := stage_reversing(store, changes, number):
             _stage_differences(store, changes, *stories)
         else:
             _stage_without(store, changes, edit)
         store.commit(changes)
-        if edit.action not in ACTIONS:
+        if not isinstance(edit, EventEdit):
             build_again(store)
     return str(found["summary"].item())
 
@@ -140,30 +139,21 @@ def _editing(store: Store) -> AbstractContextManager[None]:
     return store.writing()
 
 
-def _rearrange(
-    store: Store, action: str, summary: str, event_ids: Sequence[str], **arguments: Any
-) -> int:
+def _rearrange(store: Store, edit: EventEdit, summary: str) -> int:
     """Log and apply an edit that changes which reports events have, or show."""
     changes = Changes()
-    edit = Edit(record_edit(store, changes, action, summary, **arguments), action, arguments)
+    record_edit(store, changes, edit, summary)
     edits = [*_without_structure(edits_in_force(store)), edit]
-    update = Update(_articles_in(edit), edits=edits, regroup=False)
+    update = Update(edit.articles(), edits=edits, regroup=False)
     stage_update(store, changes, last_settings(store), update)
-    return _commit(store, changes, edit.number, event_ids)
+    return _commit(store, changes, edit)
 
 
-def _override(
-    store: Store, changes: Changes, action: str, summary: str, event_id: str, **arguments: Any
-) -> int:
-    event = _as_articles(store, event_id)
-    number = record_edit(store, changes, action, summary, event=event, **arguments)
-    return _commit(store, changes, number, [event_id])
-
-
-def _commit(store: Store, changes: Changes, number: int, event_ids: Sequence[str]) -> int:
-    stage_reversal(store, changes, number, with_parts(store, with_wholes(store, event_ids)))
+def _commit(store: Store, changes: Changes, edit: EventEdit) -> int:
+    stories = with_wholes(store, [event.id for event in edit.described() if event.id])
+    stage_reversal(store, changes, edit.number, with_parts(store, stories))
     store.commit(changes)
-    return number
+    return edit.number
 
 
 def _stage_differences(store: Store, changes: Changes, old: EventGraph, new: EventGraph) -> None:
@@ -172,50 +162,45 @@ def _stage_differences(store: Store, changes: Changes, old: EventGraph, new: Eve
     record_build(store, changes, last_settings(store), 0, is_full=False)
 
 
-def _stage_without(store: Store, changes: Changes, edit: Edit) -> None:
+def _stage_without(store: Store, changes: Changes, edit: EventEdit) -> None:
     """Stage the events of an edit's articles as the other edits make them."""
     stage_forgetting_reversals(store, changes)
-    if not (articles := _articles_in(edit)):
+    if not (articles := edit.articles()):
         return  # all were retracted
     others = [other for other in edits_in_force(store) if other.number != edit.number]
-    if edit.action in (MERGE, SPLIT):
+    if not isinstance(edit, OneEventEdit):
         update = Update(articles, edits=others, former=_ended_events(store, edit))
     else:
         events = set(store.read(REPORTS, ["event"], {"article": articles})["event"])
-        if edit.arguments["event"]["whole"]:
+        if edit.event.whole:
             above = {"whole": with_wholes(store, events)}
             events = set(store.read(SUB_EVENT_OF, ["whole"], above)["whole"])
-        anew = () if edit.action == HIDE else events
+        anew = () if isinstance(edit, HideEvent) else events
         update = Update(articles, edits=_without_structure(others), regroup=False, anew=anew)
     stage_update(store, changes, last_settings(store), update)
 
 
-def _ended_events(store: Store, edit: Edit) -> pl.DataFrame:
+def _ended_events(store: Store, edit: EventEdit) -> pl.DataFrame:
     """As `EventGraph.members`: the events whose ids the edit ended."""
-    events = {event.get("id"): event for event in described_events(edit.arguments)}
+    events = {event.id: event for event in edit.described()}
     ended = store.read(FORMER_EVENT, ["id"], {"id": events.keys() - {None}})["id"]
-    rows = [(key, one, events[key]["whole"]) for key in ended for one in events[key]["articles"]]
+    rows = [(key, one, events[key].whole) for key in ended for one in events[key].articles]
     return pl.DataFrame(rows, _MEMBERS, orient="row")
 
 
 def _without_structure(edits: Sequence[Edit]) -> list[Edit]:
     """Those to replay on the stored events, which are merged and split already."""
-    return [edit for edit in edits if edit.action not in (MERGE, SPLIT)]
+    return [edit for edit in edits if not isinstance(edit, MergeEvents | SplitEvent)]
 
 
-def _articles_in(edit: Edit) -> set[str]:
-    return {article for listed in article_lists(edit.arguments) for article in listed}
-
-
-def _as_articles(store: Store, event_id: str) -> dict[str, Any]:
-    """An event as `events.edits` finds it again."""
+def _as_articles(store: Store, event_id: str) -> EventAsItWas:
     graph = EventGraph.read(store, [event_id])
-    return {
-        "id": event_id,
-        "articles": sorted(_articles_of(graph, event_id)),
-        "whole": event_id in graph[SUB_EVENT_OF]["whole"],
-        "as_of": str(graph[EVENT].filter(id=event_id)["last_report"].item()),
-    }
+    return EventAsItWas(
+        id=event_id,
+        articles=sorted(_articles_of(graph, event_id)),
+        whole=event_id in graph[SUB_EVENT_OF]["whole"],
+        as_of=graph[EVENT].filter(id=event_id)["last_report"].item(),
+    )
 
 
 def _articles_of(graph: EventGraph, event_id: str) -> set[str]:

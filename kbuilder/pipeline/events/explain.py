@@ -1,31 +1,38 @@
 """Why an article is in its event, or why two articles are together or apart."""
 
 from collections.abc import Sequence
-from dataclasses import asdict
 from typing import Any
 
 import polars as pl
 
-from kbuilder.errors import KBuilderError
+from kbuilder.errors import KBuilderError, NotFoundError
 from kbuilder.grouping.explanation import Explainer
-from kbuilder.pipeline.articles.annotations import load_corpus
-from kbuilder.pipeline.build.history import past_builds
+from kbuilder.pipeline.annotations import load_corpus
 from kbuilder.pipeline.edit_log import edits_in_force
+from kbuilder.pipeline.events.listing import summaries
 from kbuilder.pipeline.hiding import hidden_articles, without
-from kbuilder.pipeline.lookup import NotFoundError, require_build
+from kbuilder.pipeline.history import past_builds
+from kbuilder.pipeline.lookup import require_build
 from kbuilder.pipeline.types import type_articles
 from kbuilder.progress import stage
+from kbuilder.records import (
+    CloseArticle,
+    Explanation,
+    PairExplanation,
+    PlacedArticle,
+    PlaceExplanation,
+)
 from kbuilder.store import Store
-from kbuilder.store.schema import ARTICLE, EVENT, REPORTS, SUB_EVENT_OF
-
-Record = dict[str, Any]
+from kbuilder.store.schema import ARTICLE, REPORTS, SUB_EVENT_OF
 
 # The graph is measured again on at most this many articles, the nearest in time.
 CONTEXT_ARTICLES = 20_000
 _CLOSEST_INSIDE, _CLOSEST_OUTSIDE = 3, 2
 
 
-def explain_articles(store: Store, article_id: str, other_id: str | None = None) -> Record:
+def explain_articles(
+    store: Store, article_id: str, other_id: str | None = None
+) -> PlaceExplanation | PairExplanation:
     """The stored events of one or two articles, with the evidence and the bits behind them."""
     require_build(store)
     if article_id == other_id:
@@ -48,33 +55,42 @@ def explain_articles(store: Store, article_id: str, other_id: str | None = None)
         explainer = Explainer(corpus, type_articles(store, corpus).scores, event_of, root_of)
     rows = [placed["id"].to_list().index(one) for one in asked]
 
-    def described(row: int) -> Record:
+    def described(row: int) -> PlacedArticle:
         return _described(store, placed.row(row, named=True))
 
-    def compared(others: Sequence[int]) -> list[Record]:
-        return [described(row) | asdict(explainer.compare(rows[0], row)) for row in others]
+    def compared(others: Sequence[int]) -> list[CloseArticle]:
+        return [{**described(row), **explainer.compare(rows[0], row)} for row in others]
 
-    result: Record = {"articles": [described(row) for row in rows], "measured_on": len(corpus)}
     first, last = rows[0], rows[-1]
+    is_one_event = event_of[first] == event_of[last]
+    common: Explanation = {
+        "articles": [described(row) for row in rows],
+        "measured_on": len(corpus),
+        "event_bits": explainer.bits_of_belonging(first)
+        if is_one_event
+        else explainer.bits_of_merging(first, last),
+        "super_event_bits": None,
+        "notes": _notes(store, len(corpus) < reports.height),
+    }
     if other_id is None:
-        is_part = placed["root"][first] != placed["event"][first]
-        result |= {
-            "event_bits": explainer.bits_of_belonging(first),
-            "super_event_bits": explainer.bits_of_nesting(first) if is_part else None,
-            "closest_inside": compared(explainer.closest(first, _CLOSEST_INSIDE, in_event=True)),
-            "closest_outside": compared(explainer.closest(first, _CLOSEST_OUTSIDE, in_event=False)),
-        }
-    elif event_of[first] == event_of[last]:
-        result |= {"relation": "same event", "event_bits": explainer.bits_of_belonging(first)}
-    else:
-        result |= {
-            "relation": "same super-event" if root_of[first] == root_of[last] else "apart",
-            "event_bits": explainer.bits_of_merging(first, last),
-            "super_event_bits": explainer.bits_of_nesting(first, last),
-        }
-    if other_id is not None:
-        result |= asdict(explainer.compare(first, last))
-    return result | {"notes": _notes(store, len(corpus) < reports.height)}
+        if placed["root"][first] != placed["event"][first]:
+            common["super_event_bits"] = explainer.bits_of_nesting(first)
+        return PlaceExplanation(
+            {
+                **common,
+                "closest_inside": compared(
+                    explainer.closest(first, _CLOSEST_INSIDE, in_event=True)
+                ),
+                "closest_outside": compared(
+                    explainer.closest(first, _CLOSEST_OUTSIDE, in_event=False)
+                ),
+            }
+        )
+    pair: PairExplanation = {**common, **explainer.compare(first, last), "relation": "same event"}
+    if not is_one_event:
+        pair["relation"] = "same super-event" if root_of[first] == root_of[last] else "apart"
+        pair["super_event_bits"] = explainer.bits_of_nesting(first, last)
+    return pair
 
 
 def _placed_reports(store: Store) -> pl.DataFrame:
@@ -98,19 +114,17 @@ def _context(reports: pl.DataFrame, asked: Sequence[str]) -> list[str]:
     return nearest["id"].head(CONTEXT_ARTICLES).to_list()
 
 
-def _described(store: Store, report: Record) -> Record:
-    def event(event_id: str) -> Record:
-        columns = ["id", "name", "reports", "bits", "confidence"]
-        return store.read(EVENT, columns, {"id": [event_id]}).row(0, named=True)
-
+def _described(store: Store, report: dict[str, Any]) -> PlacedArticle:
+    events = summaries(store, [report["event"], report["root"]], hidden=True)
+    event, root = events[report["event"]], events[report["root"]]
     return {
         "id": report["id"],
         "title": report["title"] or report["lead"],
         "published": report["published"],
         "source": report["source"],
         "copy_of": report["copy_of"],
-        "event": event(report["event"]),
-        "super_event": None if report["root"] == report["event"] else event(report["root"]),
+        "event": event,
+        "super_event": None if root is event else root,
     }
 
 

@@ -1,20 +1,33 @@
-"""Events as plain data, for listings and pages."""
+"""Stored events as records."""
 
 from collections import defaultdict
-from typing import Any
+from collections.abc import Collection
+from dataclasses import replace
+from datetime import date
+from typing import Any, Literal, TypeVar
 
 import polars as pl
 
 from kbuilder.core.graphs import reconnect
-from kbuilder.pipeline.events.graph import EventGraph
+from kbuilder.pipeline.event_graph import EventGraph
 from kbuilder.pipeline.events.selection import (
     EventFilter,
-    Order,
     best_first,
+    by_involvement,
     in_order,
     select_events,
 )
-from kbuilder.pipeline.lookup import find_event
+from kbuilder.pipeline.lookup import find_entity, find_event
+from kbuilder.records import (
+    Event,
+    EventDetails,
+    EventPage,
+    EventSummary,
+    Listing,
+    Order,
+    Report,
+    Story,
+)
 from kbuilder.store import Store
 from kbuilder.store.schema import (
     ARTICLE,
@@ -28,105 +41,158 @@ from kbuilder.store.schema import (
     SUB_EVENT_OF,
 )
 
-Event = dict[str, Any]
+E = TypeVar("E", bound=Event)
 
 _EVENTS_A_STORY = 100
+_MOST_PERIODS = 24
 _OUTLINE = (EVENT, SUB_EVENT_OF, HAPPENED_BEFORE)
 _ARTICLE_COLUMNS = ("id", "title", "published", "published_at", "source", "url")
+_FIELD_NAMES = {"start_date": "start", "end_date": "end"}
+
+# A date is stated if a report gives it and it is no mere plan. A story lasts until a late part,
+# such as a telethon after an earthquake, and no report gives that as its end.
+_START_STATED = ((pl.col("date_basis") == "text") & ~pl.col("planned")).fill_null(False)
+_END_STATED = _START_STATED & ~(pl.col("has_parts") & (pl.col("start") < pl.col("end")))
 
 
 def list_events(
-    store: Store, wanted: EventFilter, order: Order = "popularity", limit: int | None = None
-) -> list[Event]:
-    with store.reading():
-        events = in_order(select_events(store, wanted, (order, limit) if limit else None), order)
-        return describe(store, events.head(limit) if limit else events)
+    store: Store, wanted: EventFilter, order: Order, limit: int | None, offset: int
+) -> Listing[Event]:
+    first = (order, offset + limit) if limit else None
+    events = in_order(select_events(store, wanted, first), order)
+    return describe(store, events.slice(offset, limit or None), Event)
 
 
-def top_stories(store: Store, stories: int, parts: int) -> list[Event]:
-    """The most popular events that are part of no other, each with its main `parts` by date.
-
-    A part says whether it `follows` the one listed before it.
-    """
-    with store.reading():
-        # A whole is at least as popular as its parts, so it is among these if one of them is.
-        leading = select_events(store, EventFilter(), ("popularity", stories * _EVENTS_A_STORY))
-        events = in_order(leading, "popularity")
-        nested = store.read(SUB_EVENT_OF, where={"part": events["id"].to_list()})
-        nested = nested.join(events, left_on="whole", right_on="id", how="semi")
-        top = events.join(nested, left_on="id", right_on="part", how="anti", maintain_order="left")
-        found = describe(store, top.head(stories))
-        for story in found:
-            graph = EventGraph.read(store, [story["id"]], _OUTLINE)
-            own = graph[SUB_EVENT_OF].filter(whole=story["id"])["part"]
-            main = in_order(_visible(graph, own), "popularity").head(parts)
-            links = set(reconnect(graph[HAPPENED_BEFORE], set(main["id"])).rows())
-            story["parts"] = describe(store, in_order(main, "date"))
-            story["more_parts"] = len(_visible(graph, own)) - len(main)
-            previous = None
-            for part in story["parts"]:
-                part["follows"], previous = (previous, part["id"]) in links, part["id"]
-        return found
+def page_of_events(
+    store: Store, wanted: EventFilter, order: Order | Literal["involvement"], page: int, size: int
+) -> EventPage:
+    """Unless something is searched for, a story stands for its parts. Past the end is the end."""
+    every = select_events(store, replace(wanted, min_confidence=0))
+    matches = events = every.filter(pl.col("confidence") >= wanted.min_confidence)
+    if not (wanted.text or wanted.type or wanted.entity):
+        events = _topmost(store, events)
+    if order == "involvement":
+        events = by_involvement(store, events, find_entity(store, wanted.entity or "")["id"])
+    else:
+        events = in_order(events, order)
+    start = min(page - 1, max(events.height - 1, 0) // size) * size
+    return {
+        "events": describe(store, events.slice(start, size), Event),
+        "total": events.height,
+        "doubtful": every.height - matches.height,
+        "periods": _periods(matches["start_date"], wanted.period.since),
+    }
 
 
-def event_details(store: Store, event_id: str) -> Event:
-    """An event with its `whole`, `parts`, direct neighbours `earlier` and `later`, and `articles`.
-
-    The articles include those of its parts. `chain` has the links among its parts or siblings.
-    """
-    with store.reading():
-        event_id = find_event(store, event_id)["id"]
-        graph = EventGraph.read(store, [event_id], (*_OUTLINE, REPORTS))
-        shown = {event_id, *graph[EVENT].filter(~pl.col("hidden"))["id"]}
-        chain, nesting = reconnect(graph[HAPPENED_BEFORE], shown), graph[SUB_EVENT_OF]
-        related = {
-            "whole": nesting.filter(part=event_id)["whole"],
-            "parts": nesting.filter(whole=event_id)["part"],
-            "earlier": chain.filter(later=event_id)["earlier"],
-            "later": chain.filter(earlier=event_id)["later"],
-        }
-        [event] = describe(store, graph[EVENT].filter(id=event_id))
-        for name, ids in related.items():
-            event[name] = describe(store, in_order(_visible(graph, ids), "date"))
-        members = graph.shown_members.filter(event=event_id)
-        reports = graph[REPORTS].join(members, "article", how="semi")
-        articles = store.read(ARTICLE, _ARTICLE_COLUMNS, {"id": reports["article"].to_list()})
-        articles = articles.join(reports, left_on="id", right_on="article")
-        return event | {
-            "whole": next(iter(event["whole"]), None),
-            "chain": chain.rows(),
-            "articles": articles.sort("published", "published_at", "id").to_dicts(),
-        }
+def top_stories(store: Store, count: int, parts: int) -> Listing[Story]:
+    # A whole is at least as popular as its parts, so it is among these if one of them is.
+    leading = select_events(store, EventFilter(), ("popularity", count * _EVENTS_A_STORY))
+    top = in_order(_topmost(store, leading), "popularity").head(count)
+    return Listing(Story, (story(store, event_id, parts) for event_id in top["id"]))
 
 
-def describe(store: Store, events: pl.DataFrame) -> list[Event]:
-    """Rows of EVENT with their `parent`, `types` and `participants`, named as in JSON Lines."""
+def story(store: Store, event_id: str, parts: int | None) -> Story:
+    event_id = find_event(store, event_id)["id"]
+    graph = EventGraph.read(store, [event_id], _OUTLINE)
+    own = _visible(graph, graph[SUB_EVENT_OF].filter(whole=event_id)["part"])
+    main = in_order(own, "popularity").slice(0, parts)
+    [event] = describe(store, graph[EVENT].filter(id=event_id), Event)
+    return {
+        **event,
+        "parts": describe(store, in_order(main, "date"), Event),
+        "more_parts": own.height - main.height,
+        "chain": reconnect(graph[HAPPENED_BEFORE], set(main["id"])).rows(),
+    }
+
+
+def event_details(store: Store, event_id: str) -> EventDetails:
+    """`articles` include those of its parts. `chain` has the links among its parts or siblings."""
+    event_id = find_event(store, event_id)["id"]
+    graph = EventGraph.read(store, [event_id], (*_OUTLINE, REPORTS))
+    shown = {event_id, *graph[EVENT].filter(~pl.col("hidden"))["id"]}
+    chain, nesting = reconnect(graph[HAPPENED_BEFORE], shown), graph[SUB_EVENT_OF]
+
+    def related(ids: pl.Series) -> Listing[Event]:
+        return describe(store, in_order(_visible(graph, ids), "date"), Event)
+
+    [event] = describe(store, graph[EVENT].filter(id=event_id), Event)
+    members = graph.shown_members.filter(event=event_id)
+    reports = graph[REPORTS].join(members, "article", how="semi")
+    articles = store.read(ARTICLE, _ARTICLE_COLUMNS, {"id": reports["article"].to_list()})
+    articles = articles.join(reports, left_on="id", right_on="article")
+    return {
+        **event,
+        "whole": next(iter(related(nesting.filter(part=event_id)["whole"])), None),
+        "parts": related(nesting.filter(whole=event_id)["part"]),
+        "earlier": related(chain.filter(later=event_id)["earlier"]),
+        "later": related(chain.filter(earlier=event_id)["later"]),
+        "chain": chain.rows(),
+        "articles": Listing.of(Report, articles.sort("published", "published_at", "id")),
+    }
+
+
+def summaries(
+    store: Store, ids: Collection[str], *, hidden: bool = False
+) -> dict[str, EventSummary]:
+    """By id. Hidden events are left out unless asked for."""
+    events = store.read(EVENT, where={"id": ids}).filter(hidden | ~pl.col("hidden"))
+    return {event["id"]: event for event in Listing.of(EventSummary, events.rename(_FIELD_NAMES))}
+
+
+def describe(store: Store, events: pl.DataFrame, kind: type[E]) -> Listing[E]:
+    """Rows of EVENT as records. What `kind` has beyond an `Event` comes from further columns."""
     ids = events["id"].to_list()
-    parents = dict(store.read(SUB_EVENT_OF, where={"part": ids}).iter_rows())
     types = store.read(HAS_TYPE, where={"event": ids})
     synsets = store.read(EVENT_TYPE, ["id", "name"], {"id": set(types["type"])})
     types = best_first(types.join(synsets, left_on="type", right_on="id"))
     roles = store.read(PARTICIPATED_IN, where={"event": ids}).rename({"entity": "id"})
     entities = store.read(ENTITY, ["id", "name", "kind"], {"id": set(roles["id"])})
     roles = entities.join(roles, on="id").sort(-pl.col("involvement"), "name", "id")
-    types_of, roles_in = _by_event(types.rename({"type": "wordnet"})), _by_event(roles)
-    return [
-        event
-        | {
-            "parent": parents.get(event["id"]),
-            "types": types_of[event["id"]],
-            "participants": roles_in[event["id"]],
-        }
-        for event in events.rename({"start_date": "start", "end_date": "end"}).to_dicts()
-    ]
+    types_of = grouped(types.select("event", wordnet="type", name="name", score="score"), "event")
+    roles_in = grouped(roles, "event")
+
+    if "parent" not in events.columns:
+        parents = store.read(SUB_EVENT_OF, where={"part": ids}).select(id="part", parent="whole")
+        events = events.join(parents.unique("id"), on="id", how="left", maintain_order="left")
+    wholes = store.read(SUB_EVENT_OF, ["whole"], {"whole": ids})["whole"]
+    events = events.rename(_FIELD_NAMES).with_columns(
+        has_parts=pl.col("id").is_in(wholes.implode())
+    )
+    events = events.with_columns(
+        start_stated=_START_STATED,
+        end_stated=_END_STATED,
+        date_certain=_END_STATED & pl.col("date_precision").eq_missing("day"),
+        types=None,
+        participants=None,
+    )
+    records = Listing.of(kind, events)
+    for event in records:
+        event["types"], event["participants"] = types_of[event["id"]], roles_in[event["id"]]
+    return records
+
+
+def grouped(rows: pl.DataFrame, key: str) -> defaultdict[str, list[Any]]:
+    """The rows, in order, by the value of one column, which they lose."""
+    groups = defaultdict(list)
+    for row in rows.iter_rows(named=True):
+        groups[row.pop(key)].append(row)
+    return groups
+
+
+def _topmost(store: Store, events: pl.DataFrame) -> pl.DataFrame:
+    nested = store.read(SUB_EVENT_OF, where={"whole": events["id"].to_list()})
+    return events.join(nested, left_on="id", right_on="part", how="anti")
+
+
+def _periods(starts: pl.Series, since: date | None) -> list[str]:
+    starts = starts.filter(starts >= (since or date.min))
+    for unit, length in (("1y", 4), ("1mo", 7)):
+        counts = dict(starts.dt.truncate(unit).value_counts().rows())
+        if len(counts) > 1:
+            fullest = sorted(counts, key=lambda day: (-counts[day], day))[:_MOST_PERIODS]
+            return [str(day)[:length] for day in sorted(fullest)]
+    return []
 
 
 def _visible(graph: EventGraph, ids: pl.Series) -> pl.DataFrame:
     return graph[EVENT].filter(pl.col("id").is_in(ids.implode()), ~pl.col("hidden"))
-
-
-def _by_event(rows: pl.DataFrame) -> dict[str, list[dict[str, Any]]]:
-    grouped = defaultdict(list)
-    for row in rows.to_dicts():
-        grouped[row.pop("event")].append(row)
-    return grouped

@@ -2,22 +2,29 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
-from typing import Any
 
 import polars as pl
 
-from kbuilder.pipeline.events.listing import Event
+from kbuilder.records import (
+    EventDetails,
+    Listing,
+    Named,
+    Original,
+    ReasonedReport,
+    Reasons,
+    Report,
+)
 from kbuilder.store import Store
 from kbuilder.store.schema import ARTICLE, ENTITY, EVENT, MENTIONS
 from kbuilder.text.words import read_words
 
-Article = dict[str, Any]
-
 _SHOWN = 5
 
 
-def with_reasons(store: Store, event: Event, articles: Sequence[Article]) -> list[Article]:
-    """These articles of `event_details`, each with `why`: what it shares with the others."""
+def with_reasons(
+    store: Store, event: EventDetails, articles: Sequence[Report]
+) -> Listing[ReasonedReport]:
+    """These reports of the event, each with what it shares with the others."""
     ids = [article["id"] for article in articles]
     names = _shared_entities(store, event, ids)
     words = {one["id"]: read_words(one["title"], "").split() for one in event["articles"]}
@@ -25,26 +32,29 @@ def with_reasons(store: Store, event: Event, articles: Sequence[Article]) -> lis
     uses = Counter(word for title in words.values() for word in set(title))
     uses.update(keyword.lower() for keyword in event["keywords"] if len(words) > 1)
     parts = store.read(EVENT, ("id", "name"), {"id": {one["event"] for one in articles}})
-    part_of = {part["id"]: part for part in parts.to_dicts() if part["id"] != event["id"]}
+    part_of = {part["id"]: part for part in Listing.of(Named, parts) if part["id"] != event["id"]}
     copied = {"id": {article["copy_of"] for article in articles}}
-    originals = {one["id"]: one for one in store.read(ARTICLE, ("id", "source"), copied).to_dicts()}
+    originals = {
+        one["id"]: one
+        for one in Listing.of(Original, store.read(ARTICLE, ("id", "source"), copied))
+    }
 
-    def reasons(article: Article) -> dict[str, Any]:
+    def reasons(article: Report) -> Reasons:
         entities = names[article["id"]][:_SHOWN]
         named = read_words(" ".join(entity["name"] for entity in entities), "").split()
         shared = {word for word in words[article["id"]] if uses[word] > 1}.difference(named)
         return {
             "sub_event": part_of.get(article["event"]),
-            "original": originals.get(article["copy_of"]),
+            "original": originals.get(article["copy_of"] or ""),
             "entities": entities,
             "words": sorted(shared, key=lambda word: (-uses[word], word))[:_SHOWN],
             "days_after_start": (article["published"] - event["start"]).days,
         }
 
-    return [article | {"why": reasons(article)} for article in articles]
+    return Listing(ReasonedReport, ({**article, "why": reasons(article)} for article in articles))
 
 
-def _shared_entities(store: Store, event: Event, ids: list[str]) -> dict[str, list[Article]]:
+def _shared_entities(store: Store, event: EventDetails, ids: list[str]) -> dict[str, list[Named]]:
     """By article, the entities that other reports mention too, the most widely shared first."""
     reports = {"article": [article["id"] for article in event["articles"]]}
     mentions = (
@@ -55,7 +65,7 @@ def _shared_entities(store: Store, event: Event, ids: list[str]) -> dict[str, li
     entities = store.read(ENTITY, ("id", "name"), {"id": set(mentions["entity"])})
     mentions = mentions.join(entities, left_on="entity", right_on="id")
     mentions = mentions.sort("uses", "name", "entity", descending=[True, False, False])
-    shared = defaultdict(list)
+    shared: dict[str, list[Named]] = defaultdict(list)
     for article, id, _, name in mentions.rows():
         shared[article].append({"id": id, "name": name})
     return shared

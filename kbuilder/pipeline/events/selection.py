@@ -1,17 +1,16 @@
 """Choosing events by text, period, type, entity and confidence."""
 
 from dataclasses import dataclass
-from datetime import date
-from typing import Any, Literal
+from typing import Any
 
 import polars as pl
 
+from kbuilder.periods import Day, Period
 from kbuilder.pipeline.lookup import containing, find_entity, folded, require_build
+from kbuilder.records import CONFIDENT, Order
 from kbuilder.store import Store
 from kbuilder.store.protocol import AtLeast, AtMost, Where
-from kbuilder.store.schema import CONFIDENT, ENTITY, EVENT, HAS_TYPE, PARTICIPATED_IN
-
-Order = Literal["popularity", "date"]
+from kbuilder.store.schema import ENTITY, EVENT, HAS_TYPE, PARTICIPATED_IN
 
 _MAIN_INVOLVEMENT = 0.3
 
@@ -21,11 +20,15 @@ class EventFilter:
     """An event has to meet all that are given."""
 
     text: str | None = None  # each word is in the event's name, keywords or main participants
-    since: date | None = None
-    until: date | None = None
+    since: Day = None
+    until: Day = None
     type: str | None = None  # its first type is this one, or a narrower one
     entity: str | None = None
     min_confidence: float = CONFIDENT
+
+    @property
+    def period(self) -> Period:
+        return Period.of(self.since, self.until)
 
 
 def select_events(
@@ -37,10 +40,11 @@ def select_events(
     """
     require_build(store)
     where: dict[str, Any] = {"hidden": [False], "confidence": AtLeast(wanted.min_confidence)}
-    if wanted.since:
-        where["end_date"] = AtLeast(wanted.since)
-    if wanted.until:
-        where["start_date"] = AtMost(wanted.until)
+    since, until = wanted.period
+    if since:
+        where["end_date"] = AtLeast(since)
+    if until:
+        where["start_date"] = AtMost(until)
     chosen = []
     if wanted.entity:
         entity = find_entity(store, wanted.entity)["id"]
@@ -61,6 +65,13 @@ def in_order(events: pl.DataFrame, order: Order) -> pl.DataFrame:
     by_date, by_popularity = pl.col("start_date"), -pl.col("popularity")
     keys = (by_date, by_popularity) if order == "date" else (by_popularity, by_date)
     return events.sort(*keys, "name", "id")
+
+
+def by_involvement(store: Store, events: pl.DataFrame, entity_id: str) -> pl.DataFrame:
+    """An entity's events with its `involvement` in each, by that times their popularity."""
+    roles = store.read(PARTICIPATED_IN, ("event", "involvement"), {"entity": [entity_id]})
+    involving = events.join(roles, left_on="id", right_on="event")
+    return involving.sort(-pl.col("popularity") * pl.col("involvement"), "name", "id")
 
 
 def best_first(types: pl.DataFrame) -> pl.DataFrame:

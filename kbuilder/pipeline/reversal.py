@@ -8,7 +8,7 @@ from collections.abc import Collection
 
 import polars as pl
 
-from kbuilder.pipeline.events.graph import OWNERS, EventGraph
+from kbuilder.pipeline.event_graph import OWNERS, EventGraph
 from kbuilder.store import Store
 from kbuilder.store.changes import Changes
 from kbuilder.store.schema import (

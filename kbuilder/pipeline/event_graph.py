@@ -7,6 +7,7 @@ from typing import Self
 
 import polars as pl
 
+from kbuilder.core.graphs import reachable
 from kbuilder.pipeline.hiding import without
 from kbuilder.store import Store
 from kbuilder.store.changes import Changes
@@ -119,15 +120,8 @@ class EventGraph:
 
 
 def with_wholes(store: Store, events: Collection[str]) -> set[str]:
-    return _reachable(store, events, "part", "whole")
+    return reachable(events, lambda ids: store.read(SUB_EVENT_OF, where={"part": ids})["whole"])
 
 
 def with_parts(store: Store, events: Collection[str]) -> set[str]:
-    return _reachable(store, events, "whole", "part")
-
-
-def _reachable(store: Store, events: Collection[str], start: str, end: str) -> set[str]:
-    found = fresh = set(events)
-    while fresh := set(store.read(SUB_EVENT_OF, [end], {start: fresh})[end]) - found:
-        found = found | fresh
-    return found
+    return reachable(events, lambda ids: store.read(SUB_EVENT_OF, where={"whole": ids})["part"])

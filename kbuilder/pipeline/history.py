@@ -2,10 +2,10 @@
 
 import json
 from importlib.metadata import version
-from typing import Any
 
 from kbuilder.entities.tagger.preparing import digest_of
 from kbuilder.pipeline.edit_log import now
+from kbuilder.records import Build, Listing
 from kbuilder.settings import Settings
 from kbuilder.store import Store
 from kbuilder.store.changes import Changes
@@ -59,13 +59,16 @@ def record_build(
     return str(number)
 
 
-def past_builds(store: Store) -> list[dict[str, Any]]:
+def past_builds(store: Store) -> list[Build]:
     """Rows of BUILD, latest first, with their settings decoded."""
-    builds = store.read(BUILD).sort("number", descending=True).to_dicts()
-    return [build | {"settings": json.loads(build["settings"])} for build in builds]
+    rows = store.read(BUILD).sort("number", descending=True)
+    builds = Listing.of(Build, rows)
+    for build, settings in zip(builds, rows["settings"], strict=True):
+        build["settings"] = json.loads(settings)
+    return builds
 
 
-def drift(builds: list[dict[str, Any]]) -> str | None:
+def drift(builds: list[Build]) -> str | None:
     """Why a full build is advisable after these builds, if it is."""
     updated = 0
     for build in builds:

@@ -1,0 +1,135 @@
+"""Users' edits as they are logged and replayed.
+
+Ids can end, so an edit names an event by its articles and an entity by its identity.
+"""
+
+from datetime import date
+from typing import ClassVar
+
+from pydantic import BaseModel, ConfigDict, Field
+
+
+class _Stored(BaseModel):
+    model_config = ConfigDict(defer_build=True)  # most commands read no edit
+
+
+class Edit(_Stored):
+    action: ClassVar[str]
+    number: int = Field(default=0, exclude=True)
+
+    def article_lists(self) -> list[list[str]]:
+        """The edit's own lists, so that changing them changes it."""
+        return []
+
+    def articles(self) -> set[str]:
+        return {article for listed in self.article_lists() for article in listed}
+
+
+class EventAsItWas(_Stored):
+    id: str | None = None
+    articles: list[str]  # those of its parts too
+    whole: bool
+    as_of: date  # the day of its last report
+
+
+class EventEdit(Edit):
+    def described(self) -> list[EventAsItWas]:
+        raise NotImplementedError
+
+    def article_lists(self) -> list[list[str]]:
+        return [event.articles for event in self.described()]
+
+
+class MergeEvents(EventEdit):
+    action = "merge-events"
+    events: list[EventAsItWas]
+
+    def described(self) -> list[EventAsItWas]:
+        return self.events
+
+
+class SplitEvent(EventEdit):
+    action = "split-event"
+    groups: list[list[str]]  # the first stays
+    event: EventAsItWas | None = None
+
+    def described(self) -> list[EventAsItWas]:
+        return [self.event] if self.event else []
+
+    def article_lists(self) -> list[list[str]]:
+        return [*super().article_lists(), *self.groups]
+
+
+class OneEventEdit(EventEdit):
+    event: EventAsItWas
+
+    def described(self) -> list[EventAsItWas]:
+        return [self.event]
+
+
+class RenameEvent(OneEventEdit):
+    action = "rename-event"
+    name: str
+
+
+class RetypeEvent(OneEventEdit):
+    action = "retype-event"
+    type: str
+
+
+class HideEvent(OneEventEdit):
+    action = "hide-event"
+    reports: list[str] = []  # its own, and those that have joined it since
+
+    def article_lists(self) -> list[list[str]]:
+        return [self.event.articles, self.reports]
+
+
+class EntityAsItWas(_Stored):
+    identity: str
+    name: str
+    kind: str
+    same_as: tuple[str, ...] = ()
+    listed: bool = False
+
+
+class EntityEdit(Edit):
+    entities: list[EntityAsItWas]
+    to: EntityAsItWas | None = None  # the survivor of a merge, or the new entity of a split
+    names: list[str] = []  # aliases, or the variants that are split off
+
+
+class MergeEntities(EntityEdit):
+    action = "merge-entities"
+
+
+class SplitEntity(EntityEdit):
+    action = "split-entity"
+    groups: list[list[str]]  # one: the articles whose mentions are split off
+
+    def article_lists(self) -> list[list[str]]:
+        return self.groups
+
+
+class AliasEntity(EntityEdit):
+    action = "alias-entity"
+
+
+class BlockEntities(EntityEdit):
+    action = "block-entity"
+
+
+_BY_ACTION: dict[str, type[Edit]] = {
+    kind.action: kind
+    for kind in (
+        *(MergeEvents, SplitEvent, RenameEvent, RetypeEvent, HideEvent),
+        *(MergeEntities, SplitEntity, AliasEntity, BlockEntities),
+    )
+}
+
+
+def read_edit(number: int, action: str, arguments: str) -> Edit:
+    """From the JSON that `model_dump_json` makes."""
+    edit = _BY_ACTION[action].model_validate_json(arguments)
+    edit.number = number
+    return edit
