@@ -91,8 +91,10 @@ def count_words(batch: pl.DataFrame) -> tuple[pl.DataFrame, list[str], list[csr_
     split = titles_then_texts.fill_null("").str.replace_all("\n", " ", literal=True).str.split(" ")
     split = split.list.filter(pl.element() != "")
     lengths = split.list.len().to_numpy().astype(np.int64)
-    numbered = split.filter(lengths > 0).explode().rechunk().to_arrow().dictionary_encode()
-    numbers, written = numbered.indices.to_numpy(), numbered.dictionary.to_pylist()
+    used = split.filter(lengths > 0).explode()
+    distinct = used.unique(maintain_order=True)
+    numbers = used.cast(pl.Enum(distinct)).to_physical().to_numpy().astype(np.int32)
+    written = distinct.to_list()
     starts = np.concatenate([[0], np.cumsum(lengths)])
 
     def counted(rows: slice, most: int) -> csr_array:

@@ -4,9 +4,8 @@ import re
 from collections.abc import Callable, Collection, Iterator
 
 from kbuilder.entities.spotting import HEADLINE, SURE, Spot, context_of
-from kbuilder.text.english import GENERIC
+from kbuilder.text.english import GENERIC, STOP_WORDS
 from kbuilder.text.folding import is_acronym, name_key
-from kbuilder.text.words import STOP_WORDS
 
 _WORD = re.compile(r"(?:[A-Z]\.){2,}|[^\W_]+(?:(?:&|['’](?![sS]\b))\w+)*")
 _MAX_WORDS = 6

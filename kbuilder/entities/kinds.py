@@ -15,14 +15,14 @@ from kbuilder.entities.gazetteer import gazetteer
 from kbuilder.entities.headlines import is_ordinary
 from kbuilder.entities.known_names import is_adjective, known_names
 from kbuilder.entities.tagger.model import Context, Verdict
-from kbuilder.text.english import GENERIC, ORGANISATION_HEADS, OTHER_HEADS, PLACE_HEADS
+from kbuilder.text.english import GENERIC, ORGANISATION_HEADS, OTHER_HEADS, PLACE_HEADS, word_set
 from kbuilder.text.folding import is_acronym
 
 Tag = Callable[[Sequence[Context]], Iterable[Verdict]]
 
 NO_NAME = ""
-STORMS = frozenset({"hurricane", "typhoon", "cyclone", "storm"})
-_LANDFORMS = frozenset({"mt", "lake", "cape", "fort", "port", "san"})
+STORMS = word_set("names", "storms")
+_LANDFORMS = word_set("names", "landforms")
 _WAVES = (8, 3, 2, 1)  # the fewest articles of a name in each; the first wave is not guessed at
 _FREQUENT = 30  # articles, from which a single word is always tagged in every sampled context
 _CONFIDENT = 70  # percent

@@ -1,9 +1,9 @@
 """Names that need no tagger: countries with their adjectives, and bodies of worldwide note."""
 
 from functools import cache
-from importlib.resources import files
 from typing import NamedTuple
 
+from kbuilder.resources import DATA
 from kbuilder.text.folding import name_key
 
 
@@ -19,7 +19,7 @@ def known_names() -> dict[str, Known]:
     """The contents of known_names.txt, by name key."""
     known = {}
     kind = ""
-    for line in files(__package__).joinpath("known_names.txt").read_text("utf-8").splitlines():
+    for line in (DATA / "known_names.txt").read_text("utf-8").splitlines():
         if line.startswith("["):
             kind = line.strip("[]").replace("none", "")
         elif line and not line.startswith("#"):

@@ -4,9 +4,10 @@ import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
+from itertools import starmap
 from typing import NamedTuple
 
-from ahocorasick_rs import AhoCorasick
+import polars as pl
 
 from kbuilder.entities.entity import OTHER, PERSON, Entity, Lexicon, Meaning, Reach
 from kbuilder.entities.known_names import is_adjective
@@ -104,17 +105,36 @@ class PhraseFinder:
         for name in sorted(set(names)):
             if len(name_key(name)) > 1:
                 spellings[name.translate(_FOLDED)].append(name)
-        self._spellings = list(spellings.values())
-        self._automaton = AhoCorasick(list(spellings))
+        self._spellings = dict(spellings)
+        self._patterns = pl.Series(list(spellings), dtype=pl.String).implode()
 
-    def add_to(self, encoded: str, title: str, text: str, source: str) -> str:
+    def add_to(self, articles: pl.DataFrame) -> pl.Series:
+        """The `names` of a frame[names, title, text, source], with the user's found in each."""
+        wholes = list(starmap(own_text, articles["title", "text", "source"].iter_rows()))
+        folded = pl.Series([whole.translate(_FOLDED) for whole in wholes], dtype=pl.String)
+        found = folded.str.extract_many(self._patterns, overlapping=True).list.unique()
+        rows = zip(
+            *articles["names", "title", "source"], wholes, folded, found.to_list(), strict=True
+        )
+        return pl.Series(
+            [
+                self._with_matches(
+                    encoded, title, source, whole, list(self._matches(whole, *present))
+                )
+                for encoded, title, source, whole, *present in rows
+            ],
+            dtype=pl.String,
+        )
+
+    def _with_matches(
+        self, encoded: str, title: str, source: str, whole: str, matches: list[tuple[int, int, str]]
+    ) -> str:
         """An article's encoded names, with those that only the user's spelling reveals.
 
         A phrase replaces the spots inside it, and yields to a longer one: listing Paris does not
         break up Paris Hilton.
         """
-        whole = own_text(title, text, source)
-        if not (matches := list(self._matches(whole))):
+        if not matches:
             return encoded
         spots = {spot.key: spot for spot in decode_names(encoded)}
         headline = spots.pop("", None)  # if it is capitalised: linking searches it by key
@@ -144,21 +164,31 @@ class PhraseFinder:
         kept = [replace(spots[key], positions=sorted(at)) for key, at in positions.items() if at]
         return encode_names([*kept, headline] if headline else kept)
 
-    def _matches(self, whole: str) -> Iterator[tuple[int, int, str]]:
+    def _matches(
+        self, whole: str, folded: str, phrases: list[str]
+    ) -> Iterator[tuple[int, int, str]]:
         """Leftmost, longest, whole words, with a capital wherever the user's name has one."""
-        found = self._automaton.find_matches_as_indexes(whole.translate(_FOLDED), overlapping=True)
+        found = (
+            (phrase, at, at + len(phrase)) for phrase in phrases for at in _places(phrase, folded)
+        )
         words = [
-            (start, -end, number)
-            for number, start, end in found
+            (start, -end, phrase)
+            for phrase, start, end in found
             if not whole[start - 1 : start].isalnum() and not whole[end : end + 1].isalnum()
         ]
         reached = 0
-        for start, negated_end, number in sorted(words):
+        for start, negated_end, phrase in sorted(words):
             written = whole[start:-negated_end]
-            fitting = (name for name in self._spellings[number] if _fits(name, written))
+            fitting = (name for name in self._spellings[phrase] if _fits(name, written))
             if start >= reached and (name := next(fitting, None)):
                 reached = -negated_end
                 yield start, reached, name
+
+
+def _places(phrase: str, text: str) -> Iterator[int]:
+    at = -1
+    while (at := text.find(phrase, at + 1)) >= 0:
+        yield at
 
 
 def _fits(name: str, written: str) -> bool:

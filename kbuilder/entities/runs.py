@@ -21,6 +21,7 @@ from kbuilder.text.english import (
     REGNAL_TITLES,
     TITLES,
     WEEKDAYS,
+    word_set,
 )
 from kbuilder.text.folding import CAPITAL, name_key
 
@@ -50,9 +51,9 @@ _MODIFIER = re.compile(
 _PREFIX = re.compile(r"(?:anti|pro|ex|non|post|pre|mid|then|vice|co)-", re.IGNORECASE)
 _TOKEN = re.compile(r"\S+")
 _AFFILIATION = re.compile(r"[DR]-(?!Day)[A-Z]")  # Sen. Ann Orr, D-Ohio
-_PARTISANS = frozenset({"democrat", "democrats", "dems", "republicans"})
-_JOINING = frozenset({"of", "for", "on", "the", "and"})
-_GIVEN_NAMES_TOO = frozenset({"april", "may", "june", "august", "jan", "mar", "jun"})
+_PARTISANS = word_set("names", "partisans")
+_JOINING = word_set("names", "joining")
+_GIVEN_NAMES_TOO = word_set("names", "given_names_too")
 
 
 class Piece(NamedTuple):
@@ -246,5 +247,5 @@ _TRAILING = CALENDAR - _GIVEN_NAMES_TOO | {"democratic", "republican"}
 _NEVER_ALONE = OPENERS | CALENDAR | TITLES
 _TELLING = _NEVER_ALONE | _TRAILING | _PARTISANS | _JOINING | DOUBTFUL_TITLES | REGNAL_TITLES
 _STOPS = OPENERS - _JOINING - {"a", "i"}
-_POSTS = OFFICES | {"house", "board", "human", "services", "veterans"}
+_POSTS = OFFICES | word_set("names", "posts")
 _AROUND_TITLES = TITLES | DOUBTFUL_TITLES | OFFICES | _JOINING - {"of"}

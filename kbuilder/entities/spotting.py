@@ -9,7 +9,13 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 from kbuilder.entities.runs import find_runs, split_run
-from kbuilder.text.english import ABBREVIATIONS, GENERIC, NAME_SUFFIXES, STATE_ABBREVIATIONS
+from kbuilder.text.english import (
+    ABBREVIATIONS,
+    GENERIC,
+    NAME_SUFFIXES,
+    STATE_ABBREVIATIONS,
+    STOP_WORDS,
+)
 from kbuilder.text.folding import is_acronym, name_key
 from kbuilder.text.furniture import (
     CALL_SIGN,
@@ -18,7 +24,6 @@ from kbuilder.text.furniture import (
     without_margins,
     without_outlet,
 )
-from kbuilder.text.words import STOP_WORDS
 
 FIELDS = ("name", "positions", "flags", "longer", "within", "before", "after")  # of a line
 

@@ -15,21 +15,11 @@ from kbuilder.entities.entity import ORGANISATION, PERSON, PLACE
 from kbuilder.entities.gazetteer import gazetteer
 from kbuilder.entities.kinds import NO_NAME, STORMS, given_names
 from kbuilder.entities.known_names import is_adjective, known_names
-from kbuilder.text.english import NAME_SUFFIXES, PARTICLES
+from kbuilder.text.english import NAME_SUFFIXES, PARTICLES, STOP_WORDS, word_map
 from kbuilder.text.folding import is_acronym, without_company_suffix
-from kbuilder.text.words import STOP_WORDS
 
 _DOMINANT = 0.8
-_NICKNAMES = dict(
-    re.findall(
-        r"(\w+)=(\w+)",
-        """andy=andrew ben=benjamin bernie=bernard bill=william bob=robert chris=christopher
-        chuck=charles dan=daniel dave=david dick=richard doug=douglas ed=edward greg=gregory
-        jeff=jeffrey jim=james joe=joseph ken=kenneth liz=elizabeth matt=matthew mike=michael
-        nick=nicholas pete=peter rick=richard rob=robert ron=ronald rudy=rudolph sam=samuel
-        steve=steven tim=timothy tom=thomas tony=anthony""",
-    )
-)
+_NICKNAMES = word_map("names", "nicknames")
 
 _OPTIONAL_ENDING = re.compile(r"(?<=\w police) (?:department|service|force)$| (?:party|group)$")
 

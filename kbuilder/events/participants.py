@@ -20,7 +20,7 @@ from kbuilder.core.hierarchy import Hierarchy
 from kbuilder.entities.entity import OTHER, PERSON, PLACE
 from kbuilder.entities.gazetteer import gazetteer
 from kbuilder.entities.known_names import known_names
-from kbuilder.text.english import GENERIC, NAME_SUFFIXES
+from kbuilder.text.english import GENERIC, NAME_SUFFIXES, word_set
 from kbuilder.text.folding import is_acronym, name_key
 
 MAX_PARTICIPANTS = 10
@@ -29,9 +29,8 @@ _MIN_BESIDE_FIRST = 0.2  # of the first participant's involvement
 _HALF_EARLY = 300  # characters into the text
 _OTHER_WEIGHT = 0.8  # products, laws and works are less often actors, and more often misread
 
-_JOINING = frozenset({"of", "the", "and", "for", "on"})
-# Central London is London for an event's purposes, but Essex County is not Essex.
-_SAME_PLACE = GENERIC - {"county", "gulf", "sea", "street", "road", "avenue", "airport"}
+_JOINING = word_set("names", "joining")
+_SAME_PLACE = GENERIC - word_set("names", "telling_in_places")
 
 
 def find_participants(corpus: Corpus, hierarchy: Hierarchy) -> pl.DataFrame:

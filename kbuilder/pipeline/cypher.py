@@ -9,12 +9,12 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from kbuilder.core.resources import CYPHER
 from kbuilder.errors import KBuilderError
 from kbuilder.periods import read_day
 from kbuilder.pipeline.lookup import find_entity, find_event, require_build
 from kbuilder.pipeline.types import find_type
 from kbuilder.records import Listing, NamedQuery
+from kbuilder.resources import CYPHER
 from kbuilder.store.protocol import Store
 from kbuilder.system import as_text
 

@@ -7,7 +7,7 @@ else for neither.
 
 import polars as pl
 
-from kbuilder.text.words import STOP_WORDS
+from kbuilder.text.english import STOP_WORDS
 
 
 def named_entities(items: pl.Series, entities: pl.DataFrame) -> pl.DataFrame:

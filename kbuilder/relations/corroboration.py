@@ -12,14 +12,11 @@ Only peaking entities that share a segment are ever paired, so the work follows 
 Das Sarma, Jain and Yu, "Dynamic Relationship and Event Discovery", WSDM 2011.
 """
 
-from typing import Literal
-
 import polars as pl
 
 from kbuilder.core.corpus import Integers
 from kbuilder.core.workers import distributed, in_turn
-
-Strength = Literal["normalised", "paper"]
+from kbuilder.options import Strength
 
 SEGMENT_CHARACTERS = 500
 LEAST_STRENGTH = {"normalised": 0.25, "paper": 0.03}

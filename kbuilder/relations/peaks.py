@@ -11,15 +11,13 @@ Das Sarma, Jain and Yu, "Dynamic Relationship and Event Discovery", WSDM 2011.
 """
 
 from collections.abc import Sequence
-from typing import Literal
 
 import numpy as np
 import polars as pl
 
 from kbuilder.core.corpus import Integers, Reals
+from kbuilder.options import PeakFinder
 from kbuilder.relations.profiles import Profiles
-
-PeakFinder = Literal["rapid-rising", "rise-and-fall"]
 
 NEIGHBOURS = 8  # k
 DEVIATIONS = 1.5  # l

@@ -3,6 +3,7 @@
 LadybugDB can lose data when it is killed while writing, so it is never the record.
 """
 
+import json
 import os
 import re
 import tempfile
@@ -74,6 +75,7 @@ def _open_view(view: Path, *, read_only: bool = True) -> ladybug.Database:
 
 def _write_view(store: Store, view: Path) -> None:
     with (
+        tempfile.TemporaryDirectory() as scratch,
         stage("Preparing Cypher", len(_PUBLIC)) as advance,
         closing(_open_view(view, read_only=False)) as database,
         closing(ladybug.Connection(database)) as connection,
@@ -85,7 +87,10 @@ def _write_view(store: Store, view: Path) -> None:
             mark = pl.lit(True) if table.ends else pl.lit(table.name)
             rows = store.read(table).with_columns(kbuilder=mark)
             if rows.height:
-                connection.execute(f"COPY `{table.name}` FROM $rows", {"rows": rows.to_arrow()})
+                rows.write_parquet(file := Path(scratch, "rows.parquet"), compression="lz4")
+                connection.execute(
+                    f"COPY `{table.name}` FROM {json.dumps(file.as_posix(), ensure_ascii=False)}"
+                )
             advance(1)
 
 

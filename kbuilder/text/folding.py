@@ -4,14 +4,14 @@ import re
 import unicodedata
 from functools import lru_cache
 
-from kbuilder.text.english import COMPANY_SUFFIXES, STATE_ABBREVIATIONS
+from kbuilder.text.english import COMPANY_SUFFIXES, STATE_ABBREVIATIONS, word_map
 
 CAPITAL = "[{}]".format("".join(c for c in map(chr, range(0x1F00)) if c.isupper()))
 
 _SILENT = re.compile(r"[\u0300-\u036f.'’‘ʻ`]")
 _WORD = re.compile(r"[^\W_]+|[+#]+")
 _LETTERS = str.maketrans({"ø": "o", "ł": "l", "đ": "d", "ı": "i", "æ": "ae", "&": " and "})
-_SPELLINGS = {"organisation": "organization", "centre": "center", "saint": "st", "mount": "mt"}
+_SPELLINGS = word_map("names", "spellings")
 
 
 @lru_cache(maxsize=1 << 18)

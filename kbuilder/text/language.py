@@ -5,18 +5,10 @@ import re
 from functools import cache
 from typing import Any
 
-# Common in English, and not words of other languages that are written in Latin letters.
-_ENGLISH = frozenset(
-    re.findall(
-        r"\w+",
-        """the and that with from this have been were which after says said are its their his
-        they who would about into than what how why when you new could more""",
-    )
-)
-# Common in English, but also met elsewhere: they count only beside one of the above.
-_SHARED = frozenset(
-    re.findall(r"\w+", "to of in for on is as at by it be an or was will has not over up out")
-)
+from kbuilder.text.english import word_set
+
+_ENGLISH = word_set("prose", "only_english")
+_SHARED = word_set("prose", "also_other_languages")
 _WORD = re.compile(r"[^\W\d_]+")
 _OTHER_SCRIPT = re.compile(r"[\u0370-\u1dff\u3040-\ud7af]{2}")
 _SAMPLE = 600  # characters

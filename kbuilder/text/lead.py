@@ -4,20 +4,13 @@ import re
 from collections.abc import Iterator
 from itertools import chain, pairwise
 
+from kbuilder.text.english import word_set
+
 OPENING_CHARACTERS = 2000
 LONGEST_SENTENCE = 500
 SHORTEST_SENTENCE_WORDS = 4
 
-_ABBREVIATIONS = frozenset(
-    re.findall(
-        r"\w+",
-        """Mr Mrs Ms Dr Prof St Mt Ft Gen Lt Col Maj Sgt Cpl Capt Cmdr Adm Det Insp Supt Pvt Gov
-        Sen Sens Rep Reps Rev Pres Hon Jr Sr No Nos vs Inc Corp Co Ltd Bros Dept Ave Blvd Rd Hwy
-        Jan Feb Mar Apr Jun Jul Aug Sep Sept Oct Nov Dec Ala Ariz Ark Calif Colo Conn Del Fla Ga
-        Ill Ind Kan Ky La Md Mass Mich Minn Miss Mo Mont Neb Nev Okla Ore Pa Tenn Tex Va Vt Wash
-        Wis Wyo approx""",
-    )
-)
+_ABBREVIATIONS = word_set("prose", "abbreviations")
 # After an abbreviation, only such a word shows that a new sentence has begun.
 _OPENER = re.compile(r"(?:The|An?|It|He|She|They|This|But|In|When|According|Police)\s[^.]")
 # Scraped pages lose the space between paragraphs, hence the second form.

@@ -8,24 +8,7 @@ import re
 import unicodedata
 from functools import lru_cache
 
-STOP_WORDS = frozenset(
-    re.findall(
-        r"\w+",
-        """a about above across after again against ago all almost along already also although
-        always am among an and another any anyone anything are aren around as at be because been
-        before behind being below between both but by can cannot could couldn did didn do does
-        doesn doing don done down during each either else even ever every few for from further get
-        gets got had hadn has hasn have haven having he her here hers herself him himself his how
-        however if in including into is isn it its itself just least less let like ll many may me
-        might more most mr mrs ms much must my myself near neither never no nor not now of off on
-        once one only onto or other others our ours out over own per rather re said same say saying
-        says several shall she should shouldn since so some someone something still such than that
-        the their theirs them themselves then there these they this those though through throughout
-        thus to told too toward towards under until up upon us ve very via was wasn we were weren
-        what when where whether which while who whom whose why will with within without would
-        wouldn yet you your yours""",
-    )
-)
+from kbuilder.text.english import STOP_WORDS
 
 # It opens with a set of characters, which `re` skips to without trying the rest at each place.
 _SENTENCE_END = re.compile(r"[\n.!?](?:(?<=\n)\n*|(?<=[a-z0-9]{2}.)[\"”’']?\s+)")

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cache
 
-from kbuilder.core.resources import ONTOLOGY
+from kbuilder.resources import ONTOLOGY
 from kbuilder.types.wordnet import lemma_key, taxonomy
 
 

@@ -7,7 +7,7 @@ from functools import cache
 from typing import NamedTuple
 
 from kbuilder.core.graphs import reachable
-from kbuilder.core.resources import ONTOLOGY
+from kbuilder.resources import ONTOLOGY
 
 ROOT = "00029378-n"
 

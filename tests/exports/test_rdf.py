@@ -9,10 +9,10 @@ from exports.sample import AWKWARD, EARTHQUAKE, ELECTION, ODD_ID, ROOT, VOTE, YA
 from rdflib import OWL, RDF, RDFS, Graph, Literal, Namespace
 
 from kbuilder import KnowledgeBase
-from kbuilder.core.resources import ONTOLOGY
 from kbuilder.export.terms import PREFIXES
 from kbuilder.pipeline.events.selection import EventFilter
 from kbuilder.pipeline.export import ALL_EVENTS, ExportOptions, event_triples, quads, to_rdflib
+from kbuilder.resources import ONTOLOGY
 from kbuilder.settings import Settings
 
 PROFILES = ("yago45", "yago3", "sem")

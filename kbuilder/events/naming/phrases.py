@@ -15,46 +15,26 @@ from kbuilder.events.naming.nouns import (
     SIGNS,
     SYNONYMS,
     plural,
-    words,
 )
 from kbuilder.text.dates.grammar import MONTHS, WEEKDAYS
+from kbuilder.text.english import STOP_WORDS, word_set
 from kbuilder.text.lead import PAST_VERB
-from kbuilder.text.words import STOP_WORDS
 
 LONGEST_PHRASE_WORDS = 7
 YEAR = re.compile(r"\b(?:19|20)\d\d(?:[-–/](?:20)?\d\d)?\b")
 
 _TOKEN = re.compile(r"(?:[A-Z]\.){2,}|[A-Z]\. [a-z]+|\w+(?:[-–.&]\w+|/\d+|'(?!s\b)\w+)*|'s\b|\S")
 _ORDINAL = re.compile(r"\d+(?:st|nd|rd|th)")
-_DETERMINERS = words("the a an this its his her their 's")
-_PREPOSITIONS = words("of in on at for after over during from by with amid since about following")
+_DETERMINERS = word_set("events", "determiners")
+_PREPOSITIONS = word_set("events", "prepositions")
 _OPENERS = _DETERMINERS | _PREPOSITIONS
-_RECALLING = words("the that which who")
-_JOINERS = words("of de del bin van von")
-# Beside these, the noun is no event that happened: "war crimes", "fears of a coup".
-_UNREAL_BEFORE = words(
-    """possible potential threat threatens risk fear fears avoid avert prevent brink foiled foil
-    attempted failed planned proposed any no warns"""
-)
-_UNREAL_AFTER = words(
-    """crime crimes criminal threat threats hoax scare plot attempt memorial warning warnings drill
-    games veteran veterans squad risk fears"""
-)
-# Names and counts
-_NOT_EVENTS = words("Bill Case Affairs Conventions cases deaths")
-_STORM_GRADES = words("tropical super severe winter")
-# What a report says of an event, as opposed to what the event is called.
-_COMMENTS = words(
-    """deadly fatal massive major huge big large small strong powerful severe violent devastating
-    tragic horrific brutal bloody historic controversial possible potential apparent likely new
-    latest recent current ongoing upcoming forthcoming coming next last past previous early late
-    first second third fourth fifth sixth seventh eighth ninth tenth
-    final annual worst key crucial critical long short full record
-    entire whole growing looming impending continuing widespread nationwide peaceful fresh similar
-    mass magnitude partial formal official top two three four five six seven eight nine ten total
-    year month week day hours number people close tight main former daily additional separate
-    sweeping landmark bitter overnight toll"""
-) | {name.lower() for name in (*MONTHS, *WEEKDAYS)}
+_RECALLING = word_set("events", "recalling")
+_JOINERS = word_set("events", "joiners")
+_UNREAL_BEFORE = word_set("events", "unreal_before")
+_UNREAL_AFTER = word_set("events", "unreal_after")
+_NOT_EVENTS = word_set("events", "not_events")
+_STORM_GRADES = word_set("events", "storm_grades")
+_COMMENTS = word_set("events", "comments") | {name.lower() for name in (*MONTHS, *WEEKDAYS)}
 _NOT_MODIFIERS = _COMMENTS | STOP_WORDS | _PREPOSITIONS
 
 

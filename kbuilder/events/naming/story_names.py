@@ -29,7 +29,7 @@ from kbuilder.events.naming.nouns import (
 )
 from kbuilder.events.naming.phrases import YEAR, Mention
 from kbuilder.text.dates.grammar import MONTHS
-from kbuilder.text.words import STOP_WORDS
+from kbuilder.text.english import STOP_WORDS
 
 # The share of a story's reports that must open with the noun; or half of that share, if
 # THROUGHOUT_SHARE of them use it somewhere, or TYPE_SHARE do and it is the story's type.

@@ -2,7 +2,6 @@
 
 import hashlib
 from collections.abc import Callable, Collection, Mapping
-from itertools import starmap
 
 import polars as pl
 
@@ -207,8 +206,7 @@ def _read_names(store: Store, articles: list[str] | None, phrases: set[str]) -> 
     with stage("Finding listed names", names.height) as advance:
         for batch in store.scan(ARTICLE, ("id", "title", "text", "source"), where):
             joined = batch.fill_null("").join(names, on="id")
-            parts = joined["names", "title", "text", "source"].iter_rows()
-            found.append(joined.select("id", names=pl.Series(starmap(finder.add_to, parts))))
+            found.append(joined.select("id", names=finder.add_to(joined)))
             advance(batch.height)
     return pl.concat([names.clear(), *found])
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Set
 from zlib import crc32
 
-from kbuilder.text.words import STOP_WORDS
+from kbuilder.text.english import STOP_WORDS
 
 # Scripts without spaces give a word for every two characters.
 WORD = re.compile(r"[\u3040-\u9fff]{1,2}|[^\W_\u3040-\u9fff]+")

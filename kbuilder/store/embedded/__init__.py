@@ -153,8 +153,13 @@ class EmbeddedStore(Store):
                 "Cypher cannot write to the embedded store. Use kbuilder's curation commands, "
                 "or move to Neo4j with `kbuilder copy --to URI`."
             )
-        # Imported late: LadybugDB needs a system OpenSSL on some platforms, and only this needs it.
-        from kbuilder.store.cypher_view import query_view
+        try:  # late, since some platforms have no LadybugDB, and only this needs it
+            from kbuilder.store.cypher_view import query_view
+        except ImportError as error:
+            raise KBuilderError(
+                f"Cypher on a folder needs LadybugDB, which does not load here ({error}). "
+                "Use `kbuilder sparql`, or move to Neo4j with `kbuilder copy --to URI`."
+            ) from None
 
         with self.reading():
             if not self.revision():

@@ -6,7 +6,7 @@ relationship of ours has `kbuilder: true`. Everything else in the database is th
 
 from collections.abc import Iterator, Sequence
 
-from kbuilder.core.resources import CYPHER
+from kbuilder.resources import CYPHER
 from kbuilder.store.protocol import AtLeast, AtMost, Where
 from kbuilder.store.schema import NODES, USER_NODE
 from kbuilder.store.table import DATE, TEXT, Table
