@@ -23,7 +23,7 @@ from kbuilder.evaluation.drop_measures import score_entities
 from kbuilder.knowledge_base import KnowledgeBase
 from kbuilder.pipeline.annotations import load_corpus
 from kbuilder.pipeline.build.relation_rows import find_relations
-from kbuilder.pipeline.evaluation import evaluate_relations, linked_truth
+from kbuilder.pipeline.evaluation import linked_truth
 from kbuilder.relations.confidence import (
     EXACT_NODES,
     SAMPLES,
@@ -74,7 +74,7 @@ def quality(folder: Path, store: str) -> None:
             largest = max(found["group"].unique_counts(), default=0)
             figures = [format(scores[name], form) for name, form in MEASURES.items()]
             print_row([method, *figures, f"{largest:,}", f"{seconds:.1f}"])
-        scores = evaluate_relations(kb.store, kb.settings, listed)
+        scores = kb.evaluate(true_events=listed).scores
         figures = [format(scores[f"events.{name}"], form) for name, form in MEASURES.items()]
         print_row(["kbuilder's confident events", *figures, "", ""])
         print(f"\nPeaks: precision {scores['peaks.precision']:.3f}", end=", ")

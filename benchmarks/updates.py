@@ -18,7 +18,6 @@ import typer
 from xopen import xopen
 
 from kbuilder import KBuilderError, KnowledgeBase
-from kbuilder.pipeline.evaluation import evaluate_labels
 from kbuilder.pipeline.maintenance import is_empty
 
 
@@ -47,7 +46,7 @@ def main(
 
         def print_score(how: str) -> None:
             if labels:
-                score = evaluate_labels(kb.store, labels).scores["story.bcubed.f1"]
+                score = kb.evaluate(labels).scores["story.bcubed.f1"]
                 print(f"Stories' B-cubed F1 {how}: {score:.3f}")
 
         cut = len(lines) - max(1, len(lines) // 100)

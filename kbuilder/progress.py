@@ -16,6 +16,6 @@ def _unwatched(description: str, total: int | None) -> Iterator[Advance]:
 watcher: ContextVar[Watcher] = ContextVar("watcher", default=_unwatched)
 
 
-def stage(description: str, total: int | None = None) -> AbstractContextManager[Advance]:
+def step(description: str, total: int | None = None) -> AbstractContextManager[Advance]:
     """Announce a piece of work; the context gives a function that counts steps done."""
     return watcher.get()(description, total)

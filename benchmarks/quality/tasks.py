@@ -12,7 +12,6 @@ from kbuilder.errors import KBuilderError
 from kbuilder.evaluation.measures import Found, Scores, labelled, score_grouping, score_structure
 from kbuilder.knowledge_base import KnowledgeBase
 from kbuilder.pipeline.annotations import load_corpus
-from kbuilder.pipeline.articles.ingest import ingest
 from kbuilder.pipeline.types import type_articles
 from kbuilder.sources.labels import read_labels
 from kbuilder.store.schema import ARTICLE
@@ -80,7 +79,7 @@ def load_task(articles: Path, labels: Path, store: Path) -> Task:
     given = read_labels(labels)
     with KnowledgeBase(store) as kb:
         if not kb.store.count(ARTICLE):
-            ingest(kb.store, kb.settings, [str(articles)])
+            kb.ingest(articles)
         with kb.store.reading():
             corpus = load_corpus(kb.store)
             type_scores = type_articles(kb.store, corpus).scores

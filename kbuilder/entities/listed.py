@@ -1,6 +1,5 @@
 """A user's own entities: finding their names in articles, and which found entities they are."""
 
-import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
@@ -19,16 +18,16 @@ from kbuilder.entities.spotting import (
     context_of,
     decode_names,
     encode_names,
-    opens_sentence,
     own_text,
 )
-from kbuilder.text.folding import is_acronym, name_key, without_company_suffix
-from kbuilder.text.furniture import is_own_outlet
+from kbuilder.text.folding import fold, is_acronym, name_key, without_company_suffix
+from kbuilder.text.outlets import is_own_outlet
+from kbuilder.text.sentences import may_open_sentence
 
 # Lower case without accents, one character for one, so that offsets hold.
-_FOLDED = {
-    code: unicodedata.normalize("NFD", chr(code).lower())[0] for code in range(0x2000)
-} | str.maketrans("’‘–-", "''  ")
+_FOLDED = {code: (fold(chr(code)) or chr(code))[0] for code in range(0x2000)} | str.maketrans(
+    "’‘–-", "''  "
+)
 
 
 class Entry(NamedTuple):
@@ -158,7 +157,7 @@ class PhraseFinder:
                 before, after = context_of(whole, start, end)
                 flags = HEADLINE * (start < len(title))
                 spots[key] = Spot(name, key, [], flags, before=before, after=after)
-            unsure = name.istitle() and " " not in name and opens_sentence(whole, start)
+            unsure = name.istitle() and " " not in name and may_open_sentence(whole, start)
             if not unsure and SURE not in spots[key].flags:
                 spots[key].flags += SURE
         kept = [replace(spots[key], positions=sorted(at)) for key, at in positions.items() if at]

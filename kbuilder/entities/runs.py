@@ -121,7 +121,7 @@ def _phrases(run: str) -> Iterator[list[_Word]]:
     words: list[_Word] = []
     for match in _TOKEN.finditer(run):
         start, word = match.start(), match[0]
-        if _is_plain(word):
+        if _is_plain(word) or _belongs_to_a_body(run, match):
             words.append(_Word(start, match.end(), name_key(word)))
             continue
         if prefix := _PREFIX.match(word):
@@ -148,6 +148,13 @@ def _phrases(run: str) -> Iterator[list[_Word]]:
             yield words
             words = []
     yield words
+
+
+def _belongs_to_a_body(run: str, word: re.Match[str]) -> bool:
+    """Anti-Doping is part of the agency's name, where anti-Bush says something about a name."""
+    if not (word[0][0].isupper() and _PREFIX.match(word[0])):
+        return False
+    return any(name_key(later) in HEADS for later in run[word.end() :].split()[:2])
 
 
 def _is_a_party(words: list[_Word]) -> bool:

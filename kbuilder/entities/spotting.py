@@ -10,20 +10,15 @@ from dataclasses import dataclass
 
 from kbuilder.entities.runs import find_runs, split_run
 from kbuilder.text.english import (
-    ABBREVIATIONS,
     GENERIC,
     NAME_SUFFIXES,
     STATE_ABBREVIATIONS,
     STOP_WORDS,
 )
 from kbuilder.text.folding import is_acronym, name_key
-from kbuilder.text.furniture import (
-    CALL_SIGN,
-    is_outlet,
-    is_own_outlet,
-    without_margins,
-    without_outlet,
-)
+from kbuilder.text.furniture import without_margins
+from kbuilder.text.outlets import is_outlet, is_own_outlet, own_headline
+from kbuilder.text.sentences import may_open_sentence
 
 FIELDS = ("name", "positions", "flags", "longer", "within", "before", "after")  # of a line
 
@@ -37,13 +32,16 @@ CAPITALS = "c"  # not a name, but a whole headline whose capitals say nothing
 _LEADING_NAMES = 3
 _LEAD_LENGTH = 250
 _WORDS_BEFORE, _WORDS_AFTER = 2, 2
-_SENTENCE_BREAKS = frozenset('\n.!?:"“‘•*|—–…[')
 _ODD_SPACE = re.compile("[\t\r\xa0\u2009\u202f]")
 _LONG_WORD = re.compile(r"\b[^\W\d_][\w'’]{3,}")
 _SUBHEADING = re.compile(  # a line in Title Case, without a full stop
     r"\n(?:[^\sa-z]\S*+ (?:[a-z]{1,4} ){0,2}+){3,30}+[^\sa-z]\S*+(?<![.\"”,]) *+(?![^\n])"
 )
 _ATTRIBUTION = re.compile(r"(?:told|tells|according to|by|with|on|to) (?:the )?$", re.IGNORECASE)
+# A US broadcaster's call sign looks like WADA or KFOR, unless it has a channel or tells the news.
+_CALL_SIGN = re.compile(r"[KW][A-Z]{3}(-TV|-?\d{1,2})?")
+_TOLD = re.compile(r"(?:told|tells|according to|affiliate|station) $", re.IGNORECASE)
+_BROADCAST = re.compile(r"(?:['’]s)? (?:report(?:s|ed|er)\b|has learned|News\b)")
 _REPORTING = re.compile(r",? (?:\w+ )?(?:report|said|says|quot|cit|has learned)")
 
 
@@ -90,7 +88,7 @@ def spot_names(title: str, text: str, source: str) -> str:
 
 def own_text(title: str, text: str, source: str) -> str:
     """Title and text on separate lines, blank where they are not the news itself."""
-    headline = _ODD_SPACE.sub(" ", without_outlet(title, source)).replace("\n", " ")
+    headline = _ODD_SPACE.sub(" ", own_headline(title, source)).replace("\n", " ")
     body = without_margins(_ODD_SPACE.sub(" ", text.replace("\r", "\n")))
     body = _SUBHEADING.sub(lambda line: "\n" * len(line[0]), "\n" + body)
     return headline.ljust(len(title)) + body
@@ -121,16 +119,6 @@ def context_of(text: str, start: int, end: int) -> tuple[str, str]:
     return " ".join(before), " ".join(after)
 
 
-def opens_sentence(text: str, start: int) -> bool:
-    before = text[max(start - 12, 0) : start]
-    if before[-1:] in ("'", "(") or before.endswith(" - "):
-        return True
-    before = before.rstrip(" ”’')")
-    if before[-1:] == ".":
-        return before[:-1].rpartition(" ")[2].lower() not in ABBREVIATIONS
-    return not before or before[-1] in _SENTENCE_BREAKS
-
-
 def _is_capitalised(headline: str) -> bool:
     words = _LONG_WORD.findall(headline)
     lower = sum(word.islower() and word not in STOP_WORDS for word in words)
@@ -150,7 +138,7 @@ def _spots(whole: str, title_length: int) -> tuple[dict[str, Spot], dict[str, in
         # The text shows a name better than the title does, and mid-sentence better than its start.
         was_sure = SURE in spot.flags
         if not was_sure or spot.positions[-1] < title_length:
-            sure = not (begins_run and opens_sentence(whole, start)) or is_acronym(name)
+            sure = not (begins_run and may_open_sentence(whole, start)) or is_acronym(name)
             if sure or not was_sure:
                 spot.name, shown_at[key] = name, start
             if sure and not was_sure:
@@ -216,8 +204,7 @@ def _is_wanted(spot: Spot, whole: str, source: str) -> bool:
         return False
     if spot.key in STOP_WORDS and SURE not in spot.flags and not spot.longer:
         return False
-    is_station = CALL_SIGN.match(spot.name) and not spot.longer and len(spot.positions) < 3
-    if is_station or is_outlet(spot.key):
+    if _is_a_station(spot, whole) or is_outlet(spot.key):
         # Another outlet is part of the news only where the article opens with it.
         start = spot.positions[0]
         cited = _ATTRIBUTION.search(whole, max(start - 20, 0), start) or _REPORTING.match(
@@ -225,3 +212,12 @@ def _is_wanted(spot: Spot, whole: str, source: str) -> bool:
         )
         return not cited and (HEADLINE in spot.flags or start < 30)
     return True
+
+
+def _is_a_station(spot: Spot, whole: str) -> bool:
+    if not (sign := _CALL_SIGN.fullmatch(spot.name)) or spot.longer or len(spot.positions) > 2:
+        return False
+    return bool(sign[1]) or any(
+        _TOLD.search(whole, max(at - 20, 0), at) or _BROADCAST.match(whole, at + len(spot.name))
+        for at in spot.positions
+    )

@@ -11,7 +11,7 @@ from kbuilder.core.corpus import Corpus, make_corpus
 from kbuilder.core.workers import distributed, in_processes, in_turn, pieces
 from kbuilder.entities.spotting import spot_names
 from kbuilder.pipeline.history import require_full_build
-from kbuilder.progress import stage
+from kbuilder.progress import step
 from kbuilder.store import Store
 from kbuilder.store.changes import Changes
 from kbuilder.store.schema import ANNOTATION, ARTICLE, ENTITY, MENTIONS
@@ -82,7 +82,7 @@ def annotate_again(store: Store) -> int:
     current = store.read(ANNOTATION, ["id"], {"rules": [RULES]})
     stale = store.read(ARTICLE, ["id"]).join(current, on="id", how="anti")["id"].sort().to_list()
     if stale:
-        with stage("Annotating again by the current rules", len(stale)) as advance:
+        with step("Annotating again by the current rules", len(stale)) as advance:
             for batch in _annotated(store, stale):
                 changes = Changes()
                 changes.put(ANNOTATION, batch)

@@ -24,7 +24,7 @@ from kbuilder.export.terms import Minter
 from kbuilder.export.triples import Describer
 from kbuilder.pipeline.events.selection import EventFilter, select_events
 from kbuilder.pipeline.extract import Extract
-from kbuilder.progress import stage
+from kbuilder.progress import step
 from kbuilder.settings import Settings
 from kbuilder.store.embedded.files import require_outside_stores
 from kbuilder.store.protocol import Store
@@ -74,7 +74,7 @@ def export(
     if name == "tsv" and not options.profile:
         options = replace(options, profile="yago3")
     # The reading ends first: if the store changed meanwhile, the old file stays.
-    with destination(path) as file, store.reading(), stage("Exporting"):
+    with destination(path) as file, store.reading(), step("Exporting"):
         extract = take_extract(store, options)
         if name in _WRITERS:
             _WRITERS[name](extract, file)

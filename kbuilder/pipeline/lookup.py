@@ -20,6 +20,7 @@ from kbuilder.store.schema import (
     MENTIONS,
 )
 from kbuilder.store.table import TEXT, Table
+from kbuilder.text.folding import fold, folded
 
 _SUGGESTIONS = 5
 
@@ -35,16 +36,11 @@ def require_build(store: Store) -> None:
         raise KBuilderError(f"{store.location} has no events yet. Run `kbuilder build`.")
 
 
-def folded(text: pl.Expr) -> pl.Expr:
-    """Text without case or accents, for comparing with what was typed."""
-    return text.str.normalize("NFKD").str.replace_all(r"\p{Mn}", "").str.to_lowercase()
-
-
 def containing(
     store: Store, table: Table, columns: Sequence[str], text: str, where: Where | None = None
 ) -> pl.DataFrame:
     """`id` and `columns` of the nodes with `text` in one of them, ignoring case and accents."""
-    text = pl.select(folded(pl.lit(text))).item()
+    text = fold(text)
     rows = store.read(table, ["id", *columns], store.narrowed(table, columns, text, where or {}))
 
     def has_text(column: str) -> pl.Expr:
@@ -84,7 +80,7 @@ def find_entity(store: Store, name_or_id: str) -> dict[str, Any]:
     typed = name_or_id.strip()
     similar = without(containing(store, ENTITY, ("name", "variants"), typed), "id", hidden)
     spellings = similar.select("id", spelling=pl.concat_list("name", "variants"))
-    same = spellings.explode("spelling").filter(folded(pl.col("spelling")) == folded(pl.lit(typed)))
+    same = spellings.explode("spelling").filter(folded(pl.col("spelling")) == fold(typed))
     found = store.read(ENTITY, where={"id": set(same["id"])})
     if found.is_empty():
         require_articles(store)

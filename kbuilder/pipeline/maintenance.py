@@ -4,7 +4,7 @@ import polars as pl
 
 from kbuilder.errors import KBuilderError
 from kbuilder.pipeline.history import drift, full_build_reason, past_builds
-from kbuilder.progress import stage
+from kbuilder.progress import step
 from kbuilder.records import CONFIDENT, Status
 from kbuilder.store import Store
 from kbuilder.store.changes import Changes
@@ -60,13 +60,13 @@ def copy(source: Store, target: Store, *, overwrite: bool = False, attached: boo
             raise KBuilderError(
                 f"{target.location} already holds a knowledge base. Add --overwrite to replace it."
             )
-        with source.reading(), stage("Reading the store", len(TABLES)) as advance:
+        with source.reading(), step("Reading the store", len(TABLES)) as advance:
             for table in TABLES:
                 if table not in ATTACHMENTS:
                     changes.replace(table, target.read(table), source.read(table))
                 advance(1)
             carried = source.read_attachments() if attached else None
-        with stage("Writing the copy"):
+        with step("Writing the copy"):
             if carried:
                 target.stage_attachments(changes, carried)
             target.commit(changes)
@@ -77,7 +77,7 @@ def reset(store: Store) -> None:
     if is_empty(store):
         return
     changes = Changes()
-    with store.writing(), stage("Deleting"):
+    with store.writing(), step("Deleting"):
         # Relationships go in batches of their own: one entity may have more than a batch holds.
         for table in TABLES:
             changes.delete(table, store.read(table, table.key))

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager, nullcontext
 from functools import partial
 
-from kbuilder.progress import stage
+from kbuilder.progress import step
 from kbuilder.store import Store, open_store
 from kbuilder.store.embedded import EmbeddedStore
 from kbuilder.store.schema import FORMAT_VERSION
@@ -37,7 +37,7 @@ def _migrate(store: Store) -> None:
         return
     from kbuilder.pipeline.format_1 import stage_from_format_1  # late, as few runs need it
 
-    with nullcontext() if store.is_read_only() else store.writing(), stage("Migrating the store"):
+    with nullcontext() if store.is_read_only() else store.writing(), step("Migrating the store"):
         if store.format() < FORMAT_VERSION:  # another process may have come first
             store.migrate(partial(stage_from_format_1, store))
             store.erase_remains()  # also those of earlier retractions

@@ -14,7 +14,7 @@ from kbuilder.errors import KBuilderError
 from kbuilder.export.terms import Minter
 from kbuilder.pipeline.export import ALL_EVENTS, ExportOptions, quads
 from kbuilder.pipeline.snapshot import version_of
-from kbuilder.progress import stage
+from kbuilder.progress import step
 from kbuilder.rdf_queries import Results, check_sparql, evaluated, run_sparql
 from kbuilder.records import Version
 from kbuilder.settings import Settings
@@ -40,7 +40,7 @@ def load_graph(
 ) -> pyoxigraph.Store:
     """An in-memory copy. Query it through `run_sparql`: its own `query` would obey SERVICE."""
     graph = pyoxigraph.Store()
-    with stage("Preparing SPARQL"):
+    with step("Preparing SPARQL"):
         for path in files:
             load_file(graph, Path(path).expanduser())
         graph.bulk_extend(quads(store, settings, options))
@@ -98,7 +98,7 @@ def _open_saved(view: Path) -> _Saved:
 
 
 def _save(content: Iterable[pyoxigraph.Quad], view: Path) -> None:
-    with stage("Preparing SPARQL"):
+    with step("Preparing SPARQL"):
         graph = pyoxigraph.Store(view)
         graph.bulk_extend(content)
         graph.flush()

@@ -7,7 +7,7 @@ from pathlib import Path
 from kbuilder.core.corpus import Corpus
 from kbuilder.errors import KBuilderError, NotFoundError
 from kbuilder.pipeline.history import require_full_build
-from kbuilder.progress import stage
+from kbuilder.progress import step
 from kbuilder.records import Listing, TrainedCategory, TrainingReport
 from kbuilder.sources.examples import read_examples
 from kbuilder.store import Store
@@ -107,7 +107,7 @@ def train_types(
     `types` gives the type of a category whose name does not, as a type's name or id.
     """
     chosen = {lemma_key(name): find_type(store, type) for name, type in (types or {}).items()}
-    with stage("Learning categories"):
+    with step("Learning categories"):
         training = train(read_examples(path, encoding), chosen)
     learned = {lemma_key(category.name) for category in training.categories}
     if absent := [name for name in types or {} if lemma_key(name) not in learned]:

@@ -8,6 +8,7 @@ else for neither.
 import polars as pl
 
 from kbuilder.text.english import STOP_WORDS
+from kbuilder.text.folding import folded_words
 
 
 def named_entities(items: pl.Series, entities: pl.DataFrame) -> pl.DataFrame:
@@ -16,7 +17,7 @@ def named_entities(items: pl.Series, entities: pl.DataFrame) -> pl.DataFrame:
     closest_first = [
         written.join(entities.unique("name", keep="none"), left_on="item", right_on="name"),
         *(
-            written.with_columns(key=_folded("item", space)).join(
+            written.with_columns(key=folded_words(pl.col("item"), space)).join(
                 _spellings(entities, space), "key"
             )
             for space in (" ", "")
@@ -35,7 +36,7 @@ def mentioned_entities(items: pl.Series, entities: pl.DataFrame) -> pl.DataFrame
         .with_columns(key=pl.format(" {} ", "key"))
         .sort(pl.col("key").str.len_bytes(), descending=True)
     )
-    found = pl.format(" {} ", _folded("item", "  ")).str.extract_many(
+    found = pl.format(" {} ", folded_words(pl.col("item"), "  ")).str.extract_many(
         spellings["key"].implode(), leftmost=True
     )
     keyed = pl.DataFrame({"item": items}).with_columns(key=found).explode("key")
@@ -48,20 +49,9 @@ def _spellings(entities: pl.DataFrame, space: str) -> pl.DataFrame:
     variants = entities.select("id", name="variants", main=False).explode("name")
     return (
         pl.concat([names, variants])
-        .with_columns(key=_folded("name", space))
+        .with_columns(key=folded_words(pl.col("name"), space))
         .filter(pl.col("key") != "", pl.col("main") == pl.col("main").any().over("key"))
         .select("key", "id")
         .unique()
         .unique("key", keep="none")
-    )
-
-
-def _folded(column: str, space: str) -> pl.Expr:
-    return (
-        pl.col(column)
-        .str.normalize("NFKD")
-        .str.to_lowercase()
-        .str.replace_all(r"[\u0300-\u036f]", "")
-        .str.replace_all(r"[\W_]+", space)
-        .str.strip_chars()
     )

@@ -2,17 +2,14 @@
 
 import re
 from collections import Counter
-from collections.abc import Mapping
 from datetime import date
 from pathlib import Path
-from typing import Any
 
 import polars as pl
 
 from kbuilder.errors import KBuilderError
 from kbuilder.options import ReadOptions
 from kbuilder.sources.dates import DateColumn
-from kbuilder.sources.rows import cell_text, plain_name
 from kbuilder.sources.tables import read_table
 
 DATE_COLUMNS = ("date", "day", "published", "timestamp", "createdat", "datetime", "time")
@@ -31,6 +28,7 @@ _COUNT_COLUMNS = (
     "impressions",
     "clicks",
 )
+_COLUMNS = {"date": DATE_COLUMNS, "entity": _ITEM_COLUMNS, "count": _COUNT_COLUMNS}
 _GROUPED = re.compile(r"[1-9]\d{0,2}([,.'’\s])\d{3}(\1\d{3})*")
 _LARGEST_COUNT = 10**12
 _SCHEMA = {"day": pl.Date, "free_text": pl.Boolean, "item": pl.String, "count": pl.Int64}
@@ -43,46 +41,24 @@ def read_attention(path: str | Path, options: ReadOptions) -> pl.DataFrame:
     """
     dates = DateColumn(options.date_order, options.timezone)
     totals: Counter[tuple[tuple[date, date], bool, str]] = Counter()
-    roles: dict[tuple[str, ...], tuple[str, str, str | None, bool]] = {}
-    for row in read_table(path, DATE_COLUMNS + _ITEM_COLUMNS + _COUNT_COLUMNS, options.encoding):
+    for row in read_table(path, _COLUMNS, ("date", "entity"), options.encoding):
+        free_text = row.columns["entity"] in _TEXT_COLUMNS
+        if not ("count" in row.cells or free_text) and len(row.header) > 2:
+            found = ", ".join(row.header)[:200]
+            raise row.refusal(f"name the column that has the counts count; the columns are {found}")
+        item = " ".join(row.text("entity").split())
+        count = row.text("count") if "count" in row.cells else "1"
         try:
-            if row.problem:
-                raise ValueError(row.problem)
-            if (header := tuple(row.cells)) not in roles:
-                roles[header] = _roles(row.cells)
-            dated, named, counted, free_text = roles[header]
-            item = " ".join(cell_text(row.cells[named]).split())
-            count = cell_text(row.cells[counted]) if counted else "1"
             if item and (count or free_text):
-                day_first, month_first = dates.read(row.cells[dated])
+                day_first, month_first = dates.read(row.cells["date"])
                 totals[(day_first.day, month_first.day), free_text, item] += _count(count or "1")
         except ValueError as error:
-            reason = str(error).rstrip(".")
-            raise KBuilderError(f"{path}, line {row.line}: {reason}. Nothing was added.") from None
+            raise row.refusal(error) from None
     if not totals:
         raise KBuilderError(f"{path} has no attention data. Give rows of date, entity and count.")
     reading = dates.decide(str(path))
     rows = [(days[reading], *item, count) for (days, *item), count in totals.items()]
     return pl.DataFrame(rows, _SCHEMA, orient="row").group_by("day", "free_text", "item").sum()
-
-
-def column_named(cells: Mapping[str, Any], names: tuple[str, ...]) -> str | None:
-    """The header, as written, of the first of these names that the row has."""
-    written = {plain_name(header): header for header in cells}
-    return next((written[name] for name in names if name in written), None)
-
-
-def _roles(cells: Mapping[str, Any]) -> tuple[str, str, str | None, bool]:
-    """The columns of the date, the item and the count, and whether items are free text."""
-    dated, named = column_named(cells, DATE_COLUMNS), column_named(cells, _ITEM_COLUMNS)
-    counted = column_named(cells, _COUNT_COLUMNS)
-    found = ", ".join(cells)[:200]
-    if not (dated and named):
-        raise ValueError(f"it needs the columns date and either entity or text, and has {found}")
-    free_text = plain_name(named) in _TEXT_COLUMNS
-    if not (counted or free_text) and len(cells) > 2:
-        raise ValueError(f"name the column that has the counts count; the columns are {found}")
-    return dated, named, counted, free_text
 
 
 def _count(text: str) -> int:

@@ -11,8 +11,8 @@ from pyoxigraph import Literal, NamedNode, Store
 from kbuilder.entities.entity import KINDS, ORGANISATION, OTHER, PERSON, PLACE
 from kbuilder.errors import KBuilderError
 from kbuilder.sources.rdf_files import load_file
-from kbuilder.sources.rows import Row, cell_text, plain_name
-from kbuilder.sources.tables import read_table
+from kbuilder.sources.rows import cell_text, plain_name
+from kbuilder.sources.tables import TableRow, read_table
 from kbuilder.text.folding import name_key
 
 MAX_NAME = 300  # characters
@@ -78,34 +78,15 @@ def combined(entries: Iterable[Listed]) -> list[Listed]:
 
 
 def _from_table(path: Path) -> Iterator[Listed]:
-    columns: dict[tuple[str, ...], dict[str, str]] = {}
-    for row in read_table(path, [name for names in _COLUMNS.values() for name in names]):
+    for row in read_table(path, _COLUMNS, ["name"]):
         try:
-            if row.problem:
-                raise ValueError(row.problem)
-            if (header := tuple(row.cells)) not in columns:
-                columns[header] = _roles(header)
-            yield _entry(row, columns[header])
+            yield _entry(row)
         except ValueError as error:
-            raise KBuilderError(f"{path}, line {row.line}: {error}. Nothing was loaded.") from None
+            raise row.refusal(error) from None
 
 
-def _roles(header: tuple[str, ...]) -> dict[str, str]:
-    plain = {plain_name(column): column for column in reversed(header)}
-    roles = {
-        role: plain[name]
-        for role, names in _COLUMNS.items()
-        for name in reversed(names)
-        if name in plain
-    }
-    if "name" not in roles:
-        found = ", ".join(header)[:100]
-        raise ValueError(f"no column is called name (the header has: {found}); add one")
-    return roles
-
-
-def _entry(row: Row, roles: dict[str, str]) -> Listed:
-    cells = defaultdict(str, {role: cell_text(row.cells[name]) for role, name in roles.items()})
+def _entry(row: TableRow) -> Listed:
+    cells = {role: row.text(role) for role in _COLUMNS}
     name = " ".join(cells["name"].split())
     variants = [" ".join(text.split()) for text in re.split(r"[|;\n]", cells["variants"])]
     if not name_key(name):
@@ -118,7 +99,7 @@ def _entry(row: Row, roles: dict[str, str]) -> Listed:
     iris = [_iri(text) for text in given if text]
     # A `type` column may hold the user's own classes; the tagger then decides.
     kind = _KINDS.get(plain_name(cells["kind"]), "")
-    if cells["kind"] and not kind and plain_name(roles["kind"]) == "kind":
+    if cells["kind"] and not kind and row.columns["kind"] == "kind":
         raise ValueError(f"the kind {cells['kind'][:40]} is not one of {', '.join(KINDS)}")
     identity = iris[0] if iris else f"{name_key(name)} {kind} {cells['id']}"
     return Listed(identity, name, kind, [text for text in variants if name_key(text)], iris)

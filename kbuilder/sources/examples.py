@@ -1,16 +1,15 @@
 """Labelled texts to train categories on, from a table or a MediaWiki export."""
 
 import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator
 from pathlib import Path
-from typing import Any
 
 from kbuilder.errors import KBuilderError
 from kbuilder.sources.articles import FIELDS
 from kbuilder.sources.formats import detect_format
 from kbuilder.sources.opening import Input
-from kbuilder.sources.rows import cell_text, plain_name
-from kbuilder.sources.tables import table_rows
+from kbuilder.sources.rows import cell_text
+from kbuilder.sources.tables import read_table
 from kbuilder.text.markup import without_entities, without_markup
 from kbuilder.types.head_words import synset_of
 from kbuilder.types.training import Example
@@ -18,7 +17,7 @@ from kbuilder.types.training import Example
 LONGEST_NAME = 255  # MediaWiki's own limit
 
 _LABELS = ("category", "categories", "label", "labels", "eventtype", "types", "type", "class")
-_TEXTS = FIELDS["text"] + FIELDS["summary"]
+_COLUMNS = {"category": _LABELS, **{role: FIELDS[role] for role in ("title", "text", "summary")}}
 _SEPARATOR = re.compile(r"[;|\n]")
 _QUOTED = re.compile(r"""'([^']*)'|"([^"]*)\"""")
 # Wikipedia files people and firms under these. Their pages tell of lives, not of such events.
@@ -26,35 +25,27 @@ _NOT_OF_EVENTS = re.compile(r"\d\S*(?: century)?(?: BC)? (?:births|deaths|(?:dis
 
 
 def read_examples(path: Path, encoding: str | None = None) -> Iterator[Example]:
-    file = Input(path, str(path), encoding)
-    format = detect_format(file)
-    if format == "mediawiki":
+    if detect_format(Input(path, str(path), encoding)) == "mediawiki":
         from kbuilder.sources.mediawiki import read_pages
 
         for page in read_pages(path):
             names = (name for name in page.categories if not _NOT_OF_EVENTS.match(name))
             yield Example(page.title, page.text, _tidy(names, f"{path}, page {page.title}"))
         return
-    columns: dict[str, str] = {}
-    for row in table_rows(file, format, {*_LABELS, *FIELDS["title"], *_TEXTS}):
-        place = f"{path}, line {row.line}"
-        if row.problem:
-            raise KBuilderError(f"{place}: {row.problem}. Mend or remove that row.")
-        cells = {plain_name(column): value for column, value in row.cells.items()}
-        columns |= {plain_name(column): column for column in row.cells}
+    roles: set[str] = set()
+    header: tuple[str, ...] = ()
+    for row in read_table(path, _COLUMNS, encoding=encoding):
+        roles, header = roles | row.cells.keys(), row.header
         yield Example(
-            without_entities(cell_text(_first(cells, FIELDS["title"]))),
-            without_markup(cell_text(_first(cells, _TEXTS))),
-            _tidy(_names(_first(cells, _LABELS)), place),
+            without_entities(row.text("title")),
+            without_markup(row.text("text") or row.text("summary")),
+            _tidy(_names(row.cells.get("category")), row.place),
         )
-    for usual, wanted in ((_LABELS, "category"), (FIELDS["title"] + _TEXTS, "text")):
-        if columns and columns.keys().isdisjoint(usual):
-            found = ", ".join(list(columns.values())[:10])
-            raise KBuilderError(f"{path} has no column named {wanted}. Rename one of: {found}.")
-
-
-def _first(cells: Mapping[str, Any], columns: Sequence[str]) -> Any:
-    return next((cells[name] for name in columns if cell_text(cells.get(name))), None)
+    if header and not (roles > {"category"}):
+        wanted = "text" if "category" in roles else "category"
+        raise KBuilderError(
+            f"{path} has no column named {wanted}. Rename one of: {', '.join(header[:10])}."
+        )
 
 
 def _names(value: object) -> list[str]:

@@ -88,6 +88,7 @@ def file_rows(file: Input, options: ReadOptions) -> Iterator[Row]:
         case "mediawiki":
             from kbuilder.sources.mediawiki import read_wikinews
 
+            file.check_expansion()
             return read_wikinews(file)
     return table_rows(file, format, expected_names(options.columns), options.sheet)
 

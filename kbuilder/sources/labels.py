@@ -8,16 +8,21 @@ from typing import Any
 import polars as pl
 
 from kbuilder.errors import KBuilderError
-from kbuilder.sources.attention import DATE_COLUMNS, column_named
+from kbuilder.sources.attention import DATE_COLUMNS
 from kbuilder.sources.dates import DateColumn
-from kbuilder.sources.rows import Row, cell_text, plain_name
-from kbuilder.sources.tables import read_table
+from kbuilder.sources.rows import cell_text
+from kbuilder.sources.tables import TableRow, read_table
 
 _COLUMNS = {
-    **dict.fromkeys(("id", "article", "articleid"), "id"),
-    **dict.fromkeys(("event", "eventid"), "event"),
-    **dict.fromkeys(("story", "storyid", "superevent"), "story"),
-    **dict.fromkeys(("types", "type", "eventtype"), "types"),
+    "id": ("id", "article", "articleid"),
+    "event": ("event", "eventid"),
+    "story": ("story", "storyid", "superevent"),
+    "types": ("types", "type", "eventtype"),
+}
+_TRUE_EVENT_COLUMNS = {
+    "date": ("start", "startdate", *DATE_COLUMNS),
+    "end": ("end", "enddate"),
+    "entities": ("entities", "entity", "participants"),
 }
 _SCHEMA = pl.Schema(
     {"id": pl.String(), "event": pl.String(), "story": pl.String(), "types": pl.List(pl.String)}
@@ -26,18 +31,12 @@ _SCHEMA = pl.Schema(
 _EMPTY = frozenset({"", "-", "na", "n/a", "#n/a", "nan", "none", "null"})
 _BETWEEN_TYPES = re.compile(r"[;,|\n]")
 
-_START = ("start", "startdate", *DATE_COLUMNS)
-_END = ("end", "enddate")
-_ENTITIES = ("entities", "entity", "participants")
-
 
 def read_labels(path: str | Path) -> pl.DataFrame:
     """A row for each labelled article: id, event, story and types, the last three maybe null."""
     labels: dict[str, dict[str, Any]] = {}
     for row in read_table(path, _COLUMNS):
-        where = f"{path}, line {row.line}"
-        if row.problem:
-            raise KBuilderError(f"{where} cannot be read: {row.problem}. Mend or remove it.")
+        where = row.place
         article, given = _read_row(row)
         if not given:
             continue
@@ -62,12 +61,8 @@ def read_labels(path: str | Path) -> pl.DataFrame:
     return table.with_columns(types=pl.when(pl.col("types").list.len() > 0).then("types"))
 
 
-def _read_row(row: Row) -> tuple[str, dict[str, Any]]:
-    cells: dict[str, str] = {}
-    named = {plain_name(column): value for column, value in row.cells.items()}
-    for name, meaning in _COLUMNS.items():
-        if name in named:
-            cells.setdefault(meaning, cell_text(named[name]))
+def _read_row(row: TableRow) -> tuple[str, dict[str, Any]]:
+    cells = {role: row.text(role) for role in row.cells}
     article = cells.pop("id", "")
     given: dict[str, Any] = {k: text for k, text in cells.items() if text.casefold() not in _EMPTY}
     # A list that went through a CSV file keeps its brackets and quotes.
@@ -86,15 +81,12 @@ def read_true_events(path: str | Path) -> pl.DataFrame:
     """Frame[group, entity, start_date, end_date]. Entities are a list, or names between ; or |."""
     dates = DateColumn()
     events = []
-    for row in read_table(path, _START + _END + _ENTITIES):
-        start, end, listed = (column_named(row.cells, names) for names in (_START, _END, _ENTITIES))
+    for row in read_table(path, _TRUE_EVENT_COLUMNS, ("date", "entities")):
+        period = (row.cells["date"], row.cells["end" if row.text("end") else "date"])
         try:
-            if row.problem or not (start and listed):
-                raise ValueError(row.problem or "it needs the columns date and entities")
-            last = end if end and cell_text(row.cells[end]) else start
-            events.append((row.cells[listed], *(dates.read(row.cells[at]) for at in (start, last))))
+            events.append((row.cells["entities"], *map(dates.read, period)))
         except ValueError as error:
-            raise KBuilderError(f"{path}, line {row.line}: {str(error).rstrip('.')}.") from None
+            raise row.refusal(error) from None
     try:
         reading = dates.decide(str(path))
     except KBuilderError:

@@ -90,19 +90,22 @@ class Input:
             )
         return content
 
+    def check_expansion(self) -> None:
+        """Expose a decompression bomb now, and not after a million rows of it."""
+        with self.binary() as stream:
+            for _ in range(limits.EXPANSION_FREE_BYTES // _CHUNK + 3):
+                stream.read(_CHUNK)
+
     @cached_property
     def text_encoding(self) -> str:
+        if self.encoding:
+            return self.encoding
         # Only what is not ASCII tells encodings apart, and it may come late in a file.
         with self.binary() as stream:
-            sample = stream.read(_CHUNK) + stream.readline(_CHUNK)
-            while sample.isascii() and b"\0" not in sample and (more := stream.read(_CHUNK)):
-                sample = more + stream.readline(_CHUNK)
-            # Reading on exposes a decompression bomb now, not after a million rows of it.
-            for _ in range(limits.EXPANSION_FREE_BYTES // _CHUNK + 1):
-                if not stream.read(_CHUNK):
-                    break
+            chunks = iter(lambda: stream.read(_CHUNK) + stream.readline(_CHUNK), b"")
+            sample = next((chunk for chunk in chunks if not chunk.isascii() or b"\0" in chunk), b"")
         found = chardet.detect(sample, include_encodings=_ENCODINGS, no_match_encoding="utf-8")
-        return self.encoding or found["encoding"] or "utf-8"
+        return found["encoding"] or "utf-8"
 
 
 def undecoded(text: str) -> str | None:

@@ -18,7 +18,7 @@ import ladybug
 import polars as pl
 
 from kbuilder.errors import KBuilderError
-from kbuilder.progress import stage
+from kbuilder.progress import step
 from kbuilder.store.protocol import Store
 from kbuilder.store.schema import TABLES
 from kbuilder.store.table import BOOLEAN, DATE, INTEGER, REAL, TEXT, Table
@@ -76,7 +76,7 @@ def _open_view(view: Path, *, read_only: bool = True) -> ladybug.Database:
 def _write_view(store: Store, view: Path) -> None:
     with (
         tempfile.TemporaryDirectory() as scratch,
-        stage("Preparing Cypher", len(_PUBLIC)) as advance,
+        step("Preparing Cypher", len(_PUBLIC)) as advance,
         closing(_open_view(view, read_only=False)) as database,
         closing(ladybug.Connection(database)) as connection,
     ):
@@ -87,11 +87,19 @@ def _write_view(store: Store, view: Path) -> None:
             mark = pl.lit(True) if table.ends else pl.lit(table.name)
             rows = store.read(table).with_columns(kbuilder=mark)
             if rows.height:
-                rows.write_parquet(file := Path(scratch, "rows.parquet"), compression="lz4")
-                connection.execute(
-                    f"COPY `{table.name}` FROM {json.dumps(file.as_posix(), ensure_ascii=False)}"
-                )
+                _copy(connection, table, rows, Path(scratch, "rows.parquet"))
             advance(1)
+
+
+def _copy(connection: ladybug.Connection, table: Table, rows: pl.DataFrame, file: Path) -> None:
+    with file.open("w+b") as stream:
+        rows.write_parquet(stream, compression="lz4")
+        stream.flush()
+        # A statement must be valid text, and a POSIX path need not be.
+        name = file.as_posix()
+        name = name if name.isascii() or os.name == "nt" else f"/dev/fd/{stream.fileno()}"
+        source = json.dumps(name, ensure_ascii=False)
+        connection.execute(f"COPY `{table.name}` FROM {source} (file_format='parquet')")
 
 
 def _declaration(table: Table) -> str:

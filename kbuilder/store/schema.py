@@ -47,7 +47,7 @@ PENDING = node("Pending", internal=True)
 # Shares its article's id: the names in its annotation are not yet linked to entities.
 UNLINKED = node("Unlinked", internal=True)
 
-# What tells whether a row is a known article; sources/clues.py explains it.
+# What tells whether a row is a known article; sources/identity/clues.py explains it.
 CLUE_COLUMNS = ("given_id", "url", "title", "text", "source", "by_headline")
 TRAIT_COLUMNS = {"day": DATE, "title_words": TEXT, "own_url": BOOLEAN, "own_text": BOOLEAN}
 LOOKUP_COLUMNS = ("url", "text", "by_headline")  # any two clues include one of these
@@ -57,7 +57,7 @@ _FINGERPRINT = dict.fromkeys(CLUE_COLUMNS, INTEGER) | TRAIT_COLUMNS
 IDENTITY = node("Identity", internal=True, indexed=LOOKUP_COLUMNS, **_FINGERPRINT)
 
 # The identity of a retracted article, or only the `source` of a source retracted as a whole.
-# The sketch is explained in sources/resemblance.py. Format 1 kept only the clues.
+# The sketch is explained in sources/identity/resemblance.py. Format 1 kept only the clues.
 SKETCH_COLUMNS = {"publisher": INTEGER, "names": TEXT, "phrases": INTEGERS}
 RETRACTED = node(
     "Retracted", internal=True, indexed=(*LOOKUP_COLUMNS, "day"), **_FINGERPRINT, **SKETCH_COLUMNS
@@ -253,7 +253,7 @@ EDIT = node(
 # Shares its article's id. Articles that were first built before any edit have none.
 ARRIVAL = node("Arrival", internal=True, edits=INTEGER)  # how many had been made by then
 
-# Shares its edit's id, and lasts until the next build. pipeline/events/reversal.py explains it.
+# Shares its edit's id, and lasts until the next build. pipeline/reversal.py explains it.
 REVERSAL = node("Reversal", internal=True, events=TEXTS, rows=TEXT)
 
 # Small named facts about the store, such as why a full build is due.

@@ -1,4 +1,4 @@
 """Reading English news: folding, sentences, page furniture, words and dates."""
 
 # Raise it with any change to what is read from an article. Builds then redo the stored annotations.
-RULES = 1
+RULES = 2

@@ -4,38 +4,17 @@ import re
 from collections.abc import Iterator
 from itertools import chain, pairwise
 
-from kbuilder.text.english import word_set
+from kbuilder.text.furniture import opening_length
+from kbuilder.text.sentences import split_sentences
 
 OPENING_CHARACTERS = 2000
 LONGEST_SENTENCE = 500
 SHORTEST_SENTENCE_WORDS = 4
 
-_ABBREVIATIONS = word_set("prose", "abbreviations")
-# After an abbreviation, only such a word shows that a new sentence has begun.
-_OPENER = re.compile(r"(?:The|An?|It|He|She|They|This|But|In|When|According|Police)\s[^.]")
-# Scraped pages lose the space between paragraphs, hence the second form.
-_STOP = re.compile(
-    r"[.!?。](?:(?<=。)|(?<=[a-z]{3}\.)(?=\"?[A-Z][a-z ])|[\"”’')]? (?=[\"“‘'(]?[A-ZÀ-Þ]))"
-)
-_LAST_WORD = re.compile(r"\w*$")
 _ENDED = re.compile(r"[.!?…。][\"”’')]?$")
 _UNFINISHED = (",", " on", " in", " of", " the", " a", " to", " and", " at", " by")
 _LOWER_WORD = re.compile(r" [^\WA-Z\d]")
 
-_PLACE = (
-    r"[A-ZÀ-Þ][A-ZÀ-Þ.'’/-]{2,}(?: [A-ZÀ-Þ.'’/-]+){0,4}"
-    r"(?:, ?[A-Z][\w.]*(?: [A-Z\d][\w.]*)?){0,3}"
-)
-_TOWN = r"[A-Z][\w.]+(?:,? [A-Z\d][\w.]*){0,3}"
-_AGENCY = r"\([A-Z][\w .,/&-]{1,30}\)"
-_DASH = r"(?:\s*(?:[—–―]|--)+\s*|\s+-\s*|-\s+)"
-_DATELINE = re.compile(
-    rf"(?:(?:{_PLACE}|{_TOWN})? ?{_AGENCY}(?:{_DASH}|: )"
-    rf"|{_PLACE}(?:{_DASH}|: | ?[•|] ?| (?=(?:The|An?) [a-z]))"
-    rf"|{_TOWN}\s*(?:[—–―]|--)\s*(?=[A-Z])(?![^.—–]*[—–])"
-    rf"|(?:{_PLACE}|{_TOWN})? ?{_AGENCY} ?(?=[A-Z\"“]))"
-)
-_BYLINE = re.compile(r"(?:By|BY):? (?:[A-Z][\w.'’-]*,? (?:and )?){2,6}?(?:[|—–-]+ |(?=[A-Z]{4,}))")
 _FURNITURE_START = re.compile(
     r"(?:By|BY):? [A-Z]\S+ [A-Z]\S+(?:$|,? [A-Z|]| and )"
     r"|(?:We|You)\b.{0,80}\b(?:your?|this article)\b"
@@ -78,10 +57,7 @@ def opening_sentences(text: str) -> Iterator[tuple[str, bool]]:
     """Yield each sentence of the opening, and whether it is prose and not page furniture."""
     paragraphs = _unwrapped(text.lstrip()[:OPENING_CHARACTERS].splitlines())
     for paragraph, following in pairwise(chain(paragraphs, [""])):
-        for prefix in (_BYLINE, _DATELINE):
-            if found := prefix.match(paragraph):
-                paragraph = paragraph[found.end() :]
-        sentences = list(_split(paragraph))
+        sentences = list(split_sentences(paragraph[opening_length(paragraph) :]))
         # A credit after one or two sentences makes them a caption.
         is_short = 1 < len(sentences) <= 3 and len(sentences[-1]) < 80
         is_caption = is_short and _FURNITURE.search(sentences[-1]) is not None
@@ -119,20 +95,6 @@ def _runs_on(line: str, following: str) -> bool:
         return True
     is_full_width = 60 <= len(line) <= 80 and len(following) <= 80
     return is_full_width and not _ENDED.search(line[-2:]) and _reads_as_prose(line)
-
-
-def _split(paragraph: str) -> Iterator[str]:
-    start = 0
-    for stop in _STOP.finditer(paragraph):
-        at = stop.start()
-        word = _LAST_WORD.findall(paragraph[max(at - 7, 0) : at])[0]
-        is_short = word in _ABBREVIATIONS or (len(word) == 1 and word.isalpha())
-        if paragraph[at] == "." and is_short and not _OPENER.match(paragraph, stop.end()):
-            continue
-        yield paragraph[start : stop.end()].rstrip()
-        start = stop.end()
-    if start < len(paragraph):
-        yield paragraph[start:]
 
 
 def _is_furniture(sentence: str) -> bool:

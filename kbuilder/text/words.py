@@ -5,15 +5,14 @@ in mid-sentence, where that says something about it.
 """
 
 import re
-import unicodedata
 from functools import lru_cache
+from itertools import chain
 
 from kbuilder.text.english import STOP_WORDS
+from kbuilder.text.folding import unaccented
+from kbuilder.text.sentences import split_sentences
 
-# It opens with a set of characters, which `re` skips to without trying the rest at each place.
-_SENTENCE_END = re.compile(r"[\n.!?](?:(?<=\n)\n*|(?<=[a-z0-9]{2}.)[\"”’']?\s+)")
 _WORD = re.compile(r"[^\W_]{2,40}")
-_ACCENT = re.compile(r"[\u0300-\u036f]")
 
 
 def read_words(title: str, text: str) -> str:
@@ -22,7 +21,10 @@ def read_words(title: str, text: str) -> str:
     >>> read_words("Quake Hits Haiti", "The quake shook Léogâne. Aid is coming.")
     'quake hits haiti\\nquake shook Leogane\\naid coming'
     """
-    sentences = [title.lower(), *_SENTENCE_END.split(text)]
+    sentences = [
+        title.lower(),
+        *chain.from_iterable(map(split_sentences, filter(None, text.split("\n")))),
+    ]
     return "\n".join(map(_content_of_sentence, sentences))
 
 
@@ -48,5 +50,5 @@ def _opening_words(token: str) -> tuple[str, ...]:
 
 def _words(token: str) -> list[str]:
     if not token.isascii():
-        token = _ACCENT.sub("", unicodedata.normalize("NFKD", token))
+        token = unaccented(token)
     return _WORD.findall(token)

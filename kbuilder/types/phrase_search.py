@@ -13,6 +13,7 @@ import polars as pl
 from scipy.sparse import csr_array
 
 from kbuilder.core.corpus import Matrix
+from kbuilder.text.folding import folded
 
 # A sentence names its own event first, and the background later.
 LATER_PHRASE = 0.95
@@ -75,10 +76,8 @@ def _spaced(phrase: str) -> str:
 def _words(text: pl.Expr) -> pl.Expr:
     """Lower case, without accents, punctuation, articles and possessives, spaced as phrases are."""
     plain = (
-        text.fill_null("")
-        .str.normalize("NFKD")
-        .str.to_lowercase()
-        .str.replace_all(r"\p{M}|['’]s\b", "")
+        folded(text.fill_null(""))
+        .str.replace_all(r"['’]s\b", "")
         .str.replace_all(r"\b(?:the|an?|its|his|her|their)\b", " ")
         .str.replace_all(r"#", " ")
         .str.replace_all(r"\b\d+(?:[.,]\d+)*\b", "#")

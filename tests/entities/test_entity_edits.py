@@ -26,7 +26,7 @@ def test_a_merge_keeps_the_first_entity_and_holds_for_new_articles(kb):
 
 
 def test_a_variant_is_split_off_and_merged_back(kb):
-    split_entity(kb.store, kb.settings, "Caribbean Relief Agency", ["cra"], kind="other")
+    kb.split_entity("Caribbean Relief Agency", "cra", kind="other")
     assert entities(kb)["CRA"]["kind"] == "other"
     assert "Caribbean Relief Agency" not in mentioned(kb, "a2")
     kb.merge_entities("Caribbean Relief Agency", "CRA")
@@ -34,7 +34,7 @@ def test_a_variant_is_split_off_and_merged_back(kb):
 
 
 def test_a_namesake_is_split_off_by_article(kb):
-    split_entity(kb.store, kb.settings, "Miami", articles=["a2"], name="Miami, Ohio")
+    kb.split_entity("Miami", articles=["a2"], name="Miami, Ohio")
     assert "Miami" in mentioned(kb, "a1") - mentioned(kb, "a2")
     assert entities(kb)["Miami, Ohio"]["same_as"] == []
 

@@ -78,3 +78,18 @@ def test_positions_point_at_the_names(title, text):
         assert spot.positions == sorted(set(spot.positions))
         if spot.key:
             assert any(whole.startswith(spot.name, at) for at in spot.positions)
+
+
+@pytest.mark.parametrize(
+    ("title", "text", "expected"),
+    [
+        ("", "Coaches said on Friday that KFOR had left, and she told WXYZ so.", ["KFOR"]),
+        ("", "They wrote to the World Anti-Doping Agency.", ["World Anti-Doping Agency"]),
+        ("", "The crowd sang anti-Orr songs.", ["Orr"]),
+        ("Peace deal for the province is close - Ann Orr", "", ["Ann Orr"]),
+        ("The mayor of Austin resigns « CBS Chicago", "", ["Austin"]),
+    ],
+)
+def test_names_are_told_from_outlets_and_prefixes(title, text, expected):
+    found = [spot.name for spot in decode_names(spot_names(title, text, ""))]
+    assert [name for name in found if name not in ("Coaches", "Peace")] == expected

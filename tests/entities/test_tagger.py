@@ -110,7 +110,7 @@ def test_a_folder_that_is_no_tagger_is_refused(tiny):
 def test_without_a_network_a_cached_model_works_and_another_is_explained():
     tagger()
     script = """if True:
-        from kbuilder.annotate.tagger.model import Tagger
+        from kbuilder.entities.tagger.model import Tagger
         from kbuilder.errors import KBuilderError
         Tagger("dslim/distilbert-NER")
         try:

@@ -47,7 +47,7 @@ def test_the_same_labels_however_they_were_saved(tmp_path, name, text):
         ("a.csv", "id,event\n1,a\n1,b\n", "line 3 gives article 1 the event 'b'"),
         ("a.csv", "id,event\n1,a\n,b\n", "line 3 has no id"),
         ("a.csv", "id,cluster\n1,a\n", "has no labels"),
-        ("a.jsonl", '{"id": 1, "event": "a"}\n{"id": 2,\n', "line 2 cannot be read"),
+        ("a.jsonl", '{"id": 1, "event": "a"}\n{"id": 2,\n', "line 2: it is not valid JSON"),
         ("a.jsonl", '{"id": 1, "event": ["a", "b"]}\n', "line 1 has more than one event"),
     ],
 )

@@ -4,7 +4,8 @@ from events.told import report, told
 
 from kbuilder.events.dating import date_events
 from kbuilder.events.naming.namer import name_events
-from kbuilder.events.naming.titles import clean_headline, name_from_lead, shared_endings
+from kbuilder.events.naming.titles import name_from_lead
+from kbuilder.text.outlets import clean_headline, shared_endings
 
 HEADLINE = "Ferry sinks off the coast"
 

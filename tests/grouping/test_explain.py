@@ -40,7 +40,9 @@ def test_one_article(example):
 def test_the_bits_agree_with_the_stored_events(asked, other, relation, saving):
     account = asked(QUAKE, other)
     assert account["relation"] == relation
-    assert [account[key] > 0 for key in account if key.endswith("_bits")] == saving
+    assert [
+        account[key] > 0 for key in account if key.endswith("_bits") and account[key] is not None
+    ] == saving
 
 
 def test_a_large_store_is_measured_in_part_and_says_so(asked, monkeypatch):

@@ -9,9 +9,11 @@ import numpy as np
 import polars as pl
 import pytest
 from events.told import report, told
+from scipy.sparse import csr_array
 
+from kbuilder.grouping.copies import find_copies
 from kbuilder.grouping.levels import group_articles
-from kbuilder.grouping.views import VIEWS
+from kbuilder.grouping.views import VIEWS, make_views
 from kbuilder.knowledge_base import KnowledgeBase
 from kbuilder.pipeline.annotations import load_corpus
 from kbuilder.records import CONFIDENT
@@ -60,7 +62,7 @@ class Grouped:
 @pytest.fixture(scope="module")
 def example_corpus(built_example):
     with KnowledgeBase(built_example) as kb:
-        return kb.read(lambda: load_corpus(kb.store))
+        return load_corpus(kb.store)
 
 
 @pytest.fixture(scope="module")
@@ -212,8 +214,15 @@ def test_no_super_event_of_the_example_mixes_stories(example_corpus, example_fil
     assert placed.filter(pl.col("story").str.contains("(?i)haiti"))["root"].n_unique() == 1
 
 
-@pytest.mark.parametrize("view", [view for view in VIEWS if view != "types"])
-def test_each_view_counts_and_can_be_dropped(example_corpus, view):
-    whole, part = group_articles(example_corpus), group_articles(example_corpus, without=[view])
-    assert part.bits.sum() != pytest.approx(whole.bits.sum())
-    assert part.event_of.max() < len(example_corpus) - 10
+@pytest.mark.parametrize("view", VIEWS)
+def test_a_dropped_view_tells_nothing(example_corpus, view):
+    scores = csr_array(np.ones((len(example_corpus), 1), np.float32))
+    copies = find_copies(example_corpus)
+    whole, part = (make_views(example_corpus, copies, scores, dropped) for dropped in ([], [view]))
+    told = {
+        "words": lambda views: views.words[:, ~whole.is_name].nnz,
+        "entities": lambda views: views.entities.nnz,
+        "types": lambda views: views.types.nnz,
+        "time": lambda views: views.timed,
+    }[view]
+    assert told(whole) and not told(part)

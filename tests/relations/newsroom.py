@@ -6,6 +6,7 @@ import numpy as np
 
 from kbuilder.core.corpus import make_corpus
 from kbuilder.core.hierarchy import NO_PARENT, Hierarchy
+from kbuilder.periods import Period
 from kbuilder.pipeline.annotations import load_corpus
 from kbuilder.pipeline.build.relation_rows import find_relations, stage_relations
 from kbuilder.relations.support import enrich_events
@@ -113,7 +114,7 @@ def build(store, period=None, kept=None, **settings):
     enrichment = enrich_events(relations, corpus, hierarchy, participants)
     ids = [topic if kept is None or topic in kept else None for topic in topics]
     staged = Changes()
-    stage_relations(store, staged, corpus, relations, enrichment, ids, period)
+    stage_relations(store, staged, corpus, relations, enrichment, ids, period and Period(*period))
     built = _events(corpus, topics, hierarchy, participants)
     record = {"id": "1", "number": 1, "settings": Settings(**settings).model_dump_json()}
     built.put(BUILD, BUILD.frame([record]))
@@ -130,6 +131,7 @@ def _events(corpus, topics, hierarchy, participants):
         events.append(
             {"id": topic, "name": f"The {topic}", "start_date": days.min(), "end_date": days.max()}
             | {"reports": len(days), "confidence": 1.0, "popularity": len(days), "hidden": False}
+            | {"date_basis": "text", "date_precision": "day"}
         )
     changes = Changes()
     changes.put(EVENT, EVENT.frame(events))

@@ -5,13 +5,12 @@ import polars as pl
 import pytest
 from relations.newsroom import SIEGE, add, background, build, week
 
+from kbuilder import KnowledgeBase
 from kbuilder.errors import KBuilderError
 from kbuilder.options import ReadOptions
 from kbuilder.pipeline.attention import ingest_attention
 from kbuilder.pipeline.history import full_build_reason
-from kbuilder.pipeline.timelines import describe_entity
 from kbuilder.relations.appearances import mentioned_entities, named_entities
-from kbuilder.settings import Settings
 from kbuilder.sources.attention import read_attention
 from kbuilder.store.schema import ATTENTION, DYNAMIC_RELATION
 
@@ -52,20 +51,20 @@ def related(store):
 
 def test_attention_shows_a_burst_that_the_articles_do_not(store):
     add(store, background() + SIEGE)
-    assert ingest_attention(store, Settings(), written(views(range(40), burst=25))) == 80
+    assert ingest_attention(store, written(views(range(40), burst=25)), ReadOptions()) == 80
     assert full_build_reason(store) == "attention data was added"
     build(store)
     assert related(store) == [("avalon", "brigadoon", week(10)), ("erewhon", "freedonia", week(25))]
-    erewhon = describe_entity(store, Settings(), "Erewhon")
+    erewhon = KnowledgeBase(store.location).entity("Erewhon")
     assert [profile["source"] for profile in erewhon["profiles"]] == ["articles", "views"]
     assert [peak["start_date"] for peak in erewhon["peaks"]] == [week(25)]
 
 
 def test_dated_files_continue_a_series_and_other_files_do_not(store):
     add(store, background())
-    ingest_attention(store, Settings(), written(views([20], burst=20), "views-2021-05.csv"))
-    ingest_attention(store, Settings(), written(views(range(20), None), "views-2021-01.csv"))
-    ingest_attention(store, Settings(), written(views([21], burst=21), "searches.csv"))
+    ingest_attention(store, written(views([20], burst=20), "views-2021-05.csv"), ReadOptions())
+    ingest_attention(store, written(views(range(20), None), "views-2021-01.csv"), ReadOptions())
+    ingest_attention(store, written(views([21], burst=21), "searches.csv"), ReadOptions())
     build(store)
     assert store.read(DYNAMIC_RELATION, ("start_date", "end_date")).rows() == [
         (week(20), week(20, 6))
@@ -74,14 +73,14 @@ def test_dated_files_continue_a_series_and_other_files_do_not(store):
 
 def test_adding_a_file_again_corrects_it_and_counts_nothing_twice(store):
     for rows in ("2021-01-04,A,5\n2021-01-04,B,7", "2021-01-04,A,5", "2021-01-04,B,2"):
-        ingest_attention(store, Settings(), written(f"date,entity,count\n{rows}"))
+        ingest_attention(store, written(f"date,entity,count\n{rows}"), ReadOptions())
     assert store.read(ATTENTION, ("items", "counts")).rows() == [(["A", "B"], [5, 2])]
 
 
 def test_queries_count_for_the_entities_in_them(store):
     add(store, background())
     lines = [f"{week(n)},erewhon freedonia war" for n in [*range(20), *[15] * 30]]
-    ingest_attention(store, Settings(), written("\n".join(["date,query", *lines])))
+    ingest_attention(store, written("\n".join(["date,query", *lines])), ReadOptions())
     build(store)
     assert related(store) == [("erewhon", "freedonia", week(15))]
 
@@ -132,7 +131,7 @@ def test_hours_add_up_and_a_posts_author_is_not_its_entity():
         ("date,entity,count\n2022-01-01,A,0.5", "not a whole number"),
         ("date,entity,count\nsoon,A,1", "line 2: 'soon' is not a date"),
         ("date,entity,count\n01/02/2022,A,1", "--date-order"),
-        ("date,count\n2022-01-01,1", "either entity or text"),
+        ("date,count\n2022-01-01,1", "no column is called entity"),
         ("date,entity,score\n2022-01-01,A,1", "name the column that has the counts"),
         ("date,entity,count\n", "no attention data"),
     ],

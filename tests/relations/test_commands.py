@@ -8,8 +8,8 @@ from typer.testing import CliRunner
 from kbuilder.cli.drawing import draw_profile
 from kbuilder.cli.relations import app
 from kbuilder.errors import KBuilderError
+from kbuilder.options import ReadOptions
 from kbuilder.pipeline.attention import ingest_attention
-from kbuilder.settings import Settings
 from kbuilder.store.changes import Changes
 from kbuilder.store.schema import EVENT
 
@@ -77,7 +77,7 @@ def test_hidden_events_are_not_shown(run, store):
 def test_a_series_of_attention_is_listed_drawn_and_forgotten(run, store):
     for name in ("page-views-1.csv", "trends.csv"):
         Path(name).write_text(f"date,entity,count\n{week(1)},Avalon,1200\n{week(1)},Oz,5\n")
-        ingest_attention(store, Settings(), name)
+        ingest_attention(store, name, ReadOptions())
     assert "Page views per week" in run("entity", "Avalon")
     assert "trends" in run("attention")
     [left] = run("attention", "--forget", "page views", "--json")

@@ -56,5 +56,5 @@ def test_a_knowledge_base_is_scored_against_a_file(store):
 
 def test_true_events_without_entities_are_refused():
     Path("truth.csv").write_text("date,title\n2020-01-01,Something\n")
-    with pytest.raises(KBuilderError, match="line 2: it needs the columns date and entities"):
+    with pytest.raises(KBuilderError, match="line 2: no column is called entities"):
         read_true_events("truth.csv")

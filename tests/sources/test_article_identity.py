@@ -6,6 +6,7 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
+from kbuilder.options import ReadOptions
 from kbuilder.pipeline.articles.ingest import ingest as ingest_sources
 from kbuilder.settings import Settings
 from kbuilder.sources.urls import canonical_url
@@ -155,6 +156,6 @@ ROW = st.fixed_dictionaries(
 def test_ingesting_the_same_files_again_changes_nothing(unlinked, files):
     with TemporaryDirectory() as folder:
         store = open_store(folder)
-        ingest_sources(store, Settings(), files)
-        assert counts(ingest_sources(store, Settings(), files))[:2] == (0, 0)
+        ingest_sources(store, Settings(), files, ReadOptions())
+        assert counts(ingest_sources(store, Settings(), files, ReadOptions()))[:2] == (0, 0)
         store.close()

@@ -113,7 +113,7 @@ def test_workers_give_the_same_annotations(monkeypatch):
 @pytest.mark.skipif(sys.platform != "linux" or cpu_count() < 2, reason="needs /proc and two cores")
 def test_workers_die_with_a_parent_that_is_killed():
     script = (
-        "import os, time; from kbuilder.workers import in_processes;"
+        "import os, time; from kbuilder.core.workers import in_processes;"
         "print(next(in_processes(os.getpid, [(), ()])), flush=True); time.sleep(60)"
     )
     with subprocess.Popen([sys.executable, "-c", script], stdout=subprocess.PIPE) as parent:

@@ -205,6 +205,10 @@ def test_folders_and_zip_files_are_searched_without_their_litter():
     assert read("news").articles == EXPECTED
 
 
-def test_any_table_can_be_read_as_numbered_rows():
-    rows = read_table(saved("Views\n\nEntity;Count\nHaiti;12\n"), expected=("entity", "count"))
-    assert [(row.line, row.cells) for row in rows] == [(4, {"Entity": "Haiti", "Count": "12"})]
+def test_any_table_can_be_read_by_the_roles_of_its_columns():
+    file = saved("Views\n\nPage;Entity;Hits\nx;Haiti;12\n")
+    columns = {"name": ("entity", "page"), "count": ("count", "hits"), "day": ("date",)}
+    [row] = read_table(file, columns)
+    assert (row.place, row.cells) == (f"{file}, line 4", {"name": "Haiti", "count": "12"})
+    with pytest.raises(KBuilderError, match="line 4: no column is called day; it has Page"):
+        list(read_table(file, columns, required=["day"]))

@@ -13,7 +13,7 @@ from pathlib import Path
 
 import polars as pl
 import pytest
-from living.readers import exported, rows_of
+from pipeline.readers import exported, rows_of
 from store.servers import driver_of, interrupted_after
 
 from kbuilder import KBuilderError, KnowledgeBase

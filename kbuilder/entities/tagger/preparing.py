@@ -11,7 +11,7 @@ from filelock import FileLock
 from platformdirs import user_cache_path
 
 from kbuilder.errors import KBuilderError
-from kbuilder.progress import stage
+from kbuilder.progress import step
 
 GRAPH, VOCABULARY, DESCRIPTION = "tagger.onnx", "vocab.txt", "tagger.json"
 _CONFIG, _WEIGHTS = "config.json", "model.safetensors"
@@ -35,7 +35,7 @@ def prepared_folder(tagger: str) -> Path:
         }
         try:
             folder.parent.mkdir(parents=True, exist_ok=True)
-            with FileLock(folder.with_suffix(".lock")), stage("Preparing the tagger"):
+            with FileLock(folder.with_suffix(".lock")), step("Preparing the tagger"):
                 if not folder.is_dir():
                     _convert(tagger, files, folder)
         except OSError as error:
@@ -81,7 +81,7 @@ def _fetch(tagger: str, file: str) -> Path:
             return Path(cached)
         # This fails at once without a network, where the download would retry for half a minute.
         get_hf_file_metadata(hf_hub_url(name, file, revision=revision))
-        with stage(f"Downloading {file} of {tagger}"):
+        with step(f"Downloading {file} of {tagger}"):
             return Path(hf_hub_download(name, file, revision=revision))
     except Exception as error:  # the client raises its own, its transport's and the system's
         raise KBuilderError(

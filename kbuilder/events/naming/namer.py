@@ -19,8 +19,9 @@ from kbuilder.core.sparse import column_counts
 from kbuilder.entities.gazetteer import gazetteer
 from kbuilder.events.naming.phrases import find_mentions, find_subjects, spellings, tokenise
 from kbuilder.events.naming.story_names import Anchor, Report, Story, name_edition, name_story
-from kbuilder.events.naming.titles import clean_headline, fitness, name_from_lead, shared_endings
+from kbuilder.events.naming.titles import fitness, name_from_lead
 from kbuilder.text.english import STOP_WORDS
+from kbuilder.text.outlets import clean_headline, shared_endings
 
 # A story is named from at most this many reports, evenly spread.
 REPORTS_READ = 200

@@ -9,10 +9,10 @@ from kbuilder.entities.linking import keys_in
 from kbuilder.pipeline.annotations import read_annotations
 from kbuilder.pipeline.edit_log import decoded
 from kbuilder.pipeline.hiding import without
-from kbuilder.pipeline.lookup import folded
 from kbuilder.store import Store
 from kbuilder.store.changes import Changes
 from kbuilder.store.schema import EDIT, ENTITY, MEANING, MENTIONS
+from kbuilder.text.folding import folded_words
 
 
 def stage_forgetting(store: Store, changes: Changes, articles: set[str]) -> bool:
@@ -64,7 +64,7 @@ def _found(texts: pl.Series, names: Collection[str]) -> set[str]:
 
 
 def _words(text: pl.Expr) -> pl.Expr:
-    return pl.format(" {} ", folded(text).str.replace_all(r"[\W_]+", " ").str.strip_chars())
+    return pl.format(" {} ", folded_words(text))
 
 
 def _entity_names(edit: Edit) -> list[str]:

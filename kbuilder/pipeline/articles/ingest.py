@@ -23,7 +23,7 @@ from kbuilder.pipeline.articles.known import (
 )
 from kbuilder.pipeline.articles.writing import Outcome, write_articles
 from kbuilder.pipeline.attention import ingest_attention
-from kbuilder.progress import stage
+from kbuilder.progress import step
 from kbuilder.records import IngestReport
 from kbuilder.settings import Settings
 from kbuilder.sources.articles import check_fields
@@ -108,7 +108,7 @@ def _created(path: Path, sources: list[Source], store: Store) -> IO[str]:
 def _read(sources: list[Source], spool: Spool) -> list[str]:
     """Fill the spool, and return why any sources were left out."""
     failures = []
-    with stage("Reading articles") as advance:
+    with step("Reading articles") as advance:
         for source in sources:
             try:
                 spool.add(source, advance)
@@ -130,7 +130,7 @@ def _read(sources: list[Source], spool: Spool) -> list[str]:
 def _identify(store: Store, spool: Spool, restore: bool) -> tuple[list[Known | None], set[int]]:
     """Each row's article, with its id, or None if it is retracted; and the shared values."""
     rows, given_ids = [], []
-    with stage("Matching articles"):
+    with step("Matching articles"):
         for draft, published in spool:
             rows.append(
                 read_fingerprint(

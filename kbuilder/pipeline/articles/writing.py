@@ -7,7 +7,7 @@ from typing import Any
 
 from kbuilder.pipeline.annotations import Unread, start_annotating
 from kbuilder.pipeline.articles.known import identity_row
-from kbuilder.progress import stage
+from kbuilder.progress import step
 from kbuilder.sources.articles import Draft
 from kbuilder.sources.dates import Published
 from kbuilder.sources.identity.clues import Fingerprint
@@ -56,7 +56,7 @@ def write_articles(
     outcome, total = Outcome(), len(set(articles) - {None})
     in_parallel, is_first = False, not store.count(ARTICLE)
     waiting: _Work | None = None
-    with stage("Annotating and storing", total) as advance:
+    with step("Annotating and storing", total) as advance:
         for batch in _batches(rows, articles):
             stored = {} if is_first else _stored_versions(store, batch)
             work = _compare(batch, stored, shared, outcome)

@@ -20,7 +20,7 @@ from kbuilder.pipeline.build.relation_rows import find_relations
 from kbuilder.pipeline.edit_log import read_arrivals
 from kbuilder.pipeline.event_graph import EventGraph
 from kbuilder.pipeline.types import type_articles
-from kbuilder.progress import stage
+from kbuilder.progress import step
 from kbuilder.relations.drop import Relations
 from kbuilder.relations.support import Enrichment, enrich_events
 from kbuilder.settings import Settings
@@ -113,19 +113,19 @@ def discover(
 ) -> Discovery:
     """Run every stage, but grouping if that is given. The store has trained types and attention."""
     release_freed_memory()
-    with stage("Typing articles"):
+    with step("Typing articles"):
         article_types = type_articles(store, corpus)
     release_freed_memory()  # a build's memory peaks in grouping
-    with stage("Grouping reports"):
+    with step("Grouping reports"):
         hierarchy = grouped or _coarsen(corpus, article_types.scores, settings)
         stored, overrides = replay(edits, corpus, hierarchy, read_arrivals(store))
     # Hidden reports support no relation, and say nothing about the stories that they are in.
     hierarchy = stored.as_shown(overrides.hidden)
-    with stage("Finding dynamic relations"):
+    with step("Finding dynamic relations"):
         is_public = pl.Series(~overrides.hidden[stored.event_of])
         mentions = corpus.mentions.filter(is_public.gather(corpus.mentions["article"]))
         relations = find_relations(store, replace(corpus, mentions=mentions), settings)
-    with stage("Describing events"):
+    with step("Describing events"):
         dates = date_events(corpus, hierarchy)
         types = type_events(article_types, corpus, hierarchy)
         types = _retyped(types, overrides.types)

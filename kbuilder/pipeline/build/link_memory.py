@@ -9,7 +9,7 @@ import polars as pl
 from kbuilder.entities.entity import first_id
 from kbuilder.entities.kinds import Tag
 from kbuilder.entities.tagger.model import Context, Tagger, Verdict
-from kbuilder.progress import stage
+from kbuilder.progress import step
 from kbuilder.store import Store
 from kbuilder.store.changes import Changes
 from kbuilder.store.schema import FORMER_ENTITY, VERDICT
@@ -31,7 +31,7 @@ def remembering(
         known: dict[str, Verdict] = dict(store.read(VERDICT, where={"id": ids}).rows())
         new = {id_: context for id_, context in zip(ids, contexts, strict=True) if id_ not in known}
         if new:
-            with stage("Tagging names", len(new)) as advance:
+            with step("Tagging names", len(new)) as advance:
                 tagged = zip(new, tagger.tag(list(new.values())), strict=True)
                 while chunk := dict(islice(tagged, _CHUNK)):
                     keep(VERDICT.frame({"id": id_, "percentages": v} for id_, v in chunk.items()))

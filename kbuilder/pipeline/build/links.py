@@ -28,7 +28,7 @@ from kbuilder.pipeline.build.link_memory import (
 )
 from kbuilder.pipeline.edit_log import edits_in_force
 from kbuilder.pipeline.hiding import without
-from kbuilder.progress import stage
+from kbuilder.progress import step
 from kbuilder.settings import Settings
 from kbuilder.sources.entity_lists import Listed, combined
 from kbuilder.store import Store
@@ -76,7 +76,7 @@ def link_new_articles(store: Store, settings: Settings) -> Linked | None:
             linked = _link_all(store, settings, changes, keep)
         else:
             _link_some(store, settings, changes, keep, ids)
-        with stage("Storing links"):
+        with step("Storing links"):
             store.commit(changes)
     return linked
 
@@ -179,7 +179,7 @@ def _link(
 ) -> Links:
     tagger = Tagger(settings.tagger)
     overrides = Overrides(_entries(store), _entity_edits(store))
-    with stage("Linking names"):
+    with step("Linking names"):
         return link_names(
             _read_names(store, articles, overrides.phrases()),
             tagger.common_words,
@@ -203,7 +203,7 @@ def _read_names(store: Store, articles: list[str] | None, phrases: set[str]) -> 
     if not phrases:
         return names
     finder, found = PhraseFinder(phrases), []
-    with stage("Finding listed names", names.height) as advance:
+    with step("Finding listed names", names.height) as advance:
         for batch in store.scan(ARTICLE, ("id", "title", "text", "source"), where):
             joined = batch.fill_null("").join(names, on="id")
             found.append(joined.select("id", names=finder.add_to(joined)))

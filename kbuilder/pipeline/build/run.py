@@ -25,7 +25,7 @@ from kbuilder.pipeline.history import (
 from kbuilder.pipeline.lookup import require_articles
 from kbuilder.pipeline.reversal import stage_forgetting_reversals
 from kbuilder.pipeline.types import stage_taxonomy
-from kbuilder.progress import stage
+from kbuilder.progress import step
 from kbuilder.records import BuildReport
 from kbuilder.settings import Settings, load_settings
 from kbuilder.store import Store
@@ -65,7 +65,7 @@ def build(
         if not dry_run:
             changes.delete(PENDING, pending)
             stage_forgetting_reversals(store, changes)
-            with stage("Storing events"):
+            with step("Storing events"):
                 store.commit(changes)
     return report
 
@@ -89,12 +89,12 @@ def stage_update(
 
     At least one article must remain.
     """
-    with stage("Reading the store"):
+    with step("Reading the store"):
         corpus, old, period = read_scope(store, update)
     edits = edits_in_force(store) if update.edits is None else update.edits
     grouped = None if update.regroup else stored_hierarchy(old, corpus)
     found = discover(store, corpus, settings, edits, grouped)
-    with stage("Comparing with the last build"):
+    with step("Comparing with the last build"):
         before = old.members if update.former is None else pl.concat([old.members, update.former])
         lineage, new = _identified(store, before, found)
         replaced = affected(old, new, update.articles)
@@ -132,12 +132,12 @@ def _needs_full_build(store: Store, settings: Settings, pending: list[str]) -> b
 
 def _stage_full_build(store: Store, changes: Changes, settings: Settings) -> pl.DataFrame:
     linked = link_new_articles(store, settings) or relink(store, settings, changes)
-    with stage("Reading the store"):
+    with step("Reading the store"):
         corpus = load_corpus(store, linked=linked)
     del linked
     edits = edits_in_force(store)
     found = discover(store, corpus, settings, edits)
-    with stage("Comparing with the last build"):
+    with step("Comparing with the last build"):
         old = EventGraph.read(store)
         lineage, new = _identified(store, old.members, found)
         stage_relations(

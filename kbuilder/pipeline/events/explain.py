@@ -14,7 +14,7 @@ from kbuilder.pipeline.hiding import hidden_articles, without
 from kbuilder.pipeline.history import past_builds
 from kbuilder.pipeline.lookup import require_build
 from kbuilder.pipeline.types import type_articles
-from kbuilder.progress import stage
+from kbuilder.progress import step
 from kbuilder.records import (
     CloseArticle,
     Explanation,
@@ -47,7 +47,7 @@ def explain_articles(
         raise NotFoundError(
             f"No article has the id {missing}. `kbuilder show EVENT` lists an event's articles."
         )
-    with stage("Measuring the graph"):
+    with step("Measuring the graph"):
         corpus = load_corpus(store, _context(reports, asked))
         placed = corpus.articles.select("id", "title", "lead", "source")
         placed = placed.join(reports, on="id", maintain_order="left")

@@ -6,11 +6,12 @@ from typing import Any
 import polars as pl
 
 from kbuilder.periods import Day, Period
-from kbuilder.pipeline.lookup import containing, find_entity, folded, require_build
+from kbuilder.pipeline.lookup import containing, find_entity, require_build
 from kbuilder.records import CONFIDENT, Order
 from kbuilder.store import Store
 from kbuilder.store.protocol import AtLeast, AtMost, Where
 from kbuilder.store.schema import ENTITY, EVENT, HAS_TYPE, PARTICIPATED_IN
+from kbuilder.text.folding import folded
 
 _MAIN_INVOLVEMENT = 0.3
 

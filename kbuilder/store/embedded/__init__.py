@@ -12,7 +12,7 @@ import polars as pl
 from filelock import FileLock, Timeout
 
 from kbuilder.errors import KBuilderError
-from kbuilder.progress import stage
+from kbuilder.progress import step
 from kbuilder.store.attachments import stage_following
 from kbuilder.store.changes import Changes
 from kbuilder.store.embedded import record, remains, sql
@@ -106,7 +106,7 @@ class EmbeddedStore(Store):
         with self._explained():
             if self.is_read_only() or (db := self._open()) is None:
                 return
-            with self.writing(), stage("Erasing what was deleted"):
+            with self.writing(), step("Erasing what was deleted"):
                 remains.note(db, remains.Step.REWRITE)
                 try:
                     self._finish_erasure(db, _READERS_SECONDS)

@@ -19,7 +19,7 @@ import polars as pl
 from neo4j import ManagedTransaction
 
 from kbuilder.errors import KBuilderError
-from kbuilder.progress import stage
+from kbuilder.progress import step
 from kbuilder.store.changes import Changes
 from kbuilder.store.neo4j import beacon, statements
 from kbuilder.store.neo4j.batches import Batch, batches_of
@@ -117,7 +117,7 @@ class Writer:
         if before_reading and not (before_reading.ends or before_reading in self._changing):
             return
         if self._unfinished:
-            with stage("Writing to Neo4j", len(self._unfinished)) as advance:
+            with step("Writing to Neo4j", len(self._unfinished)) as advance:
                 for step in self._unfinished:
                     step.result()
                     advance(1)

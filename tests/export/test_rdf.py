@@ -5,7 +5,7 @@ import pyoxigraph
 import pyshacl
 import pytest
 import rdflib
-from exports.sample import AWKWARD, EARTHQUAKE, ELECTION, ODD_ID, ROOT, VOTE, YAGO
+from export.sample import AWKWARD, EARTHQUAKE, ELECTION, ODD_ID, ROOT, VOTE, YAGO
 from rdflib import OWL, RDF, RDFS, Graph, Literal, Namespace
 
 from kbuilder import KnowledgeBase

@@ -2,7 +2,7 @@ import random
 from datetime import date
 
 import pytest
-from living.readers import HAITI_QUAKE, articles_of, event_of, exported, rows_of, without_ids
+from pipeline.readers import HAITI_QUAKE, articles_of, event_of, exported, rows_of, without_ids
 
 from kbuilder import KBuilderError, KnowledgeBase
 from kbuilder.store.schema import TABLES
@@ -114,16 +114,16 @@ def test_working_in_runs_of_rows_changes_no_event(built_example, example_file, m
     """Large corpora are cut into runs at each of these places; the example fits one."""
     for size in (
         "entities.linking._BATCH",
-        "entities.spots._ARTICLES_AT_ONCE",
-        "events.copies._ROWS_AT_ONCE",
-        "events.neighbours.ROWS_AT_ONCE",
-        "events.views._ROWS_AT_ONCE",
+        "entities.census._ARTICLES_AT_ONCE",
+        "grouping.copies._ROWS_AT_ONCE",
+        "core.neighbours.ROWS_AT_ONCE",
+        "grouping.views._ROWS_AT_ONCE",
         "relations.corroboration._PAIRS_AT_ONCE",
-        "relations.gtc._EDGES_AT_ONCE",
+        "relations.clustering._EDGES_AT_ONCE",
         "relations.keywords._GROUPS_AT_ONCE",
         "store.embedded.SCAN_ROWS",
-        "taxonomy.word_models.BLOCK_ARTICLES",
-        "exports.extract.BATCH",
+        "types.language_models.BLOCK_ARTICLES",
+        "pipeline.extract.BATCH",
     ):
         monkeypatch.setattr(f"kbuilder.{size}", 5)
     with KnowledgeBase("kb") as kb, KnowledgeBase(built_example) as whole:

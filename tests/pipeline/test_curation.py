@@ -1,5 +1,5 @@
 import pytest
-from living.readers import DUBAI_TOWER, HAITI_QUAKE, articles_of, event_of, exported, without_ids
+from pipeline.readers import DUBAI_TOWER, HAITI_QUAKE, articles_of, event_of, exported, without_ids
 
 from kbuilder import KBuilderError
 

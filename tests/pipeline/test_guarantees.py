@@ -5,7 +5,7 @@ import random
 from pathlib import Path
 
 import pytest
-from living.readers import everything, exported, rows_of
+from pipeline.readers import everything, exported, rows_of
 
 from kbuilder import KBuilderError, KnowledgeBase
 from kbuilder.pipeline.event_graph import EventGraph

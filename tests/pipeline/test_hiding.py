@@ -1,7 +1,7 @@
 import numpy as np
 import polars as pl
 import pytest
-from living.readers import DUBAI_TOWER, HAITI_QUAKE, articles_of, event_of, exported
+from pipeline.readers import DUBAI_TOWER, HAITI_QUAKE, articles_of, event_of, exported
 
 from kbuilder import KBuilderError
 from kbuilder.core.corpus import Corpus

@@ -1,7 +1,7 @@
 from datetime import date
 
 import pytest
-from living.readers import DUBAI_TOWER, HAITI_QUAKE, event_of, everything, exported, rows_of
+from pipeline.readers import DUBAI_TOWER, HAITI_QUAKE, event_of, everything, exported, rows_of
 
 from kbuilder import KBuilderError, KnowledgeBase
 from kbuilder.store.changes import Changes

@@ -2,7 +2,7 @@ import csv
 import io
 
 import networkx as nx
-from exports.sample import AWKWARD, ODD_ID
+from export.sample import AWKWARD, ODD_ID
 
 from kbuilder.pipeline.export import ALL_EVENTS, to_networkx
 

@@ -6,7 +6,7 @@ from datetime import date
 from pathlib import Path
 
 import pytest
-from exports.sample import AWKWARD, SAMPLE, ladder, write
+from export.sample import AWKWARD, SAMPLE, ladder, write
 
 from kbuilder.errors import KBuilderError
 from kbuilder.pipeline.cypher import cypher, named_queries

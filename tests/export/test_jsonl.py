@@ -6,7 +6,7 @@ from datetime import date
 import networkx as nx
 import polars as pl
 import pytest
-from exports.sample import AWKWARD, EARTHQUAKE, HAPPENING, ODD_ID
+from export.sample import AWKWARD, EARTHQUAKE, HAPPENING, ODD_ID
 from hypothesis import given
 from hypothesis import strategies as st
 

@@ -6,7 +6,7 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pyoxigraph
 import pytest
-from exports.sample import AWKWARD, SAMPLE, event, write
+from export.sample import AWKWARD, SAMPLE, event, write
 
 from kbuilder.errors import KBuilderError
 from kbuilder.pipeline.sparql import sparql

@@ -1,7 +1,7 @@
 """What users attach to the graph in Neo4j goes through a backup in a folder, and comes back."""
 
 import pytest
-from living.readers import event_of, rows_of
+from pipeline.readers import event_of, rows_of
 from store.servers import driver_of
 
 from kbuilder import KBuilderError, KnowledgeBase

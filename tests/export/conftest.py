@@ -1,5 +1,5 @@
 import pytest
-from exports.sample import SAMPLE, write
+from export.sample import SAMPLE, write
 from typer.testing import CliRunner
 
 from kbuilder.cli import app

@@ -7,7 +7,7 @@ import sys
 from dataclasses import replace
 
 import pytest
-from exports.sample import SAMPLE, write
+from export.sample import SAMPLE, write
 
 from kbuilder.errors import KBuilderError
 from kbuilder.pipeline import extract
