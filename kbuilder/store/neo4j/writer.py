@@ -118,8 +118,8 @@ class Writer:
             return
         if self._unfinished:
             with step("Writing to Neo4j", len(self._unfinished)) as advance:
-                for step in self._unfinished:
-                    step.result()
+                for batch in self._unfinished:
+                    batch.result()
                     advance(1)
             self._unfinished = []
 
