@@ -488,6 +488,12 @@ class KnowledgeBase:
             )
         return result
 
+    def fit(self, labels: str | Path, output: str | Path) -> int:
+        """Write weights that are fitted to labelled articles, and return how many those are."""
+        from kbuilder.pipeline.fitting import fit
+
+        return fit(self.store, labels, Path(output), self.settings.weights)
+
     def version(self, known: Version | None = None) -> Version:
         """What tells this state from others. It costs little if that is still the `known` one."""
         if known and known.revision == self.store.revision():

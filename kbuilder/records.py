@@ -18,6 +18,8 @@ CONFIDENT = 0.5
 
 Kind = Literal["person", "organisation", "place", "other"]
 Order = Literal["popularity", "date"]
+# For each claim behind a confidence, such as "one event": the bits for (+) and against (−) it
+Grounds = dict[str, dict[str, float]]
 
 
 class Listing(list[R]):
@@ -142,6 +144,7 @@ class ReasonedReport(Report):
 
 
 class EventDetails(Event):
+    grounds: Grounds
     whole: Event | None
     parts: Listing[Event]
     earlier: Listing[Event]
@@ -253,8 +256,8 @@ class Comparison(TypedDict):
     happened_days_apart: int
     copies: bool  # they are the same report
     evidence: dict[str, float]  # bits of log odds, for (+) and against (−) one event
-    in_crowd: bool  # then their links come from how near they are, and not from `evidence`
-    links: float
+    story_evidence: dict[str, float]  # the same for one story, if their events differ
+    links: float  # the probability that `evidence` gives
 
 
 class PlacedArticle(TypedDict):
@@ -264,7 +267,9 @@ class PlacedArticle(TypedDict):
     source: str
     copy_of: str | None
     event: EventSummary
-    super_event: EventSummary | None
+    super_event: EventSummary | None  # the topmost
+    event_grounds: Grounds
+    super_event_grounds: Grounds
 
 
 class CloseArticle(PlacedArticle, Comparison):
@@ -275,7 +280,9 @@ class Explanation(TypedDict):
     articles: list[PlacedArticle]
     measured_on: int
     event_bits: float
+    event_terms: dict[str, float]  # which add up to those bits
     super_event_bits: float | None
+    super_event_terms: dict[str, float]
     notes: list[str]
 
 

@@ -28,6 +28,7 @@ class Settings(BaseSettings):
     scheduler: str | None = None
     tagger: str = "dslim/distilbert-NER"
     coarsening: Coarsening = "default"
+    weights: str | None = None
     seed: NonNegativeInt = 0
     window_days: PositiveInt | None = None
     peaks: PeakFinder = "rapid-rising"

@@ -15,11 +15,9 @@ from benchmarks.quality.table import CorpusResults, as_markdown
 from benchmarks.quality.tasks import find_corpora, load_task
 from kbuilder.cli.output import warn
 from kbuilder.errors import KBuilderError
-from kbuilder.grouping.views import VIEWS
 
 _CHOICES = {
     **{name: [name] for name in METHODS},
-    "ablations": [f"no-{view}" for view in VIEWS],
     "all": list(METHODS),
 }
 

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
-from typing import Any, Literal
+from typing import Literal
 
 import numpy as np
 
@@ -17,7 +17,6 @@ from kbuilder.events.dating import date_events
 from kbuilder.grouping.evin.article_graph import make_graph
 from kbuilder.grouping.evin.grouping import coarsen_as_published
 from kbuilder.grouping.levels import group_articles
-from kbuilder.grouping.views import VIEWS
 
 # Limits, in articles
 _CENTROIDS = 2_000  # k-means keeps a dense vector of all words for each group
@@ -32,8 +31,8 @@ class Method:
     most_articles: float = float("inf")
 
 
-def _default(task: Task, **options: Any) -> Found:
-    hierarchy = group_articles(task.corpus, task.type_scores, **options)
+def _default(task: Task) -> Found:
+    hierarchy = group_articles(task.corpus, task.type_scores)
     links = chain_events(task.corpus, hierarchy, date_events(task.corpus, hierarchy))
     return Found(hierarchy.event_of, hierarchy.parent, links.select("earlier", "later").rows())
 
@@ -60,8 +59,4 @@ METHODS = {
     "metis": Method("METIS*", metis, _DENSE),
     "storyline": Method("Storyline*", storyline, _DENSE),
     "tf-idf": Method("Tuned TF-IDF*", tuned_tfidf, _ALL_PAIRS),
-    **{
-        f"no-{view}": Method(f"Default without {view}", partial(_default, without=(view,)))
-        for view in VIEWS
-    },
 }

@@ -1,4 +1,4 @@
-"""`kbuilder evaluate`."""
+"""`kbuilder evaluate` and `kbuilder fit`."""
 
 from pathlib import Path
 from typing import Annotated
@@ -50,6 +50,22 @@ def evaluate(
         print_json(result.scores)
     else:
         _print_scores(result.scores)
+
+
+@app.command()
+def fit(
+    labels: Annotated[
+        Path, typer.Argument(metavar="LABELS", help="An article's id, and its event and story.")
+    ],
+    output: Annotated[
+        Path, typer.Option("--output", "-o", metavar="FILE", help="For the weights.")
+    ],
+    store: StoreOption = None,
+) -> None:
+    """Fit the grouping's weights to your labels."""
+    with opened(store) as kb:
+        count = kb.fit(labels, output)
+    warn(f"Fitted to {count:,} articles. To use the weights, set KBUILDER_WEIGHTS to {output}.")
 
 
 def _print_scores(scores: dict[str, float]) -> None:

@@ -13,6 +13,7 @@ from kbuilder.records import (
     PlacedArticle,
     PlaceExplanation,
 )
+from kbuilder.terms import as_sum, listed
 
 app = typer.Typer()
 
@@ -42,7 +43,10 @@ def explain(
         print_json(account)
         return
     for described in account["articles"]:
-        _print_article(described)
+        grounds = described["event_grounds"] | described["super_event_grounds"]
+        _print_article(
+            described, {claim.capitalize(): as_sum(terms) for claim, terms in grounds.items()}
+        )
         say()
     if other is None:
         _print_place(cast(PlaceExplanation, account))
@@ -52,9 +56,9 @@ def explain(
         warn(note)
 
 
-def _print_article(article: PlacedArticle, **more: object) -> None:
+def _print_article(article: PlacedArticle, facts: dict[str, object]) -> None:
     def named(event: EventSummary | None) -> str:
-        facts = "{name} ({id}; reports: {reports:,}; bits: {bits:.1f})"
+        facts = "{name} ({id}; reports: {reports:,}; confidence: {confidence:.2f})"
         return facts.format(**event) if event else ""
 
     say(article["title"], "bold")
@@ -65,7 +69,7 @@ def _print_article(article: PlacedArticle, **more: object) -> None:
             "Copy of": article["copy_of"],
             "Event": named(article["event"]),
             "Part of": named(article["super_event"]),
-            **more,
+            **facts,
         }
     )
 
@@ -74,17 +78,17 @@ def _print_place(account: PlaceExplanation) -> None:
     if account["articles"][0]["copy_of"]:
         say("It is a syndicated copy, so it goes where its original goes.")
     if account["closest_inside"]:
-        say(f"Its place in the event {_effect(account['event_bits'])}.")
+        say(f"Its place in the event {_effect(account['event_terms'])}.")
     else:
         say("It is its event's only independent report.")
     if account["super_event_bits"] is not None:
-        say(f"The event's place in the super-event {_effect(account['super_event_bits'])}.")
+        say(f"The event's place in the super-event {_effect(account['super_event_terms'])}.")
     closest = {"in its event": account["closest_inside"], "elsewhere": account["closest_outside"]}
     for where, articles in closest.items():
         for close in articles:
             say()
             say(f"Close to it, {where}:")
-            _print_article(close, **_comparison(close))
+            _print_article(close, _comparison(close))
 
 
 def _print_verdict(account: PairExplanation) -> None:
@@ -95,27 +99,25 @@ def _print_verdict(account: PairExplanation) -> None:
     print_facts(_comparison(account))
     say()
     if account["relation"] == "same event":
-        say(f"The first one's place in the event {_effect(account['event_bits'])}.")
+        say(f"The first one's place in the event {_effect(account['event_terms'])}.")
         return
-    say(f"Making one event of the two {_effect(account['event_bits'])}.")
+    say(f"Making one event of the two {_effect(account['event_terms'])}.")
     is_apart = account["relation"] == "apart"
     nesting = "One super-event for both" if is_apart else "The first one's place in the super-event"
-    say(f"{nesting} {_effect(account['super_event_bits'] or 0)}.")
+    say(f"{nesting} {_effect(account['super_event_terms'])}.")
 
 
 def _comparison(pair: Comparison) -> dict[str, object]:
-    bits = {kind: added for kind, added in pair["evidence"].items() if abs(added) >= 0.05}
-    terms = ", ".join(f"{kind} {added:+.1f}" for kind, added in bits.items())
-    crowd = ", by how near they are in a crowd of like reports" * pair["in_crowd"]
     return {
         "Shared entities": ", ".join(pair["shared_entities"]) or "none",
         "Shared words": ", ".join(pair["shared_words"]) or "none",
         "Days apart": "{published_days_apart} as published, {happened_days_apart} as "
         "happened".format(**pair),
-        "Evidence": f"{sum(pair['evidence'].values()):+.1f} bits for one event: {terms}",
-        "Links": f"{pair['links']:.1f}{crowd}",
+        "Same event": as_sum(pair["evidence"]),
+        "Same story": as_sum(pair["story_evidence"]),
     }
 
 
-def _effect(bits: float) -> str:
-    return f"saves {bits:.1f} bits" if bits > 0 else f"costs {abs(bits):.1f} bits"
+def _effect(terms: dict[str, float]) -> str:
+    bits = sum(terms.values())
+    return f"{'saves' if bits > 0 else 'costs'} {abs(bits):.1f} bits: {listed(terms)}"

@@ -1,6 +1,6 @@
 """What coarsening yields: the event that each article reports, and the parts of each event."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
@@ -9,7 +9,6 @@ from scipy.sparse import csr_array
 from kbuilder.core.corpus import Flags, Integers, Matrix, Reals
 
 NO_PARENT = -1
-ALONE = 0.25  # the confidence of an event with one report, in no story
 
 
 @dataclass(frozen=True)
@@ -24,6 +23,7 @@ class Hierarchy:
     parent: Integers  # or NO_PARENT
     bits: Reals  # code length saved by forming it
     confidence: Reals  # 0 to 1
+    grounds: dict[int, str] = field(default_factory=dict)  # as the store has them, where known
 
     def __len__(self) -> int:
         return len(self.parent)

@@ -35,6 +35,7 @@ from kbuilder.core.hierarchy import NO_PARENT
 Scores = dict[str, float]
 
 CLOSE_DAYS = 3
+PURE = 0.8  # a group is right if this share of its labelled reports belong together
 
 DEPTHS = (1, 3, 5)
 

@@ -1,6 +1,6 @@
 """Which events happened before which: the chains of EVIN (Kuzey et al., CIKM 2014).
 
-Only events of one story are chained, and by when they happened, so reports may overlap freely.
+Only events of one asserted story are chained, and by when they happened, so reports may overlap.
 An event follows the earlier events that it resembles: those whose TF-IDF cosine with it is above
 RELATED times that of its closest predecessor. Strands of a story that have little in common stay
 apart, and so the chain branches. Links that others imply are left out.
@@ -16,8 +16,11 @@ from kbuilder.core.corpus import Corpus, Integers, Matrix, Reals
 from kbuilder.core.graphs import direct_links
 from kbuilder.core.hierarchy import NO_PARENT, Hierarchy
 from kbuilder.core.sparse import column_counts, summed_rows, unit_rows, with_values
+from kbuilder.records import CONFIDENT
 
 RELATED = 0.2
+# Events a day apart may just run side by side, and need this cosine. Two days apart need half.
+NEXT_DAY = 0.15
 # This bounds the links in a story that has hundreds of events a day.
 MOST_RELATED = 50
 # An event is compared with at least this many of earlier days.
@@ -49,9 +52,12 @@ def _event_vectors(corpus: Corpus, hierarchy: Hierarchy) -> Matrix:
 
 
 def _stories(hierarchy: Hierarchy, start: Integers) -> list[Integers]:
-    """For each topmost super-event, the events in it that have no parts, earliest first."""
-    parent, root = hierarchy.parent, hierarchy.roots
-    events = np.setdiff1d(np.flatnonzero(parent != NO_PARENT), parent)
+    """For each topmost story that is asserted, the events in it without parts, earliest first."""
+    root, above = np.arange(len(hierarchy)), hierarchy.parent.copy()
+    while (nested := above != NO_PARENT).any():
+        root = np.where(nested & (hierarchy.confidence[above] >= CONFIDENT), above, root)
+        above[nested] = hierarchy.parent[above[nested]]
+    events = np.flatnonzero((root != np.arange(len(root))) & ~hierarchy.is_whole)
     first_report = hierarchy.members.indices[hierarchy.members.indptr[events]]
     events = events[np.lexsort((first_report, start[events], root[events]))]
     return np.split(events, np.flatnonzero(np.diff(root[events])) + 1)
@@ -64,7 +70,8 @@ def _predecessors(vectors: Matrix, start: Integers, begun: Reals) -> Iterator[li
         rows = slice(first, first + LOOK_BACK)
         others = slice(max(first_of_day[first] - LOOK_BACK, 0), first_of_day[rows][-1] + 1)
         alike = (vectors[rows] @ vectors[others].T).toarray()
-        alike *= begun[None, others] < start[rows, None]
+        days = start[rows, None] - begun[None, others]
+        alike *= (days > 0) & (alike > NEXT_DAY / np.maximum(days, 1))
         for row in alike:
             related = np.flatnonzero(row > RELATED * row.max())
             if len(related) > MOST_RELATED:

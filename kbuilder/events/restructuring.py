@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from kbuilder.core.corpus import Integers
-from kbuilder.core.hierarchy import ALONE, NO_PARENT, Hierarchy
+from kbuilder.core.hierarchy import NO_PARENT, Hierarchy
 
 _VOUCHED_FOR = 1.0
 
@@ -29,7 +29,6 @@ def merge(hierarchy: Hierarchy, wholes: list[int], reports: Integers) -> Hierarc
     share = np.ones(merged)
     share[events] = sizes[events] / sizes[largest]
     return _tidied(
-        hierarchy,
         replace(
             hierarchy,
             centrality=hierarchy.centrality * share[hierarchy.event_of],
@@ -51,7 +50,6 @@ def split(hierarchy: Hierarchy, staying: Integers, leaving: Integers) -> Hierarc
     tied = np.unique(event_of[leaving[np.isin(roots[leaving], roots[staying])]])
     parent[tied] = first_new + 1
     return _tidied(
-        hierarchy,
         replace(
             hierarchy,
             event_of=event_of,
@@ -68,7 +66,6 @@ def set_apart(hierarchy: Hierarchy, reports: Integers) -> Hierarchy:
     event_of[reports] = len(hierarchy)
     story = source if hierarchy.is_whole[source] else hierarchy.parent[source]
     return _tidied(
-        hierarchy,
         replace(
             hierarchy,
             event_of=event_of,
@@ -79,7 +76,7 @@ def set_apart(hierarchy: Hierarchy, reports: Integers) -> Hierarchy:
     )
 
 
-def _tidied(before: Hierarchy, hierarchy: Hierarchy) -> Hierarchy:
+def _tidied(hierarchy: Hierarchy) -> Hierarchy:
     """Without empty events, and without super-events of fewer than two parts."""
     event_of, parent = hierarchy.event_of.copy(), hierarchy.parent.copy()
     kept = np.ones(len(parent), bool)
@@ -95,10 +92,7 @@ def _tidied(before: Hierarchy, hierarchy: Hierarchy) -> Hierarchy:
             kept[thin[0]] = False
         else:
             break
-    was_lone = np.bincount(before.event_of, minlength=len(parent)) == 1
-    lone = (parts == 0) & (reports == 1) & ~was_lone
     is_with_original = event_of[hierarchy.original] == event_of
-    confidence = np.where(lone, np.minimum(hierarchy.confidence, ALONE), hierarchy.confidence)
     renumber = np.append(np.cumsum(kept) - 1, NO_PARENT)
     return replace(
         hierarchy,
@@ -106,5 +100,6 @@ def _tidied(before: Hierarchy, hierarchy: Hierarchy) -> Hierarchy:
         original=np.where(is_with_original, hierarchy.original, np.arange(len(event_of))),
         parent=renumber[parent[kept]],
         bits=hierarchy.bits[kept],
-        confidence=confidence[kept],
+        confidence=hierarchy.confidence[kept],
+        grounds={int(renumber[n]): text for n, text in hierarchy.grounds.items() if kept[n]},
     )

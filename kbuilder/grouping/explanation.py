@@ -1,19 +1,19 @@
-"""Why reports are together or apart, in the terms of the default coarsening.
+"""Why reports are together or apart, in the terms of the default grouping's models.
 
-The graphs are measured again on the corpus given, and the bits are those of the stored grouping
-under them. So the account also holds for events that a user or another algorithm formed.
+The graphs are measured again on the corpus given, and the merges weighed are those of the stored
+grouping. So the account also holds for events that a user or another algorithm formed.
 """
 
 import numpy as np
+from scipy.special import expit
 
-from kbuilder.core.corpus import Corpus, Integers, Matrix
+from kbuilder.core.corpus import Corpus, Flags, Integers, Matrix
+from kbuilder.core.fitted import Features
 from kbuilder.core.kernels import pair_products
-from kbuilder.grouping import report_links, stories
-from kbuilder.grouping.code_length import savings
-from kbuilder.grouping.copies import find_copies
-from kbuilder.grouping.event_links import in_order_of_day, relate_events, view_events
-from kbuilder.grouping.report_pairs import PairMeasurer
-from kbuilder.grouping.views import make_views
+from kbuilder.grouping.levels import Reports, link
+from kbuilder.grouping.pairs import Pairs
+from kbuilder.grouping.views import view_groups
+from kbuilder.grouping.weights import LEVELS, Level, Weights
 from kbuilder.records import Comparison
 
 _LISTED = 8
@@ -23,84 +23,71 @@ class Explainer:
     """Answers questions about one grouping. Articles are rows of the corpus."""
 
     def __init__(
-        self, corpus: Corpus, type_scores: Matrix, event_of: Integers, root_of: Integers
+        self, corpus: Corpus, type_scores: Matrix, weights: Weights, event_of: Integers
     ) -> None:
-        """`event_of` and `root_of` give each article's event and topmost event any number."""
-        copies = find_copies(corpus)
-        self._corpus, self._views = corpus, make_views(corpus, copies, type_scores)
-        self._node_of = np.searchsorted(self._views.articles, copies.original)
-        self._links = report_links.ReportLinks(self._views)
-        self._measure = PairMeasurer(self._views)
-        self._event_of, self._days = in_order_of_day(
-            _dense(event_of[self._views.articles]), self._views.published
+        """`event_of` gives each article's event any number."""
+        reports = Reports(corpus, type_scores)
+        self._corpus, self._weights = corpus, weights
+        self._views, self._row_of = reports.views, reports.row_of
+        numbers = np.unique(event_of[self._views.articles], return_inverse=True)[1]
+        self._events, self._event_of = view_groups(self._views, numbers)
+        graphs = link(reports.pairs, weights, "event") + link(
+            Pairs(self._events), weights, *LEVELS[1:]
         )
-        self._story_of = np.zeros(len(self._days), np.int64)
-        self._story_of[self._event_of] = _dense(root_of[self._views.articles])
+        self._graphs = dict(zip(LEVELS, graphs, strict=True))
 
     def compare(self, article: int, other: int) -> Comparison:
-        views, (a, b) = self._views, self._node_of[[article, other]]
-        pair = self._measure(np.array([a]), np.array([b]))
-        rivalry, crowding = self._links.rivalry_and_crowding(a, b)
-        evidence = {"prior": report_links.PRIOR}
-        evidence |= {kind: float(added[0]) for kind, added in pair.evidence()}
-        evidence["rivals"] = rivalry
+        views, (a, b) = self._views, self._row_of[[article, other]]
+        events = self._event_of[[a, b]]
+        evidence = self._pair_terms("event", a, b)
         entities = self._shared(views.entities, a, b) - len(self._corpus.words.stems)
         return Comparison(
             shared_entities=self._corpus.entities["name"].gather(entities).to_list(),
             shared_words=[self._corpus.words.spellings[t] for t in self._shared(views.words, a, b)],
             published_days_apart=abs(int(self._corpus.days[article] - self._corpus.days[other])),
-            happened_days_apart=int(pair.happened_apart[0]),
+            happened_days_apart=abs(int(views.happened[a] - views.happened[b])),
             copies=bool(a == b),
-            evidence={kind: added / float(np.log(2)) for kind, added in evidence.items()},
-            in_crowd=crowding > 0.5,
-            links=float(self._links.graph[a, b]),
+            evidence=evidence,
+            story_evidence={} if events[0] == events[1] else self._pair_terms("story", *events),
+            links=float(expit(np.log(2) * sum(evidence.values()))),
         )
 
     def closest(self, article: int, count: int, *, in_event: bool) -> list[int]:
-        """The reports most strongly linked, or else most alike, in its event or outside it."""
-        node, nodes = self._node_of[article], np.arange(len(self._views))
-        alike = pair_products(self._views.gist, np.full(len(nodes), node), nodes)
-        links = self._links.graph[[node]].toarray()[0]
-        inside = self._event_of == self._event_of[node]
-        wanted = (nodes != node) & (inside if in_event else ~inside & (alike > 0))
-        order = np.lexsort((-alike, -links))
-        return [int(row) for row in self._views.articles[order[wanted[order]][:count]]]
+        """The reports that are most alike, in its event or outside it."""
+        row, rows = self._row_of[article], np.arange(len(self._views))
+        alike = pair_products(self._views.gist, np.full(len(rows), row), rows)
+        inside = self._event_of == self._event_of[row]
+        wanted = np.flatnonzero((rows != row) & (inside if in_event else ~inside & (alike > 0)))
+        best = wanted[np.argsort(-alike[wanted], kind="stable")[:count]]
+        return [int(one) for one in self._views.articles[best]]
 
-    def bits_of_belonging(self, article: int) -> float:
-        """How much longer the code would be if the article left its event."""
-        apart = _taken_out(self._event_of, self._node_of[article])
-        return _gain(self._links.graph, apart, self._event_of, report_links.HORIZON)
+    def as_one_event(self, article: int, other: int) -> dict[str, float]:
+        """The terms of merging their events or, in one event, of the first one's place there."""
+        rows = self._row_of[[article, other]]
+        own, others = (self._event_of == event for event in self._event_of[rows])
+        if own[rows[1]]:
+            own = np.arange(len(own)) == rows[0]
+        return self._merge_terms("event", own, others & ~own)
 
-    def bits_of_merging(self, article: int, other: int) -> float:
-        """How much shorter the code would be if their two events were one."""
-        a, b = self._event_of[self._node_of[[article, other]]]
-        merged = np.where(self._event_of == a, b, self._event_of)
-        return _gain(self._links.graph, self._event_of, merged, report_links.HORIZON)
+    def as_one_story(self, some: Flags, others: Flags) -> dict[str, float]:
+        """The terms of merging the events of two sets of articles, on the level that gains most."""
+        own, rest = some[self._events.articles], (others & ~some)[self._events.articles]
+        by_level = (self._merge_terms(level, own, rest) for level in LEVELS[1:])
+        return max(by_level, key=lambda terms: sum(terms.values()))
 
-    def bits_of_nesting(self, article: int, other: int | None = None) -> float:
-        """What its event saves as part of its super-event or, if that differs, of the other's."""
-        events = view_events(self._views, self._event_of, self._days)
-        graph = stories.find_stories(events, relate_events(events), self._views.family).graph
-        event, story_of = self._event_of[self._node_of[article]], self._story_of
-        target = story_of[event if other is None else self._event_of[self._node_of[other]]]
-        if target == story_of[event]:
-            return _gain(graph, _taken_out(story_of, event), story_of, stories.HORIZON)
-        merged = np.where(story_of == story_of[event], target, story_of)
-        return _gain(graph, story_of, merged, stories.HORIZON)
+    def _pair_terms(self, level: Level, row: int, other: int) -> dict[str, float]:
+        features = self._graphs[level].pairs.features(np.array([row]), np.array([other]))
+        return self._terms(f"{level} pair", features)
+
+    def _merge_terms(self, level: Level, some: Flags, others: Flags) -> dict[str, float]:
+        if not (some.any() and others.any()):
+            return {}
+        return self._terms(f"{level} merge", self._graphs[level].features_between(some, others))
+
+    def _terms(self, model: str, features: Features) -> dict[str, float]:
+        return {kind: float(bits[0]) for kind, bits in self._weights[model].terms(features).items()}
 
     @staticmethod
     def _shared(view: Matrix, a: int, b: int) -> Integers:
         both = view[[a]].multiply(view[[b]])
         return np.asarray(both.indices[np.lexsort((both.indices, -both.data))[:_LISTED]], np.int64)
-
-
-def _dense(groups: Integers) -> Integers:
-    return np.unique(groups, return_inverse=True)[1]
-
-
-def _taken_out(groups: Integers, node: int) -> Integers:
-    return np.where(np.arange(len(groups)) == node, groups.max() + 1, groups)
-
-
-def _gain(graph: Matrix, before: Integers, after: Integers, horizon: float) -> float:
-    return float(savings(graph, after, horizon).sum() - savings(graph, before, horizon).sum())

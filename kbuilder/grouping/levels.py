@@ -1,59 +1,187 @@
-"""The default coarsening: reports into events, and events into super-events.
+"""The default coarsening: reports into events, events into stories, and those into wider stories.
 
-Both levels build a sparse graph and merge its nodes for as long as that shortens the code of
-`code_length`. docs/grouping.md has the whole method.
+Each level links its rows by a model of pairs, merges them while that saves bits, and then judges
+each group as a whole. docs/grouping.md has the method.
 """
 
-from collections.abc import Collection
+from collections.abc import Mapping
+from functools import cached_property
+from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
+import polars as pl
+from scipy.special import expit, logit
 
 from kbuilder.core.corpus import Corpus, Integers, Matrix, Reals
-from kbuilder.core.hierarchy import ALONE, NO_PARENT, Hierarchy
+from kbuilder.core.fitted import Features, Terms
+from kbuilder.core.hierarchy import NO_PARENT, Hierarchy
 from kbuilder.core.kernels import pair_products
 from kbuilder.core.sparse import summed_rows, unit_rows
-from kbuilder.grouping import report_links, stories
-from kbuilder.grouping.coarsening import coarsen
-from kbuilder.grouping.code_length import savings
+from kbuilder.grouping.coarsening import Graph, Groups
 from kbuilder.grouping.copies import find_copies
-from kbuilder.grouping.event_links import in_order_of_day, relate_events, view_events
-from kbuilder.grouping.views import Views, make_views
+from kbuilder.grouping.judging import (
+    group_features,
+    happening_features,
+    report_features,
+    report_terms,
+)
+from kbuilder.grouping.pairs import Pairs
+from kbuilder.grouping.views import Views, make_views, view_groups
+from kbuilder.grouping.weights import Level, Weights, load_weights
 
-HALFWAY_BITS = 40  # an event that saves this much is halfway from 0.5 to 1
-IN_STORY, UNREADABLE = 0.4, 0.1  # like ALONE, the confidence of an event with one report
+UNREADABLE = -3  # bits: the most that an event gets if the models can read none of its reports
+_NEARLY_SURE = 1e-3
+# The judge sees the groups that stand once no merge saves more than each of these log odds.
+FLOORS = (np.inf, 4, 3, 2, 1, 0, -1)
+
+
+class Caution(NamedTuple):
+    lowest_floor: float
+    believed: float  # the probability that the judge has to give a group
+
+
+# A wider story is wrong in more facts, and so has to be surer.
+CAUTION = {"event": Caution(-1, 0.55), "story": Caution(0, 0.65), "wider": Caution(1, 0.8)}
+_CLAIMS = {"event": "one event", "story": "one story", "wider": "one story"}
+
+
+class Reports:
+    """All that is measured of a corpus before any weight is needed. Rows are those of `views`."""
+
+    def __init__(self, corpus: Corpus, type_scores: Matrix) -> None:
+        copies = find_copies(corpus)
+        self.views = make_views(corpus, copies, type_scores)
+        self.original = copies.original
+        self.row_of = np.searchsorted(self.views.articles, copies.original)  # by article
+        self.terms = report_terms(corpus, self.views.articles)
+        by_article = report_features(corpus, copies, type_scores)
+        self.features = {name: one[self.views.articles] for name, one in by_article.items()}
+
+    @cached_property
+    def pairs(self) -> Pairs:
+        return Pairs(self.views)
+
+    def wording(self, weights: Mapping[str, float]) -> Reals:
+        """The log odds that each is news, from the terms of its headline and lead."""
+        # In whole thousandths, which add up to the same in any order
+        table = pl.DataFrame(
+            {"term": list(weights), "weight": [round(1000 * w) for w in weights.values()]},
+            {"term": pl.String, "weight": pl.Int64},
+        )
+        known = self.terms.join(table, on="term")
+        return (
+            np.bincount(known["row"].to_numpy(), known["weight"].to_numpy(), len(self.views)) / 1000
+        )
 
 
 def group_articles(
-    corpus: Corpus, type_scores: Matrix | None = None, without: Collection[str] = ()
+    corpus: Corpus, type_scores: Matrix, weights: Weights | None = None
 ) -> Hierarchy:
-    """Events come first, in order of the day of their middle report, and super-events follow.
+    """Events come first, in order of the day of their middle report, and stories follow.
 
-    `type_scores` is articles × types. `without` drops some of `views.VIEWS`, to measure their use.
+    `type_scores` is articles × types.
     """
-    copies = find_copies(corpus)
-    views = make_views(corpus, copies, type_scores, without)
-    graph = report_links.ReportLinks(views).graph
-    event_of, days = in_order_of_day(coarsen(graph, report_links.HORIZON), views.published)
-    events = view_events(views, event_of, days)
-    found = stories.find_stories(events, relate_events(events), views.family)
+    reports, weights = Reports(corpus, type_scores), weights or load_weights()
+    [graph] = link(reports.pairs, weights, "event")
+    events = coarsen(graph, weights, "event")
+    terms = weights["happening"].terms(real_features(reports, graph, events, weights))
+    readable = reports.views.english & (np.diff(reports.views.words.indptr) > 0)
+    unreadable = np.bincount(events.of, readable) == 0
+    terms["unreadable"] = unreadable * np.minimum(UNREADABLE - sum(terms.values()), 0)
+    judged = _judged(graph, events, weights, "event", {"a happening": terms})
+    del graph, reports.pairs  # their memory is needed for the next level
 
-    wholes = np.flatnonzero(np.bincount(found.story_of) > 1)
-    number = np.full(len(days), NO_PARENT)
-    number[wholes] = len(days) + np.arange(len(wholes))
-    parent = np.append(number[found.story_of], np.full(len(wholes), NO_PARENT))
-    bits = np.append(
-        savings(graph, event_of, report_links.HORIZON),
-        savings(found.graph, found.story_of, stories.HORIZON)[wholes],
-    )
-    node_of = np.searchsorted(views.articles, copies.original)
+    views, event_of = view_groups(reports.views, events.of)
+    order = np.zeros(len(views), np.int64)
+    order[event_of] = events.of
+    nodes, parent = judged[order], np.full(len(views), NO_PARENT)
+    real = _probability(terms)[order]
+    top, start = np.arange(len(views)), None  # by event: the topmost node that holds it
+    levels: tuple[Level, ...] = ("story", "wider")
+    for level, graph in zip(levels, link(Pairs(views), weights, *levels), strict=True):
+        groups = coarsen(graph, weights, level, start)
+        parts = np.bincount(groups.of[np.unique(top, return_index=True)[1]])
+        wholes = np.flatnonzero(parts > 1)
+        node = np.full(len(parts), NO_PARENT)
+        node[wholes] = len(parent) + np.arange(len(wholes))
+        parent[top] = node[groups.of]
+        parent = np.append(parent, np.full(len(wholes), NO_PARENT))
+        claims = {"several happenings": {"parts": _bits_for_several(real, groups.of)}}
+        nodes = pl.concat([nodes, _judged(graph, groups, weights, level, claims)[wholes]])
+        top, start = np.where(node[groups.of] == NO_PARENT, top, node[groups.of]), groups.of
     return Hierarchy(
-        event_of=event_of[node_of],
-        original=copies.original,
-        centrality=_centrality(views, event_of)[node_of],
+        event_of=event_of[reports.row_of],
+        original=reports.original,
+        centrality=_centrality(reports.views, event_of)[reports.row_of],
         parent=parent,
-        bits=bits,
-        confidence=_confidence(views, event_of, parent, bits),
+        bits=nodes["bits"].to_numpy(),
+        confidence=nodes["confidence"].to_numpy(),
+        grounds=dict(enumerate(nodes["grounds"])),
     )
+
+
+def link(pairs: Pairs, weights: Weights, *levels: Level) -> list[Graph]:
+    log_odds = pairs.log_odds(*(weights[f"{level} pair"] for level in levels))
+    return [Graph(pairs, one) for one in log_odds]
+
+
+def coarsen(graph: Graph, weights: Weights, level: Level, start: Integers | None = None) -> Groups:
+    """The coarsest groups that the judge believes in."""
+    merge, judge, caution = weights[f"{level} merge"], weights[f"{level} judge"], CAUTION[level]
+    floors = [floor for floor in FLOORS if floor >= caution.lowest_floor]
+    cuts = list(graph.coarsen(lambda edges, features, groups: merge(features), floors, start))
+    names, offset = cuts[0].of, 0
+    for before, groups in pairwise(cuts):
+        offset += len(before.saved)
+        believed = expit(judge(group_features(graph, groups))) >= caution.believed
+        names = np.where(believed[groups.of], offset + groups.of, names)
+    saved = np.concatenate([cut.saved for cut in cuts])
+    return Groups.named(names, saved, np.concatenate([cut.weakest for cut in cuts]))
+
+
+def _judged(
+    graph: Graph, groups: Groups, weights: Weights, level: Level, claims: Mapping[str, Terms]
+) -> pl.DataFrame:
+    """By group: bits, the confidence that it is one and that the `claims` hold, and the grounds."""
+
+    terms = weights[f"{level} judge"].terms(group_features(graph, groups))
+    is_merged = np.bincount(groups.of) > 1
+    chances = [np.where(is_merged, _probability(terms), 1), *map(_probability, claims.values())]
+    given, own = (
+        pl.DataFrame(
+            {
+                claim: pl.DataFrame(one).select(pl.all().round(1)).to_struct()
+                for claim, one in some.items()
+            }
+        )
+        .to_struct()
+        .struct.json_encode()
+        for some in (claims, {**claims, _CLAIMS[level]: terms})
+    )
+    return pl.DataFrame(
+        {
+            "bits": groups.saved / np.log(2),
+            "confidence": np.prod(chances, axis=0).round(6),
+            "grounds": own.zip_with(pl.Series(is_merged), given),
+        }
+    )
+
+
+def _probability(terms: Terms) -> Reals:
+    return np.asarray(expit(np.log(2) * sum(terms.values())))
+
+
+def _bits_for_several(chances: Reals, groups: Integers) -> Reals:
+    """The log odds that two or more of a group are true. A column of opinion is no story."""
+    chances = np.clip(chances, _NEARLY_SURE, 1 - _NEARLY_SURE)
+    none = np.exp(np.bincount(groups, np.log1p(-chances)))
+    at_most_one = none * (1 + np.bincount(groups, chances / (1 - chances)))
+    return np.asarray(-logit(np.clip(at_most_one, _NEARLY_SURE, 1 - _NEARLY_SURE)) / np.log(2))
+
+
+def real_features(reports: Reports, graph: Graph, events: Groups, weights: Weights) -> Features:
+    return happening_features(graph, events, reports.wording(weights.terms), reports.features)
 
 
 def _centrality(views: Views, event_of: Integers) -> Reals:
@@ -61,12 +189,3 @@ def _centrality(views: Views, event_of: Integers) -> Reals:
     centres = unit_rows(summed_rows(views.gist, event_of))
     cosines = pair_products(centres, event_of, np.arange(len(views)), views.gist)
     return np.clip(cosines * np.where(views.english, 1, 0.5), 0, 1).astype(np.float64)
-
-
-def _confidence(views: Views, event_of: Integers, parent: Integers, bits: Reals) -> Reals:
-    """Above 0.5 for an event whose forming saved bits, and higher the more it saved."""
-    readable = views.english & (np.diff(views.words.indptr) > 0)
-    single = np.where(parent == NO_PARENT, ALONE, IN_STORY)
-    single[event_of[~readable]] = UNREADABLE
-    saved = np.maximum(bits, 0)
-    return np.where(saved > 0, 0.5 + 0.5 * saved / (saved + HALFWAY_BITS), single)

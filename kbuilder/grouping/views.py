@@ -6,8 +6,8 @@ town say little about what it reports.
 """
 
 import re
-from collections.abc import Collection, Iterable
-from dataclasses import dataclass
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -31,8 +31,6 @@ from kbuilder.core.workers import in_threads, pieces
 from kbuilder.events.dating import article_days
 from kbuilder.grouping.copies import Copies
 
-VIEWS = ("words", "entities", "types", "time")
-
 GIST_TERMS = 60
 GIST_NAMES = 0.7  # beside the whole text and the lead, which weigh 1 each
 FOREIGN_NAMES = 0.6  # names make up about this much of the length of an English report's words
@@ -49,19 +47,19 @@ _CALENDAR = re.compile(
 
 @dataclass(frozen=True)
 class Views:
-    """One row for each article that is no copy. Terms are the stems, then the entities."""
+    """A row for each article that is no copy, or for a group. Terms are stems, then entities."""
 
-    articles: Integers  # the rows of the corpus
+    articles: Integers  # the rows of the corpus; for a group, that of its middle report
     published: Integers  # days; they never decrease
     happened: Integers
-    timed: bool  # false if the days are to be ignored
+    reports: Integers  # how many the row stands for, without copies
     english: NDArray[np.bool_]
     # By term
     is_name: NDArray[np.bool_]
     is_person: NDArray[np.bool_]  # entities only
+    is_organisation: NDArray[np.bool_]
     is_place: NDArray[np.bool_]
     year: Integers  # the year that a stem is, or 0
-    family: Integers  # by stem: one number for those that begin alike, as Romania and Romanian do
     # Rows of length 1, or empty
     words: Matrix
     entities: Matrix
@@ -74,12 +72,38 @@ class Views:
         return len(self.articles)
 
 
-def make_views(
-    corpus: Corpus, copies: Copies, type_scores: Matrix | None, without: Collection[str] = ()
-) -> Views:
-    """`without` names those of VIEWS that are to tell nothing."""
-    if unknown := set(without) - set(VIEWS):
-        raise ValueError(f"No such view: {', '.join(sorted(unknown))}")
+def view_groups(views: Views, groups: Integers) -> tuple[Views, Integers]:
+    """The views of some groups, in order of their middle report, and the row of each member."""
+    sizes = np.bincount(groups)
+    middles = np.argsort(groups, kind="stable")[np.cumsum(sizes) - sizes + (sizes - 1) // 2]
+    row_of, middles = np.argsort(np.argsort(middles))[groups], np.sort(middles)
+
+    def summed(view: Matrix) -> Matrix:
+        return summed_rows(view, row_of)
+
+    parts = (views.words, views.entities, views.types, views.headline, views.gist, views.what)
+    words, entities, types, headline, whole_gist, what = in_threads(summed, zip(parts))
+    gist = unit_rows(heaviest_cells(whole_gist, GIST_TERMS))
+    mostly_what = 2 * what - whole_gist
+    grouped = replace(
+        views,
+        articles=views.articles[middles],
+        published=views.published[middles],
+        happened=views.happened[middles],
+        reports=np.bincount(row_of),
+        english=np.bincount(row_of, views.english) > 0,
+        gist=gist,
+        what=masked(gist, with_values(mostly_what, mostly_what.data > 0)),
+        words=unit_rows(words),
+        entities=unit_rows(entities),
+        types=unit_rows(types),
+        headline=unit_rows(headline),
+    )
+    return grouped, row_of
+
+
+def make_views(corpus: Corpus, copies: Copies, type_scores: Matrix) -> Views:
+    """`type_scores` is articles × types."""
     articles, words, stems = np.unique(copies.original), corpus.words, corpus.words.stems
     english = corpus.articles["language"].fill_null("en").is_in(["en", ""]).to_numpy()
     outlet = corpus.articles["source"].fill_null("").str.to_lowercase().rank("dense").to_numpy()
@@ -90,8 +114,7 @@ def make_views(
         return np.concatenate([np.broadcast_to(values, size) for values, size in sizes])
 
     is_calendar = by_term([bool(_CALENDAR.fullmatch(stem)) for stem in stems], False)
-    looks_named = by_term(_are_capitalised(corpus, english & has_text), True) & ~is_calendar
-    is_name = looks_named & ("entities" not in without)
+    is_name = by_term(_are_capitalised(corpus, english & has_text), True) & ~is_calendar
     is_who_or_where = by_term(~_name_happenings(corpus), False)
 
     def as_terms(counts: Matrix) -> Matrix:
@@ -102,10 +125,10 @@ def make_views(
         """The words and the mentions of some articles."""
         text = as_terms(2 * words.title[rows] + scaled_rows(words.text[rows], has_text[rows]))
         # Another language's common words would make all of its articles look alike.
-        in_full = by_cell(text, english[rows] & ("words" not in without))
-        mentions = scaled_rows(mention_counts[rows], has_text[rows] & ("entities" not in without))
+        in_full = by_cell(text, english[rows])
+        mentions = scaled_rows(mention_counts[rows], has_text[rows])
         return (
-            with_values(text, text.data * (in_full | looks_named[text.indices])),
+            with_values(text, text.data * (in_full | is_name[text.indices])),
             csr_array(hstack([csr_array((len(rows), len(stems))), mentions], "csr", np.float32)),
         )
 
@@ -139,20 +162,18 @@ def make_views(
     surprises = _Surprises(in_threads(used_by_outlet, runs), np.bincount(outlet[articles]))
     parts = list(in_threads(viewed, runs))
     stacked = {name: vstack([part.pop(name) for part in parts], "csr") for name in list(parts[0])}
-    untyped = csr_array(np.zeros((len(corpus), 1), np.float32))
-    types = untyped if type_scores is None or "types" in without else type_scores
     return Views(
         articles=articles,
         published=corpus.days[articles],
         happened=article_days(corpus)[articles],
-        timed="time" not in without,
+        reports=np.ones(len(articles), np.int64),
         english=english[articles],
         is_name=is_name,
         is_person=by_term(False, (corpus.entities["kind"] == "person").to_numpy()),
+        is_organisation=by_term(False, (corpus.entities["kind"] == "organisation").to_numpy()),
         is_place=by_term(False, (corpus.entities["kind"] == "place").to_numpy()),
         year=by_term([int(stem) if _YEAR.fullmatch(stem) else 0 for stem in stems]),
-        family=np.unique([stem[:4] for stem in stems], return_inverse=True)[1],
-        types=unit_rows(types[articles]),
+        types=unit_rows(type_scores[articles]),
         **{name: csr_array(view) for name, view in stacked.items()},
     )
 

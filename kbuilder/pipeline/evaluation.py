@@ -7,6 +7,7 @@ import polars as pl
 
 from kbuilder.core.hierarchy import NO_PARENT
 from kbuilder.errors import KBuilderError
+from kbuilder.evaluation.assertions import score_assertions
 from kbuilder.evaluation.drop_measures import PEAK_SLACK_WINDOWS, score_entities, score_peaks
 from kbuilder.evaluation.measures import Found, score_structure, score_typing
 from kbuilder.pipeline.events.selection import best_first
@@ -52,7 +53,11 @@ def evaluate_labels(store: Store, path: str | Path) -> Evaluation:
             f"No article in {path} has an event in {store.location}. Its first id is {ids[0]!r}, "
             f"and a stored one is {example!r}. Use the stored ids, and build before evaluating."
         )
-    scores = score_structure(_read_events(store, labels["found"]), labels)
+    events = store.read(EVENT, ("id", "confidence"))
+    found = _read_events(store, events["id"], labels["found"])
+    scores = score_structure(found, labels)
+    if labels["happening"].count():
+        scores = score_assertions(found, events["confidence"].to_numpy(), labels) | scores
     unseen: set[str] = set()
     if (typed := labels.drop_nulls("types")).height:
         wanted = [set(types) for types in typed["types"].to_list()]
@@ -66,8 +71,8 @@ def evaluate_labels(store: Store, path: str | Path) -> Evaluation:
     return Evaluation(scores, labels.height, missing, sorted(unseen))
 
 
-def _read_events(store: Store, event_of: pl.Series) -> Found:
-    number = {event: n for n, event in enumerate(store.read(EVENT, ("id",))["id"])}
+def _read_events(store: Store, ids: pl.Series, event_of: pl.Series) -> Found:
+    number = {event: n for n, event in enumerate(ids)}
     parent = np.full(len(number), NO_PARENT)
     for part, whole in store.read(SUB_EVENT_OF, ("part", "whole")).iter_rows():
         parent[number[part]] = number[whole]

@@ -6,6 +6,7 @@ from importlib.metadata import version
 from kbuilder.entities.tagger.preparing import digest_of
 from kbuilder.pipeline.edit_log import now
 from kbuilder.records import Build, Listing
+from kbuilder.resources import weights_digest
 from kbuilder.settings import Settings
 from kbuilder.store import Store
 from kbuilder.store.changes import Changes
@@ -37,7 +38,8 @@ def full_build_done(changes: Changes) -> None:
 
 
 def models_of(settings: Settings) -> list[str]:
-    return [f"{settings.tagger}@{digest_of(settings.tagger)}", "WordNet 3.0", _RULES]
+    tagger = f"{settings.tagger}@{digest_of(settings.tagger)}"
+    return [tagger, "WordNet 3.0", _RULES, f"weights@{weights_digest(settings.weights)}"]
 
 
 def record_build(

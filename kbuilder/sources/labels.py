@@ -18,22 +18,25 @@ _COLUMNS = {
     "event": ("event", "eventid"),
     "story": ("story", "storyid", "superevent"),
     "types": ("types", "type", "eventtype"),
+    "wider": ("wider", "widerstory"),
+    "narrowest": ("narrowest",),
+    "happening": ("happening",),
+    "batch": ("batch",),
 }
 _TRUE_EVENT_COLUMNS = {
     "date": ("start", "startdate", *DATE_COLUMNS),
     "end": ("end", "enddate"),
     "entities": ("entities", "entity", "participants"),
 }
-_SCHEMA = pl.Schema(
-    {"id": pl.String(), "event": pl.String(), "story": pl.String(), "types": pl.List(pl.String)}
-)
+_SCHEMA = pl.Schema({**dict.fromkeys(_COLUMNS, pl.String()), "types": pl.List(pl.String)})
+_NO = ("false", "no", "0")
 # What spreadsheets, pandas and R write for an empty cell. As labels they would make one group.
 _EMPTY = frozenset({"", "-", "na", "n/a", "#n/a", "nan", "none", "null"})
 _BETWEEN_TYPES = re.compile(r"[;,|\n]")
 
 
 def read_labels(path: str | Path) -> pl.DataFrame:
-    """A row for each labelled article: id, event, story and types, the last three maybe null."""
+    """A row for each labelled article: its id, and the other columns, which may be null."""
     labels: dict[str, dict[str, Any]] = {}
     for row in read_table(path, _COLUMNS):
         where = row.place
@@ -58,7 +61,10 @@ def read_labels(path: str | Path) -> pl.DataFrame:
             f"{path} has no labels. It needs the column id, and event, story or types."
         )
     table = pl.DataFrame(list(labels.values()), schema=_SCHEMA)
-    return table.with_columns(types=pl.when(pl.col("types").list.len() > 0).then("types"))
+    return table.with_columns(
+        types=pl.when(pl.col("types").list.len() > 0).then("types"),
+        happening=~pl.col("happening").is_in(_NO),
+    )
 
 
 def _read_row(row: TableRow) -> tuple[str, dict[str, Any]]:

@@ -161,6 +161,7 @@ EVENT = node(
     reports=INTEGER,  # articles, with those of its parts that are not hidden
     sources=INTEGER,  # independent sources among them
     confidence=REAL,
+    grounds=TEXT,  # the terms behind the confidence, as JSON; null if a user formed the event
     bits=REAL,  # code length saved by forming it
     popularity=REAL,
     keywords=TEXTS,

@@ -15,6 +15,7 @@ from starlette.responses import HTMLResponse, PlainTextResponse, Response
 from kbuilder.errors import KBuilderError, NotFoundError
 from kbuilder.knowledge_base import KnowledgeBase
 from kbuilder.records import CONFIDENT
+from kbuilder.terms import as_sum
 from kbuilder.web import wording
 
 _EXPLANATIONS = {
@@ -31,7 +32,11 @@ _templates = Environment(
     auto_reload=False,
 )
 _templates.globals.update(
-    address=wording.address, span=wording.span, when=wording.when, confident=CONFIDENT
+    address=wording.address,
+    as_sum=as_sum,
+    span=wording.span,
+    when=wording.when,
+    confident=CONFIDENT,
 )
 _templates.filters.update(
     counted=wording.counted, web_link=wording.web_link, with_code=wording.with_code

@@ -11,11 +11,10 @@ import pytest
 from events.told import report, told
 from scipy.sparse import csr_array
 
-from kbuilder.grouping.copies import find_copies
 from kbuilder.grouping.levels import group_articles
-from kbuilder.grouping.views import VIEWS, make_views
 from kbuilder.knowledge_base import KnowledgeBase
 from kbuilder.pipeline.annotations import load_corpus
+from kbuilder.pipeline.types import type_articles
 from kbuilder.records import CONFIDENT
 
 
@@ -50,19 +49,13 @@ class Grouped:
         self.labels = np.array([reports[int(place)]["event"] for place in corpus.articles["id"]])
         language = np.where(np.isin(self.labels, foreign), "de", "en")
         self.corpus = replace(corpus, articles=corpus.articles.with_columns(language=language))
-        self.found = group_articles(self.corpus)
+        self.found = group_articles(self.corpus, csr_array((len(corpus), 1), dtype=np.float32))
 
     def events(self, prefix):
         return sorted(set(self.found.event_of[np.char.startswith(self.labels, prefix)].tolist()))
 
     def roots(self, prefix):
         return set(self.found.roots[self.events(prefix)].tolist())
-
-
-@pytest.fixture(scope="module")
-def example_corpus(built_example):
-    with KnowledgeBase(built_example) as kb:
-        return load_corpus(kb.store)
 
 
 @pytest.fixture(scope="module")
@@ -205,24 +198,12 @@ def test_shuffling_changes_nothing(example_reports):
         assert getattr(one, name).tolist() == getattr(other, name).tolist()
 
 
-def test_no_super_event_of_the_example_mixes_stories(example_corpus, example_file):
+def test_no_super_event_of_the_example_mixes_stories(built_example, example_file):
     labels = pl.read_ndjson(example_file.with_name("labels.jsonl"), infer_schema_length=None)
-    found = group_articles(example_corpus)
-    placed = example_corpus.articles.select("id", root=found.roots[found.event_of])
+    with KnowledgeBase(built_example) as kb:
+        corpus = load_corpus(kb.store)
+        found = group_articles(corpus, type_articles(kb.store, corpus).scores)
+    placed = corpus.articles.select("id", root=found.roots[found.event_of])
     placed = placed.join(labels, on="id").with_columns(story=pl.coalesce("story", "event"))
     assert placed.group_by("root").agg(pl.col("story").n_unique())["story"].max() == 1
     assert placed.filter(pl.col("story").str.contains("(?i)haiti"))["root"].n_unique() == 1
-
-
-@pytest.mark.parametrize("view", VIEWS)
-def test_a_dropped_view_tells_nothing(example_corpus, view):
-    scores = csr_array(np.ones((len(example_corpus), 1), np.float32))
-    copies = find_copies(example_corpus)
-    whole, part = (make_views(example_corpus, copies, scores, dropped) for dropped in ([], [view]))
-    told = {
-        "words": lambda views: views.words[:, ~whole.is_name].nnz,
-        "entities": lambda views: views.entities.nnz,
-        "types": lambda views: views.types.nnz,
-        "time": lambda views: views.timed,
-    }[view]
-    assert told(whole) and not told(part)

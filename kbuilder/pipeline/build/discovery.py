@@ -16,6 +16,7 @@ from kbuilder.events.participants import find_participants
 from kbuilder.events.replay import replay
 from kbuilder.grouping.evin.grouping import coarsen_as_published
 from kbuilder.grouping.levels import group_articles
+from kbuilder.grouping.weights import load_weights
 from kbuilder.pipeline.build.relation_rows import find_relations
 from kbuilder.pipeline.edit_log import read_arrivals
 from kbuilder.pipeline.event_graph import EventGraph
@@ -137,6 +138,7 @@ def discover(
             reports=np.diff(hierarchy.members.indptr),
             sources=_count_sources(corpus, hierarchy),
             confidence=hierarchy.confidence,
+            grounds=pl.Series(list(map(hierarchy.grounds.get, range(len(names)))), dtype=pl.String),
             bits=hierarchy.bits,
             popularity=enrichment.popularity,
             keywords=pl.Series(enrichment.keywords, dtype=EVENT.columns["keywords"]),
@@ -148,7 +150,7 @@ def discover(
 
 def _coarsen(corpus: Corpus, type_scores: Matrix, settings: Settings) -> Hierarchy:
     if settings.coarsening == "default":
-        return group_articles(corpus, type_scores)
+        return group_articles(corpus, type_scores, load_weights(settings.weights))
     return coarsen_as_published(corpus, type_scores, settings.coarsening, settings.seed)
 
 

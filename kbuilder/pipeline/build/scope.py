@@ -84,6 +84,7 @@ def stored_hierarchy(graph: EventGraph, corpus: Corpus) -> Hierarchy:
         parent=places(events["whole"], events["id"]),
         bits=events["bits"].to_numpy(),
         confidence=events["confidence"].to_numpy(),
+        grounds={event: text for event, text in enumerate(events["grounds"]) if text},
     )
 
 

@@ -7,9 +7,10 @@ import polars as pl
 
 from kbuilder.errors import KBuilderError, NotFoundError
 from kbuilder.grouping.explanation import Explainer
+from kbuilder.grouping.weights import load_weights
 from kbuilder.pipeline.annotations import load_corpus
 from kbuilder.pipeline.edit_log import edits_in_force
-from kbuilder.pipeline.events.listing import summaries
+from kbuilder.pipeline.events.listing import grounds_of, summaries
 from kbuilder.pipeline.hiding import hidden_articles, without
 from kbuilder.pipeline.history import past_builds
 from kbuilder.pipeline.lookup import require_build
@@ -51,8 +52,11 @@ def explain_articles(
         corpus = load_corpus(store, _context(reports, asked))
         placed = corpus.articles.select("id", "title", "lead", "source")
         placed = placed.join(reports, on="id", maintain_order="left")
-        event_of, root_of = (placed[name].rank("dense").to_numpy() for name in ("event", "root"))
-        explainer = Explainer(corpus, type_articles(store, corpus).scores, event_of, root_of)
+        event_of, parent_of, root_of = (
+            placed[name].rank("dense").to_numpy() for name in ("event", "parent", "root")
+        )
+        weights = load_weights(past_builds(store)[0]["settings"].get("weights"))
+        explainer = Explainer(corpus, type_articles(store, corpus).scores, weights, event_of)
     rows = [placed["id"].to_list().index(one) for one in asked]
 
     def described(row: int) -> PlacedArticle:
@@ -63,46 +67,46 @@ def explain_articles(
 
     first, last = rows[0], rows[-1]
     is_one_event = event_of[first] == event_of[last]
+    # The narrowest groups that differ, and the one that the first would join
+    if root_of[first] != root_of[last]:
+        own, joined = root_of == root_of[first], root_of == root_of[last]
+    elif parent_of[first] != parent_of[last]:
+        own, joined = parent_of == parent_of[first], parent_of == parent_of[last]
+    else:
+        own, joined = event_of == event_of[first], parent_of == parent_of[first]
+    event_terms, story_terms = (
+        explainer.as_one_event(first, last),
+        explainer.as_one_story(own, joined),
+    )
     common: Explanation = {
         "articles": [described(row) for row in rows],
         "measured_on": len(corpus),
-        "event_bits": explainer.bits_of_belonging(first)
-        if is_one_event
-        else explainer.bits_of_merging(first, last),
-        "super_event_bits": None,
+        "event_bits": sum(event_terms.values()),
+        "event_terms": event_terms,
+        "super_event_bits": sum(story_terms.values()) if story_terms else None,
+        "super_event_terms": story_terms,
         "notes": _notes(store, len(corpus) < reports.height),
     }
     if other_id is None:
-        if placed["root"][first] != placed["event"][first]:
-            common["super_event_bits"] = explainer.bits_of_nesting(first)
-        return PlaceExplanation(
-            {
-                **common,
-                "closest_inside": compared(
-                    explainer.closest(first, _CLOSEST_INSIDE, in_event=True)
-                ),
-                "closest_outside": compared(
-                    explainer.closest(first, _CLOSEST_OUTSIDE, in_event=False)
-                ),
-            }
-        )
+        inside = compared(explainer.closest(first, _CLOSEST_INSIDE, in_event=True))
+        outside = compared(explainer.closest(first, _CLOSEST_OUTSIDE, in_event=False))
+        return PlaceExplanation({**common, "closest_inside": inside, "closest_outside": outside})
     pair: PairExplanation = {**common, **explainer.compare(first, last), "relation": "same event"}
     if not is_one_event:
         pair["relation"] = "same super-event" if root_of[first] == root_of[last] else "apart"
-        pair["super_event_bits"] = explainer.bits_of_nesting(first, last)
     return pair
 
 
 def _placed_reports(store: Store) -> pl.DataFrame:
-    """id, published, copy_of, event and root (its topmost super-event, or itself)."""
+    """id, published, copy_of, event, and its nearest and topmost story or itself: parent, root."""
     parts = store.read(SUB_EVENT_OF)
     reports = store.read(ARTICLE, ["id", "published", "digest"]).join(
         store.read(REPORTS, ["article", "event", "copy_of"]), left_on="id", right_on="article"
     )
-    roots = reports["event"]
+    roots = parents = reports["event"].replace(parts["part"], parts["whole"])
     while roots.is_in(parts["part"].implode()).any():
         roots = roots.replace(parts["part"], parts["whole"])
-    return reports.with_columns(root=roots)
+    return reports.with_columns(parent=parents, root=roots)
 
 
 def _context(reports: pl.DataFrame, asked: Sequence[str]) -> list[str]:
@@ -125,6 +129,8 @@ def _described(store: Store, report: dict[str, Any]) -> PlacedArticle:
         "copy_of": report["copy_of"],
         "event": event,
         "super_event": None if root is event else root,
+        "event_grounds": grounds_of(store, event["id"]),
+        "super_event_grounds": {} if root is event else grounds_of(store, root["id"]),
     }
 
 

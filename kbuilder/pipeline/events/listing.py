@@ -1,5 +1,6 @@
 """Stored events as records."""
 
+import json
 from collections import defaultdict
 from collections.abc import Collection
 from dataclasses import replace
@@ -23,6 +24,7 @@ from kbuilder.records import (
     EventDetails,
     EventPage,
     EventSummary,
+    Grounds,
     Listing,
     Order,
     Report,
@@ -122,12 +124,21 @@ def event_details(store: Store, event_id: str) -> EventDetails:
     articles = articles.join(reports, left_on="id", right_on="article")
     return {
         **event,
+        "grounds": grounds_of(store, event_id),
         "whole": next(iter(related(nesting.filter(part=event_id)["whole"])), None),
         "parts": related(nesting.filter(whole=event_id)["part"]),
         "earlier": related(chain.filter(later=event_id)["earlier"]),
         "later": related(chain.filter(earlier=event_id)["later"]),
         "chain": chain.rows(),
         "articles": Listing.of(Report, articles.sort("published", "published_at", "id")),
+    }
+
+
+def grounds_of(store: Store, event_id: str) -> Grounds:
+    [stored] = store.read(EVENT, ["grounds"], {"id": [event_id]})["grounds"]
+    claims = json.loads(stored or "{}").items()
+    return {
+        claim: {k: bits for k, bits in terms.items() if bits} for claim, terms in claims if terms
     }
 
 

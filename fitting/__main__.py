@@ -1,0 +1,30 @@
+"""`python -m fitting CORPORA STORES`. docs/fitting.md says where the corpora can be had."""
+
+from importlib import import_module
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from fitting.corpora import Corpora
+from kbuilder.resources import WEIGHTS
+
+FITS = ("grouping",)  # a later one may use the shipped weights of the earlier
+
+
+def main(
+    corpora: Annotated[Path, typer.Argument(help="One subfolder for each corpus.")],
+    stores: Annotated[Path, typer.Argument(help="Keeps the ingested corpora for next time.")],
+    only: Annotated[str, typer.Option(help="Fit only these, with commas between.")] = "",
+    without: Annotated[str, typer.Option(help="Leave out these batches and corpora.")] = "",
+    output: Annotated[Path, typer.Option(help="A folder.")] = WEIGHTS,
+) -> None:
+    """Fit the shipped weights again."""
+    given = Corpora(corpora, stores, without.split(","))
+    output.mkdir(exist_ok=True)
+    for name in only.split(",") if only else FITS:
+        (output / f"{name}.json").write_text(import_module(f"fitting.{name}").fit(given))
+
+
+if __name__ == "__main__":
+    typer.run(main)

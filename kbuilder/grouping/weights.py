@@ -1,0 +1,62 @@
+"""The fitted models of the default grouping, which one JSON file holds."""
+
+import json
+from dataclasses import dataclass, field
+from functools import cache
+from typing import Literal, get_args
+
+from kbuilder.core.fitted import Network
+from kbuilder.errors import KBuilderError
+from kbuilder.resources import read_weights
+
+# Raise it when a feature comes, goes or changes its meaning. Then fit the weights again.
+FEATURES = 1
+
+Level = Literal["event", "story", "wider"]
+LEVELS: tuple[Level, ...] = get_args(Level)
+
+
+@dataclass
+class Weights:
+    """Each level has a model of a pair, of a merge, and of whether a whole group is one."""
+
+    terms: dict[str, float] = field(default_factory=dict)  # log odds that a report is news
+    networks: dict[str, Network] = field(default_factory=dict)
+
+    def __getitem__(self, name: str) -> Network:
+        return self.networks[name]
+
+    def to_json(self) -> str:
+        """A line for each model, so that a difference shows which have changed."""
+        models = {name: one.to_json() for name, one in self.networks.items()} | {
+            "terms": self.terms
+        }
+        lines = (
+            f"{json.dumps(name)}: {json.dumps(one, separators=(',', ':'))}"
+            for name, one in models.items()
+        )
+        return f'{{"features": {FEATURES},\n' + ",\n".join(lines) + "}\n"
+
+
+def load_weights(path: str | None = None) -> Weights:
+    """Those in a file that `kbuilder fit` wrote, or else the shipped ones."""
+    return _parsed(read_weights(path), path)
+
+
+@cache
+def _parsed(content: bytes, path: str | None) -> Weights:
+    try:
+        stored = json.loads(content)
+        if stored.pop("features") != FEATURES:
+            raise KBuilderError(
+                f"{path} is for another version of kbuilder. Run `kbuilder fit` again."
+            )
+        names = [
+            "happening",
+            *(f"{level} {model}" for level in LEVELS for model in ("pair", "merge", "judge")),
+        ]
+        return Weights(
+            dict(stored["terms"]), {name: Network.from_json(stored[name]) for name in names}
+        )
+    except (ValueError, LookupError, TypeError, AttributeError):
+        raise KBuilderError(f"{path} holds no weights. Make them with `kbuilder fit`.") from None
