@@ -9,6 +9,6 @@ MATCH (given)-[:HAPPENED_BEFORE*/* any path */]->(e:Event {kbuilder: 'Event'})
 WITH DISTINCT e
 WHERE NOT e.hidden
 RETURN e.id AS id, e.name AS name, e.start_date AS start_date, e.end_date AS end_date,
-       CASE WHEN e.planned THEN 'planned' WHEN e.date_basis = 'text' THEN e.date_precision
-            ELSE 'publication' END AS dating
+       CASE WHEN e.planned THEN 'planned' WHEN e.date_asserted THEN e.date_precision
+            WHEN e.date_basis = 'text' THEN 'doubtful' ELSE 'publication' END AS dating
 ORDER BY start_date, name, id

@@ -17,7 +17,7 @@ WITH link, r, e
 WHERE r.start_date IS NOT NULL OR e.id IS NOT NULL
 RETURN DISTINCT link, coalesce(r.start_date, e.start_date) AS start_date,
        coalesce(r.end_date, e.end_date) AS end_date,
-       CASE WHEN e.planned THEN 'planned' WHEN e.date_basis = 'text' THEN e.date_precision
-            ELSE 'publication' END AS dating,
+       CASE WHEN e.planned THEN 'planned' WHEN e.date_asserted THEN e.date_precision
+            WHEN e.date_basis = 'text' THEN 'doubtful' ELSE 'publication' END AS dating,
        r.strength AS strength, e.id AS id, e.name AS name
 ORDER BY start_date, link DESC, name, id, end_date

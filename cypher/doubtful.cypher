@@ -6,6 +6,7 @@ WITH e, CASE WHEN e.confidence < $min_confidence THEN 'low confidence'
              WHEN e.planned THEN 'only planned'
              WHEN e.sources < 2 THEN 'one source'
              WHEN e.date_basis <> 'text' THEN 'dated by publication'
+             WHEN NOT e.date_asserted THEN 'doubtful date'
              ELSE '' END AS doubt
 WHERE doubt <> ''
 RETURN e.id AS id, e.name AS name, doubt, e.confidence AS confidence, e.reports AS reports

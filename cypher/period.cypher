@@ -6,7 +6,7 @@ MATCH (e:Event {kbuilder: 'Event'})
 WHERE e.end_date >= date($since) AND e.start_date <= date($until)
   AND e.confidence >= $min_confidence AND NOT e.hidden
 RETURN e.id AS id, e.name AS name, e.start_date AS start_date, e.end_date AS end_date,
-       CASE WHEN e.planned THEN 'planned' WHEN e.date_basis = 'text' THEN e.date_precision
-            ELSE 'publication' END AS dating,
+       CASE WHEN e.planned THEN 'planned' WHEN e.date_asserted THEN e.date_precision
+            WHEN e.date_basis = 'text' THEN 'doubtful' ELSE 'publication' END AS dating,
        e.sources AS sources
 ORDER BY sources DESC, start_date, name, id

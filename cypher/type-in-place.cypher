@@ -5,17 +5,12 @@
 MATCH (own:EventType {kbuilder: 'EventType'})-[:SUBCLASS_OF*0..]->(t:EventType)
 WHERE $type IN [t.id, t.name]
 WITH DISTINCT own
-MATCH (own)<-[typed:HAS_TYPE]-(e:Event {kbuilder: 'Event'})<-[:PARTICIPATED_IN]-(n:Entity)
-WHERE n.kind = 'place' AND e.confidence >= $min_confidence AND NOT e.hidden
-  AND $place IN [n.id, n.name]
-WITH DISTINCT e, own.id AS own_id, own.name AS type, typed.score AS score
-// Only an event's best type counts: the others are candidates.
-MATCH (e)-[rival:HAS_TYPE]->(other:EventType)
-WITH e, type, max(CASE WHEN rival.score > score OR (rival.score = score AND other.id < own_id)
-                       THEN 1 ELSE 0 END) AS beaten, own_id
-WHERE beaten = 0
+MATCH (own)<-[typed:HAS_TYPE]-(e:Event {kbuilder: 'Event'})<-[there:PARTICIPATED_IN]-(n:Entity)
+WHERE typed.asserted AND there.asserted AND there.role = 'place'
+  AND e.confidence >= $min_confidence AND NOT e.hidden AND $place IN [n.id, n.name]
+WITH DISTINCT e, own.name AS type
 RETURN e.id AS id, e.name AS name, e.start_date AS start_date, e.end_date AS end_date,
-       CASE WHEN e.planned THEN 'planned' WHEN e.date_basis = 'text' THEN e.date_precision
-            ELSE 'publication' END AS dating,
+       CASE WHEN e.planned THEN 'planned' WHEN e.date_asserted THEN e.date_precision
+            WHEN e.date_basis = 'text' THEN 'doubtful' ELSE 'publication' END AS dating,
        type
 ORDER BY start_date, name, id

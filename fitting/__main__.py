@@ -9,7 +9,7 @@ import typer
 from fitting.corpora import Corpora
 from kbuilder.resources import WEIGHTS
 
-FITS = ("grouping",)  # a later one may use the shipped weights of the earlier
+FITS = ("grouping", "roles")  # a later one may use the shipped weights of the earlier
 
 
 def main(

@@ -8,6 +8,9 @@ from typing import ClassVar
 
 from pydantic import BaseModel, ConfigDict, Field
 
+# The columns of a type that a user gave
+BY_USER = {"score": 1.0, "asserted": True, "probability": 1.0}
+
 
 class _Stored(BaseModel):
     model_config = ConfigDict(defer_build=True)  # most commands read no edit

@@ -76,7 +76,20 @@ class Entity(EntitySummary):
 # Events
 
 
-class EventType(TypedDict):
+class Candidate(TypedDict):
+    """Only what is `asserted` is stated as true. Then an article's sentence supports it."""
+
+    asserted: bool
+    probability: float | None
+    article: str | None
+    sentence: str | None
+
+
+class EventParticipant(Participant, Candidate):
+    role: Literal["place", "actor", "subject"]
+
+
+class EventType(Candidate):
     wordnet: str
     name: str
     score: float
@@ -97,6 +110,9 @@ class Event(EventSummary):
     date_certain: bool
     date_basis: Literal["text", "publication"]
     date_precision: Literal["day", "month", "year"]
+    date_asserted: bool
+    date_probability: float | None
+    date_article: str | None
     date_sentence: str | None
     planned: bool
     first_report: date
@@ -107,7 +123,11 @@ class Event(EventSummary):
     build: str
     parent: str | None
     types: list[EventType]
-    participants: list[Participant]
+    participants: list[EventParticipant]
+
+
+def asserted_type(event: Event) -> EventType | None:
+    return next((kind for kind in event["types"] if kind["asserted"]), None)
 
 
 class Report(TypedDict):

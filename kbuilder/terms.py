@@ -1,6 +1,12 @@
-"""A model's terms in words, the same for the commands and the explorer."""
+"""A model's terms and an event's facts in words, the same for the commands and the explorer."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from operator import itemgetter
+from typing import NamedTuple
+
+from kbuilder.records import Event, EventParticipant, EventType
+
+DATE_LENGTH = {"year": 4, "month": 7, "day": 10}
 
 
 def as_sum(terms: Mapping[str, float]) -> str:
@@ -11,3 +17,23 @@ def listed(terms: Mapping[str, float]) -> str:
     """The strongest first, and without those that round to nothing."""
     kinds = sorted(terms, key=lambda kind: -abs(terms[kind]))
     return ", ".join(f"{kind} {terms[kind]:+.1f}" for kind in kinds if round(terms[kind], 1))
+
+
+class Fact(NamedTuple):
+    about: str
+    value: str
+    probability: float | None
+    article: str | None
+    sentence: str | None
+
+
+def asserted_facts(event: Event) -> Iterator[Fact]:
+    if event["date_asserted"]:
+        start = str(event["start"])[: DATE_LENGTH[event["date_precision"]]]
+        evidence = event["date_probability"], event["date_article"], event["date_sentence"]
+        yield Fact("start", start, *evidence)
+    named: list[tuple[str, EventType | EventParticipant]] = [("type", k) for k in event["types"]]
+    named += sorted(((one["role"], one) for one in event["participants"]), key=itemgetter(0))
+    for about, one in named:
+        if one["asserted"]:
+            yield Fact(about, one["name"], one["probability"], one["article"], one["sentence"])

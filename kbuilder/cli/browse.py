@@ -17,6 +17,7 @@ from kbuilder.cli.common import (
 from kbuilder.cli.drawing import print_events, when
 from kbuilder.cli.output import print_facts, print_json, print_table, say, warn
 from kbuilder.records import EventDetails, Order
+from kbuilder.terms import asserted_facts
 
 app = typer.Typer()
 
@@ -93,7 +94,7 @@ def _print_facts(event: EventDetails) -> None:
             "Id": event["id"] + " (hidden)" * event["hidden"],
             "When": when(event),
             "Dated by": f"“{sentence}”" if sentence else "publication only",
-            "Types": ", ".join(f"{kind['name']} ({kind['score']:.2f})" for kind in event["types"]),
+            "Candidate types": ", ".join(f"{k['name']} ({k['score']:.2f})" for k in event["types"]),
             "Part of": whole and f"{whole['name']} ({whole['id']})",
             "Reports": "{reports:,}, from {first_report} to {last_report}".format(**event),
             "Sources": f"{event['sources']:,} independent",
@@ -108,10 +109,18 @@ def _print_lists(event: EventDetails, limit: int) -> None:
         shown = items[: limit or None]
         return shown, title + f" (first {limit} of {len(items):,})" * (len(shown) < len(items))
 
-    entities, title = cut(event["participants"], "Participants")
+    if facts := list(asserted_facts(event)):
+        lines = [
+            (one.about, one.value, one.probability and f"{one.probability:.2f}", *one[3:])
+            for one in facts
+        ]
+        print_table(("Fact", "Value", "Probability", "Article", "Sentence"), lines, "Asserted")
+    entities, title = cut(event["participants"], "Candidate participants")
     if entities:
-        rows = [(one["name"], one["kind"], f"{one['involvement']:.2f}") for one in entities]
-        print_table(("Name", "Kind", "Involvement"), rows, title)
+        rows = [
+            (one["name"], one["kind"], one["role"], f"{one['involvement']:.2f}") for one in entities
+        ]
+        print_table(("Name", "Kind", "Role", "Involvement"), rows, title)
     related = {
         "Happened after": event["earlier"],
         "Happened before": event["later"],

@@ -6,12 +6,12 @@ from datetime import date
 from math import ceil
 
 from kbuilder.cli.output import print_table, say, table_width
-from kbuilder.records import Change, Event, Peak, Story, Window
+from kbuilder.records import Change, Event, Peak, Story, Window, asserted_type
+from kbuilder.terms import DATE_LENGTH
 
 _HEADINGS = ("Id", "When", "Type", "Event", "Reports", "Participants")
 _ROOM_FOR_PARTICIPANTS = 130  # columns
 _PARTICIPANTS = 3
-_DATE_LENGTH = {"year": 4, "month": 7, "day": 10}
 
 _BLOCKS = " ▁▂▃▄▅▆▇█"
 _STEPS = len(_BLOCKS) - 1
@@ -20,10 +20,10 @@ _MARGIN = 11
 
 
 def when(event: Event) -> str:
-    """Its dates, no more exactly than they are known. A ~ marks a date of publication."""
-    length = _DATE_LENGTH[event["date_precision"]]
+    """Its dates, no more exactly than they are known. A ~ marks a guess."""
+    length = DATE_LENGTH[event["date_precision"]]
     start, end = str(event["start"])[:length], str(event["end"])[:length]
-    mark = "~" if event["date_basis"] == "publication" else ""
+    mark = "" if event["date_asserted"] or event["planned"] else "~"
     period = start if start == end else f"{start} to {end}"
     return mark + period + (" (planned)" if event["planned"] else "")
 
@@ -43,7 +43,7 @@ def print_stories(stories: Sequence[Story]) -> None:
             rows.append(("", "", "", f"  … {story['more_parts']:,} more", "", ""))
     _print_rows(rows, "Top events")
     say()
-    say("· a sub-event   → one that follows the one above   ~ dated by publication only", "dim")
+    say("· a sub-event   → one that follows the one above   ~ a date in doubt", "dim")
 
 
 def summarise_differences(differences: Sequence[Change]) -> str:
@@ -74,8 +74,9 @@ def _print_rows(rows: Iterable[Sequence[object]], title: str | None) -> None:
 
 
 def _row(event: Event, indent: str = "") -> tuple[object, ...]:
-    participants = ", ".join(entity["name"] for entity in event["participants"][:_PARTICIPANTS])
-    kind = event["types"][0]["name"]
+    names = [one["name"] for one in event["participants"] if one["asserted"]]
+    participants, best = ", ".join(names[:_PARTICIPANTS]), asserted_type(event)
+    kind = best["name"] if best else ""
     return event["id"], when(event), kind, indent + event["name"], event["reports"], participants
 
 

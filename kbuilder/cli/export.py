@@ -24,7 +24,10 @@ BaseIriOption = Annotated[
     typer.Option("--base-iri", "--base", metavar="IRI", help="What every minted IRI starts with."),
 ]
 TextOption = Annotated[
-    bool, typer.Option("--text", help="Include articles' text, and the sentences that gave dates.")
+    bool, typer.Option("--text", help="Include articles' text, and the evidence.")
+]
+EvidenceOption = Annotated[
+    bool, typer.Option("--evidence", help="Include the sentence that supports each asserted fact.")
 ]
 MentionsOption = Annotated[
     bool, typer.Option("--mentions", help="Include the entities that each article mentions.")
@@ -33,7 +36,7 @@ GuessedDatesOption = Annotated[
     bool,
     typer.Option(
         "--guessed-dates",
-        help="In RDF, also assert dates that are planned or rest only on publication.",
+        help="In RDF, also assert dates that are planned or in doubt.",
     ),
 ]
 
@@ -79,6 +82,7 @@ def export(
     profile: ProfileOption = None,
     base_iri: BaseIriOption = None,
     text: TextOption = False,
+    evidence: EvidenceOption = False,
     mentions: MentionsOption = False,
     guessed_dates: GuessedDatesOption = False,
     store: StoreOption = None,
@@ -90,7 +94,7 @@ def export(
     by_default = min_confidence is None and not everything
     least = CONFIDENT if by_default else min_confidence or 0
     wanted = EventFilter(search, since, until, type, entity, least)
-    options = ExportOptions(wanted, top_tenth, profile, text, mentions, guessed_dates)
+    options = ExportOptions(wanted, top_tenth, profile, text, mentions, guessed_dates, evidence)
     with opened(store, base_iri=base_iri) as kb:
         written, stored = kb.export(output or "-", format, options), kb.status()["events"]
     hint = " --all adds the less confident." if by_default and written < stored else ""

@@ -13,6 +13,7 @@ import typer
 from kbuilder.cli.common import JsonOption, StoreOption, opened
 from kbuilder.cli.export import (
     BaseIriOption,
+    EvidenceOption,
     GuessedDatesOption,
     MentionsOption,
     ProfileOption,
@@ -94,6 +95,7 @@ def sparql(
     profile: ProfileOption = None,
     base_iri: BaseIriOption = None,
     text: TextOption = False,
+    evidence: EvidenceOption = False,
     mentions: MentionsOption = False,
     guessed_dates: GuessedDatesOption = False,
     store: StoreOption = None,
@@ -105,7 +107,7 @@ def sparql(
     from kbuilder.rdf_queries import plain_rows, print_results
 
     every = EventFilter(min_confidence=0)
-    options = ExportOptions(every, False, profile, text, mentions, guessed_dates)
+    options = ExportOptions(every, False, profile, text, mentions, guessed_dates, evidence)
     source = _text(query, ".rq", ".sparql")
     with opened(store, base_iri=base_iri) as kb:
         results = kb.sparql(source, options, files or ())

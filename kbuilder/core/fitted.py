@@ -7,21 +7,26 @@ splits exactly into a term for each kind: each hidden unit's rise above its valu
 features is shared out among its inputs, in proportion to what they add.
 """
 
+import json
 from collections.abc import Mapping
 from dataclasses import dataclass, fields
+from functools import cache
 from typing import Any, Self
 
 import numpy as np
+import polars as pl
 from numba import njit
 from numpy.typing import NDArray
 
 from kbuilder.core.corpus import Reals
+from kbuilder.resources import WEIGHTS
 
 Features = Mapping[str, NDArray[Any]]
 Terms = dict[str, Reals]  # by kind of feature, and by item
 Floats = NDArray[np.float32]
 
 PRIOR = "prior"  # the term for average features
+WORDS = "wording: its words"
 _DIGITS = 4
 
 
@@ -65,6 +70,49 @@ class Network:
     def from_json(cls, stored: Mapping[str, Any]) -> Self:
         arrays = (np.array(stored[field.name], np.float32) for field in fields(cls)[1:])
         return cls(list(stored["features"]), *arrays)
+
+
+@dataclass(frozen=True)
+class Scorer:
+    """A network with one more feature, WORDS: the sum of the weights of an item's words."""
+
+    words: dict[str, float]
+    network: Network
+
+    def __call__(self, features: Features, uses: pl.DataFrame | None = None) -> Reals:
+        """Each item's log odds. `uses` is as for `word_sums`."""
+        count = len(next(iter(features.values())))
+        sums = {} if uses is None else {WORDS: word_sums(uses, self.words, count)}
+        return self.network({**features, **sums})
+
+
+def word_sums(uses: pl.DataFrame, weights: Mapping[str, float], count: int) -> Reals:
+    """By item, from a frame with an item's `row` and one of its `word`s, which may be any text."""
+    # In whole thousandths, which add up to the same in any order
+    thousandths = [round(1000 * weight) for weight in weights.values()]
+    table = pl.DataFrame([list(weights), thousandths], {"word": pl.String, "weight": pl.Int64})
+    known = uses.join(table, on="word")
+    return np.bincount(known["row"].to_numpy(), known["weight"].to_numpy(), count) / 1000
+
+
+@cache
+def shipped(name: str) -> dict[str, Scorer]:
+    """The scorers in one file of weights, by name."""
+    stored = json.loads((WEIGHTS / f"{name}.json").read_bytes())
+    return {key: Scorer(one["words"], Network.from_json(one)) for key, one in stored.items()}
+
+
+def as_file(scorers: Mapping[str, Scorer]) -> str:
+    """What `shipped` reads."""
+    return as_lines({k: one.network.to_json() | {"words": one.words} for k, one in scorers.items()})
+
+
+def as_lines(models: Mapping[str, object]) -> str:
+    """JSON with a line for each model, so that a difference shows which have changed."""
+    lines = (
+        f"{json.dumps(k)}: {json.dumps(one, separators=(',', ':'))}" for k, one in models.items()
+    )
+    return "{" + ",\n".join(lines) + "}\n"
 
 
 def as_matrix(features: Features, names: list[str]) -> Floats:

@@ -18,7 +18,7 @@ from kbuilder.core.fitted import Features, Network
 from kbuilder.core.kernels import pair_products
 from kbuilder.core.sparse import summed_rows
 from kbuilder.evaluation.measures import PURE
-from kbuilder.evaluation.training import Examples, fit_network, fit_terms
+from kbuilder.evaluation.training import FOLDS, Examples, Size, fit_network, fit_words
 from kbuilder.grouping.coarsening import Edges, Graph, Groups
 from kbuilder.grouping.judging import group_features, happening_features
 from kbuilder.grouping.levels import FLOORS, Reports, coarsen, link
@@ -29,9 +29,11 @@ from kbuilder.progress import step
 
 # A group that mixes its own level but is one on the next is partly right.
 LENIENCE = {"event": 0.3, "story": 0.5}
-# Networks that are averaged, and the hidden units, steps and decay of each
-SIZES = {"pair": (2, 16, 16_000, 10.0), "merge": (3, 12, 6_000, 10.0), "judge": (5, 8, 2_000, 20.0)}
-_TERM_DECAY, _TERM_USES, _TERM_FOLDS = 3.0, 5, 5
+SIZES: dict[str, Size] = {
+    "pair": (2, 16, 16_000, 10.0),
+    "merge": (3, 12, 6_000, 10.0),
+    "judge": (5, 8, 2_000, 20.0),
+}
 
 
 @dataclass(frozen=True)
@@ -94,7 +96,7 @@ def fit_weights(samples: Sequence[Sample], start: Weights | None = None) -> Weig
 class _Fitter:
     def __init__(self, samples: Sequence[Sample], start: Weights | None) -> None:
         self._samples, self._start = samples, start
-        self.weights = Weights(dict(start.terms), dict(start.networks)) if start else Weights()
+        self.weights = Weights(dict(start.words), dict(start.networks)) if start else Weights()
 
     def fit_level(
         self,
@@ -131,21 +133,21 @@ class _Fitter:
             s.labels[s.reports.views.articles].select("id", "happening").with_row_index("row")
             for s in self._samples
         ]
-        uses = (
-            pl.concat(
-                s.reports.terms.join(own.drop_nulls(), on="row").drop("row")
-                for s, own in zip(self._samples, labelled, strict=True)
-            )
-            .unique(["id", "term"])
-            .sort("id", "term")
-        )
-        if uses["happening"].n_unique() < 2:
+        articles = pl.concat(labelled).drop_nulls().unique("id").sort("id").drop("row")
+        articles = articles.with_row_index("article").with_columns(fold=pl.col("article") % FOLDS)
+        if articles["happening"].n_unique() < 2:
             return
-        articles = uses["id"].unique(maintain_order=True).to_frame().with_row_index("fold")
-        articles = articles.with_columns(pl.col("fold") % _TERM_FOLDS)
-        uses = uses.join(articles, on="id", maintain_order="left")
-        without = [self._terms(uses.filter(pl.col("fold") != fold)) for fold in range(_TERM_FOLDS)]
-        self.weights.terms = self._terms(uses)
+        uses = pl.concat(
+            s.reports.words.join(own.join(articles, on="id"), on="row").select(
+                row="article", word="word"
+            )
+            for s, own in zip(self._samples, labelled, strict=True)
+        ).unique()
+        targets, known = articles["happening"].to_numpy(), self.weights.words
+        self.weights.words, *without = (
+            fit_words(uses, np.where(articles["fold"] == fold, np.nan, targets), known)
+            for fold in range(-1, FOLDS)
+        )
         examples = []
         for sample, own, graph, groups in zip(self._samples, labelled, graphs, events, strict=True):
             folds = own.join(articles, on="id", how="left", maintain_order="left")["fold"]
@@ -157,22 +159,6 @@ class _Fitter:
             features = happening_features(graph, groups, wording, sample.reports.features)
             examples.append(Examples.of(features, is_real, sample.weight))
         self._fit_network("happening", "judge", examples)
-
-    def _terms(self, uses: pl.DataFrame) -> dict[str, float]:
-        known = self._start.terms if self._start else {}
-        uses = uses.filter(
-            (pl.len().over("term") >= _TERM_USES) | pl.col("term").is_in(list(known))
-        )
-        if uses.is_empty():
-            return dict(known)
-        terms = uses["term"].unique().sort().to_list()
-        cells = tuple(
-            uses[name].rank("dense").to_numpy().astype(np.int64) - 1 for name in ("id", "term")
-        )
-        targets = uses.unique("id", maintain_order=True)["happening"].cast(pl.Float64).to_numpy()
-        start = np.array([known.get(term, 0.0) for term in terms])
-        values = fit_terms(csr_array((np.ones(uses.height), cells)), targets, _TERM_DECAY, start)
-        return known | dict(zip(terms, values.round(3).tolist(), strict=True))
 
     def _fit(self, level: Level, model: str, parts: Sequence[Examples]) -> None:
         self._fit_network(f"{level} {model}", model, parts)

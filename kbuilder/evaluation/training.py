@@ -1,16 +1,22 @@
-"""Fitting a network, or a weight for each term, to targets between 0 and 1. Both are repeatable."""
+"""Fitting a network, or a weight for each word, to targets between 0 and 1. Both are repeatable."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
+import polars as pl
 from scipy.optimize import minimize
+from scipy.sparse import csr_array
 from scipy.special import expit
 
-from kbuilder.core.corpus import Matrix, Reals
-from kbuilder.core.fitted import Features, Floats, Network, as_matrix
+from kbuilder.core.corpus import Integers, Matrix, Reals
+from kbuilder.core.fitted import WORDS, Features, Floats, Network, Scorer, as_matrix, word_sums
 
+Size = tuple[int, int, int, float]  # networks, and the hidden units, steps and decay of each
+
+FOLDS = 5
+_WORD_DECAY, _LEAST_USES = 3.0, 5
 _BATCH = 256
 _RATE = 0.01
 _MEMORIES = 0.9, 0.999  # Adam's, of the gradient and of its square
@@ -33,6 +39,10 @@ class Examples(NamedTuple):
     def joined(cls, parts: Sequence["Examples"]) -> "Examples":
         _, *columns = zip(*parts, strict=True)
         return cls(parts[0].names, *map(np.concatenate, columns))
+
+
+def joined(parts: Sequence[Features]) -> Features:
+    return {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
 
 
 def fit_network(
@@ -110,9 +120,42 @@ def _trained(
     return replace(network, inner=inner, inner_bias=inner_bias, outer=outer, outer_bias=outer_bias)
 
 
-def fit_terms(uses: Matrix, targets: Reals, decay: float, start: Reals) -> Reals:
-    """Logistic regression, drawn towards `start`: a weight for each column, less the intercept."""
+def fit_scorer(
+    features: Features,
+    targets: Reals,
+    uses: pl.DataFrame | None = None,
+    groups: Integers | None = None,
+    size: Size = (3, 12, 4_000, 20.0),
+) -> Scorer:
+    """`uses` is as for `word_sums`. Items of one group, as of one article, share a fold."""
+    words: dict[str, float] = {}
+    if uses is not None:
+        folds = (np.arange(len(targets)) if groups is None else groups) % FOLDS
+        words, *without = (
+            fit_words(uses, np.where(folds == fold, np.nan, targets)) for fold in range(-1, FOLDS)
+        )
+        # The network has to see how well the words do on items that they were not fitted on.
+        sums = np.choose(folds, [word_sums(uses, one, len(targets)) for one in without])
+        features = {**features, WORDS: sums}
+    return Scorer(words, fit_network(Examples.of(features, targets), *size))
 
+
+def fit_words(
+    uses: pl.DataFrame, targets: Reals, known: Mapping[str, float] | None = None
+) -> dict[str, float]:
+    """Logistic regression, drawn towards the `known` weights. Its intercept is dropped."""
+    known, is_labelled = dict(known or {}), ~np.isnan(targets)
+    uses = uses.filter(pl.Series(is_labelled).gather(uses["row"])).sort("row", "word")
+    uses = uses.filter((pl.len().over("word") >= _LEAST_USES) | pl.col("word").is_in(list(known)))
+    words = uses["word"].unique().sort().to_list()
+    cells = uses["row"].to_numpy(), uses["word"].rank("dense").to_numpy().astype(np.int64) - 1
+    matrix = csr_array((np.ones(uses.height), cells), shape=(len(targets), len(words)))[is_labelled]
+    start = np.array([known.get(word, 0.0) for word in words])
+    values = _regression(matrix, targets[is_labelled], _WORD_DECAY, start)
+    return known | dict(zip(words, values.round(3).tolist(), strict=True))
+
+
+def _regression(uses: Matrix, targets: Reals, decay: float, start: Reals) -> Reals:
     def loss(values: Reals) -> tuple[float, Reals]:
         log_odds, moved = uses @ values[1:] + values[0], values[1:] - start
         errors = expit(log_odds) - targets

@@ -105,6 +105,9 @@ def date_events(corpus: Corpus, hierarchy: Hierarchy) -> pl.DataFrame:
 
     members = hierarchy.members
     return pl.DataFrame(list(map(_span, parts)), schema=_SCHEMA, orient="row").with_columns(
+        date_article=pl.lit(None, pl.Int64),
+        date_probability=pl.lit(None, pl.Float64),
+        date_asserted=(pl.col("date_basis") == "text") & ~pl.col("planned"),
         first_report=corpus.articles["published"].gather(members.indices[members.indptr[:-1]]),
         last_report=corpus.articles["published"].gather(members.indices[members.indptr[1:] - 1]),
     )

@@ -20,6 +20,7 @@ from kbuilder.core.hierarchy import Hierarchy
 from kbuilder.entities.entity import OTHER, PERSON, PLACE
 from kbuilder.entities.gazetteer import gazetteer
 from kbuilder.entities.known_names import known_names
+from kbuilder.events.roles import usual_role
 from kbuilder.text.english import GENERIC, NAME_SUFFIXES, word_set
 from kbuilder.text.folding import is_acronym, name_key
 
@@ -33,8 +34,8 @@ _JOINING = word_set("names", "joining")
 _SAME_PLACE = GENERIC - word_set("names", "telling_in_places")
 
 
-def find_participants(corpus: Corpus, hierarchy: Hierarchy) -> pl.DataFrame:
-    """Rows of event, entity and involvement (0 to 1), each event's best first."""
+def find_participants(corpus: Corpus, hierarchy: Hierarchy, roles: pl.DataFrame) -> pl.DataFrame:
+    """Rows of event, entity, involvement (0 to 1) and the columns of `roles`, the asserted first."""
     salience = _salience(corpus)
     totals, naming = hierarchy.members @ salience, hierarchy.members @ salience.sign()
     totals.sort_indices()
@@ -54,9 +55,14 @@ def find_participants(corpus: Corpus, hierarchy: Hierarchy) -> pl.DataFrame:
                 "confirmed": (naming.data > 1) | (reports < 3),
             }
         )
-        .filter((matters & pl.col("confirmed")) | (involvement == best))
+        .join(roles, on=("event", "entity"), how="left")
+        .with_columns(
+            pl.col("asserted").fill_null(False),
+            pl.col("role").fill_null(usual_role(pl.lit(corpus.entities["kind"]).gather("entity"))),
+        )
+        .filter((matters & pl.col("confirmed")) | (involvement == best) | pl.col("asserted"))
         .drop("confirmed")
-        .sort("event", "involvement", "entity", descending=[False, True, False])
+        .sort("event", "asserted", "involvement", "entity", descending=[False, True, True, False])
         .filter(pl.int_range(pl.len()).over("event") < 2 * MAX_PARTICIPANTS)
     )
     return candidates.filter(pl.Series(_distinct(candidates, corpus.entities), dtype=pl.Boolean))

@@ -11,7 +11,6 @@ Row = dict[str, Any]  # the columns of a stored table, with what `pipeline/extra
 class ExportedEvent(Event):
     """Its ids refer only to what is exported with it."""
 
-    start_stated: bool
     end_stated: bool
     language: str | None  # of its name
     parts: list[str]
@@ -26,6 +25,8 @@ class Content(Protocol):
 
     @property
     def text(self) -> bool: ...
+    @property
+    def evidence(self) -> bool: ...
     @property
     def event_ids(self) -> Collection[str]: ...
     def events(self) -> Iterator[ExportedEvent]: ...

@@ -14,6 +14,9 @@ _FIELDS = (
     "start",
     "end",
     "date_certain",
+    "date_asserted",
+    "date_probability",
+    "date_article",
     "date_basis",
     "date_precision",
     "planned",
@@ -37,7 +40,7 @@ _UNSAFE = re.compile("[\x7f-\x9f\u2028\u2029]")
 
 
 def write_jsonl(content: Content, file: IO[bytes]) -> None:
-    fields = (*_FIELDS, "date_sentence") if content.text else _FIELDS
+    fields = (*_FIELDS, "date_sentence") if content.evidence else _FIELDS
     for event in content.events():
         values: Mapping[str, object] = event
         line = json.dumps({name: values[name] for name in fields}, ensure_ascii=False, default=str)

@@ -30,11 +30,11 @@ Value = str | int | float | bool
 # `label` and `weight` are the names that Gephi reads. The store's label is `node_type`.
 NODE_ATTRIBUTES: dict[str, pl.DataType] = {
     **dict.fromkeys(("label", "node_type", "start_date", "end_date"), TEXT),
-    **dict.fromkeys(("date_certain", "planned"), BOOLEAN),
-    **dict.fromkeys(("date_basis", "date_precision", "date_sentence"), TEXT),
+    **dict.fromkeys(("date_certain", "date_asserted", "planned"), BOOLEAN),
+    **dict.fromkeys(("date_basis", "date_precision", "date_article", "date_sentence"), TEXT),
     **dict.fromkeys(("first_report", "last_report", "keywords", "former_ids", "build"), TEXT),
     **dict.fromkeys(("reports", "sources"), INTEGER),
-    **dict.fromkeys(("confidence", "bits", "popularity"), REAL),
+    **dict.fromkeys(("confidence", "date_probability", "bits", "popularity"), REAL),
     **dict.fromkeys(("kind", "variants", "same_as", "lemmas"), TEXT),
     **dict.fromkeys(("published", "published_at", "source", "url", "language", "text"), TEXT),
 }
@@ -43,6 +43,9 @@ EDGE_ATTRIBUTES: dict[str, pl.DataType] = {
     **dict.fromkeys(("weight", "involvement", "score", "strength", "centrality"), REAL),
     **dict.fromkeys(("start_date", "end_date"), TEXT),
     "reports": INTEGER,
+    "asserted": BOOLEAN,
+    "probability": REAL,
+    **dict.fromkeys(("role", "article", "sentence"), TEXT),
 }
 
 _TYPES = {INTEGER: "long", REAL: "double", BOOLEAN: "boolean"}
@@ -102,7 +105,7 @@ def edges(content: Content) -> Iterator[Edge]:
         for supported in cluster["events"]:
             yield _edge(SUPPORTS, cluster["id"], supported, {})
     for article in content.articles():
-        yield _edge(REPORTS, article["id"], article["event"], article)
+        yield _edge(REPORTS, article["id"], article["event"], {"centrality": article["centrality"]})
         for mentioned in article["mentions"]:
             yield _edge(MENTIONS, article["id"], mentioned, {})
 

@@ -13,7 +13,7 @@ class Profile:
 
     event_class: str
     entity_classes: Mapping[str, str]  # by kind of entity
-    roles: Mapping[str, str]  # by kind of entity: from an event to the entity
+    roles: Mapping[str, str]  # by role: from an event to the entity
     whole: str  # from a part to its whole
     next: str  # from an event to one that follows
     type_property: str
@@ -39,10 +39,14 @@ def _by_kind(person: str, organisation: str, place: str, other: str) -> dict[str
     return {"person": person, "organisation": organisation, "place": place, "other": other}
 
 
+def _by_role(actor: str, place: str, subject: str) -> dict[str, str]:
+    return {"actor": actor, "place": place, "subject": subject}
+
+
 YAGO45 = Profile(
     event_class="schema:Event",
     entity_classes=_by_kind("schema:Person", "schema:Organization", "schema:Place", "schema:Thing"),
-    roles=_by_kind("yago:participant", "yago:participant", "schema:location", "schema:about"),
+    roles=_by_role("yago:participant", "schema:location", "schema:about"),
     whole="schema:superEvent",
     next="^yago:follows",
     type_property="rdf:type",
@@ -62,9 +66,7 @@ YAGO3 = Profile(
         "yago:yagoGeoEntity",
         "owl:Thing",
     ),
-    roles=_by_kind(
-        "^yago:participatedIn", "^yago:participatedIn", "yago:happenedIn", "schema:about"
-    ),
+    roles=_by_role("^yago:participatedIn", "yago:happenedIn", "schema:about"),
     whole="schema:superEvent",
     next="dbo:nextEvent",
     type_property="rdf:type",
@@ -79,7 +81,7 @@ YAGO3 = Profile(
 SEM = Profile(
     event_class="sem:Event",
     entity_classes=_by_kind("sem:Actor", "sem:Actor", "sem:Place", "sem:Core"),
-    roles=_by_kind("sem:hasActor", "sem:hasActor", "sem:hasPlace", "schema:about"),
+    roles=_by_role("sem:hasActor", "sem:hasPlace", "schema:about"),
     whole="^sem:hasSubEvent",
     next="dbo:nextEvent",
     type_property="sem:eventType",

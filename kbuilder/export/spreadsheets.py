@@ -9,27 +9,23 @@ from datetime import date
 from typing import IO
 
 from kbuilder.export.content import Content, ExportedEvent, Row
+from kbuilder.records import EventParticipant, asserted_type
 
 _DATING = ("start", "end", "date_certain", "date_basis", "date_precision", "planned")
+_ENTITY_COLUMNS = ("people", "organisations", "places", "other_entities")
 _EVENT_COLUMNS = (
     *("id", "name", *_DATING, "confidence", "reports", "sources", "first_report", "last_report"),
-    *("type", "wordnet", "other_types", "people", "organisations", "places", "other_entities"),
-    *("keywords", "popularity", "bits", "parent", "before", "former_ids"),
+    *("type", "wordnet", "other_types", *_ENTITY_COLUMNS),
+    *("keywords", "popularity", "bits", "parent", "before", "former_ids", "date_asserted"),
 )
 _ARTICLE_COLUMNS = ("id", "title", "published", "source", "url", "language", "copy_of")
 _OF_EVENT = ("id", "name", *_DATING, "type", "confidence", "parent")
-_KINDS = {
-    "people": "person",
-    "organisations": "organisation",
-    "places": "place",
-    "other_entities": "other",
-}
 _FORMULA = re.compile(r"[\t\r]|\s*[=+\-@＝＋－＠]")
 _NUMBER = re.compile(r"-\d+(\.\d+)?([eE][+-]?\d+)?", re.ASCII)
 
 
 def write_events_csv(content: Content, file: IO[bytes]) -> None:
-    columns = (*_EVENT_COLUMNS, "date_sentence") if content.text else _EVENT_COLUMNS
+    columns = (*_EVENT_COLUMNS, "date_sentence") if content.evidence else _EVENT_COLUMNS
     rows = ([event[name] for name in columns] for event in map(_flat, content.events()))
     _write_sheet(file, columns, rows)
 
@@ -83,14 +79,20 @@ def _extra(article: Row) -> Row:
 
 def _flat(exported: ExportedEvent) -> Row:
     event: Row = dict(exported)
-    best, *others = event["types"] or [{"name": None, "wordnet": None}]
-    lists = {
-        **{name: event[name] for name in ("keywords", "before", "former_ids")},
-        "other_types": [kind["name"] for kind in others],
-        **{
-            column: [entity["name"] for entity in event["participants"] if entity["kind"] == kind]
-            for column, kind in _KINDS.items()
-        },
-    }
+    best = asserted_type(exported)
+    lists = {name: event[name] for name in ("keywords", "before", "former_ids")}
+    lists["other_types"] = [kind["name"] for kind in event["types"] if kind is not best]
+    lists |= {column: [] for column in _ENTITY_COLUMNS}
+    for entity in event["participants"]:
+        lists[_column_of(entity)].append(entity["name"])
     joined = {name: " | ".join(items) for name, items in lists.items()}
-    return event | joined | {"type": best["name"], "wordnet": best["wordnet"]}
+    return event | joined | {"type": best and best["name"], "wordnet": best and best["wordnet"]}
+
+
+def _column_of(entity: EventParticipant) -> str:
+    """The first three hold only what is asserted. A state that acts is an organisation."""
+    if not entity["asserted"] or entity["role"] == "subject":
+        return "other_entities"
+    if entity["role"] == "place":
+        return "places"
+    return "people" if entity["kind"] == "person" else "organisations"

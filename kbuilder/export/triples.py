@@ -14,6 +14,7 @@ from pyoxigraph import Quad, RdfFormat, parse
 from kbuilder.export.content import Content, ExportedEvent, Row
 from kbuilder.export.rdf_profiles import Profile
 from kbuilder.export.terms import Minter, Term, literal, supplied_iri, tagged, term, typed
+from kbuilder.records import Candidate
 
 _WORDNET_EVENT = "00029378-n"
 _SUBJECTS_AT_ONCE = 1_000
@@ -23,6 +24,7 @@ _EVENT_COLUMNS = {
     "kb:dateBasis": "date_basis",
     "kb:datePrecision": "date_precision",
     "kb:dateSentence": "date_sentence",
+    "kb:dateProbability": "date_probability",
     "kb:planned": "planned",
     "kb:firstReport": "first_report",
     "kb:lastReport": "last_report",
@@ -79,11 +81,11 @@ class Describer:
         entities = [(mint("entity", entity["id"]), entity) for entity in event["participants"]]
         typings = [mint("typing", own, kind["wordnet"]) for _, kind in types]
         participations = [mint("participation", own, entity["id"]) for _, entity in entities]
-        # Only the best type is asserted. The others are candidates, and keep their scores below.
-        best = [iri for iri, _ in types[:1] if iri != term(profile.event_class)]
+        # The profile's terms carry only what is asserted. Candidates follow in kbuilder's own.
+        best = [iri for iri, kind in types if kind["asserted"] and iri != term(profile.event_class)]
         wholes = [event["parent"]] if event["parent"] else []
         links = [
-            *((profile.roles[entity["kind"] or "other"], iri) for iri, entity in entities),
+            *((profile.roles[one["role"]], iri) for iri, one in entities if one["asserted"]),
             *self._links(profile.whole, wholes, event["parts"]),
             *self._links(profile.next, event["before"], event["after"]),
         ]
@@ -96,6 +98,7 @@ class Describer:
             *self._dates(event),
             *((name, iri) for name, iri in links if not name.startswith("^")),
             *_columns(event, _EVENT_COLUMNS),
+            ("kb:dateEvidence", self._cited(event["date_article"])),
             ("kb:typing", typings),
             ("kb:participation", participations),
             ("prov:wasDerivedFrom", [mint("article", article) for article in event["articles"]]),
@@ -105,11 +108,23 @@ class Describer:
             if name.startswith("^"):
                 yield _about(iri, (name[1:], node))
         for typing, (iri, kind) in zip(typings, types, strict=True):
-            yield _about(typing, ("kb:type", iri), ("kb:score", kind["score"]))
+            yield _about(
+                typing, ("kb:type", iri), ("kb:score", kind["score"]), *self._evidence(kind)
+            )
         for participation, (iri, entity) in zip(participations, entities, strict=True):
             yield _involved(participation, iri, entity["involvement"])
+            yield _about(participation, ("kb:role", entity["role"]), *self._evidence(entity))
         for former in event["former_ids"]:
             yield self._former(former, node)
+
+    def _evidence(self, fact: Candidate) -> Iterator[tuple[str, Any]]:
+        yield "kb:asserted", fact["asserted"]
+        yield "kb:probability", fact["probability"]
+        yield "kb:evidence", self._cited(fact["article"])
+        yield "kb:sentence", fact["sentence"]
+
+    def _cited(self, article: str | None) -> Term | None:
+        return self._mint("article", article) if article and self._content.evidence else None
 
     def _links(
         self, name: str, targets: list[str], sources: list[str]
@@ -127,7 +142,7 @@ class Describer:
         """A standard date property is a claim, so it is left out where the date is a guess."""
         profile, precision = self._profile, event["date_precision"]
         start, end = event["start"], event["end"]
-        if event["start_stated"] or self._guessed_dates:
+        if event["date_asserted"] or self._guessed_dates:
             yield profile.start, _at_precision(start, precision)
             if profile.single_day and precision == "day" and start == end:
                 yield profile.single_day, start

@@ -15,22 +15,22 @@ _TOKEN = r"[a-z]+(?:['’][a-z]+)?|[?!:|\"“]|\d+"
 _LEAD_TOKENS = 40
 
 
-def report_terms(corpus: Corpus, articles: Integers) -> pl.DataFrame:
-    """Frame[row, term]: the words and marks of these headlines and leads, small words included."""
+def report_words(corpus: Corpus, articles: Integers) -> pl.DataFrame:
+    """Frame[row, word]: the words and marks of these headlines and leads, small words included."""
 
-    def terms(column: str) -> pl.DataFrame:
+    def words(column: str) -> pl.DataFrame:
         tokens = pl.col(column).fill_null("").str.to_lowercase().str.replace_all(r"\d+", "0")
         tokens = tokens.str.replace_all("’", "'").str.extract_all(_TOKEN).list.head(_LEAD_TOKENS)
         opening = pl.format("{} opens with {}", pl.lit(column), tokens.list.first())
         listed = (
             corpus.articles[articles]
-            .select(term=tokens.list.unique(), opening=opening)
+            .select(word=tokens.list.unique(), opening=opening)
             .with_row_index("row")
         )
-        each = listed.explode("term").select("row", term=pl.format("{} {}", pl.lit(column), "term"))
-        return pl.concat([each, listed.select("row", term="opening")]).drop_nulls()
+        each = listed.explode("word").select("row", word=pl.format("{} {}", pl.lit(column), "word"))
+        return pl.concat([each, listed.select("row", word="opening")]).drop_nulls()
 
-    return pl.concat([terms("title"), terms("lead")])
+    return pl.concat([words("title"), words("lead")])
 
 
 def report_features(corpus: Corpus, copies: Copies, type_scores: csr_array) -> Features:
@@ -62,7 +62,7 @@ def report_features(corpus: Corpus, copies: Copies, type_scores: csr_array) -> F
 def happening_features(
     graph: Graph, groups: Groups, wording: Reals, by_report: Features
 ) -> Features:
-    """By event. `wording` is each report's log odds of being news, from its terms alone."""
+    """By event. `wording` is each report's log odds of being news, from its words alone."""
     sizes = np.bincount(groups.of)
     likeliest = np.full(len(sizes), -np.inf)
     np.maximum.at(likeliest, groups.of, wording)

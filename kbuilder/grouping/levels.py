@@ -14,7 +14,7 @@ import polars as pl
 from scipy.special import expit, logit
 
 from kbuilder.core.corpus import Corpus, Integers, Matrix, Reals
-from kbuilder.core.fitted import Features, Terms
+from kbuilder.core.fitted import Features, Terms, word_sums
 from kbuilder.core.hierarchy import NO_PARENT, Hierarchy
 from kbuilder.core.kernels import pair_products
 from kbuilder.core.sparse import summed_rows, unit_rows
@@ -24,7 +24,7 @@ from kbuilder.grouping.judging import (
     group_features,
     happening_features,
     report_features,
-    report_terms,
+    report_words,
 )
 from kbuilder.grouping.pairs import Pairs
 from kbuilder.grouping.views import Views, make_views, view_groups
@@ -54,7 +54,7 @@ class Reports:
         self.views = make_views(corpus, copies, type_scores)
         self.original = copies.original
         self.row_of = np.searchsorted(self.views.articles, copies.original)  # by article
-        self.terms = report_terms(corpus, self.views.articles)
+        self.words = report_words(corpus, self.views.articles)
         by_article = report_features(corpus, copies, type_scores)
         self.features = {name: one[self.views.articles] for name, one in by_article.items()}
 
@@ -63,16 +63,8 @@ class Reports:
         return Pairs(self.views)
 
     def wording(self, weights: Mapping[str, float]) -> Reals:
-        """The log odds that each is news, from the terms of its headline and lead."""
-        # In whole thousandths, which add up to the same in any order
-        table = pl.DataFrame(
-            {"term": list(weights), "weight": [round(1000 * w) for w in weights.values()]},
-            {"term": pl.String, "weight": pl.Int64},
-        )
-        known = self.terms.join(table, on="term")
-        return (
-            np.bincount(known["row"].to_numpy(), known["weight"].to_numpy(), len(self.views)) / 1000
-        )
+        """The log odds that each is news, from the words of its headline and lead."""
+        return word_sums(self.words, weights, len(self.views))
 
 
 def group_articles(
@@ -181,7 +173,7 @@ def _bits_for_several(chances: Reals, groups: Integers) -> Reals:
 
 
 def real_features(reports: Reports, graph: Graph, events: Groups, weights: Weights) -> Features:
-    return happening_features(graph, events, reports.wording(weights.terms), reports.features)
+    return happening_features(graph, events, reports.wording(weights.words), reports.features)
 
 
 def _centrality(views: Views, event_of: Integers) -> Reals:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from functools import cache
 from typing import Literal, get_args
 
-from kbuilder.core.fitted import Network
+from kbuilder.core.fitted import Network, as_lines
 from kbuilder.errors import KBuilderError
 from kbuilder.resources import read_weights
 
@@ -20,22 +20,15 @@ LEVELS: tuple[Level, ...] = get_args(Level)
 class Weights:
     """Each level has a model of a pair, of a merge, and of whether a whole group is one."""
 
-    terms: dict[str, float] = field(default_factory=dict)  # log odds that a report is news
+    words: dict[str, float] = field(default_factory=dict)  # log odds that a report is news
     networks: dict[str, Network] = field(default_factory=dict)
 
     def __getitem__(self, name: str) -> Network:
         return self.networks[name]
 
     def to_json(self) -> str:
-        """A line for each model, so that a difference shows which have changed."""
-        models = {name: one.to_json() for name, one in self.networks.items()} | {
-            "terms": self.terms
-        }
-        lines = (
-            f"{json.dumps(name)}: {json.dumps(one, separators=(',', ':'))}"
-            for name, one in models.items()
-        )
-        return f'{{"features": {FEATURES},\n' + ",\n".join(lines) + "}\n"
+        networks = {name: one.to_json() for name, one in self.networks.items()}
+        return as_lines({"features": FEATURES, **networks, "words": self.words})
 
 
 def load_weights(path: str | None = None) -> Weights:
@@ -56,7 +49,7 @@ def _parsed(content: bytes, path: str | None) -> Weights:
             *(f"{level} {model}" for level in LEVELS for model in ("pair", "merge", "judge")),
         ]
         return Weights(
-            dict(stored["terms"]), {name: Network.from_json(stored[name]) for name in names}
+            dict(stored["words"]), {name: Network.from_json(stored[name]) for name in names}
         )
     except (ValueError, LookupError, TypeError, AttributeError):
         raise KBuilderError(f"{path} holds no weights. Make them with `kbuilder fit`.") from None

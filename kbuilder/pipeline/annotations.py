@@ -118,6 +118,15 @@ def load_corpus(
     )
 
 
+def read_texts(store: Store, corpus: Corpus) -> Iterator[pl.DataFrame]:
+    """Each `article`, as a row of the corpus, with its title and `text` as positions count them."""
+    rows = corpus.articles.select("id", "title", article=pl.int_range(pl.len()))
+    where = {} if len(corpus) == store.count(ARTICLE) else {"id": rows["id"].to_list()}
+    for batch in store.scan(ARTICLE, ("id", "text"), where):
+        whole = pl.format("{}\n{}", "title", pl.col("text").fill_null(""))
+        yield batch.join(rows, on="id").select("article", text=whole)
+
+
 def _stored_links(store: Store, ids: Collection[str] | None) -> tuple[pl.DataFrame, pl.DataFrame]:
     if ids is None:
         return store.read(ENTITY), store.read(MENTIONS)

@@ -50,9 +50,10 @@ class ExportOptions:
     events: EventFilter = field(default_factory=EventFilter)
     top_tenth: bool = False  # of all events, by gain
     profile: str | None = None  # for RDF: yago45 unless given, or yago3 in TSV
-    text: bool = False  # articles' text, and the sentences that gave dates
+    text: bool = False  # articles' text, and the evidence
     mentions: bool = False  # which entities each article mentions
-    guessed_dates: bool = False  # for RDF: assert dates that are planned or rest on publication
+    guessed_dates: bool = False  # for RDF: assert dates that are planned or in doubt
+    evidence: bool = False  # the article and sentence that support each asserted fact
 
 
 CONFIDENT_EVENTS = ExportOptions()
@@ -170,6 +171,7 @@ def take_extract(store: Store, options: ExportOptions) -> Extract:
         cluster_filter,
         tombstones=not (by_subject or wanted.since or wanted.until),
         text=options.text,
+        evidence=options.evidence or options.text,
         mentions=options.mentions,
     )
 

@@ -46,6 +46,7 @@ class Extract:
     cluster_filter: pl.Expr
     tombstones: bool  # whether to list the ids of events that are gone
     text: bool
+    evidence: bool  # whether events keep the sentences that support their facts
     mentions: bool
 
     @property
@@ -55,7 +56,10 @@ class Extract:
     def events(self) -> Iterator[ExportedEvent]:
         """In order of time."""
         for batch in self._events.iter_slices(BATCH):
-            yield from describe(self.store, batch, ExportedEvent)
+            for event in describe(self.store, batch, ExportedEvent):
+                for fact in () if self.evidence else (*event["types"], *event["participants"]):
+                    fact["sentence"] = None
+                yield event
 
     def articles(self) -> Iterator[Row]:
         """Each with its `event`, and with `mentions`, which is empty unless they were asked for."""
@@ -159,7 +163,7 @@ class Extract:
             events = events.join(pairs.group_by("id").agg(pl.col(name).sort()), "id", "left")
         return events.with_columns(
             pl.col(*lists, "keywords").fill_null([]),
-            date_sentence=pl.col("date_sentence") if self.text else pl.lit(None, pl.String),
+            date_sentence=pl.col("date_sentence") if self.evidence else pl.lit(None, pl.String),
         ).sort("start_date", "end_date", "name", "id")
 
     def _languages(self) -> pl.DataFrame:

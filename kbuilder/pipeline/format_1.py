@@ -1,4 +1,4 @@
-"""What later formats need of the articles, retractions and edits in format 1."""
+"""What later formats need of the articles, retractions, edits and facts in format 1."""
 
 import polars as pl
 
@@ -9,6 +9,7 @@ from kbuilder.pipeline.articles.known import identity_row
 from kbuilder.pipeline.build.differences import unnamed
 from kbuilder.pipeline.edit_log import decoded, edits_in_force, stage_arguments
 from kbuilder.pipeline.event_graph import EventGraph
+from kbuilder.pipeline.events.selection import best_first
 from kbuilder.sources.articles import PLACEHOLDERS, is_placeholder
 from kbuilder.sources.identity.clues import clue
 from kbuilder.sources.identity.versions import Version, digest, fingerprint_of
@@ -22,7 +23,9 @@ from kbuilder.store.schema import (
     ENTITY,
     EVENT,
     FORMER_ENTITY,
+    HAS_TYPE,
     IDENTITY,
+    PARTICIPATED_IN,
     PENDING,
     REPORTS,
     RETRACTED,
@@ -32,6 +35,21 @@ from kbuilder.store.schema import (
 def stage_from_format_1(store: Store, changes: Changes) -> None:
     _stage_articles(store, changes)
     _stage_edits(store, changes)
+    _stage_assertions(store, changes)
+
+
+def _stage_assertions(store: Store, changes: Changes) -> None:
+    """What format 1 stated in RDF stays asserted, until the next build weighs it."""
+    is_stated = ((pl.col("date_basis") == "text") & ~pl.col("planned")).fill_null(False)
+    changes.put(EVENT, store.read(EVENT).with_columns(date_asserted=is_stated))
+    types = best_first(store.read(HAS_TYPE))
+    changes.put(HAS_TYPE, types.with_columns(asserted=pl.col("event").is_first_distinct()))
+    by_kind = {"person": "actor", "organisation": "actor", "place": "place"}
+    roles = store.read(PARTICIPATED_IN).join(
+        store.read(ENTITY, ["id", "kind"]), left_on="entity", right_on="id"
+    )
+    role = pl.col("kind").replace_strict(by_kind, default="subject")
+    changes.put(PARTICIPATED_IN, roles.with_columns(role=role, asserted=True))
 
 
 def _stage_articles(store: Store, changes: Changes) -> None:

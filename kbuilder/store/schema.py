@@ -155,6 +155,9 @@ EVENT = node(
     date_basis=TEXT,  # text or publication
     date_precision=TEXT,  # day, month or year
     date_sentence=TEXT,  # the sentence that gave the date; null if the basis is publication
+    date_article=TEXT,  # id of the article that has that sentence
+    date_probability=REAL,  # that the start is right, at its precision
+    date_asserted=BOOLEAN,
     planned=BOOLEAN,
     first_report=DATE,
     last_report=DATE,
@@ -175,10 +178,20 @@ REPORTS = relationship(
     centrality=REAL,  # 0 to 1: how typical of the event the article is
     copy_of=TEXT,  # id of the article that this one syndicates, or null
 )
+# Of a candidate. One that is asserted has the id of an article and a sentence of it that say so,
+# unless a user gave it.
+_EVIDENCE = {"asserted": BOOLEAN, "probability": REAL, "article": TEXT, "sentence": TEXT}
 PARTICIPATED_IN = relationship(
-    "PARTICIPATED_IN", {"entity": ENTITY, "event": EVENT}, involvement=REAL
+    "PARTICIPATED_IN",
+    {"entity": ENTITY, "event": EVENT},
+    one_per=(),
+    involvement=REAL,
+    role=TEXT,  # place, actor or subject
+    **_EVIDENCE,
 )
-HAS_TYPE = relationship("HAS_TYPE", {"event": EVENT, "type": EVENT_TYPE}, score=REAL)
+HAS_TYPE = relationship(
+    "HAS_TYPE", {"event": EVENT, "type": EVENT_TYPE}, one_per=(), score=REAL, **_EVIDENCE
+)
 HAPPENED_BEFORE = relationship("HAPPENED_BEFORE", {"earlier": EVENT, "later": EVENT})
 SUB_EVENT_OF = relationship("SUB_EVENT_OF", {"part": EVENT, "whole": EVENT})
 

@@ -67,6 +67,22 @@ def opening_sentences(text: str) -> Iterator[tuple[str, bool]]:
             yield shortened(sentence, LONGEST_SENTENCE), is_prose
 
 
+def sentence_at(text: str, position: int) -> str:
+    """The one that holds this character, or as much of it as is near.
+
+    >>> sentence_at("Quake\\nIt was felt in Lima. Peru declared an emergency. None died.", 28)
+    'Peru declared an emergency.'
+    """
+    start = max(text.rfind("\n", 0, position) + 1, position - LONGEST_SENTENCE)
+    paragraph = text[start : position + LONGEST_SENTENCE].partition("\n")[0]
+    end = 0
+    for sentence in split_sentences(paragraph):
+        end = paragraph.index(sentence, end) + len(sentence)
+        if start + end > position:
+            return shortened(" ".join(sentence.split()), LONGEST_SENTENCE)
+    return ""
+
+
 def shortened(text: str, limit: int) -> str:
     """Cut between words, so that at most `limit` characters remain."""
     if len(text) <= limit:

@@ -56,7 +56,16 @@ def type_events(article_types: ArticleTypes, corpus: Corpus, hierarchy: Hierarch
         pl.col("type").fill_null(ROOT), pl.col("score").round(4).fill_null(1.0)
     )
     names = {id: type_name(id) for id in rows["type"].unique()}
-    return rows.select("event", "type", pl.col("type").replace_strict(names).alias("name"), "score")
+    return rows.select(
+        "event",
+        "type",
+        name=pl.col("type").replace_strict(names),
+        score="score",
+        asserted=pl.col("event").is_first_distinct() & (pl.col("type") != ROOT),
+        probability=pl.lit(None, pl.Float64),
+        article=pl.lit(None, pl.Int64),
+        sentence=pl.lit(None, pl.String),
+    )
 
 
 class _Tally:

@@ -15,7 +15,7 @@ from starlette.responses import HTMLResponse, PlainTextResponse, Response
 from kbuilder.errors import KBuilderError, NotFoundError
 from kbuilder.knowledge_base import KnowledgeBase
 from kbuilder.records import CONFIDENT
-from kbuilder.terms import as_sum
+from kbuilder.terms import as_sum, asserted_facts
 from kbuilder.web import wording
 
 _EXPLANATIONS = {
@@ -34,6 +34,7 @@ _templates = Environment(
 _templates.globals.update(
     address=wording.address,
     as_sum=as_sum,
+    asserted_facts=asserted_facts,
     span=wording.span,
     when=wording.when,
     confident=CONFIDENT,

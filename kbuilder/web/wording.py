@@ -32,7 +32,7 @@ def when(event: Event) -> str:
     dates = span(event["start"], event["end"], event["date_precision"])
     if event["planned"]:
         return f"planned for {dates}"
-    return f"around {dates}" if event["date_basis"] == "publication" else dates
+    return dates if event["date_asserted"] else f"around {dates}"
 
 
 def counted(count: int, one: str, many: str = "") -> str:

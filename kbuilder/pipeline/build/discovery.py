@@ -2,21 +2,24 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 import polars as pl
 
 from kbuilder.core.corpus import Corpus, Matrix
 from kbuilder.core.hierarchy import NO_PARENT, Hierarchy
-from kbuilder.edits import Edit
+from kbuilder.edits import BY_USER, Edit
 from kbuilder.events.chains import chain_events
 from kbuilder.events.dating import date_events
 from kbuilder.events.naming.namer import name_events
 from kbuilder.events.participants import find_participants
 from kbuilder.events.replay import replay
+from kbuilder.events.roles import find_roles, with_sentences
 from kbuilder.grouping.evin.grouping import coarsen_as_published
 from kbuilder.grouping.levels import group_articles
 from kbuilder.grouping.weights import load_weights
+from kbuilder.pipeline.annotations import read_texts
 from kbuilder.pipeline.build.relation_rows import find_relations
 from kbuilder.pipeline.edit_log import read_arrivals
 from kbuilder.pipeline.event_graph import EventGraph
@@ -43,12 +46,14 @@ _DIGITS = 3  # further digits say nothing, and would make every rebuild rewrite 
 
 @dataclass(frozen=True)
 class Discovery:
+    """Events and articles are numbers."""
+
     corpus: Corpus
     hierarchy: Hierarchy
     relations: Relations
     enrichment: Enrichment
     events: pl.DataFrame  # by event: the columns of EVENT but id and build
-    types: pl.DataFrame  # event, type, score
+    types: pl.DataFrame  # the columns of HAS_TYPE, and name
     chains: pl.DataFrame  # earlier, later
     joined: dict[int, list[str]]  # as in `Overrides`
 
@@ -89,15 +94,19 @@ class Discovery:
                 "copy_of": articles.gather(hierarchy.original),
             }
         ).with_columns(copy_of=pl.when(pl.col("copy_of") != pl.col("article")).then("copy_of"))
+
+        def cited(rows: pl.DataFrame, column: str = "article") -> pl.DataFrame:
+            return rows.with_columns(articles.gather(rows[column]).alias(column))
+
         participants = self.enrichment.participants
         participants = participants.with_columns(
             entity=self.corpus.entities["id"].gather(participants["entity"])
         )
         tables = {
-            EVENT: self.events.with_columns(id=event_id, build=None),
+            EVENT: cited(self.events, "date_article").with_columns(id=event_id, build=None),
             REPORTS: named(reports, "event"),
-            PARTICIPATED_IN: named(participants, "event"),
-            HAS_TYPE: named(self.types, "event"),
+            PARTICIPATED_IN: cited(named(participants, "event")),
+            HAS_TYPE: cited(named(self.types, "event")),
             HAPPENED_BEFORE: named(self.chains, "earlier", "later"),
             SUB_EVENT_OF: named(nesting, "part", "whole"),
         }
@@ -127,10 +136,12 @@ def discover(
         mentions = corpus.mentions.filter(is_public.gather(corpus.mentions["article"]))
         relations = find_relations(store, replace(corpus, mentions=mentions), settings)
     with step("Describing events"):
+        texts = partial(read_texts, store, corpus)
         dates = date_events(corpus, hierarchy)
         types = type_events(article_types, corpus, hierarchy)
         types = _retyped(types, overrides.types)
-        participants = find_participants(corpus, hierarchy)
+        participants = find_participants(corpus, hierarchy, find_roles(corpus, hierarchy, texts))
+        participants = with_sentences(participants, texts)
         enrichment = enrich_events(relations, corpus, hierarchy, participants)
         names = name_events(corpus, hierarchy, dates, types, enrichment.participants)
         events = dates.with_columns(
@@ -155,9 +166,8 @@ def _coarsen(corpus: Corpus, type_scores: Matrix, settings: Settings) -> Hierarc
 
 
 def _retyped(types: pl.DataFrame, chosen: dict[int, str]) -> pl.DataFrame:
-    types = types.select("event", "type", "name", "score")
-    rows = [(event, synset, type_name(synset), 1.0) for event, synset in chosen.items()]
-    given = pl.DataFrame(rows, schema=types.schema, orient="row")
+    rows = [{"event": n, "type": id, "name": type_name(id), **BY_USER} for n, id in chosen.items()]
+    given = pl.DataFrame(rows, schema=types.schema)
     found = types.filter(~pl.col("event").is_in(list(chosen)))
     return pl.concat([found, given]).sort("event", maintain_order=True)
 

@@ -6,6 +6,7 @@ from contextlib import AbstractContextManager
 import polars as pl
 
 from kbuilder.edits import (
+    BY_USER,
     Edit,
     EventAsItWas,
     EventEdit,
@@ -96,7 +97,7 @@ def retype_event(store: Store, event_id: str, name_or_id: str) -> int:
     with _editing(store):
         event, changes = find_event(store, event_id), Changes()
         synset = find_type(store, name_or_id)
-        row = HAS_TYPE.frame([{"event": event["id"], "type": synset, "score": 1.0}])
+        row = HAS_TYPE.frame([{"event": event["id"], "type": synset, **BY_USER}])
         changes.replace(HAS_TYPE, store.read(HAS_TYPE, where={"event": [event["id"]]}), row)
         stage_taxonomy(store, changes, {synset})
         summary = f"Retype “{event['name']}” as {type_name(synset)} ({synset})"

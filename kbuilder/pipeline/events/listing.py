@@ -20,6 +20,7 @@ from kbuilder.pipeline.events.selection import (
 )
 from kbuilder.pipeline.lookup import find_entity, find_event
 from kbuilder.records import (
+    Candidate,
     Event,
     EventDetails,
     EventPage,
@@ -51,10 +52,11 @@ _OUTLINE = (EVENT, SUB_EVENT_OF, HAPPENED_BEFORE)
 _ARTICLE_COLUMNS = ("id", "title", "published", "published_at", "source", "url")
 _FIELD_NAMES = {"start_date": "start", "end_date": "end"}
 
-# A date is stated if a report gives it and it is no mere plan. A story lasts until a late part,
-# such as a telethon after an earthquake, and no report gives that as its end.
-_START_STATED = ((pl.col("date_basis") == "text") & ~pl.col("planned")).fill_null(False)
-_END_STATED = _START_STATED & ~(pl.col("has_parts") & (pl.col("start") < pl.col("end")))
+# A story lasts until a late part, such as a telethon after an earthquake, and no report gives that
+# as its end.
+_END_STATED = pl.col("date_asserted").fill_null(False) & ~(
+    pl.col("has_parts") & (pl.col("start") < pl.col("end"))
+)
 
 
 def list_events(
@@ -137,9 +139,7 @@ def event_details(store: Store, event_id: str) -> EventDetails:
 def grounds_of(store: Store, event_id: str) -> Grounds:
     [stored] = store.read(EVENT, ["grounds"], {"id": [event_id]})["grounds"]
     claims = json.loads(stored or "{}").items()
-    return {
-        claim: {k: bits for k, bits in terms.items() if bits} for claim, terms in claims if terms
-    }
+    return {claim: {k: bits for k, bits in terms.items() if bits} for claim, terms in claims}
 
 
 def summaries(
@@ -159,7 +159,12 @@ def describe(store: Store, events: pl.DataFrame, kind: type[E]) -> Listing[E]:
     roles = store.read(PARTICIPATED_IN, where={"event": ids}).rename({"entity": "id"})
     entities = store.read(ENTITY, ["id", "name", "kind"], {"id": set(roles["id"])})
     roles = entities.join(roles, on="id").sort(-pl.col("involvement"), "name", "id")
-    types_of = grouped(types.select("event", wordnet="type", name="name", score="score"), "event")
+    types_of = grouped(
+        types.rename({"type": "wordnet"}).select(
+            "event", "wordnet", "name", "score", *Candidate.__annotations__
+        ),
+        "event",
+    )
     roles_in = grouped(roles, "event")
 
     if "parent" not in events.columns:
@@ -170,7 +175,6 @@ def describe(store: Store, events: pl.DataFrame, kind: type[E]) -> Listing[E]:
         has_parts=pl.col("id").is_in(wholes.implode())
     )
     events = events.with_columns(
-        start_stated=_START_STATED,
         end_stated=_END_STATED,
         date_certain=_END_STATED & pl.col("date_precision").eq_missing("day"),
         types=None,

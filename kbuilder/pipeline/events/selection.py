@@ -23,7 +23,7 @@ class EventFilter:
     text: str | None = None  # each word is in the event's name, keywords or main participants
     since: Day = None
     until: Day = None
-    type: str | None = None  # its first type is this one, or a narrower one
+    type: str | None = None  # its asserted type is this one, or a narrower one
     entity: str | None = None
     min_confidence: float = CONFIDENT
 
@@ -52,8 +52,12 @@ def select_events(
         chosen.append(set(store.read(PARTICIPATED_IN, ["event"], {"entity": [entity]})["event"]))
     if wanted.type:
         from kbuilder.pipeline.types import types_under  # late, as it loads scipy
+        from kbuilder.types.wordnet import ROOT
 
-        chosen.append(_events_led_by(store, types_under(store, wanted.type)))
+        types = types_under(store, wanted.type)
+        if ROOT not in types:  # which every event is, whatever is asserted
+            typed = store.read(HAS_TYPE, ["event", "asserted"], {"type": types})
+            chosen.append(set(typed.filter("asserted")["event"]))
     chosen += [_events_with(store, word, where) for word in (wanted.text or "").split()]
     if chosen:
         where["id"] = set.intersection(*chosen)
@@ -95,10 +99,3 @@ def _events_with(store: Store, word: str, where: Where) -> set[str]:
     roles = store.read(PARTICIPATED_IN, where={"entity": named})
     involving = roles.filter(pl.col("involvement") >= _MAIN_INVOLVEMENT)["event"]
     return {*containing(store, EVENT, ("name", "keywords"), word, where)["id"], *involving}
-
-
-def _events_led_by(store: Store, types: set[str]) -> set[str]:
-    candidates = store.read(HAS_TYPE, ["event"], {"type": types})["event"].to_list()
-    leading = best_first(store.read(HAS_TYPE, where={"event": candidates}))
-    leading = leading.unique("event", keep="first")
-    return set(leading.filter(pl.col("type").is_in(list(types)))["event"])

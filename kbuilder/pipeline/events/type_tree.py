@@ -2,7 +2,7 @@
 
 from collections import Counter
 
-from kbuilder.pipeline.events.selection import EventFilter, best_first, select_events
+from kbuilder.pipeline.events.selection import EventFilter, select_events
 from kbuilder.pipeline.types import types_named
 from kbuilder.records import CONFIDENT, Listing, TypeNode
 from kbuilder.store import Store
@@ -21,11 +21,11 @@ def type_tree(
     """Types in the order of a tree, the fullest branch first.
 
     A type with two parents comes twice, the second time as `repeated` and without its branch.
-    `events` counts the events whose first type is this or a narrower one, and `own` only this.
+    `events` counts the events whose asserted type is this or a narrower one, and `own` only this.
     """
     events = select_events(store, EventFilter(min_confidence=min_confidence)).select(event="id")
-    leading = best_first(store.read(HAS_TYPE)).unique("event", keep="first")
-    own = Counter(leading.join(events, on="event")["type"])
+    asserted = store.read(HAS_TYPE, ["event", "type", "asserted"]).filter("asserted")
+    own = Counter(events.join(asserted, on="event", how="left")["type"].fill_null(ROOT))
     wordnet = taxonomy()
     totals = Counter(dict.fromkeys(store.read(EVENT_TYPE, ["id"])["id"] if with_unused else (), 0))
     for type, count in own.items():
