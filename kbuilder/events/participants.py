@@ -35,7 +35,7 @@ _SAME_PLACE = GENERIC - word_set("names", "telling_in_places")
 
 
 def find_participants(corpus: Corpus, hierarchy: Hierarchy, roles: pl.DataFrame) -> pl.DataFrame:
-    """Rows of event, entity, involvement (0 to 1) and the columns of `roles`, the asserted first."""
+    """Rows of event, entity, involvement (0 to 1) and the columns of `roles`, asserted first."""
     salience = _salience(corpus)
     totals, naming = hierarchy.members @ salience, hierarchy.members @ salience.sign()
     totals.sort_indices()
