@@ -145,7 +145,7 @@ class _Fitter:
         ).unique()
         targets, known = articles["happening"].to_numpy(), self.weights.words
         self.weights.words, *without = (
-            fit_words(uses, np.where(articles["fold"] == fold, np.nan, targets), known)
+            fit_words(uses, np.where(articles["fold"].to_numpy() == fold, np.nan, targets), known)
             for fold in range(-1, FOLDS)
         )
         examples = []
