@@ -24,6 +24,7 @@ _EVENT_COLUMNS = {
     "kb:dateBasis": "date_basis",
     "kb:datePrecision": "date_precision",
     "kb:dateSentence": "date_sentence",
+    "kb:dateAsserted": "date_asserted",
     "kb:dateProbability": "date_probability",
     "kb:planned": "planned",
     "kb:firstReport": "first_report",
