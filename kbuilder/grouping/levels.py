@@ -41,8 +41,8 @@ class Caution(NamedTuple):
     believed: float  # the probability that the judge has to give a group
 
 
-# A wider story is wrong in more facts, and so has to be surer.
-CAUTION = {"event": Caution(-1, 0.55), "story": Caution(0, 0.65), "wider": Caution(1, 0.8)}
+# A wrong story makes many wrong facts, and so has to be surer.
+CAUTION = {"event": Caution(-1, 0.55), "story": Caution(-1, 0.7), "wider": Caution(0, 0.7)}
 _CLAIMS = {"event": "one event", "story": "one story", "wider": "one story"}
 
 
