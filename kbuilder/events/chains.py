@@ -46,7 +46,8 @@ def chain_events(corpus: Corpus, hierarchy: Hierarchy, dates: pl.DataFrame) -> p
 def _event_vectors(corpus: Corpus, hierarchy: Hierarchy) -> Matrix:
     """Events × stems: TF-IDF of each event's own reports, at unit length."""
     counts = csr_array(corpus.words.text + (corpus.words.lead + 2 * corpus.words.title))
-    rarity = np.log((len(corpus) + 1) / (column_counts(counts) + 0.5)).astype(np.float32)
+    # The extra reports leave weight to what a handful of reports of one story all share.
+    rarity = np.log((len(corpus) + 5) / (column_counts(counts) + 0.5)).astype(np.float32)
     counts = summed_rows(counts, hierarchy.event_of, len(hierarchy))
     return unit_rows(with_values(counts, (1 + np.log(counts.data)) * rarity[counts.indices]))
 

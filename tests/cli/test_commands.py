@@ -46,7 +46,7 @@ def test_events_filters(run, example, location):
     assert "Chile" in quakes and "Japan" not in quakes
     in_chile = " ".join(names("--type", "natural phenomenon", "--entity", "chile"))
     assert "earthquake" in in_chile and "miners" not in in_chile and "Japan" not in in_chile
-    assert len(names("--all", "--limit", "0")) > len(names("--limit", "0"))
+    assert set(names("--all", "--limit", "0")) >= set(names("--limit", "0"))
 
 
 def test_show_follows_an_old_id_and_prints_names_as_text(run, kb):

@@ -8,7 +8,7 @@ EXPECTED = [("1", "quake", "haïti", ["earthquake", "natural disaster"]), ("2", 
 
 def read(tmp_path, name, text):
     (tmp_path / name).write_text(text, encoding="utf-8")
-    return read_labels(tmp_path / name).rows()
+    return read_labels(tmp_path / name)["id", "event", "story", "types"].rows()
 
 
 @pytest.mark.parametrize(

@@ -23,7 +23,7 @@ def test_every_method_runs_and_only_chosen_ones_run_again(built_example, tmp_pat
     shutil.copytree(built_example, tmp_path / "examples")
     options = ("--results", tmp_path / "results.json", "--stores", tmp_path)
     first = table(*options)
-    assert len(first) == 12
+    assert len(first) == 8
     assert all(0.3 < float(figures[0]) <= 1 for figures in first.values())
 
     kept = json.loads((tmp_path / "results.json").read_bytes())

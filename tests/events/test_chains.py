@@ -59,7 +59,7 @@ def test_an_unknown_order_is_not_asserted():
         report("vague", "2010-02-20", "The Oslo bank closed branches in January."),
         report("a", "2010-01-15", "The Oslo bank fired its chief."),
         report("b", "2010-01-15", "The Oslo bank lost a lawsuit."),
-        report("plan", "2010-01-16", "The Oslo bank will sell shares on February 2."),
+        report("plan", "2010-01-16", "The Oslo bank will sell shares on February 22."),
         report("last", "2010-03-01", "The Oslo bank failed."),
     ]
     assert chained(reports) == {

@@ -25,7 +25,9 @@ def participants(entities, articles, events):
         pl.DataFrame(mentions, schema | {"positions": pl.List(pl.Int64)}),
     )
     hierarchy = SimpleNamespace(members=csr_array(np.array(events, np.float32)))
-    found = find_participants(corpus, hierarchy)
+    roles = {"event": pl.Int64, "entity": pl.Int64, "role": pl.String, "asserted": pl.Boolean}
+    found = find_participants(corpus, hierarchy, pl.DataFrame(schema=roles))
+    found = found["event", "entity", "involvement"]
     return [(event, names[entity], involvement) for event, entity, involvement in found.rows()]
 
 

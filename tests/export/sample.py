@@ -48,7 +48,8 @@ def event(id, name, start, end=None, **other):
         "hidden": False,
         "build": "1",
     }
-    return {"id": id, "name": name, "start_date": first, "end_date": last} | usual | other
+    row = {"id": id, "name": name, "start_date": first, "end_date": last} | usual | other
+    return {"date_asserted": row["date_basis"] == "text" and not row["planned"]} | row
 
 
 def article(id, published, title=None, **other):
@@ -94,6 +95,8 @@ SAMPLE = {
             sources=3,
             keywords=["rubble"],
             date_sentence="It struck on Tuesday.",
+            date_article="q1",
+            date_probability=0.95,
         ),
         event(
             "rumour",
@@ -179,11 +182,19 @@ SAMPLE = {
     MENTIONS: rows(MENTIONS, ("q1", "haiti", 2, [0, 9]), ("q1", "chile", 1, [20])),
     PARTICIPATED_IN: rows(
         PARTICIPATED_IN,
-        *(("haiti", one, 0.9) for one in ("story", "quake", "rumour", "secret", "airlift", "vote")),
-        *(("preval", "quake", 0.6), ("preval", "vote", 0.95), ("richter", "quake", 0.2)),
-        *(("un", "airlift", 0.7), ("un", "appeal", 1.0), ("un", "secret", 0.5)),
-        *(("informer", "secret", 1.0), ("chile", "poll", 1.0)),
-        *(("🙂 <x>", "odd", 1.0), ("\uffed", "odd", 1.0)),
+        ("haiti", "quake", 0.9, "place", True, 0.97, "q1", "Quake hits Haiti"),
+        *(
+            ("haiti", one, 0.9, "place", True)
+            for one in ("story", "rumour", "secret", "airlift", "vote")
+        ),
+        *(("preval", "quake", 0.6, "actor", True), ("preval", "vote", 0.95, "actor", True)),
+        *(("richter", "quake", 0.2, "subject", True), ("chile", "quake", 0.1, "place", False, 0.2)),
+        *(
+            ("un", one, share, "actor", True)
+            for one, share in (("airlift", 0.7), ("appeal", 1.0), ("secret", 0.5))
+        ),
+        *(("informer", "secret", 1.0, "actor", True), ("chile", "poll", 1.0, "actor", True)),
+        *(("🙂 <x>", "odd", 1.0, "actor", True), ("\uffed", "odd", 1.0, "actor", True)),
     ),
     EVENT_TYPE: rows(
         EVENT_TYPE,
@@ -199,10 +210,11 @@ SAMPLE = {
     ),
     HAS_TYPE: rows(
         HAS_TYPE,
-        *((one, EARTHQUAKE, 0.9) for one in ("story", "quake", "rumour", "secret")),
-        *(("quake", HAPPENING, 0.1), ("airlift", HAPPENING, 0.6), ("airlift", EARTHQUAKE, 0.3)),
-        *((one, ELECTION, 0.8) for one in ("vote", "poll")),
-        *((one, ROOT, 1e-05) for one in ("relief", "appeal", "odd", "sum")),
+        *((one, EARTHQUAKE, 0.9, True) for one in ("story", "quake", "rumour", "secret")),
+        *(("quake", HAPPENING, 0.1, False), ("airlift", EARTHQUAKE, 0.3, False)),
+        ("airlift", HAPPENING, 0.6, True),
+        *((one, ELECTION, 0.8, True) for one in ("vote", "poll")),
+        *((one, ROOT, 1e-05, False) for one in ("relief", "appeal", "odd", "sum")),
     ),
     DYNAMIC_RELATION: rows(
         DYNAMIC_RELATION,

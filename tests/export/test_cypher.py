@@ -63,6 +63,8 @@ def quoted(value, kind):
 def value_of(literal):
     if literal is None:
         return None
+    if literal.datatype.value.endswith("#boolean"):
+        return literal.value == "true"
     return (
         float(literal.value)
         if literal.datatype.value.endswith(("#double", "#integer"))

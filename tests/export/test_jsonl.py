@@ -34,19 +34,32 @@ def test_an_event_has_the_fields_of_the_contract(events):
         "parent": "story",
         "before": ["rumour"],
         "articles": ["q1", "q2", "q3", "q4"],
-        "types": [
-            {"wordnet": EARTHQUAKE, "name": "earthquake", "score": 0.9},
-            {"wordnet": HAPPENING, "name": "occurrence", "score": 0.1},
-        ],
-        "participants": [
-            {"id": "haiti", "name": "Haiti", "kind": "place", "involvement": 0.9},
-            {"id": "preval", "name": "René Préval", "kind": "person", "involvement": 0.6},
-            {"id": "richter", "name": "Richter", "kind": "other", "involvement": 0.2},
-        ],
         "former_ids": ["old-quake"],
     }
     assert {name: quake[name] for name in expected} == expected
     assert "build" not in quake
+    assert [
+        (one["wordnet"], one["name"], one["score"], one["asserted"]) for one in quake["types"]
+    ] == [
+        (EARTHQUAKE, "earthquake", 0.9, True),
+        (HAPPENING, "occurrence", 0.1, False),
+    ]
+    fields = ("id", "name", "kind", "involvement", "role", "asserted")
+    assert [tuple(map(one.get, fields)) for one in quake["participants"]] == [
+        ("haiti", "Haiti", "place", 0.9, "place", True),
+        ("preval", "René Préval", "person", 0.6, "actor", True),
+        ("richter", "Richter", "other", 0.2, "subject", True),
+        ("chile", "Chile", "place", 0.1, "place", False),
+    ]
+
+
+def test_sentences_come_on_request(events):
+    def sentences(options):
+        quake = events(options)["quake"]
+        return quake.get("date_sentence"), quake["participants"][0]["sentence"]
+
+    assert sentences(ExportOptions()) == (None, None)
+    assert sentences(ExportOptions(evidence=True)) == ("It struck on Tuesday.", "Quake hits Haiti")
 
 
 def test_chains_bridge_hidden_and_doubtful_events(events):

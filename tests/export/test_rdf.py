@@ -267,3 +267,24 @@ def test_one_event_comes_with_its_links_in_both_directions(sample):
         str(EVENT.airlift)
     }
     assert event_triples(sample, Settings(), "secret") == []
+
+
+@pytest.mark.parametrize("profile", ["yago45", "yago3", "sem"])
+def test_candidates_are_linked_in_no_standard_term(graph, profile):
+    data = graph(profile=profile)
+
+    def links(event, entity):
+        return {*data.predicates(event, entity), *data.predicates(entity, event)}
+
+    assert links(EVENT.quake, ENTITY.haiti)
+    assert not links(EVENT.quake, ENTITY.chile)
+    assert links(EVENT.poll, ENTITY.chile) == links(EVENT.quake, ENTITY.preval)  # a state that acts
+    assert ENTITY.chile in set(data.objects(EVENT.quake, KB.participation / KB.entity))
+
+
+def test_evidence_comes_on_request_and_without_the_full_text(graph):
+    assert (None, KB.sentence, None) not in graph()
+    data = graph(evidence=True)
+    [fact] = data.subjects(KB.sentence, Literal("Quake hits Haiti"))
+    assert data.value(data.value(fact, KB.evidence), SCHEMA.headline).value == "Report q1"
+    assert (None, SCHEMA.articleBody, None) not in data

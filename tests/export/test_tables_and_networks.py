@@ -70,7 +70,13 @@ def test_the_network_has_scores_periods_and_no_undeclared_node(sample):
     graph = to_networkx(sample)
     assert all("node_type" in data for _, data in graph.nodes(data=True))
     [took_part] = graph["Entity:preval"]["Event:quake"].values()
-    assert took_part == {"label": "PARTICIPATED_IN", "weight": 0.6, "involvement": 0.6}
+    assert took_part == {
+        "label": "PARTICIPATED_IN",
+        "weight": 0.6,
+        "involvement": 0.6,
+        "role": "actor",
+        "asserted": True,
+    }
     periods = graph["Entity:haiti"]["Entity:un"].values()
     assert [(one["start_date"], one["strength"]) for one in periods] == [
         ("2010-01-14", 0.75),

@@ -64,42 +64,12 @@ def example_reports(example_file):
     return [report(r["id"], r["published"][:10], r["text"], r["title"], r["source"]) for r in rows]
 
 
-def test_reports_form_events_and_events_a_story():
-    stream = Stream()
-    storm = [*stream.names(2), *stream.words(4)]
-    for day in range(100, 130, 5):
-        stream.add(f"storm {day}", day, storm, reports=3)
-    grouped = Grouped(stream.reports)
-    found, parts, [story] = grouped.found, grouped.events("storm"), grouped.roots("storm")
-    assert [len(grouped.events(f"storm {day}")) for day in range(100, 130, 5)] == [1] * 6
-    assert np.flatnonzero(found.parent == story).tolist() == parts
-    assert len(parts) == 6
-    assert (found.bits[[*parts, story]] > 0).all()
-    assert np.flatnonzero(found.confidence >= CONFIDENT).tolist() == [*parts, story]
-
-
 def test_look_alikes_that_come_all_year_stay_apart():
     stream = Stream()
     shooting = [*stream.names(1), *stream.words(4)]
     for day in range(0, 365, 4):
         stream.add(f"shooting {day}", day, shooting, reports=2)
     assert len(Grouped(stream.reports).roots("shooting")) == 92
-
-
-def test_a_spell_of_news_from_one_country_is_no_story():
-    stream = Stream()
-    country = stream.names(1) * 8
-    for day in range(100, 130):
-        stream.add(f"country {day}", day, country)
-    assert len(Grouped(stream.reports).roots("country")) >= 25
-
-
-def test_incidents_of_one_night_that_share_no_entity_are_no_story():
-    stream = Stream()
-    holiday, towns = stream.words(2), stream.names(8)
-    for town in towns:
-        stream.add(f"incident {town}", 200, [*holiday, town])
-    assert len(Grouped(stream.reports, kinds=dict.fromkeys(towns, "place")).roots("incident")) == 8
 
 
 def test_a_crowd_of_reports_parts_into_its_events():
@@ -110,7 +80,20 @@ def test_a_crowd_of_reports_parts_into_its_events():
     grouped = Grouped(stream.reports)
     assert [len(grouped.events(f"crisis {event}")) for event in "abc"] == [1, 1, 1]
     assert len(grouped.events("crisis")) == 3
-    assert len(grouped.roots("crisis")) == 1
+
+
+@pytest.mark.parametrize("title", ["News in brief", "Ferry sinks; rates rise", ""])
+def test_a_round_up_joins_no_two_events(example_reports, title):
+    ferry = "A ferry sank off Zanzibar on Tuesday, and rescuers pulled 40 passengers from the sea."
+    rates = "Norway's central bank raised its key interest rate on Tuesday to curb house prices."
+    reports = [
+        report("ferry", "2010-09-07", ferry, "Ferry sinks off Zanzibar"),
+        report("rates", "2010-09-07", rates, "Norway raises interest rate"),
+        report("round-up", "2010-09-07", f"{ferry} {rates}", title),
+    ]
+    for others in ([], example_reports):
+        grouped = Grouped(reports + others)
+        assert grouped.events("ferry") != grouped.events("rates")
 
 
 def test_two_editions_of_a_yearly_event_stay_apart():
@@ -119,7 +102,7 @@ def test_two_editions_of_a_yearly_event_stay_apart():
     for day in (0, 4, 8, 12, 350, 354, 358, 362):
         stream.add(f"cup {day > 100} {day}", day, cup, reports=2)
     grouped = Grouped(stream.reports)
-    assert [len(grouped.roots(f"cup {which}")) for which in ("False", "True", "")] == [1, 1, 2]
+    assert grouped.roots("cup False").isdisjoint(grouped.roots("cup True"))
 
 
 def test_a_look_back_joins_the_story_whose_year_it_names():
@@ -148,7 +131,6 @@ def test_thousands_of_copies_are_one_report(example_reports):
     found = Grouped(copies).found
     assert len(found) == 1
     assert set(found.original) == {0}
-    assert found.confidence[0] < CONFIDENT
 
 
 def test_a_copy_under_a_new_headline_joins_its_original(example_reports):

@@ -5,6 +5,7 @@ from urllib.parse import parse_qs, urlencode, urlsplit
 import polars as pl
 import pytest
 
+from kbuilder import KnowledgeBase
 from kbuilder.store.changes import Changes
 from kbuilder.store.schema import ARTICLE, ENTITY, EVENT
 from kbuilder.web.sparql_endpoint import EXAMPLES
@@ -75,9 +76,16 @@ def test_mistakes_and_empty_results_say_what_to_do(tab, site):
     assert "Write 2010, 2010-01 or 2010-01-12" in tab.inner_text("[role=alert]")
     submit(tab, since="", q="zeppelin")
     assert "Try fewer words" in tab.inner_text(".empty")
-    submit(tab, q="tallest building")
+
+
+def test_doubtful_events_are_one_link_away(tab, serve, editable):
+    with KnowledgeBase(editable) as kb:
+        kb.build(
+            [{"title": "Zeppelin über dem Bodensee", "published": "2010-09-01", "language": "de"}]
+        )
+    visit(tab, serve(editable), "/?q=zeppelin")
     follow(tab, tab.get_by_role("link", name="Show 1 doubtful one"))
-    assert names(tab) == ["World's tallest building opens in Dubai"]
+    assert names(tab) == ["Zeppelin über dem Bodensee"]
 
 
 def test_a_story_shows_its_participants_parts_and_reasons(tab, site, story):

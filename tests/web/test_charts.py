@@ -12,7 +12,7 @@ from kbuilder.web.wording import when
 
 
 def event(start, end, **others):
-    known = {"date_basis": "text", "date_precision": "day", "planned": False, "date_certain": True}
+    known = {"date_asserted": True, "date_precision": "day", "planned": False, "date_certain": True}
     dates = {"start": date.fromisoformat(start), "end": date.fromisoformat(end)}
     return {"id": start, "name": start} | known | dates | others
 
@@ -24,7 +24,7 @@ def event(start, end, **others):
         (event("2010-01-12", "2010-01-14"), "12 – 14 Jan 2010"),
         (event("2010-01-12", "2011-01-12"), "12 Jan 2010 – 12 Jan 2011"),
         (event("2010-02-01", "2010-02-28", date_precision="month"), "Feb 2010"),
-        (event("2010-01-12", "2010-01-12", date_basis="publication"), "around 12 Jan 2010"),
+        (event("2010-01-12", "2010-01-12", date_asserted=False), "around 12 Jan 2010"),
         (
             event("2016-01-01", "2016-12-31", date_precision="year", planned=True),
             "planned for 2016",

@@ -81,7 +81,7 @@ def explain_articles(
     common: Explanation = {
         "articles": [described(row) for row in rows],
         "measured_on": len(corpus),
-        "event_bits": sum(event_terms.values()),
+        "event_bits": sum(event_terms.values(), 0.0),
         "event_terms": event_terms,
         "super_event_bits": sum(story_terms.values()) if story_terms else None,
         "super_event_terms": story_terms,
