@@ -19,8 +19,8 @@ from kbuilder.core.sparse import column_counts, summed_rows, unit_rows, with_val
 from kbuilder.records import CONFIDENT
 
 RELATED = 0.2
-# Events a day apart may just run side by side, and need this cosine. Two days apart need half.
-NEXT_DAY = 0.15
+# Events a day apart may just run side by side, and need this cosine. Four days apart need half.
+NEXT_DAY = 0.2
 # This bounds the links in a story that has hundreds of events a day.
 MOST_RELATED = 50
 # An event is compared with at least this many of earlier days.
@@ -53,12 +53,14 @@ def _event_vectors(corpus: Corpus, hierarchy: Hierarchy) -> Matrix:
 
 
 def _stories(hierarchy: Hierarchy, start: Integers) -> list[Integers]:
-    """For each topmost story that is asserted, the events in it without parts, earliest first."""
+    """For each topmost story that is asserted, its asserted events without parts, earliest first."""
     root, above = np.arange(len(hierarchy)), hierarchy.parent.copy()
     while (nested := above != NO_PARENT).any():
         root = np.where(nested & (hierarchy.confidence[above] >= CONFIDENT), above, root)
         above[nested] = hierarchy.parent[above[nested]]
-    events = np.flatnonzero((root != np.arange(len(root))) & ~hierarchy.is_whole)
+    events = np.flatnonzero(
+        (root != np.arange(len(root))) & ~hierarchy.is_whole & (hierarchy.confidence >= CONFIDENT)
+    )
     first_report = hierarchy.members.indices[hierarchy.members.indptr[events]]
     events = events[np.lexsort((first_report, start[events], root[events]))]
     return np.split(events, np.flatnonzero(np.diff(root[events])) + 1)
@@ -72,7 +74,7 @@ def _predecessors(vectors: Matrix, start: Integers, begun: Reals) -> Iterator[li
         others = slice(max(first_of_day[first] - LOOK_BACK, 0), first_of_day[rows][-1] + 1)
         alike = (vectors[rows] @ vectors[others].T).toarray()
         days = start[rows, None] - begun[None, others]
-        alike *= (days > 0) & (alike > NEXT_DAY / np.maximum(days, 1))
+        alike *= (days > 0) & (alike > NEXT_DAY / np.sqrt(np.maximum(days, 1)))
         for row in alike:
             related = np.flatnonzero(row > RELATED * row.max())
             if len(related) > MOST_RELATED:

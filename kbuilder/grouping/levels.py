@@ -7,7 +7,6 @@ each group as a whole. docs/grouping.md has the method.
 from collections.abc import Mapping
 from functools import cached_property
 from itertools import pairwise
-from typing import NamedTuple
 
 import numpy as np
 import polars as pl
@@ -18,7 +17,7 @@ from kbuilder.core.fitted import Features, Terms, word_sums
 from kbuilder.core.hierarchy import NO_PARENT, Hierarchy
 from kbuilder.core.kernels import pair_products
 from kbuilder.core.sparse import summed_rows, unit_rows
-from kbuilder.grouping.coarsening import Graph, Groups
+from kbuilder.grouping.coarsening import Edges, Graph, Groups
 from kbuilder.grouping.copies import find_copies
 from kbuilder.grouping.judging import (
     group_features,
@@ -31,18 +30,12 @@ from kbuilder.grouping.views import Views, make_views, view_groups
 from kbuilder.grouping.weights import Level, Weights, load_weights
 
 UNREADABLE = -3  # bits: the most that an event gets if the models can read none of its reports
+_NOTICED = 2.5  # times as large
 _NEARLY_SURE = 1e-3
 # The judge sees the groups that stand once no merge saves more than each of these log odds.
 FLOORS = (np.inf, 4, 3, 2, 1, 0, -1)
-
-
-class Caution(NamedTuple):
-    lowest_floor: float
-    believed: float  # the probability that the judge has to give a group
-
-
-# A wrong story makes many wrong facts, and so has to be surer.
-CAUTION = {"event": Caution(-1, 0.55), "story": Caution(-1, 0.7), "wider": Caution(0, 0.7)}
+# The probability that it has to give a group. A wrong story makes many wrong facts.
+BELIEVED = {"event": 0.55, "story": 0.7, "wider": 0.7}
 _CLAIMS = {"event": "one event", "story": "one story", "wider": "one story"}
 
 
@@ -120,13 +113,18 @@ def link(pairs: Pairs, weights: Weights, *levels: Level) -> list[Graph]:
 
 def coarsen(graph: Graph, weights: Weights, level: Level, start: Integers | None = None) -> Groups:
     """The coarsest groups that the judge believes in."""
-    merge, judge, caution = weights[f"{level} merge"], weights[f"{level} judge"], CAUTION[level]
-    floors = [floor for floor in FLOORS if floor >= caution.lowest_floor]
-    cuts = list(graph.coarsen(lambda edges, features, groups: merge(features), floors, start))
+    merge, judge = weights[f"{level} merge"], weights[f"{level} judge"]
+
+    def weigh(edges: Edges, features: Features, groups: Integers) -> Reals:
+        # A merge at a loss needs the judge's word, and the judge overlooks a small stray.
+        gains, sizes = merge(features), features["size: larger"] - features["size: smaller"]
+        return np.where((gains < 0) & (sizes > np.log(_NOTICED)), -np.inf, gains)
+
+    cuts = list(graph.coarsen(weigh, FLOORS, start))
     names, offset = cuts[0].of, 0
     for before, groups in pairwise(cuts):
         offset += len(before.saved)
-        believed = expit(judge(group_features(graph, groups))) >= caution.believed
+        believed = expit(judge(group_features(graph, groups))) >= BELIEVED[level]
         names = np.where(believed[groups.of], offset + groups.of, names)
     saved = np.concatenate([cut.saved for cut in cuts])
     return Groups.named(names, saved, np.concatenate([cut.weakest for cut in cuts]))

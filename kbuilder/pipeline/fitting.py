@@ -20,7 +20,6 @@ from kbuilder.store import Store
 from kbuilder.store.embedded.files import require_outside_stores
 from kbuilder.store.schema import ARTICLE
 
-_USUAL = 1_000  # articles in a sample
 _CONTEXT = 17_000  # articles around the labelled ones, at most
 _MAIN_STORIES = ([1], [2, 3], list(range(1, 60)))  # by size
 _SMALL = (6, 6, 15, 15, 40, 100, 250)  # articles in the small samples of each batch
@@ -68,8 +67,6 @@ def samples_of(store: Store, labels: pl.DataFrame) -> Iterator[Sample]:
     def sample(ids: pl.Series, weight: float = 1) -> Sample:
         corpus = load_corpus(store, ids.to_list())
         own = corpus.articles.select("id").join(labels, on="id", how="left", maintain_order="left")
-        # Or the few pairs of a small corpus would be lost among an archive's
-        weight *= max(_USUAL / len(corpus), 1) ** 0.5
         return Sample(Reports(corpus, type_articles(store, corpus).scores), own, weight)
 
     grouped = labels.filter(pl.any_horizontal(pl.col(LEVELS).is_not_null()).any().over("batch"))
