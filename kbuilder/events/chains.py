@@ -19,8 +19,9 @@ from kbuilder.core.sparse import column_counts, summed_rows, unit_rows, with_val
 from kbuilder.records import CONFIDENT
 
 RELATED = 0.2
-# Events a day apart may just run side by side, and need this cosine. Four days apart need half.
-NEXT_DAY = 0.2
+# In a story of SPRAWLING events or more, two that are a day apart may just run side by side. They
+# need this cosine. Those four days apart need half, and so do those of a story half as large.
+NEXT_DAY, SPRAWLING = 0.2, 12
 # This bounds the links in a story that has hundreds of events a day.
 MOST_RELATED = 50
 # An event is compared with at least this many of earlier days.
@@ -53,7 +54,7 @@ def _event_vectors(corpus: Corpus, hierarchy: Hierarchy) -> Matrix:
 
 
 def _stories(hierarchy: Hierarchy, start: Integers) -> list[Integers]:
-    """For each topmost story that is asserted, its asserted events without parts, earliest first."""
+    """For each topmost asserted story, its asserted events without parts, earliest first."""
     root, above = np.arange(len(hierarchy)), hierarchy.parent.copy()
     while (nested := above != NO_PARENT).any():
         root = np.where(nested & (hierarchy.confidence[above] >= CONFIDENT), above, root)
@@ -68,13 +69,14 @@ def _stories(hierarchy: Hierarchy, start: Integers) -> list[Integers]:
 
 def _predecessors(vectors: Matrix, start: Integers, begun: Reals) -> Iterator[list[int]]:
     """For each event of a story, the earlier ones that it is related to."""
+    least = NEXT_DAY * min(len(start) / SPRAWLING, 1)
     first_of_day = np.searchsorted(start, start)
     for first in range(0, len(start), LOOK_BACK):
         rows = slice(first, first + LOOK_BACK)
         others = slice(max(first_of_day[first] - LOOK_BACK, 0), first_of_day[rows][-1] + 1)
         alike = (vectors[rows] @ vectors[others].T).toarray()
         days = start[rows, None] - begun[None, others]
-        alike *= (days > 0) & (alike > NEXT_DAY / np.sqrt(np.maximum(days, 1)))
+        alike *= (days > 0) & (alike > least / np.sqrt(np.maximum(days, 1)))
         for row in alike:
             related = np.flatnonzero(row > RELATED * row.max())
             if len(related) > MOST_RELATED:
