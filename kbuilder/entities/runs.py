@@ -8,15 +8,19 @@ from collections.abc import Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
+from kbuilder.entities.dictionary import classes_of, is_ordinary
+from kbuilder.entities.gazetteer import gazetteer
 from kbuilder.entities.known_names import known_names
 from kbuilder.text.english import (
     ABBREVIATIONS,
     CALENDAR,
     DOUBTFUL_TITLES,
     HEADS,
+    NAME_SUFFIXES,
     OFFICES,
     OPENERS,
     ORGANISATION_HEADS,
+    OTHER_HEADS,
     PARTICLES,
     REGNAL_TITLES,
     TITLES,
@@ -24,31 +28,33 @@ from kbuilder.text.english import (
     word_set,
 )
 from kbuilder.text.folding import CAPITAL, name_key
+from kbuilder.text.outlets import is_outlet
 
 MAX_WORDS = 8
 
 _ABBREVIATION = "|".join(sorted(word.title() for word in ABBREVIATIONS))
 _TAIL = rf"[\w\u0300-\u036f]*(?:(?:[-&]|['’](?!(?:[sSdmt]|ll|re|ve)\b))\w+|-{CAPITAL}\.)*"
-_OWNER = r"(?:People|Women|Men|Children|Lord)['’]s(?= [A-Z])"  # People's Party
+_OWNER = r"(?:People|Women|Men|Children|Lord|St\.? [A-Z]\w+)['’]s(?= [A-Z])"  # People's Party
 _WORD = (
-    rf"(?:(?:[A-Z]\.)+(?:[A-Z]\b)?(?!\w)|(?:{_ABBREVIATION})\.|{_OWNER}|{CAPITAL}{_TAIL}"
-    rf"|(?:[ae]l-|d['’]|[ei]){CAPITAL}{_TAIL})"
+    rf"(?:(?:[A-Z]\.)+(?:[A-Z]\b)?(?!\w)|{_OWNER}|(?:{_ABBREVIATION})\.|{CAPITAL}{_TAIL}"
+    rf"|(?:[aeu]l-|a[dnrstz]-|d['’]|[ei]){CAPITAL}{_TAIL})"
 )
 _LINK = "|".join(["of the", "of", "for the", "for", "on", "and", "&", *sorted(PARTICLES)])
 # The first lookahead lets most positions fail at once.
 _RUN = re.compile(
-    rf"(?=[^\x00-@bcf-hj-~])(?<![\w@#/.]){_WORD}(?: (?:(?:{_LINK}) ){{0,2}}{_WORD}){{0,15}}"
+    rf"(?=[^\x00-@bcf-hj-tv-~])(?<![\w@#/.]){_WORD}(?: (?:(?:{_LINK}) ){{0,2}}{_WORD}){{0,15}}"
 )
 _CAPITAL = re.compile(CAPITAL)
 _LONGEST_PREFIX = len("al-")
 
 # US-based, Obama-era; but Ban Ki-moon and Port-au-Prince keep their tails.
 _MODIFIER = re.compile(
-    r"-(?:[a-z]+(?:ed|ing)|born|led|run|made|held|built|bound|era|style|like|wide|area|elect"
-    r"|class|only|friendly|to-\w+|designate|general|in-chief)$",
+    r"-(?:(\w{2,}ed|\w{3,}ing)|born|led|run|made|held|built|bound|era|style|like|wide|area|elect"
+    r"|class|only|friendly|hit|language|to-\w+|designate|general|in-chief)$",
     re.IGNORECASE,
 )
-_PREFIX = re.compile(r"(?:anti|pro|ex|non|post|pre|mid|then|vice|co)-", re.IGNORECASE)
+_PREFIX = re.compile(r"(?:anti|pro|ex|non|post|pre|mid|then|vice|co(?!-o))-", re.IGNORECASE)
+_GARBLED = re.compile("Ã|Â|â$|&(?:amp|quot|nbsp)")  # text that was decoded wrongly
 _TOKEN = re.compile(r"\S+")
 _AFFILIATION = re.compile(r"[DR]-(?!Day)[A-Z]")  # Sen. Ann Orr, D-Ohio
 _PARTISANS = word_set("names", "partisans")
@@ -91,18 +97,15 @@ def split_run(run: str) -> tuple[Piece, ...]:
         return (
             () if key in _NEVER_ALONE or not 1 < len(key) <= 100 else (Piece(0, run, key, False),)
         )
-    if len(run) <= 100 and run.count(" ") < MAX_WORDS and all(map(_is_plain, run.split(" "))):
+    if len(run) <= 100 and run.count(" ") == 1 and all(map(_is_plain, run.split(" "))):
         return (Piece(0, run, name_key(run), False),)
     pieces = []
     for phrase in _phrases(run):
         for part in _unjoined(phrase):
-            for words, titled in _untitled(part):
+            for words, titled in (one for two in _untitled(part) for one in _undescribed(*two)):
                 name = run[words[0].start : words[-1].end] if words else ""
-                shouted = name.isupper() and (
-                    len(words) > 3 or any(w.key in _STOPS for w in words[1:])
-                )
                 if (
-                    not shouted
+                    not _GARBLED.search(name)
                     and len(words) <= MAX_WORDS
                     and 1 < len(key := name_key(name)) <= 100
                 ):
@@ -127,7 +130,7 @@ def _phrases(run: str) -> Iterator[list[_Word]]:
         if prefix := _PREFIX.match(word):
             yield words
             words, start, word = [], start + prefix.end(), word[prefix.end() :]
-        bare = _MODIFIER.sub("", word)
+        bare = _MODIFIER.sub(_unless_a_name, word)
         key = name_key(bare) if bare != "&" else bare
         halves = bare.split("-")
         if len(halves) == 2 and key not in known_names() and _are_known(halves):
@@ -148,6 +151,11 @@ def _phrases(run: str) -> Iterator[list[_Word]]:
             yield words
             words = []
     yield words
+
+
+def _unless_a_name(modifier: re.Match[str]) -> str:
+    """The ending of al-Ahmed only looks like that of US-backed."""
+    return modifier[0] if modifier[1] and not is_ordinary(modifier[1].lower()) else ""
 
 
 def _belongs_to_a_body(run: str, word: re.Match[str]) -> bool:
@@ -192,7 +200,10 @@ def _unjoined(words: list[_Word]) -> Iterator[list[_Word]]:
 
 def _belong_together(left: list[_Word], link: str, right: list[_Word]) -> bool:
     first, last = (" ".join(word.key for word in side) for side in (left, right))
-    if f"{first} {link} {last}" in known_names():
+    whole = f"{first} {link} {last}"
+    if whole in known_names() or (link == "of" and len(left) == 1 and is_outlet(whole)):
+        return True
+    if {"Group", "Place", "Thing"} & {*classes_of(whole)}:
         return True
     if right[0].key in CALENDAR or right[0].key in TITLES:
         return False
@@ -200,7 +211,9 @@ def _belong_together(left: list[_Word], link: str, right: list[_Word]) -> bool:
         if link == "of" and len(left) > 2 and left[-2].key in _JOINING:
             # Front for the Liberation of Palestine
             return left[-1].key.endswith("tion") or left[-1].key in HEADS
-        return left[-1].key in HEADS and (link == "of" or last not in known_names())
+        if link == "of" and len(left) == 1 and right[-1].key in OTHER_HEADS - {"war"}:
+            return first not in TITLES and not first.endswith("s")  # Freedom of Information Act
+        return _is_a_head(left) and (link == "of" or not _is_well_known(last))
     if first in known_names() or last in known_names():
         return False
     if any(word.key in _JOINING for word in left):  # Department of Health and Human Services
@@ -209,6 +222,17 @@ def _belong_together(left: list[_Word], link: str, right: list[_Word]) -> bool:
     short = len(left) == 1 or (len(left) <= 3 and len(right) == 2)
     headed = right[-1].key in ORGANISATION_HEADS and len(right) > 1
     return short and headed and left[-1].key not in HEADS
+
+
+def _is_a_head(words: list[_Word]) -> bool:
+    """Writers Guild may go on with "of America". Alone, a word may only have opened a sentence."""
+    key = words[-1].key
+    is_a_body = len(words) > 1 and bool({"group", "building"} & {*classes_of(key)})
+    return key in HEADS or (is_a_body and key not in TITLES and not _is_personal(words[-2:]))
+
+
+def _is_well_known(key: str) -> bool:
+    return key in known_names() or gazetteer().is_anchor(key)
 
 
 def _trimmed(words: list[_Word]) -> list[_Word]:
@@ -250,9 +274,48 @@ def _untitled(words: list[_Word]) -> Iterator[tuple[list[_Word], bool]]:
     yield words, False
 
 
-_TRAILING = CALENDAR - _GIVEN_NAMES_TOO | {"democratic", "republican"}
+def _undescribed(words: list[_Word], titled: bool) -> Iterator[tuple[list[_Word], bool]]:
+    """Astronaut Ann Orr is Ann Orr, and the Swiss Urs Notter is a country and a person."""
+    for at in range(len(words) - 2, max(len(words) - 4, 0), -1):
+        before, last = " ".join(word.key for word in words[:at]), words[at - 1].key
+        classes = classes_of(last)
+        if not _is_personal(words[at:]):
+            continue
+        if "role" in classes and not {"Given", "Person", "Place"} & {*classes} and last[-1] != "s":
+            yield from _untitled(words[: at - 1])
+        elif (
+            last in ("republican", "democratic")
+            or (last in ORGANISATION_HEADS and "Given" in classes_of(words[at].key))
+            or ((before in known_names() or before in gazetteer().regions) and before not in _GIVEN)
+        ):
+            yield words[:at], False
+        else:
+            continue
+        yield words[at:], titled
+        return
+    yield words, titled
+
+
+def _is_personal(words: list[_Word]) -> bool:
+    """Whether nothing in these words speaks against their being a person's full name."""
+    first, last = words[0].key, words[-1].key
+    if last in HEADS or first in PARTICLES or len(last) < 2 or last in NAME_SUFFIXES:
+        return False
+    if any(word.key in _JOINING or _is_well_known(word.key) for word in words):
+        return False
+    whole = " ".join(word.key for word in words)
+    if _is_well_known(whole) or "Place" in classes_of(whole):
+        return False
+    if "Given" in classes_of(first):
+        return not is_ordinary(last) or "Person" in classes_of(last)
+    return not (is_ordinary(first) or is_ordinary(last) or "Place" in classes_of(first))
+
+
+_GIVEN = word_set("names", "places_given_too") | {"christian", "scot", "dane"}
+_TRAILING = (
+    CALENDAR - _GIVEN_NAMES_TOO | {"democratic", "republican"} | word_set("names", "appendages")
+)
 _NEVER_ALONE = OPENERS | CALENDAR | TITLES
 _TELLING = _NEVER_ALONE | _TRAILING | _PARTISANS | _JOINING | DOUBTFUL_TITLES | REGNAL_TITLES
-_STOPS = OPENERS - _JOINING - {"a", "i"}
 _POSTS = OFFICES | word_set("names", "posts")
 _AROUND_TITLES = TITLES | DOUBTFUL_TITLES | OFFICES | _JOINING - {"of"}

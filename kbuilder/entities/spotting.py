@@ -8,12 +8,15 @@ import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
+from kbuilder.entities.casing import recased, shouted_passages
+from kbuilder.entities.known_names import known_names
 from kbuilder.entities.runs import find_runs, split_run
 from kbuilder.text.english import (
     GENERIC,
     NAME_SUFFIXES,
     STATE_ABBREVIATIONS,
     STOP_WORDS,
+    word_set,
 )
 from kbuilder.text.folding import is_acronym, name_key
 from kbuilder.text.furniture import without_margins
@@ -27,11 +30,18 @@ SURE = "s"  # capitalised where an ordinary word would not be
 TITLED = "t"  # follows a title such as Mr or President
 HEADLINE = "h"  # occurs in the title
 LEADING = "l"  # one of the first names of the text
+PLACED = "p"  # often follows a word such as "in"
+SPORTING = "m"  # in a report of sport, and not PLACED
 CAPITALS = "c"  # not a name, but a whole headline whose capitals say nothing
 
 _LEADING_NAMES = 3
 _LEAD_LENGTH = 250
 _WORDS_BEFORE, _WORDS_AFTER = 2, 2
+_TOPIC_LENGTH = 600
+_SPORT = word_set("names", "sport")
+_PLACING = (" in ", " near ", " outside ", " at the ", " in the ", " outside the ", "In ")
+_BODIES = word_set("names", "bodies")
+_BODY = re.compile(rf" ({'|'.join(sorted(_BODIES))})\b")
 _ODD_SPACE = re.compile("[\t\r\xa0\u2009\u202f]")
 _LONG_WORD = re.compile(r"\b[^\W\d_][\w'’]{3,}")
 _SUBHEADING = re.compile(  # a line in Title Case, without a full stop
@@ -70,12 +80,20 @@ def spot_names(title: str, text: str, source: str) -> str:
     capitals = _is_capitalised(headline)
     if capitals:
         whole = " " * len(title) + "\n" + body
-    spots, shown_at = _spots(whole, len(title))
+    whole, guessed = _without_shouting(whole)
+    spots, shown_at = _spots(whole, len(title), guessed)
     _note_longer_names(spots)
-    kept = [spot for spot in spots.values() if _is_wanted(spot, whole, source)]
+    kept = [spot for spot in spots.values() if _is_wanted(spot, whole, len(title), source)]
+    opening = f"{headline} {body[:_TOPIC_LENGTH]}".lower().replace(",", "").replace(".", "")
+    is_sport = len(_SPORT.intersection(opening.split())) > 1
     for spot in kept:
         start = shown_at[spot.key]
         spot.before, spot.after = context_of(whole, start, start + len(spot.name))
+        placed = [at for at in spot.positions if whole.endswith(_PLACING, 0, at)]
+        if placed and len(placed) * (2 if is_sport else 3) >= len(spot.positions):
+            spot.flags += PLACED
+        elif is_sport:
+            spot.flags += SPORTING
     lead_end = len(whole) - len(body.lstrip()) + _LEAD_LENGTH
     early = (spot for spot in kept if spot.positions[0] < lead_end)
     in_lead = [spot for spot in early if any(len(title) < at < lead_end for at in spot.positions)]
@@ -84,6 +102,15 @@ def spot_names(title: str, text: str, source: str) -> str:
     if capitals:
         kept.append(Spot(headline, "", [0], CAPITALS))
     return encode_names(kept)
+
+
+def guess_names(headline: str) -> list[Spot]:
+    """The names that a headline would show if it had the case of prose."""
+    prose = recased(headline)
+    spots, shown_at = _spots(prose, len(prose), [range(len(prose))])
+    for key, spot in spots.items():
+        spot.before, spot.after = context_of(prose, shown_at[key], shown_at[key] + len(spot.name))
+    return [spot for key, spot in spots.items() if key not in GENERIC and not is_outlet(key)]
 
 
 def own_text(title: str, text: str, source: str) -> str:
@@ -125,11 +152,23 @@ def _is_capitalised(headline: str) -> bool:
     return len(words) > 1 and lower * 6 < len(words)
 
 
-def _spots(whole: str, title_length: int) -> tuple[dict[str, Spot], dict[str, int]]:
+def _without_shouting(whole: str) -> tuple[str, list[range]]:
+    """The text with the case of prose, and where that case is only a guess."""
+    parts, guessed, reached = [], [], 0
+    for start, end in shouted_passages(whole):
+        parts += whole[reached:start], recased(whole[start:end])
+        guessed.append(range(start, reached := end))
+    return "".join([*parts, whole[reached:]]), guessed
+
+
+def _spots(
+    whole: str, title_length: int, guessed: list[range]
+) -> tuple[dict[str, Spot], dict[str, int]]:
     """By key: each spot, and where the occurrence is that shows its name best."""
     spots: dict[str, Spot] = {}
     shown_at: dict[str, int] = {}
     previous, previous_end = None, 0
+    unsure = set().union(*guessed)
     for start, name, key, titled, begins_run in _occurrences(whole):
         end = start + len(name)
         spot = spots.get(key)
@@ -139,6 +178,8 @@ def _spots(whole: str, title_length: int) -> tuple[dict[str, Spot], dict[str, in
         was_sure = SURE in spot.flags
         if not was_sure or spot.positions[-1] < title_length:
             sure = not (begins_run and may_open_sentence(whole, start)) or is_acronym(name)
+            if start in unsure and " " not in key and not titled:
+                sure = False
             if sure or not was_sure:
                 spot.name, shown_at[key] = name, start
             if sure and not was_sure:
@@ -166,6 +207,16 @@ def _occurrences(whole: str) -> Iterator[tuple[int, str, str, bool, bool]]:
                 name, key = f"{name}.", state
             if following != "$":  # US$5
                 yield start, name, key, titled, not offset
+            if (body := _BODY.match(whole, start + len(name))) and _has_bodies(key, body[1]):
+                yield start, name + body[0], f"{key} {body[1]}", False, False
+
+
+def _has_bodies(key: str, body: str) -> bool:
+    """Greek police and the Bush administration are bodies, but not "Local police"."""
+    known = known_names().get(key)
+    if known and known.code:
+        return True
+    return " " not in key and key not in GENERIC and body == "administration"
 
 
 def _abbreviates(name: str, key: str) -> bool:
@@ -181,9 +232,9 @@ def _note_longer_names(spots: dict[str, Spot]) -> None:
     by_first: dict[str, str] = {}
     by_initials: dict[str, str] = {}
     for key in spots:
-        if " " not in key:
-            continue
         words = key.split()
+        if len(words) == 1 or (words[-1] in _BODIES and spots[key].name.endswith(words[-1])):
+            continue
         if "of" not in words:
             end = len(words) - (words[-1] in NAME_SUFFIXES)
             by_last.setdefault(words[end - 1], key)
@@ -199,7 +250,7 @@ def _note_longer_names(spots: dict[str, Spot]) -> None:
             spot.longer = initials or by_last.get(key) or by_first.get(key, "")
 
 
-def _is_wanted(spot: Spot, whole: str, source: str) -> bool:
+def _is_wanted(spot: Spot, whole: str, title_length: int, source: str) -> bool:
     if (spot.key in GENERIC and not spot.longer) or is_own_outlet(spot.key, source):
         return False
     if spot.key in STOP_WORDS and SURE not in spot.flags and not spot.longer:
@@ -210,7 +261,7 @@ def _is_wanted(spot: Spot, whole: str, source: str) -> bool:
         cited = _ATTRIBUTION.search(whole, max(start - 20, 0), start) or _REPORTING.match(
             whole, start + len(spot.name)
         )
-        return not cited and (HEADLINE in spot.flags or start < 30)
+        return not cited and (HEADLINE in spot.flags or start - title_length < 30)
     return True
 
 
