@@ -11,6 +11,7 @@ from kbuilder.entities.dictionary import classes_of, is_ordinary
 from kbuilder.entities.gazetteer import gazetteer
 from kbuilder.entities.known_names import known_names
 from kbuilder.text.english import (
+    GENERIC,
     ORGANISATION_HEADS,
     PARTICLES,
     PLACE_HEADS,
@@ -53,14 +54,13 @@ def recased(text: str) -> str:
     words = list(_WORD.finditer(text))
     is_shouted = not _LOWER_CASE.search(text)
     letters = list(_POSSESSIVE.sub("s", text))
-    for word, is_name in zip(words, _named(text, words, is_shouted), strict=True):
-        written = word[0]
-        if not is_name:
-            written = written.lower()
-        elif is_shouted and not _is_an_acronym(written):
-            is_small = written.lower() in STOP_WORDS or written.lower() in PARTICLES
-            is_inner = text[word.start() - 1 : word.start()] == "-" and len(written) < 3
-            written = written.lower() if (is_small and len(written) > 1) or is_inner else _title(written)
+    named = [*_named(text, words, is_shouted), False]
+    for at, word in enumerate(words):
+        written = word[0] if named[at] else word[0].lower()
+        if named[at] and is_shouted:
+            follows = named[at - 1] and word.start() - words[at - 1].end() == 1
+            precedes = named[at + 1] and words[at + 1].start() - word.end() == 1
+            written = _spelt(written, follows, precedes)
         if len(written) == len(word[0]):
             letters[word.start() : word.end()] = written
     return "".join(letters)
@@ -87,8 +87,9 @@ def _named(text: str, words: list[re.Match[str]], is_shouted: bool) -> list[bool
         first, second = keys[at : at + 2]
         if first in STOP_WORDS - TITLES or second in STOP_WORDS:
             continue
-        leads = first in _BEFORE_A_NAME or "Given" in classes_of(first)
-        if leads and (named[at + 1] or {"Person", "Given"} & {*classes_of(second)}):
+        is_given = "Given" in classes_of(first) and first not in GENERIC
+        is_surname = {"Person", "Given"} & {*classes_of(second)} and "adj" not in classes_of(first)
+        if (is_given or first in _BEFORE_A_NAME) and (named[at + 1] or is_surname):
             named[at] = named[at + 1] = True
         elif named[at] and second in _AFTER_A_NAME and first not in known_names():
             named[at + 1] = True
@@ -111,17 +112,17 @@ def _is_known(key: str, previous: str) -> bool:
     return is_listed or (not is_phrase and bool({"Person", "Group", "Place"} & {*classes_of(key)}))
 
 
-def _is_an_acronym(word: str) -> bool:
+def _spelt(word: str, follows: bool, precedes: bool) -> str:
+    """A word of a name, given whether such words stand before and after it."""
     key = name_key(word)
-    if "." in word or not word.isalpha() or key in ("us", "uk", "usa"):
-        return "'" not in word and "’" not in word
-    if len(key) > _LONGEST_ACRONYM or key in PARTICLES or key == "au":
-        return False
-    if known := known_names().get(key):
-        return known.kind == "organisation" and not known.adjective
-    is_word = is_ordinary(key) or {"Person", "Given", "Place"} & {*classes_of(key)}
-    return not is_word and not gazetteer().is_city(key) and (len(key) < 4 or sum(map(key.count, "aeiouy")) < 2)
-
-
-def _title(word: str) -> str:
+    if len(key) == 1 or "." in word or any(map(str.isdigit, word)):
+        return word
+    if (known := known_names().get(key)) and not known.adjective and len(key) <= _LONGEST_ACRONYM:
+        return word.title() if word.title() in known.name else word
+    if follows and precedes and (key in STOP_WORDS or key in PARTICLES or key == "au"):
+        return word.lower()
+    is_word = is_ordinary(key) or classes_of(key) or gazetteer().is_city(key) or key == "st"
+    vowels = sum(map(key.count, "aeiouy"))
+    if not is_word and len(key) <= _LONGEST_ACRONYM and not (vowels and (follows or precedes)):
+        return word if len(key) < _LONGEST_ACRONYM or vowels < 2 else word.title()
     return f"Mc{word[2:].title()}" if word.startswith("MC") else word.title()

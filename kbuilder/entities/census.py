@@ -11,7 +11,7 @@ from kbuilder.core.workers import pieces
 from kbuilder.entities.entity import Entity
 from kbuilder.entities.gazetteer import gazetteer
 from kbuilder.entities.known_names import known_names
-from kbuilder.entities.spotting import CAPITALS, FIELDS, HEADLINE, LEADING, SURE, TITLED
+from kbuilder.entities.spotting import CAPITALS, FIELDS, HEADLINE, LEADING, PLACED, SPORTING, SURE, TITLED
 from kbuilder.entities.tagger.model import Context
 from kbuilder.text.english import NAME_SUFFIXES
 from kbuilder.text.folding import name_key
@@ -19,6 +19,8 @@ from kbuilder.text.folding import name_key
 CONTEXTS = 3
 # From so many articles on, a name needs this weight for the tagger to see it.
 _ENOUGH = {0: 1, 250: 2, 5_000: 3, 200_000: 5}
+_EARLY = 1_200  # characters, within which a name counts even if it is never used again
+_MOST_WITH_PASSING_NAMES = 200_000  # articles
 
 _HAS_LONGER = pl.col("longer") != ""
 
@@ -44,6 +46,9 @@ class Usage:
     sure: int = 0
     titled: int = 0
     in_region: int = 0  # a country or a state follows its comma
+    placed: int = 0
+    sporting: int = 0
+    definite: int = 0  # it follows "the"
     shortened: int = 0  # a shorter form of it is used too
     surnamed: int = 0  # that shorter form is its last word
     weight: int = 0  # of its uses without a longer name; see _WEIGHT
@@ -51,10 +56,14 @@ class Usage:
     longer: dict[str, int] = field(default_factory=dict)
     places: dict[Entity, int] = field(default_factory=dict)  # those that its articles support
     samples: list[Context] = field(default_factory=list)  # the best first
+    as_place: tuple[Context, ...] = ()  # samples of its PLACED uses
+    in_sport: tuple[Context, ...] = ()  # and of its SPORTING ones
 
     @property
     def spelling(self) -> str:
         """The commonest, preferring mixed case to capitals and accents to none."""
+        if len(self.spellings) == 1:
+            return next(iter(self.spellings))
         mixed = [name for name in self.spellings if not name.isupper()]
         shouted = mixed and (" " in mixed[0] or len(mixed[0]) > 6)
         names = mixed if shouted else self.spellings
@@ -75,7 +84,9 @@ def take_census(articles: pl.Series, wanted: Collection[str], corpus_size: int) 
     always = {*wanted, *places.famous}
     totals = _totals(articles)
     is_known = pl.col("key").is_in([*always, *places.regions, *known_names()])
-    keys = totals.filter(pl.col("articles") > 0, (pl.col("weight") >= min(enough, 2)) | is_known)
+    is_early = (pl.col("early") > 0) & (corpus_size < _MOST_WITH_PASSING_NAMES)
+    matters = (pl.col("weight") >= min(enough, 2)) | is_known | is_early
+    keys = totals.filter(pl.col("articles") > 0, matters).select("key")
     usage = {key: Usage(key in always) for key in keys["key"].sort().to_list()}
     tallies, samples = [], pl.DataFrame()
     for spots in spot_tables(articles):
@@ -85,8 +96,7 @@ def take_census(articles: pl.Series, wanted: Collection[str], corpus_size: int) 
         _count_places(usage, counted)
     if usage:
         _count_uses(usage, pl.concat(tallies))
-        for key, *context in samples["key", "before", "name", "after"].iter_rows():
-            usage[key].samples.append(Context(*context))
+        _note_samples(usage, samples)
     last_words: Counter[str] = Counter()
     phrases = totals.filter(pl.col("key").str.contains(" "))
     for key, count in phrases["key", "articles"].iter_rows():
@@ -100,13 +110,15 @@ def last_word(key: str) -> str:
 
 
 def _totals(articles: pl.Series) -> pl.DataFrame:
-    """Frame[key, articles, weight] of all names. Being shortened to one word adds to the weight."""
-    parts = [pl.DataFrame(schema={"key": pl.String, "articles": pl.Int64, "weight": pl.Int64})]
+    """Frame[key, articles, weight, early] of all names. Being shortened adds to the weight."""
+    counts = dict.fromkeys(("articles", "weight", "early"), pl.Int64)
+    parts = [pl.DataFrame(schema={"key": pl.String, **counts})]
+    early = pl.col("positions").str.extract(r"^(\d+)").cast(pl.Int64) < _EARLY
     one = pl.lit(1, pl.Int64)
     for spots in spot_tables(articles):
         short = spots.filter(_HAS_LONGER, ~pl.col("key").str.contains(" "))
-        own = spots.select("key", articles=one, weight=_WEIGHT)
-        lent = short.select(key="longer", articles=one - 1, weight=one)
+        own = spots.select("key", articles=one, weight=_WEIGHT, early=early.cast(pl.Int64))
+        lent = short.select(key="longer", articles=one - 1, weight=one, early=one - 1)
         parts.append(pl.concat([own, lent]).group_by("key").sum())
     return pl.concat(parts).group_by("key").sum()
 
@@ -120,19 +132,26 @@ def _tally(spots: pl.DataFrame) -> pl.DataFrame:
         sure=flagged(SURE),
         titled=flagged(TITLED),
         in_region=pl.col("within").is_in(list(gazetteer().regions)),
-        weight=pl.when(_HAS_LONGER).then(0).when(flagged(SURE)).then(_WEIGHT).otherwise(1),
+        placed=flagged(PLACED),
+        sporting=flagged(SPORTING),
+        definite=pl.col("before").str.contains(r"\b[Tt]he$"),
+        weight=pl.when(_HAS_LONGER).then(0).otherwise(_WEIGHT),
     )
     return counts.group_by("key", "name", "longer").sum()
 
 
 def _count_uses(usage: dict[str, Usage], tallies: pl.DataFrame) -> None:
     rows = tallies.group_by("key", "name", "longer").sum().sort("key", "name", "longer")
-    for key, name, longer, articles, sure, titled, in_region, weight in rows.iter_rows():
+    for key, name, longer, articles, *counts in rows.iter_rows():
+        sure, titled, in_region, placed, sporting, definite, weight = counts
         use = usage[key]
         use.articles += articles
         use.sure += sure
         use.titled += titled
         use.in_region += in_region
+        use.placed += placed
+        use.sporting += sporting
+        use.definite += definite
         use.weight += weight
         use.spellings[name] = use.spellings.get(name, 0) + articles
         if longer:
@@ -160,20 +179,31 @@ def _ranked(spots: pl.DataFrame) -> pl.DataFrame:
     name, after = pl.col("name"), pl.col("after")
     is_upper = (name == name.str.to_uppercase()) & (name != name.str.to_lowercase())
     unclear = (after == "") | after.str.contains(r"^\d") | is_upper  # Boeing 747
-    flaws = 4 * _HAS_LONGER.cast(pl.Int64) + 2 * (~flagged(SURE)).cast(pl.Int64) + unclear
+    flaws = 8 * _HAS_LONGER.cast(pl.Int64) + 4 * (~flagged(SURE)).cast(pl.Int64) + unclear
+    flaws += 2 * flagged(SPORTING).cast(pl.Int64)
     # A checksum picks among equally good contexts: as good as chance, and the same every time.
     around = (spots["before"] + " " + spots["after"]).cast(pl.Binary).to_list()
     checksums = pl.Series(list(map(crc32, around)), dtype=pl.Int64)
-    return spots.select("key", "before", "name", "after", rank=flaws * 2**32 + checksums)
+    setting = pl.col("flags").str.extract(f"([{PLACED}{SPORTING}])").fill_null("")
+    rank = flaws * 2**32 + checksums
+    return spots.select("key", "before", "name", "after", setting=setting, rank=rank)
 
 
 def _best_samples(ranked: pl.DataFrame) -> pl.DataFrame:
-    return (
-        ranked.filter(pl.col("rank").rank("dense").over("key") <= CONTEXTS)
-        .unique()
-        .sort("rank", "before", "name", "after")
-        .filter(pl.int_range(pl.len()).over("key") < CONTEXTS)
-    )
+    ordered = ranked.unique().sort("rank", "before", "name", "after", "setting")
+    best = ordered.group_by("key", "setting", maintain_order=True).head(CONTEXTS)
+    return best.select(ranked.columns).sort("rank", "before", "name", "after", "setting")
+
+
+def _note_samples(usage: dict[str, Usage], samples: pl.DataFrame) -> None:
+    for key, before, name, after, setting, _ in samples.iter_rows():
+        use, context = usage[key], Context(before, name, after)
+        if len(use.samples) < CONTEXTS:
+            use.samples.append(context)
+        if setting == PLACED:
+            use.as_place += (context,)
+        elif setting == SPORTING:
+            use.in_sport += (context,)
 
 
 def spot_tables(articles: pl.Series) -> Iterator[pl.DataFrame]:

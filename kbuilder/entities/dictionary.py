@@ -9,17 +9,18 @@ from collections import defaultdict
 from functools import cache, lru_cache
 
 from kbuilder.resources import DATA
-from kbuilder.text.english import GENERIC, STOP_WORDS
+from kbuilder.text.english import GENERIC, STOP_WORDS, word_set
 
 DICTIONARY = DATA / "dictionary.tsv"
 
+_LISTED = GENERIC | STOP_WORDS | word_set("prose", "unlisted")
 _NOUNS = ("role", "group", "site", "building", "thing", "work", "event", "noun")
 # An ending, what it replaced, and the classes that take it
 _INFLECTIONS = (
     *((ending, stem, (*_NOUNS, "verb")) for ending, stem in (("s", ""), ("es", ""), ("ies", "y"))),
     *((ending, stem, ("verb",)) for ending in ("ed", "ing") for stem in ("", "e")),
-    ("est", "", ("adj",)),
-    ("est", "e", ("adj",)),
+    *((ending, stem, ("adj",)) for ending in ("er", "est") for stem in ("", "e")),
+    ("men", "man", _NOUNS),
 )
 
 
@@ -44,9 +45,9 @@ def classes_of(key: str) -> tuple[str, ...]:
     """
     table = _classes()
     own = table.get(key, ())
-    if " " not in key and key.endswith(("s", "ed", "ing", "est")):
+    if " " not in key and key.endswith(("s", "ed", "ing", "er", "est", "men")):
         for ending, stem, taking in _INFLECTIONS:
-            if key.endswith(ending) and len(key) > len(ending) + 2:
+            if key.endswith(ending) and len(key) > len(ending) + 1:
                 found = table.get(key.removesuffix(ending) + stem, ())
                 own += tuple(name for name in found if name in taking and name not in own)
     return own
@@ -55,4 +56,4 @@ def classes_of(key: str) -> tuple[str, ...]:
 @lru_cache(maxsize=1 << 17)
 def is_ordinary(word: str) -> bool:
     """Whether English also has the word in lower case."""
-    return word in GENERIC or word in STOP_WORDS or any(map(str.islower, classes_of(word)))
+    return word in _LISTED or any(map(str.islower, classes_of(word)))

@@ -38,6 +38,11 @@ class Meaning(NamedTuple):
 Lexicon = dict[str, Meaning]
 
 
+def reading_key(key: str, kind: str) -> str:
+    """For a name that has two kinds, the identity of each, and the key of the second's meaning."""
+    return f"{kind}:{key}"
+
+
 def first_id(identity: str) -> str:
     return "n" + hashlib.blake2b(identity.encode(), digest_size=7).hexdigest()
 

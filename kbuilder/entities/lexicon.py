@@ -3,9 +3,9 @@
 from collections.abc import Collection, Mapping
 
 from kbuilder.entities.census import Census, Usage
-from kbuilder.entities.entity import PLACE, Entity, Lexicon, Meaning, Reach
+from kbuilder.entities.entity import PLACE, Entity, Lexicon, Meaning, Reach, reading_key
 from kbuilder.entities.gazetteer import gazetteer
-from kbuilder.entities.kinds import NO_NAME, Tag, find_kinds
+from kbuilder.entities.kinds import NO_NAME, Tag, find_kinds, second_kinds
 from kbuilder.entities.known_names import known_names
 from kbuilder.entities.variants import group_names
 from kbuilder.text.folding import name_key
@@ -21,14 +21,25 @@ def make_lexicon(
     lexicon = {key: Meaning(None) for key in kinds if census.usage[key].sure}
     for group in group_names(census, kinds, common):
         keys = [key for key in group if not _is_spoken_for(key, group, settled)]
-        if all(key in settled for key in keys) or keys[0] not in kinds:
+        if all(key in settled for key in keys) or not kinds.get(keys[0]):
             continue
         earlier = (settled[key].entity for key in keys if key in settled)
         main = keys[0]
         entity = next(filter(None, earlier), None) or _entity(main, census.usage[main], kinds[main])
         for key in keys:
             lexicon[key] = Meaning(entity, _reach(key, census.usage.get(key) or Usage(), common))
+    fresh = {key: kind for key, kind in kinds.items() if key not in settled}
+    for key, kind in second_kinds(census, fresh, tag).items():
+        lexicon |= _readings(key, census.usage[key], kind, lexicon)
     return lexicon | dict(settled)
+
+
+def _readings(key: str, use: Usage, kind: str, lexicon: Lexicon) -> Lexicon:
+    """The meaning of a name as its second kind: Chelsea the club, beside the district."""
+    club = lexicon.get(f"{key} fc") if kind != PLACE else None
+    city = gazetteer().usual(key, use.places, use.placed) if kind == PLACE else None
+    entity = city or (club and club.entity) or Entity(reading_key(key, kind), use.spelling, kind)
+    return {reading_key(key, kind): Meaning(entity, Reach.HEADLINES)}
 
 
 def fixed_meaning(key: str) -> Meaning | None:

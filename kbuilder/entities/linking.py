@@ -11,21 +11,22 @@ from typing import NamedTuple
 import polars as pl
 
 from kbuilder.entities.census import take_census
-from kbuilder.entities.entity import PERSON, Entity, Lexicon
+from kbuilder.entities.entity import ORGANISATION, PERSON, PLACE, Entity, Lexicon, reading_key
 from kbuilder.entities.gazetteer import gazetteer
-from kbuilder.entities.headlines import guess_in_headline, phrases_in
+from kbuilder.entities.headlines import phrases_in
 from kbuilder.entities.kinds import Tag
 from kbuilder.entities.known_names import is_adjective
 from kbuilder.entities.lexicon import make_lexicon
 from kbuilder.entities.mentions import resolve_names
 from kbuilder.entities.overrides import Overrides
-from kbuilder.entities.spotting import CAPITALS, SURE, TITLED, Spot, decode_names, encode_names
+from kbuilder.entities.spotting import CAPITALS, SURE, TITLED, Spot, decode_names, encode_names, guess_names
 from kbuilder.entities.tagger.model import Context
 from kbuilder.text.english import GENERIC
 from kbuilder.text.folding import name_key
 
 MAX_VARIANTS = 30
 _MENTIONS = {"article": pl.String(), "identity": pl.String(), "positions": pl.List(pl.Int64)}
+_FEW_NAMES = 8
 _BATCH = 100_000
 
 
@@ -45,7 +46,7 @@ def link_names(
     look_up: Callable[[set[str]], Lexicon] | None = None,
 ) -> Links:
     """Link a frame[id, names] of articles. `look_up` gives meanings that are already settled."""
-    articles = _with_guesses(names["names"], common)
+    articles = with_guesses(names["names"])
     settled = look_up(keys_in(articles) | overrides.keys()) if look_up else {}
     census = take_census(articles, overrides.keys() | settled.keys(), corpus_size)
     lexicon = make_lexicon(census, settled, common, tag)
@@ -74,9 +75,9 @@ def link_names(
     return Links(lexicon, entities, variants, pl.concat([*batches, _frame(rows)]))
 
 
-def contexts_in(articles: pl.Series, common: Collection[str]) -> set[Context]:
+def contexts_in(articles: pl.Series) -> set[Context]:
     """All that linking may show the tagger of these articles' encoded names."""
-    spots = (spot for names in _with_guesses(articles, common) for spot in decode_names(names))
+    spots = (spot for names in with_guesses(articles) for spot in decode_names(names))
     return {Context(spot.before, spot.name, spot.after) for spot in spots}
 
 
@@ -115,21 +116,18 @@ def _is_a_name(spot: Spot, entity: Entity, common: Collection[str]) -> bool:
     return entity.kind != PERSON or not (described or spot.longer.startswith(f"{spot.key} "))
 
 
-def _with_guesses(articles: pl.Series, common: Collection[str]) -> pl.Series:
-    """For the census, guess at the names in each capitalised headline whose text shows none."""
-
-    def has_flag(flag: str) -> pl.Series:
-        return articles.str.contains(rf"(?m)^[^\t\n]*\t[\d ]*\t\w*{flag}")
-
-    if not len(rows := (has_flag(CAPITALS) & ~has_flag(SURE)).arg_true()):
+def with_guesses(articles: pl.Series) -> pl.Series:
+    """For the census, guess at the names in each capitalised headline whose text shows few."""
+    is_capitalised = articles.str.contains(f"\t0\t{CAPITALS}\t", literal=True)
+    is_short = articles.str.count_matches("\n", literal=True) < _FEW_NAMES
+    if not len(rows := (is_capitalised & is_short).arg_true()):
         return articles
-    guessed = [_guessed(encoded, common) for encoded in articles.gather(rows)]
-    return articles.clone().scatter(rows, guessed)
+    return articles.clone().scatter(rows, list(map(_guessed, articles.gather(rows))))
 
 
-def _guessed(encoded: str, common: Collection[str]) -> str:
+def _guessed(encoded: str) -> str:
     *spots, headline = decode_names(encoded)
-    by_key = {spot.key: spot for spot in (*guess_in_headline(headline.name, common), *spots)}
+    by_key = {spot.key: spot for spot in (*guess_names(headline.name), *spots)}
     return encode_names([*by_key.values(), headline])
 
 
@@ -139,4 +137,4 @@ def keys_in(articles: pl.Series) -> set[str]:
         if spot.flags == CAPITALS:
             keys |= {name_key(phrase) for _, phrase in phrases_in(spot.name)}
         keys.add(spot.key)
-    return keys
+    return keys | {reading_key(key, kind) for key in keys for kind in (ORGANISATION, PLACE)}

@@ -1,17 +1,19 @@
 """Which entity each name in one article means."""
 
 from collections.abc import Iterator, Mapping
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from kbuilder.entities.census import last_word
-from kbuilder.entities.entity import PERSON, PLACE, Entity, Meaning, Reach
+from kbuilder.entities.entity import ORGANISATION, PERSON, PLACE, Entity, Meaning, Reach, reading_key
 from kbuilder.entities.gazetteer import gazetteer
 from kbuilder.entities.headlines import find_in_headline
+from kbuilder.entities.known_names import known_names
 from kbuilder.entities.lexicon import fixed_meaning
-from kbuilder.entities.spotting import CAPITALS, HEADLINE, SURE, TITLED, Spot
-from kbuilder.text.english import GENERIC
-from kbuilder.text.folding import is_acronym
+from kbuilder.entities.spotting import CAPITALS, HEADLINE, PLACED, SPORTING, SURE, TITLED, Spot
+from kbuilder.text.english import GENERIC, word_set
+from kbuilder.text.folding import is_acronym, name_key
 
+_COMPASS = word_set("names", "parts_of_regions")
 _UNKNOWN = Meaning(None)
 
 
@@ -23,10 +25,40 @@ def resolve_names(
     article = _Article(named, lexicon)
     resolved = {key: article.entity_of(spot) for key, spot in named.items()}
     yield from ((spot, resolved[key]) for key, spot in named.items())
+    yield from _regions_inside(named, resolved)
     for headline in (spot.name for spot in spots if spot.flags == CAPITALS):
         people = {last_word(k): e for k, e in reversed(resolved.items()) if e and e.kind == PERSON}
         local = people | {key: entity for key, entity in resolved.items() if entity}
         yield from _in_headline(headline, local, lexicon)
+
+
+def _regions_inside(
+    spots: Mapping[str, Spot], resolved: Mapping[str, Entity | None]
+) -> Iterator[tuple[Spot, Entity]]:
+    """The countries and states that an article names only as in US Senate or Northern Italy."""
+    named = set(resolved.values())
+    for key, entity in resolved.items():
+        if entity and " " in key and (inner := _region_in(spots[key].name, entity.kind)):
+            offset, name = inner
+            region = gazetteer().regions[name_key(name)].entity
+            if region not in named:
+                positions = [at + offset for at in spots[key].positions]
+                yield Spot(name, name_key(name), positions, SURE), region
+
+
+@lru_cache(maxsize=1 << 16)
+def _region_in(name: str, kind: str) -> tuple[int, str] | None:
+    """The offset and spelling of the region with which a body's name begins, or an area's ends."""
+    words, regions = name.split(" "), gazetteer().regions
+    if name_key(name) in regions or name_key(name) in known_names():
+        return None
+    if kind == PLACE and words[0].lower() in _COMPASS and name_key(" ".join(words[1:])) in regions:
+        return len(words[0]) + 1, " ".join(words[1:])
+    for length in range(min(len(words) - 1, 3), 0, -1) if kind == ORGANISATION else ():
+        start = " ".join(words[:length])
+        if (key := name_key(start)) in regions or key in known_names() or gazetteer().is_city(key):
+            return (0, start) if key in regions and not gazetteer().is_city(key) else None
+    return None
 
 
 def _in_headline(
@@ -70,9 +102,21 @@ class _Article:
         longer = self._lexicon.get(spot.longer, _UNKNOWN).entity if spot.longer else None
         if longer and self._is_short_for(spot, entity, longer):
             return longer
+        if entity and (second := self._second_reading(spot)):
+            is_team = longer and longer.kind == second.kind == ORGANISATION
+            entity = longer if is_team else second
         if entity and entity.kind == PLACE and self._places.is_city(spot.key):
             return self._place(spot, entity)
         return entity
+
+    def _second_reading(self, spot: Spot) -> Entity | None:
+        if PLACED in spot.flags or spot.within in self._places.regions:
+            kind = PLACE
+        elif SPORTING in spot.flags:
+            kind = ORGANISATION
+        else:
+            return None
+        return self._lexicon.get(reading_key(spot.key, kind), _UNKNOWN).entity
 
     def _is_short_for(self, spot: Spot, own: Entity | None, longer: Entity) -> bool:
         first = spot.longer.startswith(f"{spot.key} ")

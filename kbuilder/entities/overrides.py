@@ -11,7 +11,7 @@ from kbuilder.edits import (
     MergeEntities,
     SplitEntity,
 )
-from kbuilder.entities.entity import PERSON, Entity, Lexicon, Meaning, Reach
+from kbuilder.entities.entity import PERSON, Entity, Lexicon, Meaning, Reach, reading_key
 from kbuilder.entities.listed import Entry, with_listed
 from kbuilder.text.folding import name_key
 
@@ -90,7 +90,7 @@ class Overrides:
 
 def _recalled(described: EntityAsItWas, lexicon: Lexicon) -> Entity:
     """The entity that an edit described, or the one that its name has since come to mean."""
-    now = lexicon.get(described.identity)
+    now = lexicon.get(reading_key(described.identity, described.kind)) or lexicon.get(described.identity)
     if now and now.entity:
         return now.entity
     return Entity(**dict(described))

@@ -34,7 +34,7 @@ MAX_WORDS = 8
 
 _ABBREVIATION = "|".join(sorted(word.title() for word in ABBREVIATIONS))
 _TAIL = rf"[\w\u0300-\u036f]*(?:(?:[-&]|['’](?!(?:[sSdmt]|ll|re|ve)\b))\w+|-{CAPITAL}\.)*"
-_OWNER = r"(?:People|Women|Men|Children|Lord|St\.? [A-Z]\w+)['’]s(?= [A-Z])"  # People's Party
+_OWNER = r"(?:People|Women|Men|Children|Lord|St\.? (?!Petersburg|Louis)[A-Z]\w+)['’]s(?= [A-Z])"  # People's Party
 _WORD = (
     rf"(?:(?:[A-Z]\.)+(?:[A-Z]\b)?(?!\w)|{_OWNER}|(?:{_ABBREVIATION})\.|{CAPITAL}{_TAIL}"
     rf"|(?:[aeu]l-|a[dnrstz]-|d['’]|[ei]){CAPITAL}{_TAIL})"
@@ -203,7 +203,7 @@ def _belong_together(left: list[_Word], link: str, right: list[_Word]) -> bool:
     whole = f"{first} {link} {last}"
     if whole in known_names() or (link == "of" and len(left) == 1 and is_outlet(whole)):
         return True
-    if {"Group", "Place", "Thing"} & {*classes_of(whole)}:
+    if {"Group", "Place", "Thing"} & {*classes_of(whole)} and left[-1].key not in TITLES:
         return True
     if right[0].key in CALENDAR or right[0].key in TITLES:
         return False
@@ -212,7 +212,7 @@ def _belong_together(left: list[_Word], link: str, right: list[_Word]) -> bool:
             # Front for the Liberation of Palestine
             return left[-1].key.endswith("tion") or left[-1].key in HEADS
         if link == "of" and len(left) == 1 and right[-1].key in OTHER_HEADS - {"war"}:
-            return first not in TITLES and not first.endswith("s")  # Freedom of Information Act
+            return "role" not in classes_of(first) and not first.endswith("s")  # Freedom of Information Act
         return _is_a_head(left) and (link == "of" or not _is_well_known(last))
     if first in known_names() or last in known_names():
         return False
@@ -228,7 +228,7 @@ def _is_a_head(words: list[_Word]) -> bool:
     """Writers Guild may go on with "of America". Alone, a word may only have opened a sentence."""
     key = words[-1].key
     is_a_body = len(words) > 1 and bool({"group", "building"} & {*classes_of(key)})
-    return key in HEADS or (is_a_body and key not in TITLES and not _is_personal(words[-2:]))
+    return key in HEADS or (is_a_body and key not in TITLES and "Given" not in classes_of(words[0].key))
 
 
 def _is_well_known(key: str) -> bool:
@@ -286,7 +286,7 @@ def _undescribed(words: list[_Word], titled: bool) -> Iterator[tuple[list[_Word]
         elif (
             last in ("republican", "democratic")
             or (last in ORGANISATION_HEADS and "Given" in classes_of(words[at].key))
-            or ((before in known_names() or before in gazetteer().regions) and before not in _GIVEN)
+            or _is_a_region(before)
         ):
             yield words[:at], False
         else:
@@ -294,6 +294,11 @@ def _undescribed(words: list[_Word], titled: bool) -> Iterator[tuple[list[_Word]
         yield words[at:], titled
         return
     yield words, titled
+
+
+def _is_a_region(key: str) -> bool:
+    """Or its adjective."""
+    return key in gazetteer().regions and key not in _GIVEN
 
 
 def _is_personal(words: list[_Word]) -> bool:
@@ -311,7 +316,7 @@ def _is_personal(words: list[_Word]) -> bool:
     return not (is_ordinary(first) or is_ordinary(last) or "Place" in classes_of(first))
 
 
-_GIVEN = word_set("names", "places_given_too") | {"christian", "scot", "dane"}
+_GIVEN = word_set("names", "places_given_too")
 _TRAILING = (
     CALENDAR - _GIVEN_NAMES_TOO | {"democratic", "republican"} | word_set("names", "appendages")
 )

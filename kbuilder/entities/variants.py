@@ -13,12 +13,13 @@ from scipy.cluster.hierarchy import DisjointSet
 from kbuilder.entities.census import Census, Usage, last_word
 from kbuilder.entities.entity import ORGANISATION, PERSON, PLACE
 from kbuilder.entities.gazetteer import gazetteer
-from kbuilder.entities.kinds import NO_NAME, STORMS, given_names
+from kbuilder.entities.kinds import NO_NAME
 from kbuilder.entities.known_names import is_adjective, known_names
-from kbuilder.text.english import NAME_SUFFIXES, PARTICLES, STOP_WORDS, word_map
+from kbuilder.text.english import NAME_SUFFIXES, PARTICLES, STOP_WORDS, word_map, word_set
 from kbuilder.text.folding import is_acronym, without_company_suffix
 
 _DOMINANT = 0.8
+_STORMS = word_set("names", "storms")
 _NICKNAMES = word_map("names", "nicknames")
 
 _OPTIONAL_ENDING = re.compile(r"(?<=\w police) (?:department|service|force)$| (?:party|group)$")
@@ -35,8 +36,9 @@ def group_names(
     free = {key: kind for key, kind in named.items() if not _is_fixed(key)}
     people = [key for key, kind in free.items() if kind == PERSON and " " in key]
     groups = DisjointSet(named)
-    strays = dict(_with_stray_words(usage, named, given_names(people), common))
+    strays = dict(_with_stray_words(usage, named, _given_names(people), common))
     for pair in (*strays.items(), *_with_middle_names(usage, people), *_reworded(usage, free)):
+        groups.add(pair[0])
         groups.merge(*pair)
     abbreviations = list(_abbreviated(usage, kinds))
     short = dict(abbreviations)
@@ -45,10 +47,11 @@ def group_names(
         groups.add(word)
         groups.merge(word, key)
 
-    def prominence(key: str) -> tuple[bool, bool, float, str]:
+    def prominence(key: str) -> tuple[bool, bool, bool, float, str]:
         use = usage.get(key) or Usage()
         partial = key in surnames or key in strays or key not in named
-        return _is_fixed(key), not partial, use.articles / (4 if key in short else 1), key
+        is_spelt_out = key.startswith(("united states ", "united nations "))
+        return _is_fixed(key), not partial, is_spelt_out, use.articles / (4 if key in short else 1), key
 
     return [
         sorted(keys, key=prominence, reverse=True)
@@ -61,21 +64,29 @@ def _is_fixed(key: str) -> bool:
     return key in known_names() or key in gazetteer().regions
 
 
+def _given_names(people: list[str]) -> set[str]:
+    """The words that begin two or more of these people's names."""
+    firsts = Counter(key.partition(" ")[0] for key in people)
+    return {word for word, count in firsts.items() if count > 1}
+
+
 def _with_stray_words(
     usage: Mapping[str, Usage], named: Mapping[str, str], firsts: set[str], common: Collection[str]
 ) -> Pairs:
     """Senior Republican John McCain is John McCain; a sentence's "Troubled Greece" is Greece."""
     for key, use in usage.items():
         words = key.split()
-        for start in range(1, len(words)) if key in named and not _is_fixed(key) else ():
+        for start in range(1, len(words)) if not _is_fixed(key) else ():
             rest = " ".join(words[start:])
             if rest not in named or usage[rest].articles < use.articles:
                 continue
             no_first_name = words[0] not in firsts or (
                 start > 1 and _is_fixed(" ".join(words[:start]))
             )
-            described = named[rest] == PERSON and " " in rest and no_first_name
+            is_junk = key not in named
+            described = named[rest] == PERSON and " " in rest and (no_first_name or is_junk)
             opener = start == 1 and not use.sure and use.articles == 1 and words[0] in common
+            opener = opener and (is_junk or words[0] not in firsts)
             # the American CIA, but not British Columbia
             national = is_adjective(" ".join(words[:start])) and is_acronym(usage[rest].spelling)
             if (described and words[start] not in PARTICLES) or opener or national:
@@ -149,7 +160,7 @@ def _abbreviated(usage: Mapping[str, Usage], kinds: Mapping[str, str]) -> Pairs:
             elif (
                 evidence[reading] * 2 >= use.articles
                 and kind != PLACE
-                and (kinds.get(key) == kind or words[-2] in STORMS)
+                and (kinds.get(key) == kind or words[-2] in _STORMS)
             ):
                 yield key, longer
 

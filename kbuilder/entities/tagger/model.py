@@ -36,7 +36,8 @@ class Context(NamedTuple):
 class Tagger:
     """A model from the Hugging Face hub or from a folder."""
 
-    def __init__(self, model: str) -> None:
+    def __init__(self, model: str, side_tokens: int = _SIDE_TOKENS) -> None:
+        self._side = side_tokens
         self._model, self._folder = model, prepared_folder(model)
         description = json.loads((self._folder / DESCRIPTION).read_bytes())
         self.digest: str = description["digest"]
@@ -84,9 +85,9 @@ class Tagger:
             self._tokenizer.encode(text, add_special_tokens=False).ids
             for text in (context.before, start, last_word, context.after)
         )
-        left = [self._vocabulary["[CLS]"], *before[-_SIDE_TOKENS:]]
+        left = [self._vocabulary["[CLS]"], *before[-self._side :]]
         first, last = first[:_NAME_TOKENS], last[:_NAME_TOKENS]
-        tokens = [*left, *first, *last, *after[:_SIDE_TOKENS], self._vocabulary["[SEP]"]]
+        tokens = [*left, *first, *last, *after[: self._side], self._vocabulary["[SEP]"]]
         return tokens, [len(left), len(left) + len(first)]
 
     @cached_property

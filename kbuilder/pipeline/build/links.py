@@ -108,7 +108,7 @@ def _verdicts_on(store: Store, settings: Settings, articles: Collection[str]) ->
         return store.read(VERDICT, ["id"])
     phrases = Overrides(_entries(store), _entity_edits(store)).phrases()
     names = _read_names(store, list(articles), phrases)["names"]
-    ids = {verdict_id(tagger, context) for context in contexts_in(names, tagger.common_words)}
+    ids = {verdict_id(tagger, context) for context in contexts_in(names)}
     return store.read(VERDICT, ["id"], {"id": ids})
 
 
