@@ -24,7 +24,7 @@ from scipy.sparse import csr_array
 from scipy.special import log_softmax
 
 from kbuilder.core.fitted import Features, Network
-from kbuilder.entities.census import Usage, take_census
+from kbuilder.entities.census import CONTEXTS, Usage, take_census
 from kbuilder.entities.kinds import (
     NETWORKS,
     OUTCOMES,
@@ -70,7 +70,9 @@ def labelled_ids() -> set[str]:
 def names_in(path: str, ids: set[str], tagger: Tagger) -> Iterator[Name]:
     with lzma.open(path) as lines:
         rows = [row for row in map(json.loads, lines) if row["id"] in ids]
-    spotted = with_guesses(pl.Series([spot_names(r["title"], r["text"], r["source"]) for r in rows]))
+    spotted = with_guesses(
+        pl.Series([spot_names(r["title"], r["text"], r["source"]) for r in rows])
+    )
     census = take_census(spotted, (), len(rows))
     names = {key: use for key, use in census.usage.items() if evident_kind(key, use) is None}
     contexts = {key: use.samples[0] for key, use in names.items()}
@@ -104,10 +106,12 @@ def fit_wording(uses: csr_array, targets: Table, weights: Table) -> Table:
     return np.asarray(fitted * (np.abs(fitted).max(axis=1, keepdims=True) >= SMALLEST_WEIGHT))
 
 
-def fit_networks(views: list[Features], labels: Table) -> list[Network]:
+def fit_networks(views: list[Features], labels: Table, weights: Table) -> list[Network]:
     """A label of NaN is not learnt from."""
     return [
-        fit_network(Examples.joined([Examples.of(view, one) for view in views]), 2, 10, 2500, 12)
+        fit_network(
+            Examples.joined([Examples.of(view, one, weights) for view in views]), 2, 10, 2500, 150
+        )
         for one in labels.T
     ]
 
@@ -121,7 +125,7 @@ def fit(names: list[Name], taught: Table, short: Tagger) -> None:
     targets[rows], weights[rows] = labels, LABEL_WEIGHT
 
     terms = [terms_of(name.key, name.use) for name in names]
-    counts = Counter(term for own in terms for term in own)
+    counts = Counter(term for own, around, _ in terms for term in {*own, *around})
     kept = sorted(term for term, count in counts.items() if count >= FEWEST_USES)
     uses = term_matrix(terms, {term: number for number, term in enumerate(kept)})
     # The networks must see what the wording says of names that it has not learnt.
@@ -141,22 +145,26 @@ def fit(names: list[Name], taught: Table, short: Tagger) -> None:
     verdicts: list[list[Verdict]] = [[next(tagged) for _ in contexts] for contexts in samples]
     listed = pl.DataFrame([names[row].features for row in rows])
     own = {one.name: one.to_numpy() for one in listed} | wording_features(unseen[rows])
-    views: list[Features] = [own | verdict_features([v[:n] for v in verdicts]) for n in (0, 1, 3)]
-    NETWORKS.write_text(json.dumps([one.to_json() for one in fit_networks(views, labels)]) + "\n")
-    report(views, labels, folds[rows])
+    views: list[Features] = [
+        own | verdict_features([v[:n] for v in verdicts]) for n in (0, 1, CONTEXTS)
+    ]
+    stakes = 1 + own["use: articles"]
+    networks = fit_networks(views, labels, stakes)
+    NETWORKS.write_text(json.dumps([one.to_json() for one in networks]) + "\n")
+    report(views, labels, stakes, folds[rows])
 
 
-def report(views: list[Features], labels: Table, folds: Table) -> None:
+def report(views: list[Features], labels: Table, weights: Table, folds: Table) -> None:
     """The share of right kinds, by cross-validation."""
     right = np.zeros((len(views), len(labels)))
     for fold in range(FOLDS):
-        networks = fit_networks(views, np.where((folds == fold)[:, None], np.nan, labels))
+        networks = fit_networks(views, np.where((folds == fold)[:, None], np.nan, labels), weights)
         for view, own in zip(views, right, strict=True):
             is_right = chances_by(networks, view).argmax(axis=1) == labels.argmax(axis=1)
             own[folds == fold] = is_right[folds == fold]
     alone = np.argmax([views[-1][f"tagger: {kind}"] for kind in HEADINGS], axis=0)
     print(f"{len(labels)} names; the tagger alone: {np.mean(alone == labels.argmax(axis=1)):.3f}")
-    for contexts, own in zip(("no", "one", "three"), right, strict=True):
+    for contexts, own in zip(("no", "one", "all"), right, strict=True):
         print(f"The networks, with {contexts} verdicts: {own.mean():.3f}")
 
 

@@ -41,7 +41,9 @@ def shouted_passages(text: str) -> Iterator[tuple[int, int]]:
         start = _SHOUT_START.search(text, max(reached, found.start() - 200), found.start())
         at = start.start() if start else found.start()
         words = [word.lower() for word in _WORD.findall(text, at, found.end())]
-        ordinary = sum(word in STOP_WORDS or (len(word) > 3 and is_ordinary(word)) for word in words)
+        ordinary = sum(
+            word in STOP_WORDS or (len(word) > 3 and is_ordinary(word)) for word in words
+        )
         if len(words) > 2 and ordinary > 1 and ordinary * 3 > len(words):
             yield at, (reached := found.end())
 
@@ -70,7 +72,10 @@ def _named(text: str, words: list[re.Match[str]], is_shouted: bool) -> list[bool
     """Which words are in a name, or in the title before one."""
     keys = [name_key(word[0]) for word in words]
     gaps = (text[one.end() : other.start()] for one, other in zip(words, words[1:], strict=False))
-    joined = [gap in (" ", "-") or (gap == ". " and _is_short(key)) for gap, key in zip(gaps, keys, strict=False)]
+    joined = [
+        gap in (" ", "-") or (gap == ". " and _is_short(key))
+        for gap, key in zip(gaps, keys, strict=False)
+    ]
     named = [
         not is_ordinary(key.removesuffix("nt") if "'" in word[0].replace("’", "'") else key)
         or (not is_shouted and len(key) > 1 and not word[0][1:].islower())

@@ -11,12 +11,21 @@ from kbuilder.core.workers import pieces
 from kbuilder.entities.entity import Entity
 from kbuilder.entities.gazetteer import gazetteer
 from kbuilder.entities.known_names import known_names
-from kbuilder.entities.spotting import CAPITALS, FIELDS, HEADLINE, LEADING, PLACED, SPORTING, SURE, TITLED
+from kbuilder.entities.spotting import (
+    CAPITALS,
+    FIELDS,
+    HEADLINE,
+    LEADING,
+    PLACED,
+    SPORTING,
+    SURE,
+    TITLED,
+)
 from kbuilder.entities.tagger.model import Context
 from kbuilder.text.english import NAME_SUFFIXES
 from kbuilder.text.folding import name_key
 
-CONTEXTS = 3
+CONTEXTS, _CONTEXTS_OF_A_SETTING = 8, 3
 # From so many articles on, a name needs this weight for the tagger to see it.
 _ENOUGH = {0: 1, 250: 2, 5_000: 3, 200_000: 5}
 _EARLY = 1_200  # characters, within which a name counts even if it is never used again
@@ -200,9 +209,9 @@ def _note_samples(usage: dict[str, Usage], samples: pl.DataFrame) -> None:
         use, context = usage[key], Context(before, name, after)
         if len(use.samples) < CONTEXTS:
             use.samples.append(context)
-        if setting == PLACED:
+        if setting == PLACED and len(use.as_place) < _CONTEXTS_OF_A_SETTING:
             use.as_place += (context,)
-        elif setting == SPORTING:
+        elif setting == SPORTING and len(use.in_sport) < _CONTEXTS_OF_A_SETTING:
             use.in_sport += (context,)
 
 

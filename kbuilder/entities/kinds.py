@@ -23,7 +23,7 @@ from kbuilder.entities.known_names import is_adjective, known_names
 from kbuilder.entities.tagger.model import Context, Verdict
 from kbuilder.entities.wording import fitted_wording
 from kbuilder.resources import DATA
-from kbuilder.text.english import GENERIC, HEADS
+from kbuilder.text.english import GENERIC, HEADS, PARTICLES, PLACE_HEADS
 from kbuilder.text.folding import is_acronym
 
 Tag = Callable[[Sequence[Context]], Iterable[Verdict]]
@@ -34,8 +34,10 @@ OUTCOMES = (*KINDS, NO_NAME)
 NETWORKS = DATA / "name_kinds.json"
 
 _NAMES_AT_ONCE = 50_000
-# A name needs no further verdict once its articles times the chance of a mistake are below these.
-_DOUBT_FOR_ONE, _DOUBT_FOR_ALL = 0.25, 1.0
+# The samples that the tagger sees in each round, if a name's articles times the chance of a
+# mistake are above the limit.
+_ROUNDS = ((slice(1), 0.4), (slice(1, 3), 1.5), (slice(3, None), 4.0))
+_CARE = {1: 40, 2: 2}  # by `Census.enough`: a small store leaves time for smaller doubts
 _BELIEVED = 0.6  # the probability that a kind needs if the tagger has not seen the name
 _SECOND_KIND = 65  # percent
 _CLASSES = ("Person", "Given", "People", "Group", "Place", "Thing")
@@ -91,8 +93,11 @@ def evident_kind(key: str, use: Usage) -> str | None:
     first = key.partition(" ")[0]
     if key in GENERIC or (first in GENERIC and len(key) == len(first) + 2):  # Group H
         return NO_NAME
-    if gazetteer().is_famous(key) and not use.titled:
+    if gazetteer().is_famous(key) and use.titled * 4 < use.articles:
         return PLACE
+    last = key.rpartition(" ")[2]
+    if key.count(" ") == 1 and last in PLACE_HEADS and use.sure > 2 * (use.sporting + use.titled):
+        return PLACE  # Essex County, even where it hires and sues
     return None
 
 
@@ -115,9 +120,8 @@ def _judged(keys: list[str], census: Census, common: Collection[str], tag: Tag) 
         verdicts: list[list[Verdict]] = [[] for _ in uses]
         chances = _chances(own | verdict_features(verdicts))
         matters = np.array([use.wanted or use.weight >= census.enough for use in uses])
-        # In a small store there is time to ask about every name.
-        stakes = matters * np.array([use.articles for use in uses]) * (20 if census.enough == 1 else 1)
-        for samples, doubt in ((slice(1), _DOUBT_FOR_ONE), (slice(1, None), _DOUBT_FOR_ALL)):
+        stakes = matters * np.array([use.articles for use in uses]) * _CARE.get(census.enough, 1)
+        for samples, doubt in _ROUNDS:
             rows = np.flatnonzero(stakes * (1 - chances.max(axis=1)) > doubt)
             asked = [(row, context) for row in rows for context in uses[row].samples[samples]]
             for (row, _), verdict in zip(asked, tag([one for _, one in asked]), strict=True):
@@ -149,7 +153,9 @@ def _networks() -> list[Network]:
 
 
 def wording_features(log_chances: Table) -> dict[str, Table]:
-    return _by_outcome("wording", np.exp(log_chances)) | _by_outcome("log wording", np.maximum(log_chances, -7))
+    return _by_outcome("wording", np.exp(log_chances)) | _by_outcome(
+        "log wording", np.maximum(log_chances, -7)
+    )
 
 
 def verdict_features(verdicts: Sequence[Sequence[Verdict]]) -> dict[str, Table]:
@@ -160,20 +166,27 @@ def verdict_features(verdicts: Sequence[Sequence[Verdict]]) -> dict[str, Table]:
     np.add.at(shares, rows, np.column_stack([every, 1 - every.sum(axis=1)]))
     shares /= np.maximum(counts, 1)[:, None]
     seen = {"tagger: asked": np.sign(counts) * 1.0, "tagger: asked again": (counts > 1) * 1.0}
-    return seen | _by_outcome("tagger", shares)
+    weighed = shares * np.log(np.maximum(counts, 1))[:, None]
+    return seen | _by_outcome("tagger", shares) | _by_outcome("tagger again", weighed)
 
 
 def _by_outcome(kind: str, table: Table) -> dict[str, Table]:
     return {f"{kind}: {name or 'none'}": table[:, at] for at, name in enumerate(OUTCOMES)}
 
 
-def name_features(names: Mapping[str, Usage], census: Census, common: Collection[str]) -> dict[str, Table]:
+def name_features(
+    names: Mapping[str, Usage], census: Census, common: Collection[str]
+) -> dict[str, Table]:
     """What the corpus and the lists say of each name."""
-    counts = np.array([_counts(use) for use in names.values()], np.float64)
+    counts = np.array([_counts(*name) for name in names.items()], np.float64)
     articles = counts[:, 0]
     shares = dict(zip(_SHARES, (counts[:, 1:] / articles[:, None]).T, strict=True))
     traits = np.array([_traits(*name, census.usage, common) for name in names.items()], np.float64)
-    return {"use: articles": np.log(np.minimum(articles, 50)), **shares, **dict(zip(_TRAITS, traits.T, strict=True))}
+    return {
+        "use: articles": np.log(np.minimum(articles, 50)),
+        **shares,
+        **dict(zip(_TRAITS, traits.T, strict=True)),
+    }
 
 
 _SHARES = tuple(
@@ -187,13 +200,23 @@ _SHARES = tuple(
         "after the",
         "shortened",
         "by surname",
-        "beside a longer name",
         "beside its country",
+        "ending a longer name",
+        "beginning a personal name",
+        "beginning another name",
+        "as initials",
     )
 )
 
 
-def _counts(use: Usage) -> tuple[int, ...]:
+def _counts(key: str, use: Usage) -> tuple[int, ...]:
+    roles = [0, 0, 0, 0]
+    for longer, articles in use.longer.items():
+        last = longer.rpartition(" ")[2]
+        begins = 1 + (is_ordinary(last) and "Person" not in classes_of(last))
+        roles[begins if longer.startswith(f"{key} ") else 0 if f" {key}" in longer else 3] += (
+            articles
+        )
     return (
         use.articles,
         use.sure,
@@ -204,8 +227,8 @@ def _counts(use: Usage) -> tuple[int, ...]:
         use.definite,
         min(use.shortened, use.articles),
         min(use.surnamed, use.articles),
-        sum(use.longer.values()),
         sum(use.places.values()),
+        *roles,
     )
 
 
@@ -228,10 +251,18 @@ _TRAITS = (
 )
 
 
-def _traits(key: str, use: Usage, usage: Mapping[str, Usage], common: Collection[str]) -> tuple[float, ...]:
+def _traits(
+    key: str, use: Usage, usage: Mapping[str, Usage], common: Collection[str]
+) -> tuple[float, ...]:
     words, classes, spelling = key.split(), classes_of(key), use.samples[0].name
-    ordinary, is_upper = sum(map(is_ordinary, words)) / len(words), all(map(str.isupper, use.spellings))
+    ordinary, is_upper = (
+        sum(map(is_ordinary, words)) / len(words),
+        all(map(str.isupper, use.spellings)),
+    )
     end, start = usage.get(key.partition(" ")[2]), usage.get(key.rpartition(" ")[0])
+    if words[0] in PARTICLES:  # al-Shabaab is not made of two names
+        end = start = None
+    is_a_pair = " " not in spelling
     return (
         *map(classes.__contains__, _CLASSES),
         ordinary,
@@ -246,6 +277,6 @@ def _traits(key: str, use: Usage, usage: Mapping[str, Usage], common: Collection
         any(map(str.isdigit, key)),
         bool(end and end.articles > 3 * use.articles),
         bool(start and start.articles > 3 * use.articles),
-        bool(" " not in spelling and end and start and end.longer and start.longer),  # Obama-Romney
+        bool(is_a_pair and end and start and end.longer and start.longer),  # Obama-Romney
         key.endswith(("an", "s")) and key[:-1] in usage,  # Tasmanian
     )

@@ -19,7 +19,15 @@ from kbuilder.entities.known_names import is_adjective
 from kbuilder.entities.lexicon import make_lexicon
 from kbuilder.entities.mentions import resolve_names
 from kbuilder.entities.overrides import Overrides
-from kbuilder.entities.spotting import CAPITALS, SURE, TITLED, Spot, decode_names, encode_names, guess_names
+from kbuilder.entities.spotting import (
+    CAPITALS,
+    SURE,
+    TITLED,
+    Spot,
+    decode_names,
+    encode_names,
+    guess_names,
+)
 from kbuilder.entities.tagger.model import Context
 from kbuilder.text.english import GENERIC
 from kbuilder.text.folding import name_key

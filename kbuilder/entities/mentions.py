@@ -4,7 +4,15 @@ from collections.abc import Iterator, Mapping
 from functools import cached_property, lru_cache
 
 from kbuilder.entities.census import last_word
-from kbuilder.entities.entity import ORGANISATION, PERSON, PLACE, Entity, Meaning, Reach, reading_key
+from kbuilder.entities.entity import (
+    ORGANISATION,
+    PERSON,
+    PLACE,
+    Entity,
+    Meaning,
+    Reach,
+    reading_key,
+)
 from kbuilder.entities.gazetteer import gazetteer
 from kbuilder.entities.headlines import find_in_headline
 from kbuilder.entities.known_names import known_names

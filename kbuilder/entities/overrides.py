@@ -90,7 +90,9 @@ class Overrides:
 
 def _recalled(described: EntityAsItWas, lexicon: Lexicon) -> Entity:
     """The entity that an edit described, or the one that its name has since come to mean."""
-    now = lexicon.get(reading_key(described.identity, described.kind)) or lexicon.get(described.identity)
+    now = lexicon.get(reading_key(described.identity, described.kind)) or lexicon.get(
+        described.identity
+    )
     if now and now.entity:
         return now.entity
     return Entity(**dict(described))

@@ -212,7 +212,9 @@ def _belong_together(left: list[_Word], link: str, right: list[_Word]) -> bool:
             # Front for the Liberation of Palestine
             return left[-1].key.endswith("tion") or left[-1].key in HEADS
         if link == "of" and len(left) == 1 and right[-1].key in OTHER_HEADS - {"war"}:
-            return "role" not in classes_of(first) and not first.endswith("s")  # Freedom of Information Act
+            return "role" not in classes_of(first) and not first.endswith(
+                "s"
+            )  # Freedom of Information Act
         return _is_a_head(left) and (link == "of" or not _is_well_known(last))
     if first in known_names() or last in known_names():
         return False
@@ -228,7 +230,9 @@ def _is_a_head(words: list[_Word]) -> bool:
     """Writers Guild may go on with "of America". Alone, a word may only have opened a sentence."""
     key = words[-1].key
     is_a_body = len(words) > 1 and bool({"group", "building"} & {*classes_of(key)})
-    return key in HEADS or (is_a_body and key not in TITLES and "Given" not in classes_of(words[0].key))
+    return key in HEADS or (
+        is_a_body and key not in TITLES and "Given" not in classes_of(words[0].key)
+    )
 
 
 def _is_well_known(key: str) -> bool:

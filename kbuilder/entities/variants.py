@@ -23,6 +23,7 @@ _STORMS = word_set("names", "storms")
 _NICKNAMES = word_map("names", "nicknames")
 
 _OPTIONAL_ENDING = re.compile(r"(?<=\w police) (?:department|service|force)$| (?:party|group)$")
+_UNITED = re.compile(r"^united (states|nations|kingdom)(?= )")
 
 Pairs = Iterator[tuple[str, str]]
 
@@ -47,16 +48,20 @@ def group_names(
         groups.add(word)
         groups.merge(word, key)
 
-    def prominence(key: str) -> tuple[bool, bool, bool, float, str]:
+    def prominence(key: str) -> tuple[bool, bool, float, str]:
         use = usage.get(key) or Usage()
         partial = key in surnames or key in strays or key not in named
-        is_spelt_out = key.startswith(("united states ", "united nations "))
-        return _is_fixed(key), not partial, is_spelt_out, use.articles / (4 if key in short else 1), key
+        # United States Senate is the better name, however often it is written US Senate.
+        initials = _UNITED.sub(lambda united: f"u{united[1][0]}", key)
+        articles = use.articles + (
+            usage[initials].articles if initials != key and initials in usage else 0
+        )
+        return _is_fixed(key), not partial, articles / (4 if key in short else 1), key
 
     return [
         sorted(keys, key=prominence, reverse=True)
         for keys in groups.subsets()
-        if not keys <= ambiguous
+        if not keys - strays.keys() <= ambiguous
     ]
 
 

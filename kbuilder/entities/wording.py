@@ -35,6 +35,12 @@ _LISTS = {
 }
 
 
+class Terms(NamedTuple):
+    own: list[str]
+    around: list[str]
+    contexts: int
+
+
 class Wording(NamedTuple):
     columns: Mapping[str, int]  # by term
     weights: NDArray[np.float64]  # terms × outcomes
@@ -52,21 +58,31 @@ def fitted_wording() -> Wording:
     return Wording(columns, np.array([row[1:] for row in rows], np.float64))
 
 
-def term_matrix(names: Iterable[list[str]], columns: Mapping[str, int]) -> csr_array:
+def term_matrix(names: Iterable[Terms], columns: Mapping[str, int]) -> csr_array:
+    """Names × terms. A name's contexts together weigh as much as one."""
     found: list[int] = []
-    ends = [0]
-    for terms in names:
-        found += map(columns.get, terms, repeat(-1))
+    ends, weights = [0], []
+    for own, around, contexts in names:
+        found += map(columns.get, own, repeat(-1))
         ends.append(len(found))
+        found += map(columns.get, around, repeat(-1))
+        ends.append(len(found))
+        weights += 1, 1 / contexts
     used = np.array(found, np.int64)
-    cells = ((used >= 0).astype(np.float64), np.maximum(used, 0), ends)
-    return csr_array(cells, shape=(len(ends) - 1, len(columns)))
+    cells = ((used >= 0) * np.repeat(weights, np.diff(ends)), np.maximum(used, 0), ends[::2])
+    return csr_array(cells, shape=(len(ends) // 2, len(columns)))
 
 
-def terms_of(key: str, use: Usage) -> list[str]:
-    before, _, after = use.samples[0]
+def terms_of(key: str, use: Usage) -> Terms:
+    around: list[str] = []
+    for before, _, after in use.samples:
+        around += _before(before) + _after(after)
+    return Terms(_own_terms(key, use.spelling), around, len(use.samples))
+
+
+def _own_terms(key: str, spelling: str) -> list[str]:
     first, *rest = key.split()
-    terms = [f"shape:{_shape(use.spelling)}", *_before(before), *_after(after)]
+    terms = [f"shape:{_shape(spelling)}"]
     if not rest:
         return [*terms, *_word("only", first)]
     terms += *_word("first", first), *_word("last", rest[-1])
@@ -106,14 +122,20 @@ def _shape(name: str) -> str:
 def _word_shape(word: str) -> str:
     if word.istitle() and word.isalpha() and len(word) > 1:
         return "Aa"
-    marks = ("A" if c.isupper() else "a" if c.isalpha() else "0" if c.isdigit() else c for c in word)
+    marks = (
+        "A" if c.isupper() else "a" if c.isalpha() else "0" if c.isdigit() else c for c in word
+    )
     return re.sub(r"(.)\1+", r"\1", "".join(marks))[:6]
 
 
 @lru_cache(maxsize=1 << 14)
 def _before(text: str) -> tuple[str, ...]:
     *_, far, near = "", "", *_TOKEN.findall(text)
-    return f"two before:{_plain(far)} {_plain(near)}", *_neighbour("before", near), f"far before:{_plain(far)}"
+    return (
+        f"two before:{_plain(far)} {_plain(near)}",
+        *_neighbour("before", near),
+        f"far before:{_plain(far)}",
+    )
 
 
 @lru_cache(maxsize=1 << 14)
