@@ -6,6 +6,7 @@ beside them show. Every character keeps its place, so offsets hold.
 
 import re
 from collections.abc import Iterator
+from itertools import pairwise
 
 from kbuilder.entities.dictionary import classes_of, is_ordinary
 from kbuilder.entities.gazetteer import gazetteer
@@ -26,7 +27,7 @@ _WORD = re.compile(r"(?:[A-Z]\.){2,}|[^\W_]+(?:['’](?![sS]\b)\w+)*")
 # Three words at the least. Starting at a space and a capital lets the search skip most of a text.
 _SHOUT = re.compile(r" [A-Z][A-Z'’]+[,.:;!]? [^a-z\n]*[A-Z]{2}[^a-z\n]*(?![^\W_])")
 _SHOUT_START = re.compile(r"(?<![^\W_])[^a-z\n]*$")
-_LOWER_CASE = re.compile("[a-z]")
+_LOWER_CASE = re.compile("[a-z]{4}")  # McCAIN and 1990s have fewer
 _POSSESSIVE = re.compile(r"(?<=\w['’])S\b")
 _LONGEST_NAME = 5  # words
 _LONGEST_ACRONYM = 4
@@ -36,16 +37,25 @@ _AFTER_A_NAME = ORGANISATION_HEADS | PLACE_HEADS
 
 def shouted_passages(text: str) -> Iterator[tuple[int, int]]:
     """Where prose is in capitals, as opposed to a list of acronyms."""
+    if _is_shouted(text) and _is_prose(text):
+        yield 0, len(text)
+        return
     reached = 0
     for found in _SHOUT.finditer(text):
         start = _SHOUT_START.search(text, max(reached, found.start() - 200), found.start())
         at = start.start() if start else found.start()
-        words = [word.lower() for word in _WORD.findall(text, at, found.end())]
-        ordinary = sum(
-            word in STOP_WORDS or (len(word) > 3 and is_ordinary(word)) for word in words
-        )
-        if len(words) > 2 and ordinary > 1 and ordinary * 3 > len(words):
+        if _is_prose(text[at : found.end()]):
             yield at, (reached := found.end())
+
+
+def _is_shouted(text: str) -> bool:
+    return not _LOWER_CASE.search(text) and 10 * sum(map(str.islower, text)) < len(text)
+
+
+def _is_prose(capitals: str) -> bool:
+    words = [word.lower() for word in _WORD.findall(capitals) if word.isalpha()]
+    ordinary = sum(word in STOP_WORDS or (len(word) > 3 and is_ordinary(word)) for word in words)
+    return len(words) > 2 and ordinary > 1 and ordinary * 3 > len(words)
 
 
 def recased(text: str) -> str:
@@ -54,7 +64,7 @@ def recased(text: str) -> str:
     'quake hits New Zealand, says Mayor Bob Parker'
     """
     words = list(_WORD.finditer(text))
-    is_shouted = not _LOWER_CASE.search(text)
+    is_shouted = _is_shouted(text)
     letters = list(_POSSESSIVE.sub("s", text))
     named = [*_named(text, words, is_shouted), False]
     for at, word in enumerate(words):
@@ -71,7 +81,7 @@ def recased(text: str) -> str:
 def _named(text: str, words: list[re.Match[str]], is_shouted: bool) -> list[bool]:
     """Which words are in a name, or in the title before one."""
     keys = [name_key(word[0]) for word in words]
-    gaps = (text[one.end() : other.start()] for one, other in zip(words, words[1:], strict=False))
+    gaps = (text[one.end() : other.start()] for one, other in pairwise(words))
     joined = [
         gap in (" ", "-") or (gap == ". " and _is_short(key))
         for gap, key in zip(gaps, keys, strict=False)

@@ -2,7 +2,7 @@
 
 Classes in lower case are of ordinary words. A noun has that of its first sense: `role` (pilot),
 `group`, `site` (valley), `building`, `thing`, `work`, `event`, or else `noun`. Classes with a
-capital are of names: `Person`, `Given` (a first name), `People` (Basque), `Group`, `Place`, `Thing`.
+capital are of names: `Person`, `Given` (first name), `People` (Basque), `Group`, `Place`, `Thing`.
 """
 
 from collections import defaultdict

@@ -6,6 +6,7 @@ those again, with the tagger's verdicts. scripts/fit-name-kinds.py fits it.
 """
 
 import json
+import re
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from functools import cache
 
@@ -40,7 +41,9 @@ _ROUNDS = ((slice(1), 0.4), (slice(1, 3), 1.5), (slice(3, None), 4.0))
 _CARE = {1: 40, 2: 2}  # by `Census.enough`: a small store leaves time for smaller doubts
 _BELIEVED = 0.6  # the probability that a kind needs if the tagger has not seen the name
 _SECOND_KIND = 65  # percent
-_CLASSES = ("Person", "Given", "People", "Group", "Place", "Thing")
+_CLASSES = ("People", "Group", "Place", "Thing")
+_DESCRIBING = {"adj", "adv", "inflected"}
+_RUN_TOGETHER = re.compile("[a-z]{3}[A-Z][a-z]")
 
 
 def find_kinds(
@@ -72,11 +75,11 @@ def second_kinds(census: Census, kinds: Mapping[str, str], tag: Tag) -> dict[str
         if use.weight < census.enough or is_fixed or key in gazetteer().regions:
             continue
         is_bare = key.count(" ") < 2 and key.rpartition(" ")[2] not in HEADS
+        may_be_a_place = use.as_place and ("Place" in classes_of(key) or (is_bare and use.sporting))
         if kind == PLACE and is_bare and len(use.in_sport) >= min(census.enough, 2):
             asked[key] = ORGANISATION, use.in_sport
-        elif kind == ORGANISATION and use.as_place and not is_acronym(use.spelling):
-            if "Place" in classes_of(key) or (is_bare and use.sporting):
-                asked[key] = PLACE, use.as_place
+        elif kind == ORGANISATION and may_be_a_place and not is_acronym(use.spelling):
+            asked[key] = PLACE, use.as_place
     found = {}
     verdicts = iter(tag([context for _, contexts in asked.values() for context in contexts]))
     for key, (kind, contexts) in asked.items():
@@ -165,7 +168,10 @@ def verdict_features(verdicts: Sequence[Sequence[Verdict]]) -> dict[str, Table]:
     rows = np.repeat(np.arange(len(verdicts)), counts)
     np.add.at(shares, rows, np.column_stack([every, 1 - every.sum(axis=1)]))
     shares /= np.maximum(counts, 1)[:, None]
-    seen = {"tagger: asked": np.sign(counts) * 1.0, "tagger: asked again": (counts > 1) * 1.0}
+    seen: dict[str, Table] = {
+        "tagger: asked": np.sign(counts) * 1.0,
+        "tagger: asked again": (counts > 1) * 1.0,
+    }
     weighed = shares * np.log(np.maximum(counts, 1))[:, None]
     return seen | _by_outcome("tagger", shares) | _by_outcome("tagger again", weighed)
 
@@ -234,6 +240,9 @@ def _counts(key: str, use: Usage) -> tuple[int, ...]:
 
 _TRAITS = (
     *(f"dictionary: {name}" for name in _CLASSES),
+    "dictionary: a person and no place",
+    "dictionary: a first name and no place",
+    "dictionary: begins with a description",
     "dictionary: ordinary words",
     "dictionary: common words",
     "lists: city",
@@ -244,6 +253,7 @@ _TRAITS = (
     "form: capitals",
     "form: ordinary, in capitals",
     "form: digits",
+    "form: words run together",
     "parts: the end is better known",
     "parts: the start is better known",
     "parts: hyphenated surnames",
@@ -265,6 +275,9 @@ def _traits(
     is_a_pair = " " not in spelling
     return (
         *map(classes.__contains__, _CLASSES),
+        "Person" in classes and "Place" not in classes,
+        "Given" in classes and "Place" not in classes,
+        len(words) > 1 and not _DESCRIBING.isdisjoint(classes_of(words[0])),
         ordinary,
         sum(map(common.__contains__, words)) / len(words),
         gazetteer().is_city(key),
@@ -275,6 +288,7 @@ def _traits(
         is_upper,
         is_upper * ordinary * min(len(key), 8),
         any(map(str.isdigit, key)),
+        len(set(words)) < len(words) or (len(words) > 1 and bool(_RUN_TOGETHER.search(spelling))),
         bool(end and end.articles > 3 * use.articles),
         bool(start and start.articles > 3 * use.articles),
         bool(is_a_pair and end and start and end.longer and start.longer),  # Obama-Romney

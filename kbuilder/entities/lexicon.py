@@ -29,17 +29,25 @@ def make_lexicon(
         for key in keys:
             lexicon[key] = Meaning(entity, _reach(key, census.usage.get(key) or Usage(), common))
     fresh = {key: kind for key, kind in kinds.items() if key not in settled}
+    renamed: dict[Entity | None, Entity] = {}
     for key, kind in second_kinds(census, fresh, tag).items():
-        lexicon |= _readings(key, census.usage[key], kind, lexicon)
+        if first := lexicon.get(key, Meaning(None)).entity:
+            second = _second_entity(key, census.usage[key], kind, lexicon)
+            lexicon[reading_key(key, kind)] = Meaning(second, Reach.HEADLINES)
+            # Neither keeps the plain identity, so its id goes to the one with most of its mentions.
+            if first.identity == key and not fixed_meaning(key):
+                renamed[first] = first._replace(identity=reading_key(key, first.kind))
+    for key, (found, reach) in lexicon.items():
+        if found in renamed:
+            lexicon[key] = Meaning(renamed[found], reach)
     return lexicon | dict(settled)
 
 
-def _readings(key: str, use: Usage, kind: str, lexicon: Lexicon) -> Lexicon:
-    """The meaning of a name as its second kind: Chelsea the club, beside the district."""
+def _second_entity(key: str, use: Usage, kind: str, lexicon: Lexicon) -> Entity:
+    """What a name means as its second kind: Chelsea the club, beside the district."""
     club = lexicon.get(f"{key} fc") if kind != PLACE else None
     city = gazetteer().usual(key, use.places, use.placed) if kind == PLACE else None
-    entity = city or (club and club.entity) or Entity(reading_key(key, kind), use.spelling, kind)
-    return {reading_key(key, kind): Meaning(entity, Reach.HEADLINES)}
+    return city or (club and club.entity) or Entity(reading_key(key, kind), use.spelling, kind)
 
 
 def fixed_meaning(key: str) -> Meaning | None:

@@ -21,6 +21,8 @@ from kbuilder.entities.mentions import resolve_names
 from kbuilder.entities.overrides import Overrides
 from kbuilder.entities.spotting import (
     CAPITALS,
+    PLACED,
+    SPORTING,
     SURE,
     TITLED,
     Spot,
@@ -29,7 +31,7 @@ from kbuilder.entities.spotting import (
     guess_names,
 )
 from kbuilder.entities.tagger.model import Context
-from kbuilder.text.english import GENERIC
+from kbuilder.text.english import GENERIC, PARTICLES
 from kbuilder.text.folding import name_key
 
 MAX_VARIANTS = 30
@@ -94,7 +96,8 @@ def without_lone_words(encoded: str) -> str:
 
     def is_trusted(spot: Spot) -> bool:
         is_place = gazetteer().is_anchor(spot.key)
-        is_lone = spot.name.isalpha() and spot.name.istitle() and not spot.longer
+        is_surname = spot.longer and PARTICLES.isdisjoint(spot.longer.split())  # Rat der Stadt
+        is_lone = spot.name.isalpha() and spot.name.istitle() and not is_surname
         return is_place or not is_lone or TITLED in spot.flags
 
     return encode_names(filter(is_trusted, decode_names(encoded)))
@@ -144,5 +147,7 @@ def keys_in(articles: pl.Series) -> set[str]:
     for spot in (spot for encoded in articles for spot in decode_names(encoded)):
         if spot.flags == CAPITALS:
             keys |= {name_key(phrase) for _, phrase in phrases_in(spot.name)}
+        if PLACED in spot.flags or SPORTING in spot.flags or spot.within:
+            keys |= {reading_key(spot.key, kind) for kind in (ORGANISATION, PLACE)}
         keys.add(spot.key)
-    return keys | {reading_key(key, kind) for key in keys for kind in (ORGANISATION, PLACE)}
+    return keys

@@ -110,7 +110,7 @@ class _Article:
         longer = self._lexicon.get(spot.longer, _UNKNOWN).entity if spot.longer else None
         if longer and self._is_short_for(spot, entity, longer):
             return longer
-        if entity and (second := self._second_reading(spot)):
+        if entity and not entity.listed and (second := self._second_reading(spot)):
             is_team = longer and longer.kind == second.kind == ORGANISATION
             entity = longer if is_team else second
         if entity and entity.kind == PLACE and self._places.is_city(spot.key):

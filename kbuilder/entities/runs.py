@@ -34,7 +34,8 @@ MAX_WORDS = 8
 
 _ABBREVIATION = "|".join(sorted(word.title() for word in ABBREVIATIONS))
 _TAIL = rf"[\w\u0300-\u036f]*(?:(?:[-&]|['’](?!(?:[sSdmt]|ll|re|ve)\b))\w+|-{CAPITAL}\.)*"
-_OWNER = r"(?:People|Women|Men|Children|Lord|St\.? (?!Petersburg|Louis)[A-Z]\w+)['’]s(?= [A-Z])"  # People's Party
+_SAINT = r"St\.? (?!Petersburg|Louis)[A-Z]\w+"
+_OWNER = rf"(?:People|Women|Men|Children|Lord|{_SAINT})['’]s(?= [A-Z])"  # People's Party
 _WORD = (
     rf"(?:(?:[A-Z]\.)+(?:[A-Z]\b)?(?!\w)|{_OWNER}|(?:{_ABBREVIATION})\.|{CAPITAL}{_TAIL}"
     rf"|(?:[aeu]l-|a[dnrstz]-|d['’]|[ei]){CAPITAL}{_TAIL})"

@@ -154,7 +154,8 @@ def _is_capitalised(headline: str) -> bool:
 
 def _without_shouting(whole: str) -> tuple[str, list[range]]:
     """The text with the case of prose, and where that case is only a guess."""
-    parts, guessed, reached = [], [], 0
+    parts: list[str] = []
+    guessed, reached = [], 0
     for start, end in shouted_passages(whole):
         parts += whole[reached:start], recased(whole[start:end])
         guessed.append(range(start, reached := end))

@@ -197,6 +197,7 @@ def _surnames(
             unjudged[last_word(key)] -= use.articles
     for key in people:
         use = census.usage[key]
+        unjudged[key.partition(" ")[0]] += use.articles // 4  # a bare Bernie may be a first name
         if key.rpartition(" ")[2] not in NAME_SUFFIXES:
             # Being called by surname alone is the better evidence of who a bare surname is.
             bearers[last_word(key)][min(groups.subset(key))] += use.articles + 3 * use.shortened

@@ -61,7 +61,8 @@ def fitted_wording() -> Wording:
 def term_matrix(names: Iterable[Terms], columns: Mapping[str, int]) -> csr_array:
     """Names × terms. A name's contexts together weigh as much as one."""
     found: list[int] = []
-    ends, weights = [0], []
+    weights: list[float] = []
+    ends = [0]
     for own, around, contexts in names:
         found += map(columns.get, own, repeat(-1))
         ends.append(len(found))

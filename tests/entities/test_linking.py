@@ -106,3 +106,60 @@ def test_a_doubtful_city_gets_no_link():
     # GeoNames has a large Surrey in Canada and a large Ontario in California.
     [found] = link("A man from Surrey, near London, moved to Ontario last year.")
     assert geonames(found["Surrey"]) == geonames(found["Ontario"]) == []
+
+
+def kinds(found):
+    return {name: entity.kind for name, entity in found.items()}
+
+
+def test_text_in_capitals_has_its_names_and_no_common_words():
+    [found] = link(
+        (
+            "BRIDE RESCUED AFTER NIGHT OF FLOODS",
+            "RESCUERS IN NEW ZEALAND SAVED A BRIDE ON MONDAY NIGHT. PRESIDENT BARACK OBAMA "
+            "ANNOUNCED MILLIONS OF DOLLARS IN AID, AND THE UNITED NATIONS TOLD US TO WAIT.",
+        )
+    )
+    assert kinds(found) == {
+        "New Zealand": "place",
+        "Barack Obama": "person",
+        "United Nations": "organisation",
+    }
+
+
+def test_a_shouted_quotation_names_nothing():
+    [found] = link('The sign in Oslo read "DANGER: KEEP CHILDREN AWAY FROM THIN ICE" in red.')
+    assert found.keys() == {"Oslo"}
+
+
+def test_a_town_and_its_team_are_two_entities():
+    match, fire = link(
+        "In the league match, Liverpool beat Everton 2-0 with two late goals.",
+        "A fire closed a school in Liverpool on Monday.",
+    )
+    assert match["Liverpool"].kind == "organisation"
+    assert fire["Liverpool"].kind == "place"
+
+
+def test_a_body_is_a_place_where_things_happen_in_it():
+    said, met = link(
+        "On Monday the White House denied the report.",
+        "They dined at the White House on Monday.",
+    )
+    assert (said["White House"].kind, met["White House"].kind) == ("organisation", "place")
+
+
+def test_a_name_with_a_particle_is_a_person():
+    [found] = link("A tape of Osama bin Laden was aired. In it bin Laden made new threats.")
+    assert kinds(found) == {"Osama bin Laden": "person"}
+
+
+def test_a_body_names_its_country_but_a_sea_does_not():
+    [found] = link("Ships of the Chilean Navy crossed the Indian Ocean.")
+    assert found.keys() == {"Chilean Navy", "Chile", "Indian Ocean"}
+
+
+def test_a_large_store_keeps_a_name_that_occurs_once():
+    filler = ["It rained all day."] * 300
+    text = "It was a quiet week. " * 15 + "Then a nurse, Maria Okonski, rowed to Pinder Island."
+    assert kinds(link(text, *filler)[0]) == {"Maria Okonski": "person", "Pinder Island": "place"}

@@ -32,6 +32,17 @@ def spotted(text, title="", source=""):
         ("Élodie Müller in St. Louis", ["Élodie Müller", "St. Louis"]),
         ("George W. Bush in March", ["George W. Bush"]),
         ("the People's Liberation Army", ["People's Liberation Army"]),
+        ("Astronaut Steve Bowen", ["Steve Bowen"]),
+        ("the Swiss Andreas Notter", ["Swiss", "Andreas Notter"]),
+        ("the President of Iran Mahmoud Ahmadinejad", ["Iran", "Mahmoud Ahmadinejad"]),
+        ("Chad Michael Orr QC", ["Chad Michael Orr"]),
+        ("Leung Chun-ying and Ali al-Ahmed", ["Leung Chun-ying", "Ali al-Ahmed"]),
+        ("Zia ul-Haq and Ana de los Santos", ["Zia ul-Haq", "Ana de los Santos"]),
+        ("St Paul's Cathedral", ["St Paul's Cathedral"]),
+        ("the Freedom of Information Act", ["Freedom of Information Act"]),
+        ("the Writers Guild of America", ["Writers Guild of America"]),
+        ("the Greek parliament", ["Greek", "Greek parliament"]),
+        ("NATO, UNHCR, OPEC, FIFA", ["NATO", "UNHCR", "OPEC", "FIFA"]),
     ],
 )
 def test_names_are_cut_out_of_their_titles_and_neighbours(phrase, names):
@@ -77,7 +88,7 @@ def test_positions_point_at_the_names(title, text):
     for spot in decode_names(spot_names(title, text, "")):
         assert spot.positions == sorted(set(spot.positions))
         if spot.key:
-            assert any(whole.startswith(spot.name, at) for at in spot.positions)
+            assert spot.key in (name_key(whole[at : at + len(spot.name)]) for at in spot.positions)
 
 
 @pytest.mark.parametrize(

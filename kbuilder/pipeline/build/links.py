@@ -49,7 +49,7 @@ from kbuilder.text import RULES
 
 # This note holds a fingerprint of all that the last whole link depended on.
 _WHOLE_LINK = "whole link"
-_RULES_VERSION = 1
+_RULES_VERSION = 2  # of linking: raise it after a change to its rules, lists or weights
 
 Keep = Callable[[pl.DataFrame], None]
 Linked = tuple[pl.DataFrame, pl.DataFrame]  # all rows of ENTITY and MENTIONS
