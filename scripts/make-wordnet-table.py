@@ -102,7 +102,8 @@ def main(folder: Path) -> None:
         header = itertools.takewhile(lambda line: line.startswith("  "), lines)
         notice = "\n".join(line.strip().partition(" ")[2] for line in header)
     (ONTOLOGY / "wordnet-notice.txt").write_text(
-        f"wordnet.tsv is derived from WordNet 3.0, which carries this notice.\n\n{notice}\n",
+        "wordnet.tsv and kbuilder/data/dictionary.tsv are derived from WordNet 3.0, which carries"
+        f" this notice.\n\n{notice}\n",
         encoding="utf-8",
     )
 

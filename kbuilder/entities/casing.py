@@ -6,6 +6,7 @@ beside them show. Every character keeps its place, so offsets hold.
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 from itertools import pairwise
 
 from kbuilder.entities.dictionary import classes_of, is_ordinary
@@ -29,6 +30,8 @@ _SHOUT = re.compile(r" [A-Z][A-Z'’]+[,.:;!]? [^a-z\n]*[A-Z]{2}[^a-z\n]*(?![^\W
 _SHOUT_START = re.compile(r"(?<![^\W_])[^a-z\n]*$")
 _LOWER_CASE = re.compile("[a-z]{4}")  # McCAIN and 1990s have fewer
 _POSSESSIVE = re.compile(r"(?<=\w['’])S\b")
+_CONTRACTION = re.compile(r"['’](?:d|ll|m|re|t|ve)$")
+_DERIVED = re.compile(r"...(?:able|ation|ful|ical|ism|ist|ity|ive|i[sz]ed|ly|ment|ness|ous)s?$")
 _LONGEST_NAME = 5  # words
 _LONGEST_ACRONYM = 4
 _BEFORE_A_NAME = TITLES | REGNAL_TITLES | word_set("names", "storms")
@@ -87,7 +90,7 @@ def _named(text: str, words: list[re.Match[str]], is_shouted: bool) -> list[bool
         for gap, key in zip(gaps, keys, strict=False)
     ]
     named = [
-        not is_ordinary(key.removesuffix("nt") if "'" in word[0].replace("’", "'") else key)
+        not _reads_as_a_word(word[0].lower(), key)
         or (not is_shouted and len(key) > 1 and not word[0][1:].islower())
         for key, word in zip(keys, words, strict=True)
     ]
@@ -109,6 +112,18 @@ def _named(text: str, words: list[re.Match[str]], is_shouted: bool) -> list[bool
         elif named[at] and second in _AFTER_A_NAME and first not in known_names():
             named[at + 1] = True
     return [is_name and not word[0].islower() for is_name, word in zip(named, words, strict=True)]
+
+
+@lru_cache(maxsize=1 << 15)
+def _reads_as_a_word(word: str, key: str) -> bool:
+    """Those that the dictionary lacks too: don't, transformative, bedsheets."""
+    if is_ordinary(key) or _CONTRACTION.search(word):
+        return True
+    if classes_of(key) or key in known_names() or gazetteer().is_city(key):
+        return False
+    halves = ((key[:at], key[at:]) for at in range(3, len(key) - 3))
+    is_a_compound = len(key) > 7 and any(all(map(is_ordinary, two)) for two in halves)
+    return is_a_compound or _DERIVED.search(key) is not None
 
 
 def _is_short(key: str) -> bool:
@@ -136,8 +151,9 @@ def _spelt(word: str, follows: bool, precedes: bool) -> str:
         return word.title() if word.title() in known.name else word
     if follows and precedes and (key in STOP_WORDS or key in PARTICLES or key == "au"):
         return word.lower()
-    is_word = is_ordinary(key) or classes_of(key) or gazetteer().is_city(key) or key == "st"
     vowels = sum(map(key.count, "aeiouy"))
+    is_named = vowels and {"Person", "Given", "Place"} & {*classes_of(key)}
+    is_word = is_ordinary(key) or is_named or gazetteer().is_city(key) or key == "st"
     if not is_word and len(key) <= _LONGEST_ACRONYM and not (vowels and (follows or precedes)):
         return word if len(key) < _LONGEST_ACRONYM or vowels < 2 else word.title()
     return f"Mc{word[2:].title()}" if word.startswith("MC") else word.title()

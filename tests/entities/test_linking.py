@@ -117,7 +117,7 @@ def test_text_in_capitals_has_its_names_and_no_common_words():
         (
             "BRIDE RESCUED AFTER NIGHT OF FLOODS",
             "RESCUERS IN NEW ZEALAND SAVED A BRIDE ON MONDAY NIGHT. PRESIDENT BARACK OBAMA "
-            "ANNOUNCED MILLIONS OF DOLLARS IN AID, AND THE UNITED NATIONS TOLD US TO WAIT.",
+            "ANNOUNCED MILLIONS OF DOLLARS IN AID, AND THE UNITED NATIONS TOLD US: DON'T WAIT.",
         )
     )
     assert kinds(found) == {

@@ -94,3 +94,19 @@ def test_german_nouns_are_not_names():
         kb.ingest(rows([("Streit über Plattformen geht weiter", text)]))
         assert {"Angela Merkel", "Berlin"} <= mentioned(kb, "a1")
         assert mentioned(kb, "a1").isdisjoint({"Besitzer", "Plattformen", "Morgen"})
+
+
+def test_a_team_keeps_its_id_when_its_town_comes_into_the_news():
+    matches = [
+        ("", f"In the league match, Liverpool beat {rival} 2-0 with two late goals.")
+        for rival in ("Everton", "Arsenal")
+    ]
+    fires = [("", f"A fire closed a {house} in Liverpool today.") for house in ("school", "shop")]
+    with KnowledgeBase("kb") as kb:
+        kb.ingest(rows(matches))
+        team = entities(kb)["Liverpool"]
+        kb.ingest(rows(fires, 3))
+        relinked(kb)
+        ids = dict(kb.store.read(ENTITY, ["kind", "id"], {"name": ["Liverpool"]}).rows())
+    assert ids.keys() == {"organisation", "place"}
+    assert ids[team["kind"]] == team["id"]
