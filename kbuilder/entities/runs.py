@@ -55,7 +55,7 @@ _MODIFIER = re.compile(
     re.IGNORECASE,
 )
 _PREFIX = re.compile(r"(?:anti|pro|ex|non|post|pre|mid|then|vice|co(?!-o))-", re.IGNORECASE)
-_GARBLED = re.compile("Ã|Â|â$|&(?:amp|quot|nbsp)")  # text that was decoded wrongly
+_GARBLED = re.compile("[a-z][ÃÂ]|[ÃÂâ]$|&(?:amp|quot|nbsp)")  # text that was decoded wrongly
 _TOKEN = re.compile(r"\S+")
 _AFFILIATION = re.compile(r"[DR]-(?!Day)[A-Z]")  # Sen. Ann Orr, D-Ohio
 _PARTISANS = word_set("names", "partisans")
@@ -93,7 +93,8 @@ def split_run(run: str) -> tuple[Piece, ...]:
     >>> [piece.name for piece in split_run("On Monday US Secretary of State John Kerry")]
     ['US', 'John Kerry']
     """
-    if run.isalpha():  # most runs are one plain word
+    is_sound = run.isascii() or not _GARBLED.search(run)
+    if run.isalpha() and is_sound:  # most runs are one plain word
         key = name_key(run)
         return (
             () if key in _NEVER_ALONE or not 1 < len(key) <= 100 else (Piece(0, run, key, False),)
