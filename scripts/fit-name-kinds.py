@@ -38,7 +38,7 @@ from kbuilder.entities.kinds import (
 from kbuilder.entities.linking import with_guesses
 from kbuilder.entities.spotting import decode_names, spot_names
 from kbuilder.entities.tagger.model import Context, Tagger, Verdict
-from kbuilder.entities.wording import WEIGHTS, term_matrix, terms_of
+from kbuilder.entities.wording import TERMS, term_matrix, terms_of
 from kbuilder.evaluation.training import Examples, fit_network
 from kbuilder.settings import Settings
 from kbuilder.text.folding import name_key
@@ -134,7 +134,7 @@ def fit(names: list[Name], taught: Table, short: Tagger) -> None:
     for fold in range(FOLDS):
         fitted = fit_wording(uses, targets, weights * (folds != fold))
         unseen[folds == fold] = log_softmax(uses @ fitted, axis=1)[folds == fold]
-    with WEIGHTS.open("w", encoding="utf-8") as file:
+    with TERMS.open("w", encoding="utf-8") as file:
         print("term", *HEADINGS, sep="\t", file=file)
         for term, row in zip(kept, fit_wording(uses, targets, weights), strict=True):
             if row.any():

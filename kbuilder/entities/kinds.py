@@ -23,7 +23,7 @@ from kbuilder.entities.gazetteer import gazetteer
 from kbuilder.entities.known_names import is_adjective, known_names
 from kbuilder.entities.tagger.model import Context, Verdict
 from kbuilder.entities.wording import fitted_wording
-from kbuilder.resources import DATA
+from kbuilder.resources import WEIGHTS
 from kbuilder.text.english import GENERIC, HEADS, PARTICLES, PLACE_HEADS
 from kbuilder.text.folding import is_acronym
 
@@ -32,12 +32,12 @@ Table = NDArray[np.float64]  # names × outcomes
 
 NO_NAME = ""
 OUTCOMES = (*KINDS, NO_NAME)
-NETWORKS = DATA / "name_kinds.json"
+NETWORKS = WEIGHTS / "name_kinds.json"
 
 _NAMES_AT_ONCE = 50_000
 # The samples that the tagger sees in each round, if a name's articles times the chance of a
 # mistake are above the limit.
-_ROUNDS = ((slice(1), 0.4), (slice(1, 3), 1.5), (slice(3, None), 4.0))
+_ROUNDS = ((slice(1), 0.55), (slice(1, 3), 2.5), (slice(3, None), 6.0))
 _CARE = {1: 40, 2: 2}  # by `Census.enough`: a small store leaves time for smaller doubts
 _BELIEVED = 0.6  # the probability that a kind needs if the tagger has not seen the name
 _SECOND_KIND = 65  # percent

@@ -1,7 +1,7 @@
 """What a name's own words, and the words beside it, suggest that it is.
 
-This is logistic regression over terms such as "last:hospital" and "before:near". It costs a
-fiftieth of what the tagger does. scripts/fit-name-kinds.py fits it.
+This is logistic regression over terms such as "last:hospital" and "before:near". It costs far
+less than the tagger. scripts/fit-name-kinds.py fits it.
 """
 
 import re
@@ -19,10 +19,10 @@ from kbuilder.entities.census import Usage
 from kbuilder.entities.dictionary import classes_of
 from kbuilder.entities.gazetteer import gazetteer
 from kbuilder.entities.known_names import is_adjective, known_names
-from kbuilder.resources import DATA
+from kbuilder.resources import WEIGHTS
 from kbuilder.text.english import GENERIC, ORGANISATION_HEADS, OTHER_HEADS, PLACE_HEADS, TITLES
 
-WEIGHTS = DATA / "name_terms.tsv"
+TERMS = WEIGHTS / "name_terms.tsv"
 
 _HEAD = re.compile(r"(\S+)(?: (?:of|for|on) |$)")
 _TOKEN = re.compile(r"['’]s\b|\w+|\S")
@@ -53,7 +53,7 @@ class Wording(NamedTuple):
 
 @cache
 def fitted_wording() -> Wording:
-    _, *rows = (line.split("\t") for line in WEIGHTS.read_text(encoding="utf-8").splitlines())
+    _, *rows = (line.split("\t") for line in TERMS.read_text(encoding="utf-8").splitlines())
     columns = {row[0]: number for number, row in enumerate(rows)}
     return Wording(columns, np.array([row[1:] for row in rows], np.float64))
 
