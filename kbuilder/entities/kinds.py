@@ -170,7 +170,7 @@ def verdict_features(verdicts: Sequence[Sequence[Verdict]]) -> dict[str, Table]:
     shares /= np.maximum(counts, 1)[:, None]
     seen: dict[str, Table] = {
         "tagger: asked": np.sign(counts) * 1.0,
-        "tagger: asked again": (counts > 1) * 1.0,
+        "tagger: asked again": (counts > 1).astype(np.float64),
     }
     weighed = shares * np.log(np.maximum(counts, 1))[:, None]
     return seen | _by_outcome("tagger", shares) | _by_outcome("tagger again", weighed)
