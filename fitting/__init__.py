@@ -1,4 +1,4 @@
-"""Fitting the shipped weights. Each module's `fit` gives the file of its name."""
+"""Fitting the shipped weights. A module's `fit` gives the JSON file of its name, or several."""
 
 import os
 

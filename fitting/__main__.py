@@ -9,7 +9,7 @@ import typer
 from fitting.corpora import Corpora
 from kbuilder.resources import WEIGHTS
 
-FITS = ("grouping", "roles")  # a later one may use the shipped weights of the earlier
+FITS = ("name_kinds", "grouping", "roles")  # a later one may use the shipped weights of the earlier
 
 
 def main(
@@ -23,7 +23,9 @@ def main(
     given = Corpora(corpora, stores, without.split(","))
     output.mkdir(exist_ok=True)
     for name in only.split(",") if only else FITS:
-        (output / f"{name}.json").write_text(import_module(f"fitting.{name}").fit(given))
+        fitted = import_module(f"fitting.{name}").fit(given)
+        for file, text in ({f"{name}.json": fitted} if isinstance(fitted, str) else fitted).items():
+            (output / file).write_text(text, encoding="utf-8")
 
 
 if __name__ == "__main__":

@@ -24,5 +24,5 @@ def read_weights(path: str | None) -> bytes:
 
 def weights_digest(path: str | None) -> str:
     """Of all the weights that a build uses."""
-    shipped = (file.read_bytes() for file in sorted(WEIGHTS.glob("*.json")))
+    shipped = (file.read_bytes() for file in sorted(WEIGHTS.iterdir()))
     return sha256(b"".join([read_weights(path), *shipped])).hexdigest()[:16]

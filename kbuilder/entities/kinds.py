@@ -2,7 +2,7 @@
 
 A fitted network judges each name by its wording and its use. The tagger is by far the costliest
 step, so it sees only the names that matter and that the network doubts; the network then judges
-those again, with the tagger's verdicts. scripts/fit-name-kinds.py fits it.
+those again, with the tagger's verdicts. fitting/name_kinds.py fits it.
 """
 
 import json

@@ -1,7 +1,7 @@
 """What a name's own words, and the words beside it, suggest that it is.
 
 This is logistic regression over terms such as "last:hospital" and "before:near". It costs far
-less than the tagger. scripts/fit-name-kinds.py fits it.
+less than the tagger. fitting/name_kinds.py fits it.
 """
 
 import re

@@ -1,16 +1,11 @@
-#!/usr/bin/env python3
-"""Fit the two models that judge the kinds of names, and print how well they do.
+"""The two models that judge the kinds of names. It prints how well they do.
 
-    scripts/fit-name-kinds.py ARTICLES.jsonl.xz...
-
-Each file is one corpus. Only the articles in labels/ are read, less the held-out batches. The
-wording model learns from the tagger, which is shown every name in a long context, and from
-labels/names.tsv. The networks learn from those labels alone.
+The wording model learns from the tagger, which is shown every name of the labelled articles in a
+long context, and from labels/names.tsv. The networks learn from those labels alone.
 """
 
 import json
 import lzma
-import sys
 from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
@@ -23,6 +18,7 @@ from scipy.optimize import minimize
 from scipy.sparse import csr_array
 from scipy.special import log_softmax
 
+from fitting.corpora import LABELS, REAL, Corpora
 from kbuilder.core.fitted import Features, Network
 from kbuilder.entities.census import CONTEXTS, Usage, take_census
 from kbuilder.entities.kinds import (
@@ -43,8 +39,6 @@ from kbuilder.evaluation.training import Examples, fit_network
 from kbuilder.settings import Settings
 from kbuilder.text.folding import name_key
 
-LABELS = Path(__file__).resolve().parent.parent / "labels"
-HELD_OUT = {"wikinews-2005b", "wikinews-2009b", "allsides-2014", "headlines-june-b"}
 HEADINGS = [outcome or "none" for outcome in OUTCOMES]
 SIDE_TOKENS, SIDE_LENGTH = 9, 60
 FEWEST_USES = 4  # of a term
@@ -61,13 +55,7 @@ class Name(NamedTuple):
     context: Context  # a long one
 
 
-def labelled_ids() -> set[str]:
-    lines = (line for path in LABELS.glob("*.jsonl") for line in path.read_bytes().splitlines())
-    rows = map(json.loads, lines)
-    return {row["id"] for row in rows if "id" in row and row.get("batch") not in HELD_OUT}
-
-
-def names_in(path: str, ids: set[str], tagger: Tagger) -> Iterator[Name]:
+def names_in(path: Path, ids: set[str], tagger: Tagger) -> Iterator[Name]:
     with lzma.open(path) as lines:
         rows = [row for row in map(json.loads, lines) if row["id"] in ids]
     spotted = with_guesses(
@@ -116,7 +104,7 @@ def fit_networks(views: list[Features], labels: Table, weights: Table) -> list[N
     ]
 
 
-def fit(names: list[Name], taught: Table, short: Tagger) -> None:
+def fit_models(names: list[Name], taught: Table, short: Tagger) -> dict[str, str]:
     table = pl.read_csv(LABELS / "names.tsv", separator="\t", quote_char=None)
     kinds = {name_key(name): HEADINGS.index(kind) for name, kind in table.iter_rows()}
     rows = np.array([row for row, name in enumerate(names) if name.key in kinds])
@@ -134,11 +122,10 @@ def fit(names: list[Name], taught: Table, short: Tagger) -> None:
     for fold in range(FOLDS):
         fitted = fit_wording(uses, targets, weights * (folds != fold))
         unseen[folds == fold] = log_softmax(uses @ fitted, axis=1)[folds == fold]
-    with TERMS.open("w", encoding="utf-8") as file:
-        print("term", *HEADINGS, sep="\t", file=file)
-        for term, row in zip(kept, fit_wording(uses, targets, weights), strict=True):
-            if row.any():
-                print(term, *(f"{weight + 0:g}" for weight in row), sep="\t", file=file)
+    lines = [["term", *HEADINGS]]
+    for term, row in zip(kept, fit_wording(uses, targets, weights), strict=True):
+        if row.any():
+            lines.append([term, *(f"{weight + 0:g}" for weight in row)])
 
     samples = [names[row].use.samples for row in rows]
     tagged = short.tag([context for contexts in samples for context in contexts])
@@ -150,8 +137,11 @@ def fit(names: list[Name], taught: Table, short: Tagger) -> None:
     ]
     stakes = 1 + own["use: articles"]
     networks = fit_networks(views, labels, stakes)
-    NETWORKS.write_text(json.dumps([one.to_json() for one in networks]) + "\n")
     report(views, labels, stakes, folds[rows])
+    return {
+        TERMS.name: "".join("\t".join(line) + "\n" for line in lines),
+        NETWORKS.name: json.dumps([one.to_json() for one in networks]) + "\n",
+    }
 
 
 def report(views: list[Features], labels: Table, weights: Table, folds: Table) -> None:
@@ -168,13 +158,14 @@ def report(views: list[Features], labels: Table, weights: Table, folds: Table) -
         print(f"The networks, with {contexts} verdicts: {own.mean():.3f}")
 
 
-def main() -> None:
+def fit(corpora: Corpora) -> dict[str, str]:
     short, long = Tagger(Settings().tagger), Tagger(Settings().tagger, SIDE_TOKENS)
-    ids = labelled_ids()
-    names = [name for path in sys.argv[1:] for name in names_in(path, ids, short)]
+    names = [
+        name
+        for corpus in REAL
+        for name in names_in(
+            corpora.folder / corpus / "articles.jsonl.xz", set(corpora.ours(corpus)["id"]), short
+        )
+    ]
     shares = np.array(list(long.tag([name.context for name in names]))) / 100
-    fit(names, np.column_stack([shares, 1 - shares.sum(axis=1)]), short)
-
-
-if __name__ == "__main__":
-    main()
+    return fit_models(names, np.column_stack([shares, 1 - shares.sum(axis=1)]), short)
