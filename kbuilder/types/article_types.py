@@ -18,7 +18,7 @@ from dataclasses import dataclass
 
 import numpy as np
 import polars as pl
-from scipy.sparse import csr_array
+from scipy.sparse import csr_array, vstack
 
 from kbuilder.core.corpus import Corpus, Matrix
 from kbuilder.core.workers import in_threads
@@ -46,8 +46,10 @@ BATCH_CELLS = 2_000_000
 class ArticleTypes:
     categories: Sequence[Category]
     scores: Matrix  # articles × categories, between 0 and 1; a row is empty if none fits
-    # Articles × categories: 1 where the article is close to the category, whether it fits or not
-    leanings: Matrix
+    # The categories' phrases in titles and leads, as `article_phrases` lists them, with `category`
+    # and `is_cue`
+    phrases: pl.DataFrame
+    mentions: Matrix  # articles × categories: the share of the article's words that are cues' stems
 
 
 def classify(corpus: Corpus, categories: Sequence[Category]) -> ArticleTypes:
@@ -59,17 +61,21 @@ def classify(corpus: Corpus, categories: Sequence[Category]) -> ArticleTypes:
         found = _scored(close.filter(pl.col("evidence") > 0), categories)
         firsts = found.unique("article", keep="first", maintain_order=True)
         members = _matrix(firsts.filter("has_cue", pl.col("score") > TEACHING_SCORE), shape).sign()
-    leanings = _matrix(close.with_columns(score=1), shape)
-    return ArticleTypes(categories, _matrix(found, shape), leanings)
+    return ArticleTypes(categories, _matrix(found, shape), evidence.uses, evidence.mentions)
 
 
 class _Evidence:
     def __init__(self, corpus: Corpus, categories: Sequence[Category]) -> None:
         phrases, self._phrase_models, cues = phrase_models(categories)
-        self._phrases = article_phrases(corpus, phrases)
+        self._phrases, uses = article_phrases(corpus, phrases)
+        phrase, category = self._phrase_models.terms.nonzero()
+        is_cue = cues[phrase, category] > 0
+        owners = pl.DataFrame({"phrase": phrase, "category": category, "is_cue": is_cue})
+        self.uses = uses.join(owners.cast({pl.Int32: pl.Int64}), on="phrase")
         self._cues = self._phrases @ cues
         self.words = WordModels(corpus, categories)
-        self._cue_stems = self.words.cue_stems(categories)
+        stems = self.words.cue_stems(categories).sign()
+        self.mentions = csr_array(vstack([block @ stems for _, block in self.words.blocks]))
         lengths = corpus.words.title.sum(axis=1) + corpus.words.text.sum(axis=1)
         relative = np.minimum(lengths, MOST_WORDS) / WORD_EVIDENCE_AT
         self._observations = (WORD_EVIDENCE * relative**WORD_EVIDENCE_GROWTH).astype(np.float32)
@@ -94,7 +100,7 @@ class _Evidence:
         # The user's examples stand in for the cues that a trained category may lack.
         has_cue = (self._cues[rows].toarray()[cells] > 0) | self._is_trained[categories]
         has_hint = said[cells] > 0
-        has_mention = (words @ self._cue_stems).toarray()[cells] > 0
+        has_mention = self.mentions[rows].toarray()[cells] > 0
         weights = self._weights[categories]
         thresholds = np.select(
             [has_cue | (has_hint & has_mention), has_hint, has_mention, weights < 1],

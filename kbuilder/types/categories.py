@@ -67,6 +67,12 @@ def families() -> dict[str, list[str]]:
     return {news_senses()[word]: types for word, types in _lists("categories-families").items()}
 
 
+@cache
+def broader_types() -> list[str]:
+    """Those of no category that may be asserted when the narrower ones are in doubt."""
+    return list(tomllib.loads((ONTOLOGY / "categories-broader.toml").read_text("utf-8")).values())
+
+
 def _lists(file: str) -> dict[str, list[str]]:
     """A file's lists of categories, as types."""
     lists = tomllib.loads((ONTOLOGY / f"{file}.toml").read_text(encoding="utf-8"))

@@ -8,13 +8,14 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 import numpy as np
+import polars as pl
 from scipy.sparse import csr_array
 
 from kbuilder.core.corpus import Corpus, Matrix
 from kbuilder.core.sparse import scaled_rows
 from kbuilder.types.categories import Category, idioms
 from kbuilder.types.language_models import CategoryModels, distributions, smoothed
-from kbuilder.types.phrase_search import count_phrases, spell_out
+from kbuilder.types.phrase_search import count_phrases, find_phrases, spell_out
 
 BACKGROUND = 1e-6  # the probability of any one phrase in news at large
 # How many times likelier than that a phrase is in its category
@@ -48,12 +49,28 @@ def phrase_models(categories: Sequence[Category]) -> tuple[list[str], CategoryMo
     return phrases, models, csr_array((counts >= CUE_ODDS).T).astype(np.float32)
 
 
-def article_phrases(corpus: Corpus, phrases: Sequence[str]) -> Matrix:
-    """Articles × phrases. The phrases are English: `die` in a German headline is not one."""
-    articles = corpus.articles
-    has_title = (articles["title"].fill_null("") != "").to_numpy()
-    leads = count_phrases(articles["lead"], phrases)
-    titles = count_phrases(articles["title"], phrases)
-    counts = titles + scaled_rows(leads, np.where(has_title, LEAD, LEAD_WITHOUT_HEADLINE))
-    is_english = articles["language"].fill_null("en") == "en"
-    return scaled_rows(counts, is_english.to_numpy().astype(np.float64))
+def article_phrases(corpus: Corpus, phrases: Sequence[str]) -> tuple[Matrix, pl.DataFrame]:
+    """Articles × phrases, and the rows of `find_phrases` with `in_title`.
+
+    The phrases are English: `die` in a German headline is not one.
+    """
+    has_title = (corpus.articles["title"].fill_null("") != "").to_numpy()
+    titles, leads = (find_phrases(texts, phrases) for texts in english_openings(corpus))
+    shape = (len(corpus), len(phrases))
+    counts = count_phrases(titles, shape) + scaled_rows(
+        count_phrases(leads, shape), np.where(has_title, LEAD, LEAD_WITHOUT_HEADLINE)
+    )
+    # An untitled item's sentence serves as its headline too.
+    headlines = pl.concat([titles, leads.filter(~pl.lit(pl.Series(has_title)).gather("row"))])
+    uses = [headlines.with_columns(in_title=True), leads.with_columns(in_title=False)]
+    return counts, pl.concat(uses)
+
+
+def is_english(corpus: Corpus) -> pl.Series:
+    return corpus.articles["language"].fill_null("en") == "en"
+
+
+def english_openings(corpus: Corpus) -> list[pl.Series]:
+    """The titles and the leads. Those in other languages are empty."""
+    texts = pl.when(is_english(corpus)).then(pl.col("title", "lead")).fill_null("")
+    return corpus.articles.select(texts).get_columns()

@@ -17,6 +17,7 @@ from kbuilder.text.folding import folded
 
 # A sentence names its own event first, and the background later.
 LATER_PHRASE = 0.95
+WORDS_AFTER = 2
 
 
 def spell_out(pattern: str) -> set[str]:
@@ -31,22 +32,35 @@ def spell_out(pattern: str) -> set[str]:
     return set(map(" ".join, product(*slots)))
 
 
-def count_phrases(texts: pl.Series, phrases: Sequence[str]) -> Matrix:
-    """Texts × phrases, each counted once. Of two that overlap, the first or longer one wins."""
+def find_phrases(texts: pl.Series, phrases: Sequence[str]) -> pl.DataFrame:
+    """Each phrase's first use in each text. Of two that overlap, the first or longer one wins.
+
+    Frame[row, phrase (a number), place among the text's phrases, the words before, the words after]
+    """
     columns = {_spaced(phrase): column for column, phrase in enumerate(phrases)}
     longest_first = sorted(columns, key=len, reverse=True)
     found = (
         texts.to_frame("text")
-        .select(_words(pl.col("text")).str.extract_many(longest_first, leftmost=True))
-        .to_series()
-        .list.unique(maintain_order=True)
+        .select(row=pl.int_range(pl.len()), text=plain_words(pl.col("text")))
+        .with_columns(found=pl.col("text").str.extract_many(longest_first, leftmost=True))
+        .filter(pl.col("found").list.len() > 0)
+        .explode("found")
+        .unique(["row", "found"], keep="first", maintain_order=True)
     )
-    lengths = found.list.len().to_numpy().astype(np.int64)
-    starts = np.concatenate([[0], np.cumsum(lengths)])
-    flat = found.filter(lengths > 0).explode().replace_strict(columns, return_dtype=pl.Int64)
-    place = np.arange(starts[-1]) - np.repeat(starts[:-1], lengths)
-    weights = (LATER_PHRASE**place).astype(np.float32)
-    return csr_array((weights, flat.to_numpy(), starts), shape=(len(texts), len(phrases)))
+    sides = pl.col("text").str.splitn(pl.col("found"), 2).struct
+    return found.select(
+        "row",
+        phrase=pl.col("found").replace_strict(columns, return_dtype=pl.Int64),
+        place=pl.int_range(pl.len()).over("row"),
+        before=sides[0].str.extract_all(r"\S+"),
+        after=sides[1].str.extract_all(r"\S+").list.head(WORDS_AFTER),
+    )
+
+
+def count_phrases(found: pl.DataFrame, shape: tuple[int, int]) -> Matrix:
+    """Texts × phrases, from what `find_phrases` gives."""
+    weights = (LATER_PHRASE ** found["place"].to_numpy()).astype(np.float32)
+    return csr_array((weights, (found["row"].to_numpy(), found["phrase"].to_numpy())), shape=shape)
 
 
 def _forms(word: str) -> set[str]:
@@ -73,7 +87,7 @@ def _spaced(phrase: str) -> str:
     return f" {phrase.replace(' ', '  ')} "
 
 
-def _words(text: pl.Expr) -> pl.Expr:
+def plain_words(text: pl.Expr) -> pl.Expr:
     """Lower case, without accents, punctuation, articles and possessives, spaced as phrases are."""
     plain = (
         folded(text.fill_null(""))

@@ -1,0 +1,148 @@
+"""The types that each article may report, with the features by which a fitted model judges them.
+
+One model serves all types, so a rare type gains from what the common ones teach: how far to trust
+a cue, and that the words around it ("plans to", "denies", "drill") can take it back.
+"""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import polars as pl
+from scipy.sparse import csr_array
+
+from kbuilder.core.corpus import Matrix
+from kbuilder.core.fitted import Features, Floats
+from kbuilder.types.article_types import ArticleTypes
+from kbuilder.types.categories import Category, broader_types, families
+from kbuilder.types.terms import UNITS, TermTable
+from kbuilder.types.wordnet import taxonomy
+
+# So many of each table's best types are candidates, if their sums are not negligible.
+_MOST = {"own": 6, "story": 3}
+_NEGLIGIBLE = 0.02
+_WORDS_BEFORE = 4
+_BLOCK_ARTICLES = 4_000
+
+
+class Kinds:
+    """The types that can be asserted, by number, and how they are related."""
+
+    def __init__(self, categories: Sequence[Category]) -> None:
+        self.ids = sorted({*(category.type for category in categories), *broader_types()})
+        self.number = {id: number for number, id in enumerate(self.ids)}
+        self.of_category = np.array([self.number[category.type] for category in categories])
+        weights = {c.type: c.weight for c in categories if not c.examples}
+        self.weights = np.array([weights.get(id, 1) for id in self.ids])
+        self.has_category = np.isin(np.arange(len(self.ids)), self.of_category)
+        # Types × types: 1 from a type to each broader one, and to the head of its family
+        self.broader = self._links({id: taxonomy().above([id]) - {id} for id in self.ids})
+        self.family = csr_array(self._links(families()).T)
+
+    def _links(self, lists: Mapping[str, list[str] | set[str]]) -> Matrix:
+        number = self.number
+        cells = [(number[a], number[b]) for a, own in lists.items() for b in own if b in number]
+        ones = np.ones(len(cells), np.float32)
+        return csr_array((ones, tuple(np.array(cells).T)), shape=(len(number), len(number)))
+
+    def by_type(self, by_category: Matrix) -> Matrix:
+        count = len(self.of_category)
+        cells = np.ones(count, np.float32), (np.arange(count), self.of_category)
+        return csr_array(by_category @ csr_array(cells, shape=(count, len(self.ids))))
+
+
+@dataclass(frozen=True)
+class Candidates:
+    rows: pl.DataFrame  # article, type (a number)
+    features: Features
+    uses: pl.DataFrame  # as for `word_sums`
+
+
+def find_candidates(
+    found: ArticleTypes, vectors: Matrix, tables: Mapping[str, TermTable], kinds: Kinds
+) -> Iterator[Candidates]:
+    """For a block of articles at a time."""
+    tables = {name: table.over(kinds.ids) for name, table in tables.items()}
+    phrases = found.phrases.with_columns(type=kinds.of_category[found.phrases["category"]])
+    for start in range(0, vectors.shape[0], _BLOCK_ARTICLES):
+        block = slice(start, start + _BLOCK_ARTICLES)
+        said = phrases.with_columns(pl.col("row") - start)
+        said = said.filter(pl.col("row").is_between(0, _BLOCK_ARTICLES, closed="left"))
+        signs = {n: (vectors[block] @ one.weights).toarray() / UNITS for n, one in tables.items()}
+        signs["category"] = kinds.by_type(found.scores[block]).toarray()
+        signs["mention"] = np.sqrt(kinds.by_type(found.mentions[block]).toarray())
+        signs |= _phrase_signs(said, signs["own"].shape)
+        articles, types = cells = np.nonzero(_worth_judging(signs, kinds))
+        features = _features(signs, cells, kinds) | {
+            "type: labels": np.log1p(tables["own"].examples)[types],
+            "type: weight": kinds.weights[types],
+            "type: has a category": kinds.has_category[types],
+        }
+        rows = pl.DataFrame({"article": articles, "type": types})
+        uses = _uses(rows, said, kinds)
+        yield Candidates(rows.with_columns(pl.col("article") + start), features, uses)
+
+
+def _phrase_signs(said: pl.DataFrame, shape: tuple[int, ...]) -> dict[str, Floats]:
+    """A phrase counts for less, the more others come before it."""
+    signs = {}
+    for in_title, where in ((True, "title"), (False, "lead")):
+        for is_cue, what in ((True, "cue"), (False, "hint")):
+            own = said.filter(in_title=in_title, is_cue=is_cue)
+            cells = own["row"].to_numpy(), own["type"].to_numpy()
+            sign = signs[f"{what} in the {where}"] = np.zeros(shape, np.float32)
+            np.maximum.at(sign, cells, 2 / (2 + own["place"].to_numpy()))
+    return signs
+
+
+def _worth_judging(signs: Mapping[str, Floats], kinds: Kinds) -> Floats:
+    chosen = (signs["category"] > 0) | (signs["cue in the title"] > 0)
+    for name, most in _MOST.items():
+        least = np.partition(signs[name], -most, axis=1)[:, [-most]]
+        chosen |= signs[name] >= np.maximum(least, _NEGLIGIBLE)
+    return np.asarray(chosen + chosen @ kinds.broader, np.float32)
+
+
+def _features(
+    signs: Mapping[str, Floats], cells: tuple[np.ndarray, ...], kinds: Kinds
+) -> dict[str, Floats]:
+    """Each sign of the type, of its relatives, and of its strongest rival."""
+    features = {}
+    for name, sign in signs.items():
+        own = features[f"{name}: of the type"] = sign[cells]
+        second, best = np.partition(sign, -2, axis=1)[cells[0], -2:].T
+        features[f"{name}: of a rival"] = np.where(own == best, second, best)
+        positive = csr_array(np.maximum(sign, 0))
+        features[f"{name}: of narrower types"] = (positive @ kinds.broader).toarray()[cells]
+        if name in _MOST:
+            features[f"{name}: root"] = np.sqrt(np.maximum(own, 0))
+            features[f"{name}: of broader types"] = (positive @ kinds.broader.T).toarray()[cells]
+            features[f"{name}: of its family"] = (positive @ kinds.family).toarray()[cells]
+    return features
+
+
+def _uses(rows: pl.DataFrame, said: pl.DataFrame, kinds: Kinds) -> pl.DataFrame:
+    """A candidate's words: its type, and what stands around each phrase of that type."""
+    rows = rows.with_columns(
+        row=pl.int_range(pl.len()), id=pl.Series(kinds.ids).gather(rows["type"])
+    )
+    said = said.rename({"row": "article"}).join(rows, on=["article", "type"])
+    where = pl.when("in_title").then(pl.lit("title")).otherwise(pl.lit("lead"))
+    cued = said.filter(pl.col("is_cue") | pl.col("in_title"))
+    before, after = pl.col("before"), pl.col("after")
+    around = {
+        "just after": before.list.tail(1),
+        "after": before.list.tail(_WORDS_BEFORE),
+        "before": after,
+    }
+    uses = [
+        rows.select("row", word="id"),
+        said.select("row", word=pl.format("{} {} {}", "id", where, "is_cue")),
+        *(
+            cued.select("row", word=words)
+            .explode("word")
+            .with_columns(word=f"{name} " + pl.col("word"))
+            for name, words in around.items()
+        ),
+    ]
+    return pl.concat(uses).drop_nulls().unique()
