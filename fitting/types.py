@@ -10,12 +10,13 @@ import numpy as np
 import polars as pl
 from scipy.sparse import csr_array, vstack
 
-from fitting.corpora import Batch, Corpora
+from fitting.corpora import LABELS, Batch, Corpora
 from fitting.term_tables import Ridge, fit_vocabulary
 from kbuilder.core.corpus import Matrix, Reals
 from kbuilder.core.fitted import Floats, Scorer
 from kbuilder.core.hierarchy import NO_PARENT, Hierarchy
 from kbuilder.evaluation.training import fit_scorer, joined
+from kbuilder.pipeline.annotations import load_corpus
 from kbuilder.types.candidates import Candidates, Kinds, find_candidates
 from kbuilder.types.categories import built_in_categories, news_senses
 from kbuilder.types.event_features import event_features
@@ -33,7 +34,8 @@ _FURTHER_LABEL = 0.6  # how well a label other than the first names an event
 
 
 def fit(corpora: Corpora) -> str:
-    batches, kinds = list(corpora.batches()), Kinds(built_in_categories())
+    batches = [*corpora.batches(), *_typed_stories(corpora)]
+    kinds = Kinds(built_in_categories())
     labels = {"own": list(map(_own_labels, batches)), "story": list(map(_story_labels, batches))}
     views = [read_views(batch.corpus, batch.types) for batch in batches]
     labelled = [
@@ -51,6 +53,20 @@ def fit(corpora: Corpora) -> str:
     judged = [judge_articles(own, scorers["article"]) for own in candidates]
     scorers |= _of_events(batches, judged, kinds)
     return TypeModels(vocabulary, {k: t[_FOLDS] for k, t in tables.items()}, scorers).as_file()
+
+
+def _typed_stories(corpora: Corpora) -> Iterator[Batch]:
+    """Further stories, of which only the types and some reports are labelled."""
+    every = pl.read_ndjson(LABELS / "typed-stories.jsonl").with_row_index("number")
+    every = every.with_columns(story=pl.col("number").cast(pl.String))
+    for (name,), own in every.group_by("corpus", maintain_order=True):
+        if (batch := f"{name}-typed") not in corpora.left_out:
+            story_of = dict(own["articles", "story"].explode("articles").iter_rows())
+            store = corpora.store(name)
+            corpus = load_corpus(store, list(story_of))
+            labels = [{"story": story_of[id]} for id in corpus.articles["id"]]
+            stories = {story["story"]: story for story in own.iter_rows(named=True)}
+            yield Batch(batch, store, corpus, labels, stories)
 
 
 def _own_labels(batch: Batch) -> Labels:
@@ -165,7 +181,7 @@ def _labelled_hierarchies(batch: Batch) -> Iterator[tuple[Hierarchy, Labels]]:
     ones = np.ones(len(used))
     true = Hierarchy(numbers[:count], np.arange(count), np.ones(count), parents, ones, ones)
     yield true, {new[event]: names for event, names in labels.items()}
-    if stories:
+    if stories and first.keys() - range(count):
         found = batch.hierarchy
         labels = {
             event: sheet["types"] for event, sheet in batch.sheets().items() if sheet["types"]

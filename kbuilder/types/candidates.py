@@ -38,6 +38,10 @@ class Kinds:
         # Types × types: 1 from a type to each broader one, and to the head of its family
         self.broader = self._links({id: taxonomy().above([id]) - {id} for id in self.ids})
         self.family = csr_array(self._links(families()).T)
+        # 1 between types under the same broader one, of which neither is under the other
+        lineage = (self.broader + self.broader.T).toarray() + np.eye(len(self.ids))
+        shared = (self.broader @ self.broader.T).toarray()
+        self.siblings = csr_array((shared > 0) & (lineage == 0), dtype=np.float32)
 
     def _links(self, lists: Mapping[str, list[str] | set[str]]) -> Matrix:
         number = self.number
@@ -114,6 +118,7 @@ def _features(
         features[f"{name}: of a rival"] = np.where(own == best, second, best)
         positive = csr_array(np.maximum(sign, 0))
         features[f"{name}: of narrower types"] = (positive @ kinds.broader).toarray()[cells]
+        features[f"{name}: of its siblings"] = (positive @ kinds.siblings).toarray()[cells]
         if name in _MOST:
             features[f"{name}: root"] = np.sqrt(np.maximum(own, 0))
             features[f"{name}: of broader types"] = (positive @ kinds.broader.T).toarray()[cells]

@@ -56,10 +56,11 @@ def event_features(
     for name, sign in signs.items():
         means = csr_array(votes @ sign)
         features[f"{name}: mean"] = at(means)
-        if name in ("chance", "story", "category"):
+        if name in ("chance", "story", "category", "mention"):
             features[f"{name}: of the best"] = means.max(axis=1).toarray()[events]
             features[f"{name}: of narrower types"] = at(means @ kinds.broader)
             features[f"{name}: of broader types"] = at(means @ kinds.broader.T)
+            features[f"{name}: of its siblings"] = at(means @ kinds.siblings)
             features[f"{name}: of its family"] = at(means @ kinds.family)
             features[f"{name}: of its family's head"] = at(means @ kinds.family.T)
     features |= {
