@@ -3,40 +3,42 @@
 Each model is fitted on what the one before it says of batches that it has not seen.
 """
 
-from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Sequence
+from itertools import product
 
 import numpy as np
 import polars as pl
 from scipy.sparse import csr_array, vstack
 
-from fitting.corpora import LABELS, Batch, Corpora
+from fitting.corpora import Batch, Corpora
 from fitting.term_tables import Ridge, fit_vocabulary
+from fitting.type_labels import (
+    Labels,
+    labelled_hierarchies,
+    own_labels,
+    story_labels,
+    typed_stories,
+)
 from kbuilder.core.corpus import Matrix, Reals
 from kbuilder.core.fitted import Floats, Scorer
-from kbuilder.core.hierarchy import NO_PARENT, Hierarchy
 from kbuilder.evaluation.training import fit_scorer, joined
-from kbuilder.pipeline.annotations import load_corpus
 from kbuilder.types.candidates import Candidates, Kinds, find_candidates
 from kbuilder.types.categories import built_in_categories, news_senses
 from kbuilder.types.event_features import event_features
-from kbuilder.types.event_types import LEVELS, judge_articles, type_uses
+from kbuilder.types.event_types import LEVELS, QUESTIONS, judge_articles, type_uses
 from kbuilder.types.models import TypeModels
 from kbuilder.types.terms import TermTable, read_views
 from kbuilder.types.wordnet import lemma_key
 
-Labels = Mapping[int, Sequence[str]]  # by article or event: names of categories, best first
-
 _FOLDS = 6
 _CELLS = {"own": 230_000, "story": 90_000}  # which keeps the file under 3 MB
-_REPORTS_OF_A_STORY = 6
 _FURTHER_LABEL = 0.6  # how well a label other than the first names an event
 
 
 def fit(corpora: Corpora) -> str:
-    batches = [*corpora.batches(), *_typed_stories(corpora)]
+    batches = [*corpora.batches(), *typed_stories(corpora)]
     kinds = Kinds(built_in_categories())
-    labels = {"own": list(map(_own_labels, batches)), "story": list(map(_story_labels, batches))}
+    labels = {"own": list(map(own_labels, batches)), "story": list(map(story_labels, batches))}
     views = [read_views(batch.corpus, batch.types) for batch in batches]
     labelled = [
         np.isin(np.arange(len(batch.corpus)), [*own, *story])
@@ -53,42 +55,6 @@ def fit(corpora: Corpora) -> str:
     judged = [judge_articles(own, scorers["article"]) for own in candidates]
     scorers |= _of_events(batches, judged, kinds)
     return TypeModels(vocabulary, {k: t[_FOLDS] for k, t in tables.items()}, scorers).as_file()
-
-
-def _typed_stories(corpora: Corpora) -> Iterator[Batch]:
-    """Further stories, of which only the types and some reports are labelled."""
-    every = pl.read_ndjson(LABELS / "typed-stories.jsonl").with_row_index("number")
-    every = every.with_columns(story=pl.col("number").cast(pl.String))
-    for (name,), own in every.group_by("corpus", maintain_order=True):
-        if (batch := f"{name}-typed") not in corpora.left_out:
-            story_of = dict(own["articles", "story"].explode("articles").iter_rows())
-            store = corpora.store(name)
-            corpus = load_corpus(store, list(story_of))
-            labels = [{"story": story_of[id]} for id in corpus.articles["id"]]
-            stories = {story["story"]: story for story in own.iter_rows(named=True)}
-            yield Batch(batch, store, corpus, labels, stories)
-
-
-def _own_labels(batch: Batch) -> Labels:
-    return {n: label["types"] for n, label in enumerate(batch.labels) if label.get("types")}
-
-
-def _story_labels(batch: Batch) -> Labels:
-    """A few reports of each story, spread over its days, so that no story outweighs the others."""
-    return {
-        reports[place]: batch.stories[name]["types"]
-        for name, reports in _reports_of_stories(batch).items()
-        for place in np.linspace(0, len(reports) - 1, _REPORTS_OF_A_STORY).astype(int)
-    }
-
-
-def _reports_of_stories(batch: Batch) -> dict[str, list[int]]:
-    reports = defaultdict(list)
-    for article, label in enumerate(batch.labels):
-        name = label.get("story", label.get("wider"))
-        if batch.stories.get(name, {}).get("types"):
-            reports[name].append(article)
-    return reports
 
 
 def _tables(
@@ -142,53 +108,21 @@ def _of_events(
 ) -> dict[str, Scorer]:
     frames, parts = [], []
     for number, (batch, own) in enumerate(zip(batches, judged, strict=True)):
-        for hierarchy, labels in _labelled_hierarchies(batch):
+        for hierarchy, labels, topics in labelled_hierarchies(batch):
             rows, found = event_features(own, batch.corpus, hierarchy, kinds)
             true, grade = _targets(rows["event"], rows["type"], labels, kinds)
-            known = ~np.isnan(true)
-            frames.append(rows.with_columns(true=true, grade=grade, batch=number).filter(known))
-            parts.append({name: one[known] for name, one in found.items()})
+            _, topic = _targets(rows["event"], rows["type"], topics, kinds)
+            answers = dict(zip(QUESTIONS, (true, grade, np.sign(topic)), strict=True))
+            frames.append(rows.with_columns(**answers, batch=number))
+            parts.append(found)
     every, features = pl.concat(frames), joined(parts)
     scorers = {}
-    for level, has_parts in LEVELS.items():
-        is_own = (every["has_parts"] == has_parts).to_numpy()
+    for (level, has_parts), question in product(LEVELS.items(), QUESTIONS):
+        is_own = ((every["has_parts"] == has_parts) & every[question].is_not_nan()).to_numpy()
         rows, inputs = every.filter(is_own), {name: one[is_own] for name, one in features.items()}
-        # A story is there twice, as labelled and as found, and must not be its own witness.
-        groups = rows["batch" if has_parts else "event"].to_numpy()
-        for ask, column in (("is", "true"), ("is called", "grade")):
-            scorers[f"{level} {ask}"] = fit_scorer(
-                inputs, rows[column].to_numpy(), type_uses(rows, kinds), groups, (3, 8, 2_500, 20)
-            )
+        # A batch shares a fold, since its stories are there twice: as labelled and as found.
+        targets, groups = rows[question].to_numpy(), rows["batch"].to_numpy()
+        scorers[f"{level} {question}"] = fit_scorer(
+            inputs, targets, type_uses(rows, kinds), groups, (3, 8, 2_500, 20)
+        )
     return scorers
-
-
-def _labelled_hierarchies(batch: Batch) -> Iterator[tuple[Hierarchy, Labels]]:
-    """Events as the grouping finds them, and stories both as it finds them and as labelled."""
-    count, stories = len(batch.corpus), _reports_of_stories(batch)
-    parent = np.full(count + len(stories), NO_PARENT)
-    labels = {}
-    for number, (name, reports) in enumerate(stories.items(), count):
-        parent[reports] = number
-        if len(reports) > 1:
-            labels[number] = batch.stories[name]["types"]
-    if not stories:  # articles that were drawn at random are events of their own
-        labels = dict(_own_labels(batch))
-    first: dict[object, int] = {}
-    event_of = [first.setdefault(label.get("event", n), n) for n, label in enumerate(batch.labels)]
-    used, numbers = np.unique([*event_of, *range(count, len(parent))], return_inverse=True)
-    new = dict(zip(used.tolist(), range(len(used)), strict=True))
-    parents = np.array([new.get(above, NO_PARENT) for above in parent[used]])
-    ones = np.ones(len(used))
-    true = Hierarchy(numbers[:count], np.arange(count), np.ones(count), parents, ones, ones)
-    yield true, {new[event]: names for event, names in labels.items()}
-    if stories and first.keys() - range(count):
-        found = batch.hierarchy
-        labels = {
-            event: sheet["types"] for event, sheet in batch.sheets().items() if sheet["types"]
-        }
-        for whole in np.flatnonzero(found.is_whole).tolist():
-            ours = set(found.articles_of(whole).tolist())
-            for name, reports in stories.items():
-                if 2 * len(ours.intersection(reports)) > len(ours.union(reports)):
-                    labels[whole] = batch.stories[name]["types"]
-        yield found, labels

@@ -11,7 +11,7 @@ import numpy as np
 import polars as pl
 from scipy.sparse import csr_array
 
-from kbuilder.core.corpus import Matrix
+from kbuilder.core.corpus import Integers, Matrix
 from kbuilder.core.fitted import Features, Floats
 from kbuilder.types.article_types import ArticleTypes
 from kbuilder.types.categories import Category, broader_types, families
@@ -108,7 +108,7 @@ def _worth_judging(signs: Mapping[str, Floats], kinds: Kinds) -> Floats:
 
 
 def _features(
-    signs: Mapping[str, Floats], cells: tuple[np.ndarray, ...], kinds: Kinds
+    signs: Mapping[str, Floats], cells: tuple[Integers, ...], kinds: Kinds
 ) -> dict[str, Floats]:
     """Each sign of the type, of its relatives, and of its strongest rival."""
     features = {}
@@ -143,11 +143,8 @@ def _uses(rows: pl.DataFrame, said: pl.DataFrame, kinds: Kinds) -> pl.DataFrame:
     uses = [
         rows.select("row", word="id"),
         said.select("row", word=pl.format("{} {} {}", "id", where, "is_cue")),
-        *(
-            cued.select("row", word=words)
-            .explode("word")
-            .with_columns(word=f"{name} " + pl.col("word"))
-            for name, words in around.items()
-        ),
     ]
+    for name, words in around.items():
+        each = cued.select("row", word=words).explode("word")
+        uses.append(each.with_columns(word=f"{name} " + pl.col("word")))
     return pl.concat(uses).drop_nulls().unique()

@@ -5,10 +5,10 @@ import polars as pl
 from scipy.sparse import csr_array
 from scipy.special import logit
 
-from kbuilder.core.corpus import Corpus, Matrix
+from kbuilder.core.corpus import Corpus, Integers, Matrix, Reals
 from kbuilder.core.fitted import Features
-from kbuilder.core.hierarchy import Hierarchy
-from kbuilder.core.sparse import scaled_columns
+from kbuilder.core.hierarchy import NO_PARENT, Hierarchy
+from kbuilder.core.sparse import by_cell, scaled_columns, with_values
 from kbuilder.types.candidates import Kinds
 from kbuilder.types.language_models import distributions
 
@@ -25,28 +25,24 @@ def event_features(
     """Frame[event, type, has_parts, the article to cite], from what `judge_articles` gives."""
     places = judged["article"].to_numpy(), judged["type"].to_numpy()
     signs = {
-        name: csr_array((judged[name].to_numpy(), places), (len(corpus), len(kinds.ids)), float)
+        name: csr_array((judged[name].to_numpy(), places), shape=(len(corpus), len(kinds.ids)))
         for name in judged.columns[2:]
     }
     rows = _best_reports(judged, hierarchy)
-    events, types = cells = rows["event"].to_numpy(), rows["type"].to_numpy()
+    events, types = rows["event"].to_numpy(), rows["type"].to_numpy()
+    stories = np.where(hierarchy.parent[events] == NO_PARENT, events, hierarchy.parent[events])
     votes = _votes(hierarchy)
     sizes = np.bincount(hierarchy.event_of)[hierarchy.event_of]
-    early = votes.copy()
-    first_days = corpus.days[votes.indices[votes.indptr[:-1]]]
-    early.data /= (
-        1 + corpus.days[votes.indices] - np.repeat(first_days, np.diff(votes.indptr))
-    ) ** 2
     weightings = {
         "all reports": votes,
-        "early reports": distributions(early),
+        "early reports": _early_votes(votes, corpus),
         "large parts": distributions(scaled_columns(votes, sizes)),
     }
 
-    def at(matrix: Matrix) -> np.ndarray:
-        return np.asarray(matrix[cells]) if rows.height else np.zeros(0)
+    def at(matrix: Matrix, events: Integers = events) -> Reals:
+        return np.asarray(matrix[events, types]) if rows.height else np.zeros(0)
 
-    def odds(chances: np.ndarray) -> np.ndarray:
+    def odds(chances: Reals) -> Reals:
         return np.asarray(logit(np.clip(chances, 0.01, 0.99)))
 
     features = {"chance: highest": odds(rows["chance"].to_numpy())}
@@ -57,6 +53,7 @@ def event_features(
         means = csr_array(votes @ sign)
         features[f"{name}: mean"] = at(means)
         if name in ("chance", "story", "category", "mention"):
+            features[f"{name}: in its story"] = at(means, stories)
             features[f"{name}: of the best"] = means.max(axis=1).toarray()[events]
             features[f"{name}: of narrower types"] = at(means @ kinds.broader)
             features[f"{name}: of broader types"] = at(means @ kinds.broader.T)
@@ -76,6 +73,13 @@ def _votes(hierarchy: Hierarchy) -> Matrix:
     """Events × articles, each row summing to 1. The n syndicated copies of a report count as √n."""
     copies = np.bincount(hierarchy.original)[hierarchy.original]
     return distributions(scaled_columns(hierarchy.members, 1 / np.sqrt(copies))).sorted_indices()
+
+
+def _early_votes(votes: Matrix, corpus: Corpus) -> Matrix:
+    """They fall with the square of the days since the event's first report."""
+    days = corpus.days[votes.indices]
+    since = days - by_cell(votes, days[votes.indptr[:-1]])
+    return distributions(with_values(votes, votes.data / (1 + since) ** 2))
 
 
 def _best_reports(judged: pl.DataFrame, hierarchy: Hierarchy) -> pl.DataFrame:

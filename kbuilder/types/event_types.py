@@ -1,9 +1,12 @@
 """An event's types, from the candidates of all its reports.
 
-EVIN intersects the reports' types, which leaves a large event with none. Here fitted models weigh
-what the reports say, one for events and one for stories. Each type gets the probability that it is
-true, and a score for how well it names the event. The best-scored of the probable ones is asserted,
-so a broader type is when the narrow ones are in doubt.
+EVIN intersects the reports' types, which leaves a large event with none. Here fitted models, one
+set for events and one for stories, weigh what the reports say and answer three questions of a type:
+
+    is         Is it true of the event? That is its `probability`.
+    is called  Would an editor name it first? The best of the probable types is asserted, so a
+               broader one is when the narrow ones are in doubt.
+    concerns   Is the event, or its story, of that type? With EVIN's score, that ranks candidates.
 """
 
 from collections.abc import Iterable, Mapping
@@ -25,10 +28,12 @@ from kbuilder.types.terms import read_views
 from kbuilder.types.wordnet import ROOT
 
 LEVELS = {"event": False, "story": True}  # whether it has parts
-ASSERTED = {"event": 0.6, "story": 0.6}  # from this probability up
+QUESTIONS = ("is", "is called", "concerns")
+# From this probability up. Cross-validation put precision just over 0.8 there.
+ASSERTED = {"event": 0.63, "story": 0.66}
 TRAINED = 0.5  # a user's category is asserted from this mean score up
-MOST_TYPES = 3
-WORTH_LISTING = 0.05
+EVIN_SHARE = 1 / 3  # of a candidate's score
+MOST_TYPES, WORTH_LISTING = 3, 0.1
 
 
 def type_events(article_types: ArticleTypes, corpus: Corpus, hierarchy: Hierarchy) -> pl.DataFrame:
@@ -74,15 +79,17 @@ def judge_articles(blocks: Iterable[Candidates], scorer: Scorer) -> pl.DataFrame
 def judge_events(
     rows: pl.DataFrame, features: Features, scorers: Mapping[str, Scorer], kinds: Kinds
 ) -> pl.DataFrame:
-    """With `probability`, `score` and `is_probable`."""
+    """With `probability`, `is_probable`, `aptness` as a name, and `score`."""
     judged = []
     for level, has_parts in LEVELS.items():
         is_own = rows["has_parts"] == has_parts
         own = rows.filter(is_own)
         inputs = {name: one[is_own.to_numpy()] for name, one in features.items()}
         uses = type_uses(own, kinds)
-        true, best = (expit(scorers[f"{level} {ask}"](inputs, uses)) for ask in ("is", "is called"))
-        own = own.with_columns(probability=true.round(3), score=best.round(3))
+        true, apt, concerns = (expit(scorers[f"{level} {q}"](inputs, uses)) for q in QUESTIONS)
+        score = EVIN_SHARE * inputs["category: mean"] + (1 - EVIN_SHARE) * concerns
+        own = own.with_columns(probability=true, aptness=apt, score=score)
+        own = own.with_columns(pl.col(pl.Float64).round(3))
         judged.append(own.with_columns(is_probable=pl.col("probability") >= ASSERTED[level]))
     return pl.concat(judged)
 
@@ -102,26 +109,32 @@ def _with_trained(
     means = mean_over_reports(scores, hierarchy).tocoo()
     trained = pl.DataFrame({"event": means.row, "type": means.col, "trained": means.data})
     trained = trained.cast({"event": pl.Int64, "type": pl.Int64, "trained": pl.Float64})
-    own = pl.col("trained").round(3)
-    wins = (own >= TRAINED).fill_null(False)
+    own = pl.col("trained").round(3).fill_null(0)
+    wins = own >= TRAINED
+    above_the_others = (1 + pl.max_horizontal(own, pl.col("score").max().over("event"))) / 2
     return rows.join(trained, on=["event", "type"], how="left").with_columns(
         is_probable=pl.col("is_probable") | wins,
         probability=pl.max_horizontal("probability", own),
-        score=pl.when(wins).then((1 + own) / 2).otherwise(pl.max_horizontal("score", own)),
-        wins=wins,
+        aptness=pl.when(wins).then(1 + own).otherwise("aptness"),
+        score=pl.when(wins).then(above_the_others).otherwise(pl.max_horizontal("score", own)),
     )
 
 
 def _listed(rows: pl.DataFrame) -> pl.DataFrame:
-    """The asserted type, and the best others."""
-    order = ["event", "wins", "is_probable", "score", "type"]
+    """The asserted type and the best others, by score."""
+
+    def by(*columns: str) -> list[pl.Expr]:
+        return [pl.col("event"), *(-pl.col(name).cast(pl.Float64) for name in columns), kind]
+
+    kind = pl.col("type")
     return (
-        rows.filter(pl.col("is_probable") | (pl.col("score") >= WORTH_LISTING))
-        .sort(order, descending=[False, True, True, True, False])
+        rows.sort(by("is_probable", "aptness"))
         .with_columns(asserted=pl.col("is_probable") & pl.col("event").is_first_distinct())
-        .sort("event", "asserted", "score", "type", descending=[False, True, True, False])
+        .filter(pl.col("asserted") | (pl.col("score") >= WORTH_LISTING))
+        .sort(by("asserted", "score"))
         .filter(pl.int_range(pl.len()).over("event") < MOST_TYPES)
-        .sort("event", "score", "type", descending=[False, True, False])
+        .with_columns(pl.col("score").clip(lower_bound=WORTH_LISTING))
+        .sort(by("score"))
     )
 
 

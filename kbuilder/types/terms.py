@@ -51,7 +51,9 @@ def read_views(corpus: Corpus, found: ArticleTypes) -> dict[str, View]:
     strength = pl.when("is_cue").then(1).otherwise(0.5) * pl.when("in_title").then(1).otherwise(0.6)
     said = found.phrases.group_by("row", "category").agg(strength=strength.max())
     cells = said["row"].to_numpy(), said["category"].to_numpy()
-    phrases = csr_array((said["strength"].to_numpy(), cells), found.scores.shape, np.float32)
+    phrases = csr_array(
+        (said["strength"].to_numpy().astype(np.float32), cells), shape=found.scores.shape
+    )
     return {
         "title": _view(title, len(corpus)),
         "lead": _view(pl.concat([title, lead]), len(corpus)),
@@ -84,7 +86,7 @@ class Vocabulary:
 
 @dataclass(frozen=True)
 class TermTable:
-    """A linear model for each type. Its sums estimate the share of such articles with that label."""
+    """A linear model for each type. A sum estimates the chance that an article has that label."""
 
     types: list[str]
     examples: list[int]  # by type: how many articles had it as a label
