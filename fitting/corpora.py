@@ -28,6 +28,7 @@ REAL = ("wikinews", "allsides", "headlines-2020")
 SHORTENED = {"wikinews-short": "wikinews"}
 _OPENING = r"(?s)^(.{0,400})(?:\s|$)"
 WRITTEN = tuple(sorted(file.stem for file in LABELS.glob("written-*.jsonl")))
+TYPED_HEADLINES = "typed-headlines"  # model-written too, with types alone
 
 # Wikinews of these days is kept for testing.
 TESTED = [
@@ -99,7 +100,7 @@ class Corpora:
         return labels.filter(~pl.col("batch").is_in(self.left_out))
 
     def _articles(self, name: str) -> Path | pl.DataFrame:
-        if name in WRITTEN:
+        if name in (*WRITTEN, TYPED_HEADLINES):
             return _labels_file(name)
         if whole := SHORTENED.get(name):
             ids = read_labels(_labels_file(name))["id"].to_list()

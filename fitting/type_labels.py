@@ -32,7 +32,8 @@ def typed_stories(corpora: Corpora) -> Iterator[Batch]:
 
 
 def own_labels(batch: Batch) -> Labels:
-    return {n: label["types"] for n, label in enumerate(batch.labels) if label.get("types")}
+    """An empty list of types says that none is true."""
+    return {n: label["types"] for n, label in enumerate(batch.labels) if "types" in label}
 
 
 def story_labels(batch: Batch) -> Labels:

@@ -4,13 +4,14 @@ Each model is fitted on what the one before it says of batches that it has not s
 """
 
 from collections.abc import Sequence
+from dataclasses import replace
 from itertools import product
 
 import numpy as np
 import polars as pl
 from scipy.sparse import csr_array, vstack
 
-from fitting.corpora import Batch, Corpora
+from fitting.corpora import TYPED_HEADLINES, Batch, Corpora
 from fitting.term_tables import Ridge, fit_vocabulary
 from fitting.type_labels import (
     Labels,
@@ -36,7 +37,7 @@ _FURTHER_LABEL = 0.6  # how well a label other than the first names an event
 
 
 def fit(corpora: Corpora) -> str:
-    batches = [*corpora.batches(), *typed_stories(corpora)]
+    batches = [*corpora.batches(), *corpora.batches([TYPED_HEADLINES]), *typed_stories(corpora)]
     kinds = Kinds(built_in_categories())
     labels = {"own": list(map(own_labels, batches)), "story": list(map(story_labels, batches))}
     views = [read_views(batch.corpus, batch.types) for batch in batches]
@@ -47,14 +48,33 @@ def fit(corpora: Corpora) -> str:
     vocabulary = fit_vocabulary(views, labelled)
     vectors = list(map(vocabulary.vectors, views))
     tables = {name: _tables(vectors, own, kinds, _CELLS[name]) for name, own in labels.items()}
+    folds = [number % _FOLDS for number in range(len(batches))]
+    # Some feeds give nothing but headlines, and the probabilities have to hold for them too.
+    for batch, fold in list(zip(batches, folds, strict=True)):
+        if not batch.stories and batch.name != TYPED_HEADLINES:
+            batches.append(short := _headlines_alone(batch))
+            vectors.append(vocabulary.vectors(read_views(short.corpus, short.types)))
+            folds.append(fold)
     candidates = [
-        list(find_candidates(b.types, own, {k: t[n % _FOLDS] for k, t in tables.items()}, kinds))
-        for n, (b, own) in enumerate(zip(batches, vectors, strict=True))
+        list(find_candidates(batch.types, own, {k: t[fold] for k, t in tables.items()}, kinds))
+        for batch, own, fold in zip(batches, vectors, folds, strict=True)
     ]
-    scorers = {"article": _of_articles(candidates, labels["own"], kinds)}
+    scorers = {"article": _of_articles(candidates, list(map(own_labels, batches)), kinds)}
     judged = [judge_articles(own, scorers["article"]) for own in candidates]
     scorers |= _of_events(batches, judged, kinds)
     return TypeModels(vocabulary, {k: t[_FOLDS] for k, t in tables.items()}, scorers).as_file()
+
+
+def _headlines_alone(batch: Batch) -> Batch:
+    corpus = batch.corpus
+    none = csr_array(corpus.words.text.shape, dtype=np.float32)
+    short = replace(
+        corpus,
+        articles=corpus.articles.with_columns(lead=pl.lit("")),
+        words=replace(corpus.words, lead=none, text=none, capitalised=none),
+        mentions=corpus.mentions.clear(),
+    )
+    return replace(batch, corpus=short)
 
 
 def _tables(

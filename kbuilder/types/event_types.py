@@ -33,6 +33,7 @@ QUESTIONS = ("is", "is called", "concerns")
 ASSERTED = {"event": 0.63, "story": 0.66}
 TRAINED = 0.5  # a user's category is asserted from this mean score up
 EVIN_SHARE = 1 / 3  # of a candidate's score
+APT_SHARE = 1 / 2  # an asserted type scores at least this share of its aptness as a name
 MOST_TYPES, WORTH_LISTING = 3, 0.1
 
 
@@ -127,13 +128,14 @@ def _listed(rows: pl.DataFrame) -> pl.DataFrame:
         return [pl.col("event"), *(-pl.col(name).cast(pl.Float64) for name in columns), kind]
 
     kind = pl.col("type")
+    at_least = (APT_SHARE * pl.col("aptness")).clip(WORTH_LISTING, 1).round(3)
     return (
         rows.sort(by("is_probable", "aptness"))
         .with_columns(asserted=pl.col("is_probable") & pl.col("event").is_first_distinct())
         .filter(pl.col("asserted") | (pl.col("score") >= WORTH_LISTING))
         .sort(by("asserted", "score"))
         .filter(pl.int_range(pl.len()).over("event") < MOST_TYPES)
-        .with_columns(pl.col("score").clip(lower_bound=WORTH_LISTING))
+        .with_columns(score=pl.max_horizontal("score", pl.when("asserted").then(at_least)))
         .sort(by("score"))
     )
 
