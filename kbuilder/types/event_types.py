@@ -30,9 +30,9 @@ from kbuilder.types.wordnet import ROOT
 LEVELS = {"event": False, "story": True}  # whether it has parts
 QUESTIONS = ("is", "is called", "concerns")
 # From this probability up. Cross-validation put precision just over 0.8 there.
-ASSERTED = {"event": 0.63, "story": 0.66}
+ASSERTED = {"event": 0.63, "story": 0.68}
 TRAINED = 0.5  # a user's category is asserted from this mean score up
-EVIN_SHARE = 1 / 3  # of a candidate's score
+EVIN_SHARE = 0.4  # of a candidate's score
 APT_SHARE = 1 / 2  # an asserted type scores at least this share of its aptness as a name
 MOST_TYPES, WORTH_LISTING = 3, 0.1
 

@@ -5,7 +5,7 @@ from scipy.sparse import csr_array
 from scipy.stats import entropy
 
 from kbuilder.types.language_models import distributions, smoothed
-from kbuilder.types.phrase_search import count_phrases, spell_out
+from kbuilder.types.phrase_search import count_phrases, find_phrases, spell_out
 
 
 @pytest.mark.parametrize("seed", range(5))
@@ -49,5 +49,7 @@ def test_patterns_inflect_and_alternate():
 )
 def test_whole_phrases_are_found_and_hide_their_parts(text, expected):
     phrases = ["# pages", "etat", "fire", "opens", "opens fire", "peru coup", "signs bill"]
-    counts = count_phrases(pl.Series([text], dtype=pl.String), phrases)
+    counts = count_phrases(
+        find_phrases(pl.Series([text], dtype=pl.String), phrases), (1, len(phrases))
+    )
     assert {phrases[column] for column in counts.indices} == expected
