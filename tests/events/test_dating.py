@@ -20,13 +20,17 @@ def span(reports, event, wholes=None):
 
 
 def test_an_event_carries_its_evidence_and_its_reports_days():
-    assert dated([QUAKE, report("quake", "2010-01-15", "Haiti counts its dead.")], "quake") == {
+    row = dated([QUAKE, report("quake", "2010-01-15", "Haiti counts its dead.")], "quake")
+    assert 0.8 < row.pop("date_probability") < 1
+    assert row == {
         "start_date": "2010-01-12",
         "end_date": "2010-01-12",
         "date_basis": "text",
         "date_precision": "day",
         "date_sentence": QUAKE["text"],
         "planned": False,
+        "date_article": 0,
+        "date_asserted": True,
         "first_report": "2010-01-13",
         "last_report": "2010-01-15",
     }
@@ -38,6 +42,52 @@ def test_without_a_date_in_the_text_the_basis_is_publication():
     )
     assert (row["start_date"], row["end_date"]) == ("2010-01-13", "2010-01-13")
     assert (row["date_basis"], row["date_sentence"]) == ("publication", None)
+    assert (row["date_asserted"], row["date_article"]) == (False, None)
+
+
+def test_a_day_in_the_background_is_not_asserted():
+    text = "The port has reopened. Prices are rising. It follows a strike that ended on Monday."
+    row = dated([report("a", "2010-01-14", text, title="Port reopens")], "a")
+    assert not (row["date_asserted"] and row["date_precision"] == "day")
+
+
+def test_an_anniversary_is_not_the_day_of_what_it_recalls():
+    reports = [
+        report("a", "2020-06-09", "Thirty years ago today, a dam burst above Lorn."),
+        report("a", "2020-06-09", "Tuesday marks the 30th anniversary of the flood in Lorn."),
+    ]
+    row = dated(reports, "a")
+    assert row["start_date"] == "1990-06-09" or row["date_basis"] == "publication"
+
+
+def test_a_story_starts_with_its_core_event_and_not_with_a_stray():
+    stray = report("drill", "2010-01-03", "Haiti reviewed its plans for an earthquake on Sunday.")
+    quake = [
+        report("quake", "2010-01-13", f"An earthquake killed {n} people in Haiti on Tuesday.",
+               title=f"Earthquake kills {n} in Haiti")
+        for n in (200, 500, 900, 2000)
+    ]  # fmt: skip
+    later = [
+        report(day, day, f"{news} after the earthquake that struck Haiti on January 12.",
+               title=f"{news} after Haiti earthquake")
+        for day, news in (("2010-01-16", "Aid arrives"), ("2010-01-19", "Schools close"),
+                          ("2010-01-25", "Donors meet"))
+    ]  # fmt: skip
+    reports = [stray, *quake, *later]
+    row = dated(reports, "story", {"story": list(dict.fromkeys(one["event"] for one in reports))})
+    assert (row["start_date"], row["date_precision"]) == ("2010-01-12", "day")
+    assert row["date_asserted"]
+    assert reports[row["date_article"]]["event"] == "quake"
+
+
+def test_a_story_met_in_its_middle_asserts_no_day():
+    news = {
+        "2010-03-09": "The trial of the ferry's captain continued on Monday, in its fifth month.",
+        "2010-04-14": "A court on Tuesday heard more of the ferry that sank in 2007.",
+    }
+    reports = [report(day, day, text, title="Ferry trial continues") for day, text in news.items()]
+    row = dated(reports, "story", {"story": list(news)})
+    assert not (row["date_asserted"] and row["date_precision"] == "day")
 
 
 def test_late_reports_neither_move_nor_stretch_an_event():

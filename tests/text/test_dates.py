@@ -4,9 +4,22 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from kbuilder.text.dates.cues import CONVINCING, decode_dates, read_dates
+from kbuilder.text.dates.cues import CONVINCING, Cue, read_dates
 
 THURSDAY = date(2015, 3, 12)
+
+
+def decode_dates(encoded):
+    cues = (Cue(*line.split("\t")) for line in encoded.split("\n") if line)
+    return [
+        cue._replace(
+            first=date.fromisoformat(cue.first),
+            last=date.fromisoformat(cue.last),
+            planned=cue.planned == "1",
+            weight=float(cue.weight),
+        )
+        for cue in cues
+    ]
 
 
 def main_cue(text, published=THURSDAY, title=""):
@@ -25,6 +38,22 @@ def main_cue(text, published=THURSDAY, title=""):
         ("yesterday", "2015-03-11"),
         ("this morning", "2015-03-12"),
         ("two days ago", "2015-03-10"),
+        ("twenty-one days ago", "2015-02-19"),
+        ("12 days ago", "2015-02-28"),
+        ("two days ago, on Tuesday", "2015-03-10"),
+        ("the day before yesterday", "2015-03-10"),
+        ("two days after Monday's storm", "2015-03-11"),
+        ("a week ago today", "2015-03-05"),
+        ("a week ago Monday", "2015-03-02"),
+        ("on Tuesday of last week", "2015-03-03"),
+        ("last week on Tuesday", "2015-03-03"),
+        ("six months ago yesterday", "2014-09-11"),
+        ("forty years ago today", "1975-03-12"),
+        ("a hundred and ten years ago today", "1905-03-12"),
+        ("a decade ago on Friday", "2005-03-13"),
+        ("on this day in 1984", "1984-03-12"),
+        ("on March 3 last year", "2014-03-03"),
+        ("two years ago, on March 3", "2013-03-03"),
         ("on March 3", "2015-03-03"),
         ("on Mar. 3rd", "2015-03-03"),
         ("on 3 March", "2015-03-03"),
@@ -49,6 +78,8 @@ def test_a_past_day_is_resolved_against_publication(phrase, day):
         ("Voters will go to the polls on Tuesday.", "2015-03-17", "day"),
         ("On Tuesday, voters will go to the polls.", "2015-03-17", "day"),
         ("The vote is due to take place tomorrow.", "2015-03-13", "day"),
+        ("Voters will go to the polls a week from Tuesday.", "2015-03-24", "day"),
+        ("Voters will go to the polls the day after tomorrow.", "2015-03-14", "day"),
         ("The probe is scheduled to launch on October 5.", "2015-10-05", "day"),
         ("The summit will be held in January.", "2016-01-01", "month"),
         ("The bridge will open next year.", "2016-01-01", "year"),
@@ -70,6 +101,8 @@ def test_the_future_tense_makes_a_plan(text, day, precision):
         "The minister said Monday that the port will close on Friday.",
         "A court on Monday jailed the captain of a ferry that sank on January 5, 2012.",
         "The firm will pay no dividend, after agreeing on Monday to a fine.",
+        "Leeds beat Sheffield Wednesday 2-0 on Monday.",
+        "Mourners gathered on Monday to mark the tenth anniversary of the coup.",
         "The port closed on Monday due to a storm.",
     ],
 )
@@ -91,11 +124,28 @@ def test_the_day_of_the_news_beats_other_days(text):
         "The organisers cancel the race scheduled for September 25.",
         "The mayor speaks at a rally in Detroit, March 2, 2015.",
         "A ferry sank on February 30.",
+        "A ferry sank a few days ago.",
+        "A ferry sank 1.5 days ago.",
+        "A ferry sank nearly ten years ago today.",
+        "Today marks the tenth anniversary of the coup.",
+        "It is ten years today since the ferry sank.",
+        "Rebels of the March 11 Movement seized a town.",
+        "Ministers of the March 11 coalition resigned.",
+        "Police closed 10 March Street after a fire.",
+        "Sheffield Wednesday sacked their manager.",
+        "The minister spoke to Russia Today about the plan.",
+        "A memorial to the March 11 attacks was unveiled.",
         "Prices rose in May 20% faster, and 3 Marchers were held.",
     ],
 )
 def test_background_dates_nothing(text):
     assert main_cue(text) is None
+
+
+def test_a_day_without_a_year_in_a_retrospective_is_not_of_this_year():
+    text = "The mill burned down on March 12, killing forty."
+    assert main_cue(text, title="Thirty years on from the mill fire") is None
+    assert main_cue(text, title="Forty die in mill fire").first == THURSDAY
 
 
 def test_a_plan_under_a_headline_about_something_else_only_sets_the_scene():
@@ -111,6 +161,7 @@ def test_a_plan_under_a_headline_about_something_else_only_sets_the_scene():
         ("on 3-5 March", "2015-03-03", "2015-03-05", "day"),
         ("from December 30 to January 2", "2014-12-30", "2015-01-02", "day"),
         ("last month", "2015-02-01", "2015-02-28", "month"),
+        ("in March last year", "2014-03-01", "2014-03-31", "month"),
         ("in December", "2014-12-01", "2014-12-31", "month"),
     ],
 )
@@ -119,7 +170,10 @@ def test_a_period_keeps_both_ends(phrase, first, last, precision):
     assert (str(cue.first), str(cue.last), cue.precision) == (first, last, precision)
 
 
-WORDS = "on will was last next in Monday May Feb. 29 0 31 2016 - to , . \t \n tomorrow year ago"
+WORDS = (
+    "on will was last next in Monday May Feb. 29 0 31 2016 - to , . \t \n tomorrow year ago"
+    " week from today the day before since hundred"
+)
 
 
 @given(st.lists(st.sampled_from(WORDS.split(" "))).map(" ".join) | st.text(), st.dates())

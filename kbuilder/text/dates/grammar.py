@@ -6,13 +6,14 @@ from collections.abc import Iterator
 from datetime import date, timedelta
 from typing import NamedTuple
 
+from kbuilder.text.dates.offsets import Offset, offset_ending, offset_starting
+
 WEEKDAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
 MONTHS = (
     *("January", "February", "March", "April", "May", "June", "July", "August", "September"),
     *("October", "November", "December"),
 )
 _MONTH_NUMBER = {name[:3]: number for number, name in enumerate(MONTHS, 1)}
-_COUNTS = {"a": 1, "one": 1, "two": 2, "three": 3, "four": 4, "five": 5, "six": 6}
 _HOLIDAYS = {
     "New Year's Eve": (12, 31),
     "New Year's Day": (1, 1),
@@ -27,6 +28,10 @@ _DAY = r"[0-3]?\d(?:st|nd|rd|th)?\b"
 _YEAR = r"(?:1[89]|20)\d\d\b"
 _UNTIL = r"(?: ?[-–] ?| to | through | until | and )"
 _NOT_A_DAY = r"(?![:%]|[.,]\d|-year| [ap]\.?m\b| (?:people|percent|years))"
+_NEAR_WORDS = (
+    r"[Yy]esterday|[Tt]oday|[Tt]onight|[Tt]omorrow|[Ll]ast night"
+    r"|[Tt]his (?:morning|afternoon|evening)"
+)
 _PHRASE = re.compile(
     rf"\b(?=[A-Z\dafilnosty])"
     rf"(?:(?:(?:{_WEEKDAY})(?: (?:morning|afternoon|evening|night))?,? \(?(?:the )?)?"
@@ -37,19 +42,20 @@ _PHRASE = re.compile(
     rf"(?:,? (?P<year>{_YEAR}))?"
     rf"|(?P<iso>{_YEAR}-\d\d-\d\d)"
     rf"|(?:(?P<which>[Ll]ast|[Nn]ext|[Tt]his(?: past| coming)?) )?(?P<weekday>{_WEEKDAY})\b"
-    r"|(?P<near>[Yy]esterday|[Tt]oday|[Tt]onight|[Tt]omorrow|[Ll]ast night"
-    r"|[Tt]his (?:morning|afternoon|evening))\b"
-    r"|(?P<ago>(?i:a|one|two|three|four|five|six)|\d) days? ago"
+    rf"|(?:[Tt]oday|[Tt]his [Dd]a(?:y|te))(?: in [Hh]istory)?(?: in|,|:) (?P<this_day>{_YEAR})"
+    rf"|(?P<near>{_NEAR_WORDS})\b"
+    rf"|(?P<ago>[Aa]go)\b(?!,? (?:on |last )?(?:{_NEAR_WORDS}|{_WEEKDAY}|{_MONTH} \d|\d))"
     r"|(?P<holiday>New Year['’]s (?:Eve|Day)|Christmas (?:Eve|Day))"
-    rf"|(?P<how>[Ii]n|[Ll]ast|[Nn]ext) (?:early |late |mid-)?(?P<whole_month>{_FULL_MONTH})\b"
+    rf"|(?P<how>[Ii]n|[Ss]ince|[Ll]ast|[Nn]ext) (?:early |late |mid-)?"
+    rf"(?P<whole_month>{_FULL_MONTH})\b"
     rf"(?! {_DAY})(?:,? (?:of )?(?P<month_year>{_YEAR}))?"
     r"|(?P<step>[Ll]ast|[Nn]ext) (?P<unit>month|year)\b"
-    rf"|[Ii]n (?P<whole_year>{_YEAR}))"
+    rf"|(?:[Ii]n|[Ss]ince) (?P<whole_year>{_YEAR}))"
 )
 # Far quicker than _PHRASE, and found in few sentences. No phrase starts 24 characters before it.
 _HINT = re.compile(
-    r"day|Day|Eve|night|morrow|his (?:mor|aft|eve)|(?:ast|ext) [my]|n [12]\d\d\d|\d-\d\d-"
-    r"|Jan|Feb|Ma[ry]|Apr|Ju[nl]|Aug|Sep|Oct|Nov|Dec"
+    r"day|Day|Eve|night|morrow|his (?:mor|aft|eve|date)|(?:ast|ext) [my]|[ne] [12]\d\d\d|\d-\d\d-"
+    r"| [Aa]go|Jan|Feb|Ma[ry]|Apr|Ju[nl]|Aug|Sep|Oct|Nov|Dec"
 )
 _NEAR = {"yesterday": -1, "last night": -1, "tomorrow": 1}
 # A date without a year is taken to be ahead if it is this close, whatever the tense seems to be.
@@ -63,25 +69,100 @@ class Period(NamedTuple):
     precision: str  # day, month or year
 
 
-def find_phrases(sentence: str) -> Iterator[re.Match[str]]:
+class Phrase(NamedTuple):
+    core: re.Match[str]
+    offset: Offset | None
+    before: str  # the sentence up to the phrase, whose offset is a part of it
+    after: str
+
+    @property
+    def form(self) -> str:
+        if self.core["month"] or self.core["month_last"] or self.core["iso"]:
+            return "calendar"
+        if self.core["weekday"]:
+            return "weekday"
+        return "near" if self.core["near"] else "other"
+
+
+def find_phrases(sentence: str) -> Iterator[Phrase]:
     hint = _HINT.search(sentence)
-    return _PHRASE.finditer(sentence, max(hint.start() - 24, 0)) if hint else iter(())
+    taken = 0
+    for core in _PHRASE.finditer(sentence, max(hint.start() - 24, 0)) if hint else ():
+        if core.start() < taken:
+            continue
+        before, after = sentence[: core.start()], sentence[core.end() :]
+        if core["ago"]:
+            before += "ago "
+        if (offset := offset_ending(before)) and _moves(offset, core):
+            before = before[: -offset.length]
+        elif (offset := offset_starting(after)) and _moves(offset, core):
+            after, taken = after[offset.length :], core.end() + offset.length
+        else:
+            offset = None
+        yield Phrase(core, offset, before, after)
 
 
-def resolve(phrase: re.Match[str], published: date, future: bool) -> Period | None:
-    """The days that a phrase means, or None if the calendar has no such day.
+def resolve(phrase: Phrase, published: date, future: bool) -> Period | None:
+    """The days that a phrase means, or None if it is too rough or the calendar has no such day.
 
     >>> resolve(next(find_phrases("on Tuesday")), date(2010, 1, 14), future=False).first
     datetime.date(2010, 1, 12)
     """
     try:
-        if phrase["month"] or phrase["month_last"]:
-            return _calendar_days(phrase, published, future)
-        if day := _single_day(phrase, published, future):
-            return Period(day, day, "day")
-        return _month_or_year(phrase, published, future)
+        if phrase.offset:
+            return _moved(phrase.core, phrase.offset, published)
+        return None if phrase.core["ago"] else _period(phrase.core, published, future)
     except (ValueError, OverflowError):
         return None
+
+
+def _moves(offset: Offset, core: re.Match[str]) -> bool:
+    """Not where the two say the same, as in "two days ago, on Monday"."""
+    if offset.way in ("before", "after", "from"):
+        is_day = not (core["whole_month"] or core["whole_year"] or core["unit"])
+        is_exact = offset.unit == "day" or not (core["month"] or core["month_last"])
+        return is_day and is_exact and offset.unit in ("day", "week") and offset.is_exact
+    if core["year"] or core["month_year"] or core["whole_year"] or core["iso"] or core["unit"]:
+        return False
+    if core["near"] or core["ago"]:
+        return offset.way == "ago"
+    if core["weekday"]:
+        return offset.unit != "day" if offset.way == "ago" else offset.unit == "week"
+    return offset.unit == "year"
+
+
+def _moved(core: re.Match[str], offset: Offset, published: date) -> Period | None:
+    if core["ago"]:
+        day = offset.applied_to(published)
+        return None if offset.unit == "week" else _around(day, offset.unit)
+    if core["weekday"] and offset.way in ("ago", "last", "next"):
+        ahead = WEEKDAYS.index(core["weekday"]) - published.weekday()
+        if offset.way == "ago":
+            ahead = -(-ahead % 7) if offset.unit == "week" else (ahead + 3) % 7 - 3
+        return _around(offset.applied_to(published + timedelta(ahead)), "day")
+    first, last, precision = _period(core, published, future=offset.way == "from")
+    if offset.unit == "year" and not core["near"]:
+        offset = offset._replace(count_of_units=offset.applied_to(published).year - first.year)
+    if precision != "day":
+        return _around(offset.applied_to(first), precision)
+    return Period(offset.applied_to(first), offset.applied_to(last), "day")
+
+
+def _around(day: date, precision: str) -> Period:
+    if precision == "year":
+        return Period(date(day.year, 1, 1), date(day.year, 12, 31), precision)
+    if precision == "month":
+        length = monthrange(day.year, day.month)[1]
+        return Period(day.replace(day=1), day.replace(day=length), precision)
+    return Period(day, day, precision)
+
+
+def _period(phrase: re.Match[str], published: date, future: bool) -> Period:
+    if phrase["month"] or phrase["month_last"]:
+        return _calendar_days(phrase, published, future)
+    if day := _single_day(phrase, published, future):
+        return _around(day, "day")
+    return _month_or_year(phrase, published, future)
 
 
 def _single_day(phrase: re.Match[str], published: date, future: bool) -> date | None:
@@ -89,8 +170,8 @@ def _single_day(phrase: re.Match[str], published: date, future: bool) -> date | 
         return _weekday(phrase["weekday"], (phrase["which"] or "").lower(), published, future)
     if phrase["near"]:
         return published + timedelta(_NEAR.get(phrase["near"].lower(), 0))
-    if count := phrase["ago"]:
-        return published - timedelta(_COUNTS.get(count.lower()) or int(count))
+    if phrase["this_day"]:
+        return published.replace(year=int(phrase["this_day"]))
     if phrase["holiday"]:
         return _nearest(*_HOLIDAYS[phrase["holiday"].replace("’", "'")], published, future)
     return date.fromisoformat(phrase["iso"]) if phrase["iso"] else None
@@ -136,7 +217,7 @@ def _month_or_year(phrase: re.Match[str], published: date, future: bool) -> Peri
     step = {"last": -1, "next": 1}.get((phrase["step"] or phrase["how"] or "").lower(), 0)
     if phrase["whole_year"] or phrase["unit"] == "year":
         year = int(phrase["whole_year"] or published.year + step)
-        return Period(date(year, 1, 1), date(year, 12, 31), "year")
+        return _around(date(year, 1, 1), "year")
     if phrase["unit"]:
         months = step
     else:
@@ -148,8 +229,7 @@ def _month_or_year(phrase: re.Match[str], published: date, future: bool) -> Peri
         else:
             months = months % 12 if future else -(-months % 12)
     year, month = divmod(published.year * 12 + published.month - 1 + months, 12)
-    first = date(year, month + 1, 1)
-    return Period(first, first.replace(day=monthrange(year, month + 1)[1]), "month")
+    return _around(date(year, month + 1, 1), "month")
 
 
 def _number(day: str) -> int:
