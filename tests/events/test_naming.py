@@ -2,30 +2,57 @@ import polars as pl
 import pytest
 from events.told import report, told
 
-from kbuilder.events.dating import date_events
 from kbuilder.events.naming.namer import name_events
 from kbuilder.events.naming.titles import name_from_lead
 from kbuilder.text.outlets import clean_headline, shared_endings
 
 HEADLINE = "Ferry sinks off the coast"
+QUAKE = ("A deadly earthquake has hit Peru", "Aid reaches Peru after the quake")
+PARTICIPANTS = {
+    "event": pl.Int64,
+    "entity": pl.Int64,
+    "role": pl.String,
+    "probability": pl.Float64,
+    "asserted": pl.Boolean,
+}
 
 
-def named(reports, wholes=None, kinds=None, first_type="event"):
+def named(reports, wholes=None, kinds=None, kind="event", doubtful=()):
     """Names by event. Every entity takes part in every event, in the order of `kinds`."""
     corpus, hierarchy, number = told(reports, wholes, kinds)
-    entities = [corpus.entities["name"].index_of(name) for name in kinds or {}]
-    rows = [(event, entity) for event in number.values() for entity in entities]
-    participants = pl.DataFrame(rows, {"event": pl.Int64, "entity": pl.Int64}, orient="row")
-    types = pl.DataFrame({"event": list(number.values()), "name": first_type})
-    names = name_events(corpus, hierarchy, date_events(corpus, hierarchy), types, participants)
+    rows = [
+        {
+            "event": event,
+            "entity": corpus.entities["name"].index_of(name),
+            "role": "place" if own == "place" else "actor",
+            "probability": 0.3 if name in doubtful else 0.9,
+            "asserted": name not in doubtful,
+        }
+        for event in number.values()
+        for name, own in (kinds or {}).items()
+    ]
+    participants = pl.DataFrame(rows, PARTICIPANTS)
+    types = pl.DataFrame(
+        {"event": list(number.values()), "name": kind, "asserted": kind != "event"}
+    )
+    texts = [
+        f"{reports[int(n)]['title']}\n{reports[int(n)]['text']}" for n in corpus.articles["id"]
+    ]
+    texts = pl.DataFrame({"article": range(len(texts)), "text": texts})
+    starts = [
+        corpus.articles["published"][int(hierarchy.articles_of(n)[0])] for n in number.values()
+    ]
+    dates = pl.DataFrame({"start_date": starts, "date_asserted": True})
+    names = name_events(corpus, hierarchy, dates, types, participants, lambda: [texts])
     return dict(zip(number, names, strict=True))
 
 
-def story(*leads, year=2010, days_apart=1, first_type="event", **kinds):
-    days = pl.date_range(pl.date(year, 1, 12), pl.date(year, 12, 31), f"{days_apart}d", eager=True)
-    reports = [report(n, str(days[n]), lead) for n, lead in enumerate(leads)]
-    kinds = {name.replace("_", " "): kind for name, kind in kinds.items()}
-    return named(reports, {"story": range(len(leads))}, kinds, first_type)["story"]
+def story(*leads, days_apart=1, kind="event", doubtful=(), **kinds):
+    """The name of a story of 2010 with an event for each lead, which is its headline too."""
+    days = pl.date_range(pl.date(2010, 1, 12), pl.date(2010, 12, 31), f"{days_apart}d", eager=True)
+    reports = [report(n, str(days[n]), f"{lead}.", lead) for n, lead in enumerate(leads)]
+    kinds = {name.replace("_", " "): own for name, own in kinds.items()}
+    return named(reports, {"story": range(len(leads))}, kinds, kind, doubtful)["story"]
 
 
 @pytest.mark.parametrize(
@@ -100,68 +127,76 @@ def test_without_a_headline_the_lead_or_the_date_names_an_event():
 
 
 def test_a_story_is_named_by_year_place_and_noun():
-    leads = ("A deadly earthquake has hit Haiti.", "Aid reaches Haiti after the deadly quake.")
-    assert story(*leads, Haiti="place") == "2010 Haiti earthquake"
+    assert story(*QUAKE, kind="earthquake", Peru="place") == "2010 Peru earthquake"
+
+
+def test_a_place_that_is_not_asserted_is_not_in_a_made_name():
+    name = story(*QUAKE, kind="earthquake", doubtful=["Peru"], Peru="place")
+    assert name.removesuffix(" (January 2010)") in QUAKE
 
 
 @pytest.mark.parametrize(
-    ("phrase", "name"),
+    ("phrase", "kind", "name"),
     [
-        ("Hurricane Katrina", "Hurricane Katrina"),
-        ("the Tour de France", "2010 Tour de France"),
-        ("the 2012 French presidential election", "2012 French presidential election"),
-        ("a massive Gulf of Mexico oil spill", "2010 Gulf of Mexico oil spill"),
-        ("Malaysia Airlines Flight 370", "Malaysia Airlines Flight 370"),
-        ("the 2008 Mumbai attacks", "Aftermath of the 2008 Mumbai attacks (2010)"),
-        ("the Lockerbie bombing", "Aftermath of the Lockerbie bombing (2010)"),
-        ("next year's World Cup", "World Cup (reported 2010)"),
-        ("the Cuban Missile Crisis", "Cuban Missile Crisis (reported 2010)"),
-        ("Euro 2012", "Euro 2012"),
+        ("Hurricane Odile", "hurricane", "Hurricane Odile"),
+        ("the Tour de France", "bicycle race", "2010 Tour de France"),
+        ("the 2012 French election", "election", "2012 French election"),
+        ("Andes Airways Flight 370", "plane crash", "Andes Airways Flight 370"),
+        ("STS-140", "spaceflight", "STS-140"),
     ],
 )
-def test_a_story_is_named_by_a_phrase_of_its_reports(phrase, name):
-    assert story(f"There is news of {phrase}.", f"Many spoke about {phrase} again.") == name
+def test_a_story_takes_the_name_that_its_reports_use(phrase, kind, name):
+    leads = (f"{start} {phrase}" for start in ("There is news of", "Many talk about", "More on"))
+    assert story(*leads, kind=kind) == name
 
 
 def test_repeated_incidents_take_a_plural():
-    leads = [f"A bombing has killed {n} in Iraq." for n in range(4)]
-    assert story(*leads, days_apart=20, Iraq="place") == "2010 Iraq bombings"
-    leads[1:] = [f"Police in Iraq hold {n} over the bombing." for n in range(3)]
-    assert story(*leads, days_apart=20, Iraq="place") == "2010 Iraq bombing"
+    leads = [f"A bombing has killed {n} in Iraq" for n in range(4)]
+    assert story(*leads, days_apart=20, kind="bombing", Iraq="place") == "2010 Iraq bombings"
+    leads[1:] = [f"Police in Iraq hold {n} over the bombing" for n in range(3)]
+    assert story(*leads, days_apart=3, kind="bombing", Iraq="place") == "2010 Iraq bombing"
 
 
-def test_a_conflict_takes_both_countries():
-    leads = ("A war between Peru and Chile began.", "Chile and Peru ended the war.") * 2
-    assert story(*leads, Peru="place", Chile="place") == "2010 Chile–Peru war"
-
-
-@pytest.mark.parametrize("phrase", ["war crimes", "a bomb hoax", "fears of a coup"])
+@pytest.mark.parametrize("phrase", ["war crimes", "a bomb threat", "fears of a coup"])
 def test_what_did_not_happen_names_nothing(phrase):
-    leads = [f"Peru heard {n} reports about {phrase}." for n in range(6)]
-    assert not story(*leads, Peru="place").startswith("2010 Peru")
+    leads = [f"Peru hears {n} times about {phrase}" for n in range(6)]
+    assert story(*leads, Peru="place").startswith("Peru hears")
 
 
-def test_an_affair_takes_whom_it_concerns_and_no_bystander():
-    leads = ("Ann Lee opened the trial of Bo Park.", "Ann Lee adjourned the trial of Bo Park.")
-    assert story(*leads, Ann_Lee="person", Bo_Park="person") == "2010 trial of Bo Park"
+def test_a_fate_takes_whom_it_befell():
+    leads = ("The poet Bo Park dies at 90", "Ann Lee mourns the death of Bo Park")
+    assert story(*leads, kind="death", Bo_Park="person", Ann_Lee="person") == "Death of Bo Park"
 
 
-def test_a_part_does_not_lend_its_name_to_the_whole():
-    leads = [f"A hurricane hit Cuba: Hurricane {name}." for name in ("Dean", "Felix") * 3]
-    assert story(*leads, Cuba="place") == "2010 Cuba hurricanes"
+def test_the_accused_is_not_taken_for_the_victim():
+    leads = ("Bo Park is charged with murder", "Bo Park denies the murder of a neighbour")
+    assert "Murder of" not in story(*leads, kind="murder", Bo_Park="person")
 
 
-def test_a_story_without_a_noun_is_only_described():
-    leads = [f"Ann Lee attacks Congress in speech number {n}." for n in range(6)]
-    kinds = {"Ann_Lee": "person", "Congress": "organisation"}
-    assert story(*leads, **kinds) == "2010 events involving Ann Lee and Congress"
-    assert story(*leads, first_type="dispute", **kinds) == "Ann Lee and Congress: dispute (2010)"
-    assert story(*leads[:2], **kinds).endswith(", and related events")
+def test_a_story_without_a_noun_takes_its_most_typical_headline():
+    leads = (
+        "Harbour dredging starts",
+        "Harbour dredging angers oyster farmers",
+        "Oyster farmers despair",
+    )
+    assert story(*leads) == "Harbour dredging angers oyster farmers (January 2010)"
 
 
-def test_stories_of_the_same_name_are_told_apart():
-    days = ("2010-02-27", "2010-02-28", "2010-09-04", "2010-09-05")
-    reports = [report(n, day, "An earthquake has hit Chile.") for n, day in enumerate(days)]
-    names = named(reports, {"a": [0, 1], "b": [2, 3]}, {"Chile": "place"})
-    assert names["a"] == "2010 Chile earthquake (from 2010-02-27)"
-    assert names["b"] == "2010 Chile earthquake (from 2010-09-04)"
+def test_no_story_shares_its_name():
+    days = [f"2010-{month:02}-{day}" for month in (2, 9) for day in (26, 27)]
+    reports = [report(n, day, f"{QUAKE[0]}.", QUAKE[0]) for n, day in enumerate(days)]
+    wholes = {"a": [0, 1], "b": [2, 3], "both": ["a", "b"]}
+    names = named(reports, wholes, {"Peru": "place"}, "earthquake")
+    assert len({names[whole] for whole in wholes} | {names[0]}) == 4
+
+
+def test_an_event_takes_a_proper_name_that_its_reports_share_unless_its_story_has_it():
+    def told_of(event, day, title):
+        return report(event, day, f"Winds from Hurricane Odile are felt. {title}.", title)
+
+    reports = [told_of("a", "2010-09-01", f"Hurricane Odile {one}") for one in ("nears", "looms")]
+    assert named(reports, kind="hurricane") == {"a": "Hurricane Odile"}
+    reports.append(told_of("b", "2010-09-03", "Hurricane Odile fades"))
+    names = named(reports, {"story": ["a", "b"]}, kind="hurricane")
+    assert names["story"] == "Hurricane Odile"
+    assert names["a"] in ("Hurricane Odile nears", "Hurricane Odile looms")

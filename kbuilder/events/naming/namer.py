@@ -1,41 +1,38 @@
 """Names for events.
 
-An event takes the headline of its most central report, as in EVIN (Kuzey et al., CIKM 2014). A
-super-event is more than any one headline says, so it is named in `stories` or, failing
-that, described by whom and what its reports are about.
+One fitted scorer judges each candidate name. An event with no good one takes the headline of its
+most central report, as in EVIN (Kuzey et al., CIKM 2014). Larger events choose first, and no story
+shares its name.
 """
 
-import re
-from collections import Counter
-from functools import cache
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator
+from itertools import groupby, islice
 
-import numpy as np
 import polars as pl
-import Stemmer
+from scipy.special import expit
 
-from kbuilder.core.corpus import Corpus, Integers, Matrix
-from kbuilder.core.hierarchy import NO_PARENT, Hierarchy
-from kbuilder.core.sparse import column_counts
-from kbuilder.entities.gazetteer import gazetteer
-from kbuilder.events.naming.phrases import find_mentions, find_subjects, spellings, tokenise
-from kbuilder.events.naming.story_names import Anchor, Report, Story, name_edition, name_story
-from kbuilder.events.naming.titles import fitness, name_from_lead
-from kbuilder.text.english import STOP_WORDS
-from kbuilder.text.outlets import clean_headline, shared_endings
+from kbuilder.core.corpus import Corpus, Reals
+from kbuilder.core.fitted import shipped
+from kbuilder.core.hierarchy import Hierarchy
+from kbuilder.entities.known_names import known_names
+from kbuilder.events.naming.anchors import Participant, find_anchors
+from kbuilder.events.naming.candidates import Candidate, Candidates, Subject
+from kbuilder.events.naming.heads import Head, Kind, find_heads
+from kbuilder.events.naming.reading import Reader
+from kbuilder.events.naming.titles import LONG_STORY, largest_first, name_the_rest
+from kbuilder.events.roles import Texts
+from kbuilder.text.folding import name_key
 
-# A story is named from at most this many reports, evenly spread.
-REPORTS_READ = 200
-TYPES_TRIED = 3
-# Up to this many parts, one headline tells more of a story than a description would.
-FEW_PARTS = 4
-# A lead makes a worse name than a headline, and a late report a worse one than a prompt one.
-LEAD_FITNESS = 0.3
-HALF_AS_GOOD_DAYS = 7
-# To describe a story, a name or a subject must open these shares of its reports.
-NAME_SHARE = 0.34
-SUBJECT_SHARE = 0.18
-# A subject is this many times as common in its story as in all the news.
-SUBJECT_LIFT = 5
+# The least score of a name. It is lower for a long story, of which a headline says little.
+GOOD, GOOD_FOR_A_LONG_STORY = 0.33, 0.1
+# If its best name is taken, an event takes another with this share of its score.
+NEARLY_AS_GOOD = 0.85
+# An event is named from at most this many reports, evenly spread.
+REPORTS_READ = 60
+MAIN_PARTICIPANTS = 4  # which the reports may tie to a noun, though they are not asserted
+# Candidates are scored for so many events at a time, which bounds their memory.
+_BATCH = 500
 
 
 def name_events(
@@ -44,167 +41,107 @@ def name_events(
     dates: pl.DataFrame,
     types: pl.DataFrame,
     participants: pl.DataFrame,
+    texts: Texts,
 ) -> list[str]:
     """A name for each event. None is empty."""
-    namer = _Namer(corpus, hierarchy)
-    type_names = dict(types.group_by("event").agg("name").rows())
-    entities = dict(participants.group_by("event").agg("entity").rows())
-    starts = dates["start_date"].to_list()
-    wholes = set(hierarchy.parent.tolist()) - {NO_PARENT}
-    names = []
-    for event, start in enumerate(dates["start_date"].to_physical()):
-        name = None
-        if event in wholes:
-            name = namer.story_name(event, type_names.get(event, []), entities.get(event, []))
-        if name is None:
-            name = namer.headline(event, start) or f"Event of {starts[event]}"
-            name += ", and related events" * (event in wholes)
-        names.append(name)
-
-    uses = Counter(names[event] for event in wholes)
-    return [
-        f"{name} (from {starts[event]})" if event in wholes and uses[name] > 1 else name
-        for event, name in enumerate(names)
-    ]
+    reader = Reader(corpus, texts)
+    subjects = find_subjects(corpus, hierarchy, dates, types, participants, reader)
+    names, refused = _share_out(_scored(subjects, hierarchy))
+    return name_the_rest(names, refused, corpus, hierarchy, dates, reader)
 
 
-class _Namer:
-    def __init__(self, corpus: Corpus, hierarchy: Hierarchy) -> None:
-        self._corpus, self._hierarchy = corpus, hierarchy
-        titles, sources, self._leads = (
-            corpus.articles[column].fill_null("").to_list()
-            for column in ("title", "source", "lead")
-        )
-        endings = shared_endings(titles)
-        self._headlines = [
-            clean_headline(title, source, endings)
-            for title, source in zip(titles, sources, strict=True)
-        ]
-        self._published = corpus.articles["published"].to_list()
-        self._vocabulary = _Vocabulary(corpus)
-        self._countries = gazetteer().countries
-
-    def headline(self, event: int, start: int) -> str:
-        """The best headline or lead among an event's reports."""
-        articles = self._hierarchy.articles_of(event)
+def find_subjects(
+    corpus: Corpus,
+    hierarchy: Hierarchy,
+    dates: pl.DataFrame,
+    types: pl.DataFrame,
+    participants: pl.DataFrame,
+    reader: Reader,
+) -> Iterator[Subject]:
+    """The stories, and the other events whose reports share a proper name, the largest first."""
+    kinds, involved = defaultdict(list), defaultdict(list)
+    for event, *row in types["event", "name", "asserted"].iter_rows():
+        kinds[event].append(Kind(*row))
+    participants = participants.filter(
+        pl.lit(hierarchy.is_whole).gather("event"),
+        pl.col("asserted") | (pl.int_range(pl.len()).over("event") < MAIN_PARTICIPANTS),
+    )
+    entities = corpus.entities["name", "kind", "variants"][participants["entity"]]
+    for event, *row in participants.with_columns(entities)["event", *Participant._fields].rows():
+        involved[event].append(Participant(*row))
+    starts, is_dated = dates["start_date"].to_list(), dates["date_asserted"].to_list()
+    for event in largest_first(hierarchy):
+        has_parts, articles = bool(hierarchy.is_whole[event]), hierarchy.articles_of(event)
         if len(articles) == 1:
-            return self._label(articles[0])
-        days = self._corpus.days[articles]
-        delay = np.abs(days - max(start, days[0]))
-        merit = (self._hierarchy.centrality[articles] + 0.01) / (1 + delay / HALF_AS_GOOD_DAYS)
-        merit *= [self._fitness(article) for article in articles.tolist()]
-        return self._label(articles[np.argmax(merit.round(6))])
-
-    def story_name(self, event: int, types: list[str], entities: list[int]) -> str | None:
-        articles = self._hierarchy.articles_of(event)
-        is_original = self._hierarchy.original[articles] == articles
+            continue
+        is_original = hierarchy.original[articles] == articles
         articles = articles[is_original] if is_original.any() else articles
-        articles = articles[:: -(-len(articles) // REPORTS_READ)]
-        written = spellings(self._leads[article] for article in articles.tolist())
-
-        def is_name(word: str) -> bool:
-            surplus = written[word] - written[word.lower()]
-            return surplus > 0 if surplus else self._vocabulary.is_name(word)
-
-        reports = []
-        subjects: Counter[str] = Counter()
-        for article in articles.tolist():
-            texts = (self._headlines[article], self._leads[article])
-            tokens = [tokenise(text, is_name) for text in texts]
-            mentions = [mention for own in tokens for mention in find_mentions(own)]
-            reports.append(Report(self._published[article], " ".join(texts), mentions))
-            subjects.update({subject for own in tokens for subject in find_subjects(own)})
-        using = self._vocabulary.using(articles)
-        story = Story(
-            reports,
-            [self._anchor(entity, reports) for entity in entities],
-            types[:TYPES_TRIED],
-            lambda word: using[self._vocabulary.column(word)] / len(articles),
-        )
-        name = name_story(story) or name_edition(story)
-        is_small = len(np.unique(self._hierarchy.event_of[articles])) <= FEW_PARTS
-        return name if name or is_small else self._description(story, subjects)
-
-    def _description(self, story: Story, subjects: Counter[str]) -> str | None:
-        """A name that claims no more than whom and what the reports are about."""
-        names = " and ".join(map(self._with_article, _main_anchors(story)))
-        merits = []
-        for subject, count in subjects.items():
-            words = subject.split()
-            # One word says less, so it has to be both commoner here and rarer elsewhere.
-            caution = 3 if len(words) == 1 else 1
-            if count >= max(3, caution * SUBJECT_SHARE * len(story.reports)):
-                lift = max(story.share_using(word) / self._vocabulary.share(word) for word in words)
-                if lift >= caution * SUBJECT_LIFT:
-                    merits.append((count * len(words) * np.log(lift), subject))
-        if not merits and names and story.types and story.types[0] != "event":
-            merits.append((0, story.types[0]))
-        if not merits:
-            return f"{story.years} events involving {names}" if names else None
-        subject = max(merits)[1]
-        name = f"{names.removeprefix('the ')}: {subject}" if names else subject.capitalize()
-        return f"{name} ({story.years})"
-
-    def _with_article(self, anchor: Anchor) -> str:
-        words = anchor.name.split()
-        is_common = len(words) > 1 and ("of" in words or not self._vocabulary.is_name(words[-1]))
-        needs_one = words[0] == "United" or (anchor.kind == "organisation" and is_common)
-        return f"the {anchor.name}" if needs_one and words[0] != "The" else anchor.name
-
-    def _label(self, article: int) -> str:
-        return self._headlines[article] or name_from_lead(self._leads[article])
-
-    def _fitness(self, article: int) -> float:
-        label = self._label(article)
-        return fitness(label) * (1 if self._headlines[article] else LEAD_FITNESS) if label else 0
-
-    def _anchor(self, entity: int, reports: list[Report]) -> Anchor:
-        _, name, kind, variants = self._corpus.entities.row(entity)
-        forms = [name, *(variants or [])]
-        patterns = [rf"{re.escape(form)}(?!\w)" for form in forms]
-        if kind == "place" and name.isalpha():
-            patterns.append(name[: min(max(len(name) - 1, 4), 6)])  # Syrian, Afghan
-        spoken = re.compile(rf"\b(?:{'|'.join(patterns)})")
-        share = sum(spoken.search(report.opening) is not None for report in reports) / len(reports)
-        is_country = kind == "place" and not self._countries.isdisjoint(forms)
-        return Anchor(name, "country" if is_country else kind, share)
+        read = articles[:: -(-len(articles) // REPORTS_READ)].tolist()
+        shared = set() if has_parts else _shared_names(read, reader)
+        if has_parts or shared:
+            reports = list(map(reader.report, read))
+            found = find_heads(reports, kinds[event], reader)
+            heads = [h for h in found if has_parts or (h.key in shared and _is_headlined(h))]
+            anchors = find_anchors(involved[event], reports)
+            yield Subject(event, has_parts, starts[event], is_dated[event], reports, heads, anchors)
 
 
-def _main_anchors(story: Story) -> list[Anchor]:
-    """The best anchor, and a second if it is another actor and not the first one's setting."""
-    anchors = [anchor for anchor in story.anchors if anchor.share >= NAME_SHARE]
-    for other in anchors[1:]:
-        first = anchors[0]
-        is_actor = other.kind in ("person", "organisation") or other.kind == first.kind == "country"
-        if is_actor and set(first.name.split()).isdisjoint(other.name.split()):
-            return [first, other]
-    return anchors[:1]
+def _is_headlined(head: Head) -> bool:
+    return head.is_proper and head.features["phrase: headlines"] > 0
 
 
-class _Vocabulary:
-    """What the whole corpus says of a word."""
+def _shared_names(articles: list[int], reader: Reader) -> set[str]:
+    counts = Counter(
+        key
+        for article in articles
+        for key in {p.key for use in reader.proper_names.get(article, ()) for p in use.phrases}
+    )
+    return {key for key, count in counts.items() if count > max(1, len(articles) / 2)}
 
-    def __init__(self, corpus: Corpus) -> None:
-        words = corpus.words
-        self._counts: Matrix = words.text + words.title
-        columns = {stem: column for column, stem in enumerate(words.stems)}
-        stemmer = Stemmer.Stemmer("english")
-        # An unknown word has column -1.
-        self.column = cache(
-            lambda word: columns.get(stemmer.stemWord(word.lower().split("-")[0]), -1)
-        )
-        self._articles = np.append(column_counts(self._counts), 0)
-        is_common = words.capitalised.sum(axis=0) * 2 < words.text.sum(axis=0)
-        self._is_common = np.append(is_common, False)
 
-    def is_name(self, word: str) -> bool:
-        """Whether the word mostly has a capital in mid-sentence."""
-        return word.lower() not in STOP_WORDS and not self._is_common[self.column(word)]
+def _good_candidates(
+    candidates: Candidates, scores: Reals, hierarchy: Hierarchy
+) -> Iterator[list[Candidate]]:
+    """For each event that has some, the best first."""
+    scored = zip(candidates.items, scores.tolist(), strict=True)
+    for event, own in groupby(scored, lambda one: one[0].event):
+        ranked = sorted(own, key=lambda one: -one[1])
+        is_long = len(hierarchy.articles_of(event)) >= LONG_STORY
+        least = GOOD_FOR_A_LONG_STORY if is_long and hierarchy.is_whole[event] else GOOD
+        least = max(least, NEARLY_AS_GOOD * ranked[0][1])
+        if good := [one for one, score in ranked if score >= least]:
+            yield good
 
-    def share(self, word: str) -> float:
-        return float(max(self._articles[self.column(word)], 1) / self._counts.shape[0])
 
-    def using(self, articles: Integers) -> Counter[int]:
-        """How many of the articles have each column's stem."""
-        columns, counts = np.unique(self._counts[articles].indices, return_counts=True)
-        return Counter(dict(zip(columns.tolist(), counts.tolist(), strict=True)))
+def _scored(subjects: Iterator[Subject], hierarchy: Hierarchy) -> Iterator[list[Candidate]]:
+    while batch := list(islice(subjects, _BATCH)):
+        candidates = Candidates(batch)
+        if candidates.items:
+            log_odds = shipped("names")["name"](candidates.features(), candidates.uses())
+            yield from _good_candidates(candidates, expit(log_odds), hierarchy)
+
+
+def _share_out(choices: Iterable[list[Candidate]]) -> tuple[dict[int, str], dict[int, str]]:
+    """Each event's first name that says more than every name before it, and the names refused."""
+    names, refused, taken = {}, {}, set()
+    having: dict[str, list[set[str]]] = defaultdict(list)  # by word: the names that have it
+    for own in choices:
+        for one in own:
+            parts = [*one.head.key.split(), *(anchor.name for anchor in one.anchors)]
+            words = {one.year, *(word for part in parts for word in _meaning(part))}
+            similar = min((having[word] for word in words), key=len)
+            if one.name not in taken and not any(words <= other for other in similar):
+                names[one.event] = one.name
+                taken.add(one.name)
+                for word in words:
+                    having[word].append(words)
+                break
+        else:
+            refused[own[0].event] = own[0].name
+    return names, refused
+
+
+def _meaning(name: str) -> list[str]:
+    """The same words for "US", "American" and "United States"."""
+    known = known_names().get(name_key(name))
+    return name_key(known.name if known else name).split()

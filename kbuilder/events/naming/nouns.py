@@ -2,22 +2,16 @@
 
 from kbuilder.text.english import word_map, word_set
 
-INCIDENTS = word_set("events", "incidents")
-FIXTURES = word_set("events", "fixtures")
-EPISODES = word_set("events", "episodes")
-AFFAIRS = word_set("events", "affairs")
-POLICIES = word_set("events", "policies")
-LASTING = word_set("events", "lasting")
-NEED_A_MODIFIER = word_set("events", "need_a_modifier")
-BETWEEN_COUNTRIES = word_set("events", "between_countries")
-GRAVE = word_set("events", "grave")
-NEVER_SEVERAL = word_set("events", "never_several")
-ALWAYS_SEVERAL = word_set("events", "always_several")
-TAKE_OF = word_set("events", "take_of")
-NAME_FOLLOWS = word_set("events", "name_follows")
-ALSO_VERBS = word_set("events", "also_verbs")
+CLASSES = {
+    name: word_set("events", name)
+    for name in ("incidents", "fixtures", "episodes", "affairs", "fates", "measures")
+}
+CLASS_OF = {noun: name for name, nouns in CLASSES.items() for noun in nouns}
+EDITION = "festival"  # stands in for the noun of a name such as "Euro 2008"
 SYNONYMS = word_map("events", "synonyms")
-SIGNS = word_map("events", "signs")
+SIGNS = {
+    sign: noun for noun, signs in word_map("events", "signs").items() for sign in signs.split()
+}
 
 
 def plural(noun: str) -> str:
@@ -34,8 +28,4 @@ def plural(noun: str) -> str:
     return noun if noun.endswith("s") else noun + "s"
 
 
-NOUN_OF = SYNONYMS | {
-    form: noun
-    for noun in sorted(INCIDENTS | FIXTURES | EPISODES | AFFAIRS)
-    for form in (noun, plural(noun))
-}
+NOUN_OF = SYNONYMS | {form: noun for noun in sorted(CLASS_OF) for form in (noun, plural(noun))}

@@ -1,214 +1,224 @@
-"""Phrases by which news refers to an event: "the Gulf oil spill", "Hurricane Katrina"."""
+"""Phrases by which a sentence refers to an event: "the Gulf oil spill", "Hurricane Katrina"."""
 
 import re
-from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
+from functools import lru_cache
 from itertools import takewhile
 from typing import NamedTuple
 
-from kbuilder.events.naming.nouns import (
-    AFFAIRS,
-    ALSO_VERBS,
-    INCIDENTS,
-    NAME_FOLLOWS,
-    NOUN_OF,
-    SIGNS,
-    SYNONYMS,
-    plural,
-)
-from kbuilder.text.dates.grammar import MONTHS, WEEKDAYS
-from kbuilder.text.english import STOP_WORDS, word_set
-from kbuilder.text.lead import PAST_VERB
+from kbuilder.events.naming.nouns import EDITION, NOUN_OF, SIGNS, SYNONYMS, plural
+from kbuilder.text.english import CALENDAR, HEADS, STOP_WORDS, TITLES, word_set
 
-LONGEST_PHRASE_WORDS = 7
-YEAR = re.compile(r"\b(?:19|20)\d\d(?:[-–/](?:20)?\d\d)?\b")
+LONGEST_PHRASE_WORDS = 6
+YEAR = re.compile(r"(?:19|20)\d\d(?:[-–/](?:20)?\d\d)?")
 
-_TOKEN = re.compile(r"(?:[A-Z]\.){2,}|[A-Z]\. [a-z]+|\w+(?:[-–.&]\w+|/\d+|'(?!s\b)\w+)*|'s\b|\S")
+_TOKEN = re.compile(r"(?:[A-Z]\.){2,}|\w+(?:[-–.&]\w+|/\d+|'(?!s\b)\w+)*|'s\b|\S")
+_NUMBER = re.compile(r"[A-Z]{0,3}\d{1,4}|[IVXL]+")
 _ORDINAL = re.compile(r"\d+(?:st|nd|rd|th)")
+_MISSION = re.compile(rf"(?:{'|'.join(sorted(word_set('events', 'missions')))})-\d+")
 _DETERMINERS = word_set("events", "determiners")
-_PREPOSITIONS = word_set("events", "prepositions")
-_OPENERS = _DETERMINERS | _PREPOSITIONS
-_RECALLING = word_set("events", "recalling")
+_AUXILIARIES = word_set("events", "auxiliaries")
 _JOINERS = word_set("events", "joiners")
+_NAME_FOLLOWS = word_set("events", "name_follows")
+_NUMBER_FOLLOWS = word_set("events", "number_follows")
+_OF_FOLLOWS = word_set("events", "of_follows")
 _UNREAL_BEFORE = word_set("events", "unreal_before")
 _UNREAL_AFTER = word_set("events", "unreal_after")
 _NOT_EVENTS = word_set("events", "not_events")
 _STORM_GRADES = word_set("events", "storm_grades")
-_COMMENTS = word_set("events", "comments") | {name.lower() for name in (*MONTHS, *WEEKDAYS)}
-_NOT_MODIFIERS = _COMMENTS | STOP_WORDS | _PREPOSITIONS
+_PLURAL_MODIFIERS = word_set("events", "plural_modifiers")
+_COMMENTS = word_set("events", "comments")
+_FUNCTION_WORDS = STOP_WORDS | CALENDAR | {"'s"}
+_CLOSERS = _FUNCTION_WORDS - _DETERMINERS
+_OPENERS = _DETERMINERS | word_set("events", "prepositions")
 
 
-class Mention(NamedTuple):
+class Phrase(NamedTuple):
+    key: str  # the same for all spellings, and for singular and plural
+    text: str
+    is_whole: bool  # no modifier was left off
+
+
+class Use(NamedTuple):
+    """One word for an event, in its sentence."""
+
     noun: str  # in the singular
-    words: tuple[str, ...] = ()  # the whole phrase without its year; none if only a sign was seen
-    starts: tuple[int, ...] = ()  # where a shorter phrase may start without cutting a name
+    phrases: tuple[Phrase, ...] = ()  # shortest first; none for a sign such as "dies"
     year: str = ""
-    is_known: bool = False  # "the crash", as opposed to "a crash" or "crashes"
-    is_new: bool = False  # "a crash", or "Crash kills ten"
-    owner: str = ""  # the name in "the trial of Saddam Hussein" or "Kavanaugh's nomination"
+    determiner: str = ""  # "the crash" is known, and "a crash" is new
+    is_opened: bool = False  # it follows a word such as "the", so it begins with no verb
+    is_plural: bool = False
+    is_closed: bool = False  # no noun or object follows
+    owners: tuple[str, ...] = ()  # names that it is tied to: "trial of X", "X dies"
 
 
-def tokenise(sentence: str, is_name: Callable[[str], bool]) -> list[str]:
-    """Words and marks, with only the capitals that mark names.
+def tokenise(sentence: str, is_name: Callable[[str], bool]) -> tuple[list[str], bool]:
+    """Words and marks with only the capitals that mark names, and whether all had capitals.
 
     `is_name` decides where a capital says nothing, as at the start of a sentence.
     """
     tokens = _TOKEN.findall(sentence.replace("’", "'"))
-    is_title_case = not any(
-        token.islower() and token not in _NOT_MODIFIERS for token in tokens if token != "'s"
+    is_title_case = 6 * sum(t.islower() and t not in _FUNCTION_WORDS for t in tokens) < len(tokens)
+    is_shouted = sentence.isupper()
+    for place, token in enumerate(tokens):
+        if (is_title_case or place == 0 or tokens[place - 1] in ':"“‘') and (
+            token := token.title() if is_shouted else token
+        ).istitle():
+            tokens[place] = token if is_name(token) else token.lower()
+    return tokens, is_title_case
+
+
+def find_uses(tokens: list[str]) -> Iterator[Use]:
+    for place, token in enumerate(tokens):
+        lowered = token.lower()
+        noun = None if token in _NOT_EVENTS else NOUN_OF.get(lowered)
+        if noun or token in SIGNS:
+            before = {word.lower() for word in tokens[max(place - 3, 0) : place]}
+            if before & _UNREAL_BEFORE or _at(tokens, place + 1).lower() in _UNREAL_AFTER:
+                continue
+            if noun is None:
+                determiner = "a" if before & {"a", "an"} else ""
+                yield Use(SIGNS[token], determiner=determiner, owners=_patient(tokens, place))
+            elif use := _use(tokens, place, noun):
+                yield use
+        elif token[-1].isdigit() and (use := _numbered(tokens, place)):
+            yield use
+
+
+def _use(tokens: list[str], place: int, noun: str) -> Use | None:
+    token, end = tokens[place], _end(tokens, place, noun)
+    after = _at(tokens, end)
+    is_named = token[0].isupper() or end > place + 1
+    if token[0].isupper() and after[:1].isupper() and after.lower() not in _FUNCTION_WORDS:
+        return None  # "National Hurricane Center", "Bill Gates"
+    start = _start(tokens, place, is_named)
+    opener = start - 1
+    while _at(tokens, opener) in _COMMENTS or _at(tokens, opener)[:1].isdigit():
+        opener -= 1
+    before = _at(tokens, opener).lower()
+    is_opened = opener < start - 1 or before in _OPENERS
+    words = tokens[start:end]
+    words[place - start] = token[0].upper() + token[1:] if is_named else SYNONYMS.get(token, token)
+    if end > place + 1 and words[0] in _STORM_GRADES:
+        words[0] = words[0].title()
+    keys = [word.lower().replace(".", "").replace("–", "-") for word in words]
+    keys[place - start] = noun
+    phrases = tuple(
+        Phrase(" ".join(keys[at:]), " ".join(words[at:]), is_whole)
+        for at in range(place - start, -1, -1)
+        for is_whole in [at == 0 or not (words[at][0].isupper() or words[at] in _JOINERS | {"and"})]
     )
-    return [
-        token.lower()
-        if (is_title_case or place == 0 or tokens[place - 1] in ":\"“'‘")
-        and token.istitle()
-        and not is_name(token)
-        else token
-        for place, token in enumerate(tokens)
-    ]
-
-
-def spellings(sentences: Iterable[str]) -> Counter[str]:
-    """How words are written in mid-sentence."""
-    return Counter(token for sentence in sentences for token in _TOKEN.findall(sentence)[1:])
-
-
-def find_mentions(tokens: list[str]) -> Iterator[Mention]:
-    for place, token in enumerate(tokens):
-        noun = NOUN_OF.get(token.lower()) or SIGNS.get(token)
-        if noun is None or token in _NOT_EVENTS:
-            continue
-        before = {word.lower() for word in tokens[max(place - 4, 0) : place]}
-        if before & _UNREAL_BEFORE or _at(tokens, place + 1).lower() in _UNREAL_AFTER:
-            continue
-        if token in SIGNS:
-            is_known = bool(before & _RECALLING) or _at(tokens, place - 1).istitle()
-            yield Mention(noun, is_known=is_known, is_new=not is_known)
-        elif mention := _mention(tokens, place, noun):
-            yield mention
-
-
-def find_subjects(tokens: list[str]) -> Iterator[str]:
-    """Common-noun phrases of up to three words, such as "fiscal cliff"."""
-    for place, token in enumerate(tokens):
-        if token not in _OPENERS:
-            continue
-        end = place + 1
-        while end < len(tokens) and (_is_modifier(tokens[end]) or tokens[end] in _COMMENTS):
-            end += 1
-        if token in ("a", "an") and tokens[end - 1].endswith("s"):
-            continue  # "a train collides"
-        start = end
-        while start > max(place + 1, end - 3) and tokens[start - 1].islower():
-            start -= 1
-            if not _is_modifier(tokens[start]) or tokens[end - 1].endswith("ing"):
-                break
-            if not PAST_VERB.search(f" {tokens[end - 1]}"):
-                yield " ".join(tokens[start:end])
-
-
-def _mention(tokens: list[str], place: int, noun: str) -> Mention | None:
-    start = _phrase_start(tokens, place)
-    end = _phrase_end(tokens, start, place, noun)
-    if tokens[place][0].isupper() and _at(tokens, end)[:1].isupper():
-        return None  # inside another name: "Election Commission", "Bill Clinton"
-    opener = _opener(tokens, start)
-    if opener not in _OPENERS:
-        if _may_be_verb(tokens, place, noun):
-            return None
-        # Without a determiner, a lower-case word before the noun may be the sentence's verb.
-        is_sure = all(not word.islower() for word in tokens[max(start, 1) : place])
-    else:
-        is_sure = True
-    phrase = tokens[start:end]
-    phrase[place - start] = SYNONYMS.get(tokens[place], tokens[place])
-    is_bare = phrase[0].islower() or (not opener and _at(tokens, end).endswith("s"))
-    near = (_at(tokens, start - 1), _at(tokens, end))
-    return Mention(
+    is_closed = not after[:1].isalnum() or after in _CLOSERS
+    owners = _names_after(tokens, end + 1) if after in ("of", "against", "into", "to", "in") else ()
+    if after != "of" and (is_closed or after.endswith(("s", "ed"))):
+        owners += _name_before(tokens, opener) if before == "'s" else tuple(tokens[start:place])
+    return Use(
         noun,
-        tuple(phrase),
-        tuple(at for at in range(place - start + 1) if is_sure and _may_start(phrase, at)),
-        year=next(filter(YEAR.fullmatch, near), ""),
-        is_known=opener not in ("a", "an") and tokens[place] != plural(noun),
-        is_new=opener in ("a", "an") or (opener not in _DETERMINERS and is_bare),
-        owner=_owner(tokens, start, end),
+        phrases,
+        next((word for word in (_at(tokens, start - 1), after) if YEAR.fullmatch(word)), ""),
+        "a" if before == "an" else before,
+        is_opened,
+        token.lower() == plural(noun) != noun,
+        is_closed or is_named,
+        owners,
     )
 
 
-def _at(tokens: list[str], place: int) -> str:
-    return tokens[place] if 0 <= place < len(tokens) else ""
-
-
-def _may_start(phrase: list[str], place: int) -> bool:
-    if place == 0:
-        return True
-    before, word = phrase[place - 1 : place + 1]
-    return not {before, word} & _JOINERS and (
-        before.islower() or word.islower() or before.isupper()
+def _numbered(tokens: list[str], place: int) -> Use | None:
+    """A name without a noun: "STS-107", or "Euro 2008"."""
+    token, name = tokens[place], _name_before(tokens, place)
+    if _MISSION.fullmatch(token):
+        noun, text = "mission", token
+    elif name and _MISSION.fullmatch(f"{name[-1]}-{token}"):
+        noun, text = "mission", f"{name[-1]} {token}"
+    elif name and len(token) == 4 and YEAR.match(token) and name[-1].lower() not in NOUN_OF:
+        noun, text = EDITION, " ".join((*name, token))
+    else:
+        return None
+    return Use(
+        noun,
+        (Phrase(text.lower(), text, True),),
+        token * (noun == EDITION),
+        is_opened=True,
+        is_closed=True,
     )
 
 
-def _phrase_start(tokens: list[str], noun: int) -> int:
-    start = noun
-    while start > 0 and noun - start < LONGEST_PHRASE_WORDS:
-        word, is_in_name = tokens[start - 1], tokens[start][0].isupper()
-        if word in _JOINERS and is_in_name and _at(tokens, start - 2).istitle():
+def _end(tokens: list[str], place: int, noun: str) -> int:
+    """Where the name that follows a noun ends, if one does."""
+    after, has_capital = _at(tokens, place + 1), tokens[place][0].isupper()
+    if tokens[place].lower() in _NAME_FOLLOWS and _is_name(after) and after.lower() not in HEADS:
+        length = len(list(takewhile(_is_name, tokens[place + 1 : place + 4])))
+        return place + 1 + (length if noun == "operation" else 1) * (has_capital or length == 1)
+    if noun in _NUMBER_FOLLOWS and _NUMBER.fullmatch(after):
+        return place + 1 + (noun == "flight" or (has_capital and not YEAR.fullmatch(after)))
+    if noun in _OF_FOLLOWS and has_capital and after in _JOINERS:
+        length = len(list(takewhile(_is_name, tokens[place + 2 : place + 5])))
+        return place + 1 + length + bool(length)
+    return place + 1
+
+
+def _start(tokens: list[str], place: int, is_named: bool) -> int:
+    """Where a noun's modifiers start: first names, then common words."""
+    if tokens[place].lower() in _NAME_FOLLOWS and _is_name(_at(tokens, place + 1)):
+        return place - (_at(tokens, place - 1).lower() in _STORM_GRADES)
+    start, in_name = place, is_named
+    while place - start < LONGEST_PHRASE_WORDS - 1:
+        word, further = _at(tokens, start - 1), _at(tokens, start - 2)
+        if _is_name(word):
+            start, in_name = start - 1, True
+        elif in_name and start < place and word in _JOINERS and _is_name(further):
             start -= 2
-        elif _is_modifier(word) and not (word.islower() and is_in_name and word != "tropical"):
+        elif in_name:
+            return start - bool(is_named and _ORDINAL.fullmatch(word))
+        elif start == place and word == "and" and further in NOUN_OF:
+            start -= 2  # "earthquake and tsunami"
+        elif _is_modifier(word):
             start -= 1
         else:
             break
     return start
 
 
+@lru_cache(maxsize=1 << 16)
+def _is_name(word: str) -> bool:
+    return word[:1].isupper() and (word.lower() not in _FUNCTION_WORDS or word == "US")
+
+
+@lru_cache(maxsize=1 << 16)
 def _is_modifier(word: str) -> bool:
-    if word[0].isupper():
-        is_time = word in MONTHS or word in WEEKDAYS
-        return not is_time and (word[1:].isupper() or word.lower() not in STOP_WORDS)
-    if word[0].isdigit():
-        return _ORDINAL.fullmatch(word) is not None
-    is_comment = word.endswith(("ed", "ly", "gest", "iest", "-day", "-old", "-long", "-magnitude"))
-    return word[0].isalpha() and not (is_comment or word in _NOT_MODIFIERS)
+    is_verb = word.endswith(("s", "ed")) and not word.endswith(("ss", "us", "is"))
+    is_comment = word in _FUNCTION_WORDS or not _COMMENTS.isdisjoint(word.split("-"))
+    return word[:1].islower() and not is_comment and (word in _PLURAL_MODIFIERS or not is_verb)
 
 
-def _phrase_end(tokens: list[str], start: int, place: int, noun: str) -> int:
-    if noun not in NAME_FOLLOWS or not tokens[place].istitle():
-        return place + 1
-    if noun in INCIDENTS and not {word.lower() for word in tokens[start:place]} <= _STORM_GRADES:
-        return place + 1
-    first = end = place + 1 + (_at(tokens, place + 1) in _JOINERS)
-    while end < len(tokens) and end - first < (2 if noun == "operation" else 1):
-        word = tokens[end]
-        if not ((word[0].isupper() and _is_modifier(word)) or (word.isdigit() and len(word) < 4)):
-            break
-        end += 1
-    return end if end > first else place + 1
+def _patient(tokens: list[str], place: int) -> tuple[str, ...]:
+    """Whom a verb befalls: its object if it has one, and else its subject."""
+    after = _at(tokens, place + 1)
+    if after[:1].isalnum() and (after in _DETERMINERS or after.lower() not in _FUNCTION_WORDS):
+        has_object = _at(tokens, place - 1) not in _AUXILIARIES and after not in ("aged", "dead")
+        if has_object:
+            return _names_after(tokens, place + 1)
+    while _at(tokens, place - 1) in _AUXILIARIES:
+        place -= 1
+    if _at(tokens, place - 1) == "," and "," in tokens[: place - 1]:
+        aside = max(at for at in range(place - 1) if tokens[at] == ",")
+        return _name_before(tokens, place - 1) + _name_before(tokens, aside)
+    return _name_before(tokens, place)
 
 
-def _opener(tokens: list[str], start: int) -> str:
-    """The word before the phrase and its adjectives."""
-    for token in reversed(tokens[max(start - 4, 0) : start]):
-        if not (token in _COMMENTS or token[0].isdigit() or token.endswith("-magnitude")):
-            return token.lower()
-    return ""
+def _name_before(tokens: list[str], end: int) -> tuple[str, ...]:
+    return tuple(takewhile(_is_name, reversed(tokens[max(end - 3, 0) : max(end, 0)])))[::-1]
 
 
-def _owner(tokens: list[str], start: int, end: int) -> str:
-    if _at(tokens, end) in ("of", "against", "into"):
-        after = tokens[end + 1 : end + 8]
-        first = next((at for at, word in enumerate(after) if not word.islower()), len(after))
-        name = list(takewhile(lambda word: word[0].isupper(), after[first:]))
-        return name[-1] if name and not _OPENERS & set(after[1:first]) else ""
-    if _at(tokens, start - 1) == "'s":
-        return _at(tokens, start - 2)
-    return ""
+def _names_after(tokens: list[str], start: int) -> tuple[str, ...]:
+    """Those in the noun phrase that starts here."""
+    words = takewhile(
+        lambda word: word in _DETERMINERS or word == "and" or word not in _FUNCTION_WORDS,
+        tokens[start : start + 8],
+    )
+    return tuple(word for word in words if _is_name(word) and word.lower() not in TITLES)
 
 
-def _may_be_verb(tokens: list[str], place: int, noun: str) -> bool:
-    """Whether a word such as "attacks" has an object, or follows "to"."""
-    word, before, after = tokens[place], _at(tokens, place - 1), _at(tokens, place + 1)
-    if word[0].isupper() or not {noun, word} & ALSO_VERBS:
-        return False
-    has_object = after[:1].isupper() or after[:1].isdigit() or after in _DETERMINERS
-    is_followed = after.isalpha() and after not in STOP_WORDS
-    follows_subject = word != noun and before[:1].isupper() and (is_followed or noun in AFFAIRS)
-    return has_object or follows_subject or before in STOP_WORDS or before == ","
+def _at(tokens: list[str], place: int) -> str:
+    return tokens[place] if 0 <= place < len(tokens) else ""

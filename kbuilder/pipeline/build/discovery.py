@@ -143,7 +143,7 @@ def discover(
         participants = find_participants(corpus, hierarchy, find_roles(corpus, hierarchy, texts))
         participants = with_sentences(participants, texts)
         enrichment = enrich_events(relations, corpus, hierarchy, participants)
-        names = name_events(corpus, hierarchy, dates, types, enrichment.participants)
+        names = name_events(corpus, hierarchy, dates, types, enrichment.participants, texts)
         events = dates.with_columns(
             name=pl.Series([overrides.names.get(n, name) for n, name in enumerate(names)]),
             reports=np.diff(hierarchy.members.indptr),

@@ -1,0 +1,111 @@
+"""What each report calls events, in its headline, its lead and the opening of its text."""
+
+from collections import Counter
+from collections.abc import Sequence
+from functools import cache, lru_cache
+from typing import NamedTuple
+
+import numpy as np
+import polars as pl
+import Stemmer
+
+from kbuilder.core.corpus import Corpus
+from kbuilder.core.sparse import column_counts
+from kbuilder.events.naming.nouns import CLASS_OF
+from kbuilder.events.naming.phrases import YEAR, Use, find_uses, tokenise
+from kbuilder.events.roles import Texts
+from kbuilder.text.english import STOP_WORDS
+from kbuilder.text.outlets import clean_headline, shared_endings
+
+# Beyond the lead only proper names are read, within this many characters.
+OPENING = 1200
+_REPORTS_KEPT, _RUNS_KEPT = 1 << 11, 1 << 16
+
+_WORD = r"(?:(?:[A-Z]\.){2,}|[\p{Lu}0-9][\w&-]*)"
+_CAPITALS = rf"\b{_WORD}(?: (?:of |de )?{_WORD})+|\b[A-Z]+-[0-9]+"
+
+
+class Report(NamedTuple):
+    article: int
+    day: int
+    headline: list[Use]
+    is_title_case: bool  # so the headline tells little of how a phrase is spelt
+    lead: list[Use]
+    further: list[Use]
+    words: frozenset[str]  # of headline and lead
+    headline_words: frozenset[str]
+    years: frozenset[str]
+
+
+class Reader:
+    def __init__(self, corpus: Corpus, texts: Texts) -> None:
+        titles, sources, self.leads = (
+            corpus.articles[column].fill_null("").to_list()
+            for column in ("title", "source", "lead")
+        )
+        endings = shared_endings(titles)
+        self.headlines = [
+            clean_headline(title, source, endings)
+            for title, source in zip(titles, sources, strict=True)
+        ]
+        self._stem = Stemmer.Stemmer("english").stemWord
+        self._days, words = corpus.days, corpus.words
+        is_common = words.capitalised.sum(axis=0) * 2 < words.text.sum(axis=0)
+        self._is_common = np.append(is_common, False)
+        self._columns = {stem: column for column, stem in enumerate(words.stems)}
+        self._rarities = np.log(len(corpus) / np.append(column_counts(words.text), 0).clip(1))
+        self._nouns = sorted(noun for noun in CLASS_OF if self._column(noun) >= 0)
+        self._noun_counts = words.text[:, [self._column(noun) for noun in self._nouns]].sign()
+        self._is_name = cache(self._mostly_has_a_capital)
+        self.report = lru_cache(_REPORTS_KEPT)(self._report)
+        self.proper_names = _proper_names(texts)
+
+    def rarity(self, word: str) -> float:
+        """Its inverse document frequency."""
+        return float(self._rarities[self._column(word)])
+
+    def nouns_in(self, articles: Sequence[int]) -> dict[str, float]:
+        """The share of the articles that have each noun anywhere in their text."""
+        starts, columns = self._noun_counts.indptr, self._noun_counts.indices
+        counts = Counter(n for a in articles for n in columns[starts[a] : starts[a + 1]].tolist())
+        return {self._nouns[column]: count / len(articles) for column, count in counts.items()}
+
+    def _report(self, article: int) -> Report:
+        headline, is_title_case = tokenise(self.headlines[article], self._is_name)
+        lead, _ = tokenise(self.leads[article], self._is_name)
+        opening = f"{self.headlines[article]} {self.leads[article]}"
+        return Report(
+            article,
+            int(self._days[article]),
+            list(find_uses(headline)),
+            is_title_case,
+            list(find_uses(lead)),
+            self.proper_names.get(article, []),
+            frozenset(headline + lead),
+            frozenset(headline),
+            frozenset(year[:4] for year in YEAR.findall(opening)),
+        )
+
+    def _mostly_has_a_capital(self, word: str) -> bool:
+        word = word.lower()
+        return word not in STOP_WORDS and not self._is_common[self._column(word)]
+
+    def _column(self, word: str) -> int:
+        """Of a word's stem in the corpus, or -1."""
+        return self._columns.get(self._stem(word.lower().split("-")[0]), -1)
+
+
+def _proper_names(texts: Texts) -> dict[int, list[Use]]:
+    """By article: the names of events among the runs of capitalised words in its text."""
+
+    @lru_cache(_RUNS_KEPT)
+    def uses(run: str) -> list[Use]:
+        return [use for use in find_uses(run.split()) if use.phrases]
+
+    body = pl.col("text").str.head(OPENING).str.splitn("\n", 2).struct[1]
+    found = {}
+    for batch in texts():
+        for article, runs in batch.select("article", body.str.extract_all(_CAPITALS)).iter_rows():
+            if own := [use for run in runs or () for use in uses(run)]:
+                found[article] = own
+    return found
