@@ -58,6 +58,21 @@ class Hierarchy:
         is_cut = ~is_public & is_public[self.parent]
         return replace(self, parent=np.where(is_cut, NO_PARENT, self.parent))
 
+    def without(self, events: Flags) -> "Hierarchy":
+        """Their parts go to their wholes. They have no reports, and none is in another."""
+        parent = np.where(
+            np.append(events, False)[self.parent], self.parent[self.parent], self.parent
+        )
+        renumber = np.append(np.cumsum(~events) - 1, NO_PARENT)
+        return replace(
+            self,
+            event_of=renumber[self.event_of],
+            parent=renumber[parent[~events]],
+            bits=self.bits[~events],
+            confidence=self.confidence[~events],
+            grounds={int(renumber[n]): text for n, text in self.grounds.items() if not events[n]},
+        )
+
     def articles_of(self, event: int) -> Integers:
         """The reports of an event and of its parts, earliest first."""
         start, end = self.members.indptr[event : event + 2]

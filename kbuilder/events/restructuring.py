@@ -93,13 +93,5 @@ def _tidied(hierarchy: Hierarchy) -> Hierarchy:
         else:
             break
     is_with_original = event_of[hierarchy.original] == event_of
-    renumber = np.append(np.cumsum(kept) - 1, NO_PARENT)
-    return replace(
-        hierarchy,
-        event_of=renumber[event_of],
-        original=np.where(is_with_original, hierarchy.original, np.arange(len(event_of))),
-        parent=renumber[parent[kept]],
-        bits=hierarchy.bits[kept],
-        confidence=hierarchy.confidence[kept],
-        grounds={int(renumber[n]): text for n, text in hierarchy.grounds.items() if kept[n]},
-    )
+    original = np.where(is_with_original, hierarchy.original, np.arange(len(event_of)))
+    return replace(hierarchy, event_of=event_of, original=original, parent=parent).without(~kept)

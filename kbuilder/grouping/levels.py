@@ -36,6 +36,7 @@ _NEARLY_SURE = 1e-3
 FLOORS = (np.inf, 4, 3, 2, 1, 0, -1)
 # The probability that it has to give a group. A wrong story makes many wrong facts.
 BELIEVED = {"event": 0.55, "story": 0.7, "wider": 0.7}
+NEARLY_ALL = 0.75  # a story with this share of a wider one's reports is that story
 _CLAIMS = {"event": "one event", "story": "one story", "wider": "one story"}
 
 
@@ -95,7 +96,7 @@ def group_articles(
         claims = {"several happenings": {"parts": _bits_for_several(real, groups.of)}}
         nodes = pl.concat([nodes, _judged(graph, groups, weights, level, claims)[wholes]])
         top, start = np.where(node[groups.of] == NO_PARENT, top, node[groups.of]), groups.of
-    return Hierarchy(
+    nested = Hierarchy(
         event_of=event_of[reports.row_of],
         original=reports.original,
         centrality=_centrality(reports.views, event_of)[reports.row_of],
@@ -104,6 +105,9 @@ def group_articles(
         confidence=nodes["confidence"].to_numpy(),
         grounds=dict(enumerate(nodes["grounds"])),
     )
+    sizes = np.diff(nested.members.indptr)
+    fills = nested.is_whole & (parent != NO_PARENT) & (sizes >= NEARLY_ALL * sizes[parent])
+    return nested.without(fills)
 
 
 def link(pairs: Pairs, weights: Weights, *levels: Level) -> list[Graph]:
