@@ -17,13 +17,13 @@ OURS = dict.fromkeys(REAL, 1.0) | dict.fromkeys(SHORTENED, 0.5) | dict.fromkeys(
 INCIDENTS = {"event": "event", "story": "event", "wider": "event"}
 NAMED = {"story": "story", "wider": "story"}
 THEIRS = {
-    "basil": (INCIDENTS, 1),
-    "current-events": ({"wider": "story"}, 1),
-    "ebola": ({"event": "event"}, 1),
+    "basil": (INCIDENTS, 3),
+    "current-events": ({"wider": "story"}, 2),
+    "ebola": ({"event": "event"}, 2),
     "shootings": (INCIDENTS, 1),
-    "shootings-short": (INCIDENTS, 1),
-    "wikinews": (NAMED, 6),
-    "wikinews-named": (NAMED, 3),
+    "shootings-short": (INCIDENTS, 3),
+    "wikinews": (NAMED, 10),
+    "wikinews-named": (NAMED, 4),
 }
 
 

@@ -28,11 +28,14 @@ from kbuilder.grouping.weights import LEVELS, Level, Weights
 from kbuilder.progress import step
 
 # A group that mixes its own level but is one on the next is partly right.
+STAKE = 0.5
+# For the groups that the next level is fitted on. So a build's caution can change with no new fit.
+_BELIEVED = {"event": 0.55, "story": 0.7, "wider": 0.7}
 LENIENCE = {"event": 0.3, "story": 0.5}
 SIZES: dict[str, Size] = {
-    "pair": (2, 16, 16_000, 10.0),
-    "merge": (3, 12, 6_000, 10.0),
-    "judge": (5, 8, 2_000, 20.0),
+    "pair": (4, 16, 16_000, 10.0),
+    "merge": (6, 12, 6_000, 10.0),
+    "judge": (10, 8, 3_000, 20.0),
 }
 
 
@@ -124,7 +127,10 @@ class _Fitter:
             for each in zip(self._samples, graphs, starts, rows, strict=True):
                 judged += _group_examples(self.weights[f"{level} merge"], level, *each)
             self._fit(level, "judge", judged)
-        found = [coarsen(g, self.weights, level, s) for g, s in zip(graphs, starts, strict=True)]
+        found = [
+            coarsen(g, self.weights, level, s, _BELIEVED)
+            for g, s in zip(graphs, starts, strict=True)
+        ]
         return graphs, found
 
     def fit_happenings(self, graphs: Sequence[Graph], events: Sequence[Groups]) -> None:
@@ -215,7 +221,8 @@ def _group_examples(
         targets = np.maximum(own, LENIENCE[level] * np.nan_to_num(above[0])) if above else own
         has_grown = np.bincount(groups.of)[groups.of] > np.bincount(before.of)[before.of]
         targets[np.bincount(groups.of, has_grown) == 0] = np.nan
-        yield Examples.of(group_features(graph, groups), targets, sample.weight)
+        stake = np.bincount(groups.of) ** STAKE  # large groups are few, and hold many facts
+        yield Examples.of(group_features(graph, groups), targets, sample.weight * stake)
 
 
 def _average_linkage(features: Features) -> Reals:

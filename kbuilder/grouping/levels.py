@@ -35,7 +35,7 @@ _NEARLY_SURE = 1e-3
 # The judge sees the groups that stand once no merge saves more than each of these log odds.
 FLOORS = (np.inf, 4, 3, 2, 1, 0, -1)
 # The probability that it has to give a group. A wrong story makes many wrong facts.
-BELIEVED = {"event": 0.55, "story": 0.7, "wider": 0.7}
+BELIEVED = {"event": 0.6, "story": 0.7, "wider": 0.8}
 NEARLY_ALL = 0.75  # a story with this share of a wider one's reports is that story
 _CLAIMS = {"event": "one event", "story": "one story", "wider": "one story"}
 
@@ -115,7 +115,13 @@ def link(pairs: Pairs, weights: Weights, *levels: Level) -> list[Graph]:
     return [Graph(pairs, one) for one in log_odds]
 
 
-def coarsen(graph: Graph, weights: Weights, level: Level, start: Integers | None = None) -> Groups:
+def coarsen(
+    graph: Graph,
+    weights: Weights,
+    level: Level,
+    start: Integers | None = None,
+    believed: Mapping[str, float] = BELIEVED,
+) -> Groups:
     """The coarsest groups that the judge believes in."""
     merge, judge = weights[f"{level} merge"], weights[f"{level} judge"]
 
@@ -128,8 +134,8 @@ def coarsen(graph: Graph, weights: Weights, level: Level, start: Integers | None
     names, offset = cuts[0].of, 0
     for before, groups in pairwise(cuts):
         offset += len(before.saved)
-        believed = expit(judge(group_features(graph, groups))) >= BELIEVED[level]
-        names = np.where(believed[groups.of], offset + groups.of, names)
+        is_one = expit(judge(group_features(graph, groups))) >= believed[level]
+        names = np.where(is_one[groups.of], offset + groups.of, names)
     saved = np.concatenate([cut.saved for cut in cuts])
     return Groups.named(names, saved, np.concatenate([cut.weakest for cut in cuts]))
 
