@@ -19,9 +19,9 @@ from kbuilder.core.sparse import column_counts, summed_rows, unit_rows, with_val
 from kbuilder.records import CONFIDENT
 
 RELATED = 0.2
-# In a story of SPRAWLING events or more, two that are a day apart may just run side by side. They
-# need this cosine. Those four days apart need half, and so do those of a story half as large.
-NEXT_DAY, SPRAWLING = 0.2, 12
+# In a story of SPRAWLING events or more, two may just run side by side. A day apart, they need this
+# cosine. It falls slowly with the days between them, and in proportion for a smaller story.
+NEXT_DAY, FADING, SPRAWLING = 0.15, 0.15, 12
 # This bounds the links in a story that has hundreds of events a day.
 MOST_RELATED = 50
 # An event is compared with at least this many of earlier days.
@@ -76,7 +76,7 @@ def _predecessors(vectors: Matrix, start: Integers, begun: Reals) -> Iterator[li
         others = slice(max(first_of_day[first] - LOOK_BACK, 0), first_of_day[rows][-1] + 1)
         alike = (vectors[rows] @ vectors[others].T).toarray()
         days = start[rows, None] - begun[None, others]
-        alike *= (days > 0) & (alike > least / np.sqrt(np.maximum(days, 1)))
+        alike *= (days > 0) & (alike > least / np.maximum(days, 1) ** FADING)
         for row in alike:
             related = np.flatnonzero(row > RELATED * row.max())
             if len(related) > MOST_RELATED:
