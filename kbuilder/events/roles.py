@@ -18,7 +18,7 @@ from kbuilder.events.mention_features import OPENING, MentionReader, Mentions
 from kbuilder.text.lead import sentence_at
 
 ROLES = ("place", "actor")
-ASSERTED = {"place": 0.65, "actor": 0.6, "subject": 0.5}  # from this probability up
+ASSERTED = {"place": 0.7, "actor": 0.6, "subject": 0.5}  # from this probability up
 MOST_PARTS = 2 / 3
 _WORTH_WEIGHING = 0.05
 
