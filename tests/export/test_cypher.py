@@ -27,7 +27,8 @@ CASES = [
     ("entity-events", {"entity": AWKWARD}, "odd"),
     ("type-in-place", {"type": "geological phenomenon", "place": "Haiti"}, "story quake"),
     ("type-in-place", {"type": "event", "place": "Haiti"}, "airlift vote"),
-    ("type-in-place", {"type": "election", "place": "Chile"}, "poll"),
+    ("type-in-place", {"type": "election", "place": "Haiti"}, "vote"),
+    ("type-in-place", {"type": "election", "place": "Chile"}, ""),
     ("before", {"event": "appeal"}, "quake rumour airlift"),
     ("after", {"event": "quake"}, "rumour airlift appeal"),
     ("after", {"event": "secret"}, ""),
@@ -36,7 +37,7 @@ CASES = [
     ("sources", {"event": "story"}, "q2 q1 q3 q4 r1 l1 p1"),
     ("connection", {"first": "United Nations", "second": "Haiti"}, "- airlift -"),
     ("connection", {"first": "Haiti", "second": "René Préval"}, "quake - vote"),
-    ("connection", {"first": "Haiti", "second": "Chile"}, ""),
+    ("connection", {"first": "Haiti", "second": "Chile"}, "quake"),
     ("doubtful", {}, "vote rumour airlift appeal"),
 ]
 

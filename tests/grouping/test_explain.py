@@ -1,6 +1,7 @@
 """`kbuilder explain`, on the example."""
 
 import json
+import math
 
 import pytest
 from typer.testing import CliRunner
@@ -10,7 +11,7 @@ from kbuilder.errors import KBuilderError
 from kbuilder.knowledge_base import KnowledgeBase
 from kbuilder.pipeline.events import explain
 
-QUAKE, QUAKE_TOO, TELETHON, UNRELATED = "news-002", "news-003", "news-008", "news-010"
+QUAKE, QUAKE_TOO, CURFEW, UNRELATED = "news-013", "news-014", "news-019", "news-010"
 
 
 @pytest.fixture
@@ -22,18 +23,29 @@ def asked(built_example):
 def test_one_article(example):
     account = example.explain(QUAKE)
     event = account["articles"][0]["event"]
-    assert 0 < account["event_bits"] <= event["bits"] + 1
+    assert account["event_bits"] == pytest.approx(sum(account["event_terms"].values()))
+    assert min(account["event_bits"], account["super_event_bits"]) > 0
     assert {close["event"]["id"] for close in account["closest_inside"]} == {event["id"]}
     assert event["id"] not in {close["event"]["id"] for close in account["closest_outside"]}
-    assert "Haiti" in account["closest_inside"][0]["shared_entities"]
+    assert "Chile" in account["closest_inside"][0]["shared_entities"]
     assert account["notes"] == []
+
+
+def test_the_grounds_give_the_confidence_and_are_the_events_own(example):
+    [article] = example.explain(QUAKE)["articles"]
+    for level, claim in (("event", "one event"), ("super_event", "one story")):
+        grounds = article[f"{level}_grounds"]
+        chances = [1 / (1 + 2 ** -sum(terms.values())) for terms in grounds.values()]
+        assert claim in grounds
+        assert math.prod(chances) == pytest.approx(article[level]["confidence"], abs=0.03)
+        assert grounds == example.event(article[level]["id"])["grounds"]
 
 
 @pytest.mark.parametrize(
     ("other", "relation", "saving"),
     [
         (QUAKE_TOO, "same event", [True]),
-        (TELETHON, "same super-event", [False, True]),
+        (CURFEW, "same super-event", [False, True]),
         (UNRELATED, "apart", [False, False]),
     ],
 )

@@ -7,6 +7,8 @@ from kbuilder.pipeline.export import ALL_EVENTS
 from kbuilder.store.schema import REPORTS, TABLES
 
 HAITI_QUAKE, DUBAI_TOWER = "news-002", "news-001"
+CHILE_QUAKE = "news-013"  # its event has several reports
+LONE = "news-020"  # later, and alone in its event
 
 
 def rows_of(path):

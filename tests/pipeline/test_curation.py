@@ -1,5 +1,14 @@
 import pytest
-from pipeline.readers import DUBAI_TOWER, HAITI_QUAKE, articles_of, event_of, exported, without_ids
+from pipeline.readers import (
+    CHILE_QUAKE,
+    DUBAI_TOWER,
+    HAITI_QUAKE,
+    LONE,
+    articles_of,
+    event_of,
+    exported,
+    without_ids,
+)
 
 from kbuilder import KBuilderError
 
@@ -28,28 +37,28 @@ def test_edits_apply_at_once_survive_a_full_build_and_can_be_undone(example):
 
 
 def test_a_merge_redirects_the_old_id_until_it_is_undone(example):
-    quake, tower = event_of(example, HAITI_QUAKE), event_of(example, DUBAI_TOWER)
-    number = example.merge(tower["id"], quake["id"])
-    assert {row["id"]: row["change"] for row in example.diff()}[tower["id"]] == "merged"
-    assert "Haiti" in example.event(tower["id"])["name"]
+    quake, lone = event_of(example, CHILE_QUAKE), event_of(example, LONE)
+    number = example.merge(lone["id"], quake["id"])
+    assert {row["id"]: row["change"] for row in example.diff()}[lone["id"]] == "merged"
+    assert "Chile" in example.event(lone["id"])["name"]
     example.build(full=True)
-    merged = example.event(tower["id"])
+    merged = example.event(lone["id"])
     assert merged["id"] == quake["id"]
-    assert articles_of(merged) == articles_of(quake) | {DUBAI_TOWER}
-    assert tower["id"] in exported(example)
+    assert articles_of(merged) == articles_of(quake) | {LONE}
+    assert lone["id"] in exported(example)
     assert example.check() == []
     example.undo(number)
-    assert articles_of(example.event(tower["id"])) == {DUBAI_TOWER}
+    assert articles_of(example.event(lone["id"])) == {LONE}
     assert example.check() == []
 
 
 def test_a_split_takes_articles_out_of_the_event_and_its_story(example):
-    quake = event_of(example, HAITI_QUAKE)
-    example.split(quake["id"], HAITI_QUAKE)
+    quake = event_of(example, CHILE_QUAKE)
+    example.split(quake["id"], CHILE_QUAKE)
     example.build(full=True)
-    alone = event_of(example, HAITI_QUAKE)
-    assert (articles_of(alone), alone["parent"]) == ({HAITI_QUAKE}, None)
-    assert articles_of(example.event(quake["id"])) == articles_of(quake) - {HAITI_QUAKE}
+    alone = event_of(example, CHILE_QUAKE)
+    assert (articles_of(alone), alone["parent"]) == ({CHILE_QUAKE}, None)
+    assert articles_of(example.event(quake["id"])) == articles_of(quake) - {CHILE_QUAKE}
     assert example.check() == []
 
 

@@ -1,5 +1,6 @@
 """The JSON API, content negotiation, and what the server refuses."""
 
+import html
 import json
 import re
 from concurrent.futures import ThreadPoolExecutor
@@ -9,6 +10,7 @@ import pytest
 import rdflib
 
 from kbuilder import KnowledgeBase
+from kbuilder.terms import as_sum
 from kbuilder.web.api import ROUTES
 
 
@@ -63,6 +65,14 @@ def test_reasons_are_true_of_the_articles(site, story, example_file):
     assert story["participants"][0]["id"] in {
         e["id"] for a in articles for e in a["why"]["entities"]
     }
+
+
+def test_a_page_has_the_models_terms_and_each_facts_evidence(site, story):
+    event = site.get(f"/api/events/{story['id']}").json()
+    page = html.unescape(site.get(f"/event/{story['id']}").text)
+    assert as_sum(event["grounds"]["one story"]) in page
+    sentences = [one["sentence"] for one in event["participants"] if one["asserted"]]
+    assert sentences and all(sentence in page for sentence in sentences)
 
 
 def test_every_api_route_is_documented(site):

@@ -92,7 +92,9 @@ def explain_articles(
         outside = compared(explainer.closest(first, _CLOSEST_OUTSIDE, in_event=False))
         return PlaceExplanation({**common, "closest_inside": inside, "closest_outside": outside})
     pair: PairExplanation = {**common, **explainer.compare(first, last), "relation": "same event"}
-    if not is_one_event:
+    if is_one_event:
+        pair["super_event_bits"], pair["super_event_terms"] = None, {}
+    else:
         pair["relation"] = "same super-event" if root_of[first] == root_of[last] else "apart"
     return pair
 
