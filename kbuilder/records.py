@@ -119,6 +119,7 @@ class Event(EventSummary):
     last_report: date
     sources: int
     keywords: list[str]
+    same_as: list[str]
     hidden: bool
     build: str
     parent: str | None

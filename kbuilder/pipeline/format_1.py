@@ -41,7 +41,8 @@ def stage_from_format_1(store: Store, changes: Changes) -> None:
 def _stage_assertions(store: Store, changes: Changes) -> None:
     """What format 1 stated in RDF stays asserted, until the next build weighs it."""
     is_stated = ((pl.col("date_basis") == "text") & ~pl.col("planned")).fill_null(False)
-    changes.put(EVENT, store.read(EVENT).with_columns(date_asserted=is_stated))
+    unlinked = pl.lit([], EVENT.columns["same_as"])
+    changes.put(EVENT, store.read(EVENT).with_columns(date_asserted=is_stated, same_as=unlinked))
     types = best_first(store.read(HAS_TYPE))
     changes.put(HAS_TYPE, types.with_columns(asserted=pl.col("event").is_first_distinct()))
     by_kind = {"person": "actor", "organisation": "actor", "place": "place"}

@@ -78,6 +78,13 @@ ENTITY = node(
     same_as=TEXTS,  # IRIs that the user supplied or that GeoNames has
     listed=BOOLEAN,  # it comes from a list that the user loaded
     identity=TEXT,  # what tells it from all others, whatever its id
+    description=TEXT,  # a few words that tell it from its namesakes, or null
+    # Of a place that is located, and otherwise null
+    latitude=REAL,
+    longitude=REAL,
+    country=TEXT,  # its country's name; a country has its own
+    regions=TEXTS,  # the names of all that contains it, from the smallest to the continent
+    region_iris=TEXTS,  # their GeoNames IRIs, in the same order
 )
 
 MENTIONS = relationship(
@@ -120,6 +127,26 @@ LISTED = node(
     kind=TEXT,
     variants=TEXTS,
     same_as=TEXTS,
+    description=TEXT,
+    start_date=DATE,  # born or founded
+    end_date=DATE,
+    prominence=INTEGER,  # such as the number of its sitelinks
+    latitude=REAL,
+    longitude=REAL,
+)
+
+# An event of a list that the user loaded. events/known.py explains its facts.
+KNOWN_EVENT = node(
+    "KnownEvent",
+    internal=True,
+    indexed=("iri",),
+    list=TEXT,
+    iri=TEXT,
+    name=TEXT,
+    variants=TEXTS,
+    start_date=DATE,  # the first day that it can have begun on
+    end_date=DATE,  # the last day that it can have ended on
+    facts=TEXT,  # all else that the list says of it, as a JSON object
 )
 
 
@@ -168,6 +195,7 @@ EVENT = node(
     bits=REAL,  # code length saved by forming it
     popularity=REAL,
     keywords=TEXTS,
+    same_as=TEXTS,  # IRIs of the known events that it is
     hidden=BOOLEAN,  # by the user: no listing or export shows it
     build=TEXT,  # id of the build that last changed it
 )
@@ -310,7 +338,7 @@ ATTACHMENTS = (ADDITION, USER_NODE, USER_LINK)
 
 _DECLARED = (
     *(ARTICLE, ANNOTATION, PENDING, UNLINKED, IDENTITY, RETRACTED, SHARED),
-    *(ENTITY, MENTIONS, FORMER_ENTITY, MEANING, VERDICT, LISTED),
+    *(ENTITY, MENTIONS, FORMER_ENTITY, MEANING, VERDICT, LISTED, KNOWN_EVENT),
     *(EVENT_TYPE, SUBCLASS_OF, TRAINED_CATEGORY),
     *(EVENT, REPORTS, PARTICIPATED_IN, HAS_TYPE, HAPPENED_BEFORE, SUB_EVENT_OF, FORMER_EVENT),
     *(DYNAMIC_RELATION, CLUSTER, MEMBER_OF, SUPPORTS, ATTENTION),

@@ -153,6 +153,7 @@ def discover(
             bits=hierarchy.bits,
             popularity=enrichment.popularity,
             keywords=pl.Series(enrichment.keywords, dtype=EVENT.columns["keywords"]),
+            same_as=pl.lit([], EVENT.columns["same_as"]),
             hidden=overrides.hidden,
         )
         chains = chain_events(corpus, hierarchy, dates)
