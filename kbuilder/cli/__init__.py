@@ -1,6 +1,7 @@
 """The `kbuilder` command. Each module named in COMMANDS has a typer `app`."""
 
 import gc
+import logging
 import sys
 from importlib import import_module
 from typing import Annotated, Any, NoReturn
@@ -37,6 +38,11 @@ class _Commands(TyperGroup):
         super().format_help(*arguments)
 
 
+class _Warnings(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        warn(record.getMessage())
+
+
 # Tracebacks with local variables could show a password.
 app = typer.Typer(
     cls=_Commands, no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False
@@ -69,6 +75,7 @@ decode_arguments(app)
 def main() -> None:
     tolerate_any_encoding()
     collect_garbage_seldom()
+    logging.getLogger("kbuilder").addHandler(_Warnings())
     try:
         app()
     except (KBuilderError, OSError) as error:

@@ -2,6 +2,7 @@
 
 import hashlib
 from collections.abc import Sequence
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -22,12 +23,15 @@ from kbuilder.pipeline.build.run import build_again
 from kbuilder.pipeline.edit_log import record_edit
 from kbuilder.pipeline.history import require_full_build
 from kbuilder.pipeline.lookup import find_entity, require_articles
+from kbuilder.progress import step
 from kbuilder.records import LoadReport
 from kbuilder.settings import Settings
-from kbuilder.sources.entity_lists import MAX_NAME, read_entity_file
+from kbuilder.sources.entity_lists import read_entity_file
+from kbuilder.sources.list_terms import MAX_NAME
 from kbuilder.store import Store
 from kbuilder.store.changes import Changes
-from kbuilder.store.schema import ARTICLE, BUILD, EDIT, ENTITY, LISTED, MENTIONS
+from kbuilder.store.schema import ARTICLE, BUILD, EDIT, ENTITY, KNOWN_EVENT, LISTED, MENTIONS
+from kbuilder.store.table import Table
 from kbuilder.system import file_name
 from kbuilder.text.folding import name_key
 
@@ -143,29 +147,55 @@ def _cleaned(names: Sequence[str]) -> list[str]:
 def load_entities(store: Store, settings: Settings, path: str | Path) -> LoadReport:
     """Link the stored articles, and all later ones, to a list. It replaces one of the same name."""
     name = file_name(path)
-    rows = LISTED.frame(
-        {"id": _row_id(name, entry.identity), "list": name, **entry._asdict()}
-        for entry in read_entity_file(Path(path))
-    )
+    with step(f"Reading {name}"):
+        things, events = read_entity_file(Path(path))
     with store.writing():
-        old, changes = store.read(LISTED, where={"list": [name]}), Changes()
-        changes.replace(LISTED, old, rows)
+        changes = Changes()
+        dropped = pl.concat(
+            [
+                _stage_list(store, changes, LISTED, name, things, "identity"),
+                _stage_list(store, changes, KNOWN_EVENT, name, events, "iri"),
+            ]
+        )
+        entries = pl.concat([things["identity"], events["iri"]])
+        counts = entries.n_unique(), dropped.filter(~dropped.is_in(entries.implode())).n_unique()
         if changes:
             apply_now(store, settings, changes, "an entity list was loaded")
         mentioned = store.read(ENTITY, ["listed"]).filter(pl.col("listed")).height
-    return LoadReport(rows.height, old.join(rows, on="id", how="anti").height, mentioned)
+    return LoadReport(*counts, mentioned)
 
 
 def unload_entities(store: Store, settings: Settings, path: str | Path) -> int:
     """Withdraw the list that was loaded from a file of this name, and return its length."""
-    name, lists = file_name(path), store.read(LISTED, ["list"])["list"].unique().sort()
+    name, tables = file_name(path), (LISTED, KNOWN_EVENT)
+    lists = pl.concat(store.read(table, ["list"]) for table in tables)["list"].unique().sort()
     if name not in lists:
         raise KBuilderError(f"No list is called {name}. Loaded: {', '.join(lists) or 'none'}.")
     with store.writing():
-        old, changes = store.read(LISTED, ["id"], {"list": [name]}), Changes()
-        changes.delete(LISTED, old)
+        old, changes = [store.read(table, ["id"], {"list": [name]}) for table in tables], Changes()
+        for table, rows in zip(tables, old, strict=True):
+            changes.delete(table, rows)
         apply_now(store, settings, changes, "an entity list was unloaded")
-    return old.height
+    return pl.concat(old).n_unique()
+
+
+def _stage_list(
+    store: Store, changes: Changes, table: Table, name: str, rows: pl.DataFrame, key: str
+) -> pl.Series:
+    """Replace a list's rows, and return the `key` of those that it no longer has.
+
+    Stored rows are compared batch by batch, as a long list would not fit in memory twice.
+    """
+    ids = pl.Series([_row_id(name, identity) for identity in rows[key]], dtype=pl.String)
+    rows = rows.with_columns(id=ids, list=pl.lit(name))
+    stored = pl.concat(
+        batch.select("id", key, hash=batch.hash_rows())
+        for batch in chain([table.frame()], store.scan(table, where={"list": [name]}))
+    )
+    dropped = stored.join(rows, on="id", how="anti")
+    changes.delete(table, dropped)
+    changes.put(table, rows.filter(~rows.hash_rows().is_in(stored["hash"].implode())))
+    return dropped[key]
 
 
 def _row_id(list_name: str, identity: str) -> str:

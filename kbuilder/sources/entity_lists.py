@@ -1,43 +1,49 @@
-"""Reading a user's list of entities from a table or from RDF labels."""
+"""Reading a user's list of entities and events, from a table or from RDF."""
 
+import logging
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
+from functools import cache
+from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
-from pyoxigraph import Literal, NamedNode, Store
+import polars as pl
+from pyoxigraph import BlankNode, Literal, NamedNode
 
-from kbuilder.entities.entity import KINDS, ORGANISATION, OTHER, PERSON, PLACE
 from kbuilder.errors import KBuilderError
-from kbuilder.sources.rdf_files import load_file
-from kbuilder.sources.rows import cell_text, plain_name
-from kbuilder.sources.tables import TableRow, read_table
-from kbuilder.text.folding import name_key
-
-MAX_NAME = 300  # characters
-MAX_IRI = 1_000
+from kbuilder.sources.list_statements import Statements
+from kbuilder.sources.list_tables import read_list_table
+from kbuilder.sources.list_terms import (
+    LINKING,
+    MAX_IRI,
+    MAX_NAME,
+    NAMING,
+    ROLES,
+    WIKIDATA,
+    term_of,
+)
+from kbuilder.sources.rdf_stream import Complaint, stream_triples
+from kbuilder.sources.rows import cell_text
+from kbuilder.store.schema import KNOWN_EVENT, LISTED
 
 _RDF_SUFFIXES = {".ttl", ".nt", ".nq", ".trig", ".n3", ".rdf", ".owl", ".jsonld"}
-_COLUMNS = {
-    "name": ("name", "canonicalname", "label", "preflabel", "itemlabel", "entity", "title"),
-    "variants": ("variants", "variant", "aliases", "alias", "altlabel", "altlabels", "synonyms"),
-    "kind": ("kind", "type", "entitytype"),
-    "iri": ("iri", "iris", "uri", "sameas", "item", "wikidata", "qid", "url"),
-    "id": ("id", "entityid"),
-}
-_KINDS = {
-    **dict.fromkeys(("per", "people", "human", "q5"), PERSON),
-    **dict.fromkeys(("org", "organization", "company", "corporation", "q43229"), ORGANISATION),
-    **dict.fromkeys(("loc", "gpe", "location", "country", "city", "q6256", "q515"), PLACE),
-    **{kind: kind for kind in KINDS},
-    "misc": OTHER,
-}
-# By the last part of a predicate's IRI, so that RDFS, SKOS, schema.org, FOAF and Wikidata all work.
-_NAME_PREDICATES = {"prefLabel": 0, "label": 1, "name": 2}  # the lowest gives the main name
-_VARIANT_PREDICATES = ("altLabel", "hiddenLabel", "alternateName")
-_NOT_ENTITIES = ("class", "property", "objectproperty", "datatypeproperty", "ontology")
-_ENGLISH = re.compile(r"(?:en|eng|mul)(?:-.*)?|")
+_ENGLISH = re.compile(r"(?:en|eng|mul)(?:-.*)?")
+_LETTER = re.compile(r"[^\W_]")
+# Wikidata's dumps count an item's sitelinks on the page of its data.
+_DATA_PAGE = "https://www.wikidata.org/wiki/Special:EntityData/"
+_REPORTED_LINES = 20
+_BATCH = 20_000
+
+_log = logging.getLogger(__name__)
+
+
+class Extract(NamedTuple):
+    """Rows that lack their `id` and `list`."""
+
+    things: pl.DataFrame  # of LISTED
+    events: pl.DataFrame  # of KNOWN_EVENT
 
 
 class Listed(NamedTuple):
@@ -48,16 +54,31 @@ class Listed(NamedTuple):
     same_as: list[str]
 
 
-def read_entity_file(path: Path) -> list[Listed]:
-    """The file's entities. Any fault refuses the whole file."""
+def read_entity_file(path: Path) -> Extract:
+    """Bad lines are left out, and logged as warnings."""
+    problems: list[str] = []
+    count = 0
+
+    def complain(line: int, reason: str) -> None:
+        nonlocal count
+        if (count := count + 1) <= _REPORTED_LINES:
+            problems.append(f"{path}, line {line}: {reason.rstrip('.')}.")
+
     is_rdf = not _RDF_SUFFIXES.isdisjoint(suffix.lower() for suffix in path.suffixes[-2:])
-    entries = combined(_from_rdf(path) if is_rdf else _from_table(path))
-    if not entries:
+    (_read_rdf if is_rdf else read_list_table)(path, statements := Statements(), complain)
+    extract = _framed(statements)
+    if extract.things.is_empty() and extract.events.is_empty():
         raise KBuilderError(
-            f"{path} lists no entities. A table needs a header with `name` and rows under it; "
+            f"{problems[0]} Mend it and try again."
+            if problems
+            else f"{path} lists no entities. A table needs a header with `name` and rows under it; "
             "RDF needs English or untagged labels such as rdfs:label."
         )
-    return entries
+    for problem in problems:
+        _log.warning("Skipped %s", problem)
+    if count > len(problems):
+        _log.warning("Skipped %s bad lines of %s in all.", f"{count:,}", path)
+    return extract
 
 
 def combined(entries: Iterable[Listed]) -> list[Listed]:
@@ -77,76 +98,50 @@ def combined(entries: Iterable[Listed]) -> list[Listed]:
     ]
 
 
-def _from_table(path: Path) -> Iterator[Listed]:
-    for row in read_table(path, _COLUMNS, ["name"]):
-        try:
-            yield _entry(row)
-        except ValueError as error:
-            raise row.refusal(error) from None
+def _framed(statements: Statements) -> Extract:
+    things, events, entries = [LISTED.frame()], [KNOWN_EVENT.frame()], statements.entries()
+    while batch := list(islice(entries, _BATCH)):
+        things.append(LISTED.frame(thing for thing, _ in batch if thing))
+        events.append(KNOWN_EVENT.frame(event for _, event in batch if event))
+    return Extract(pl.concat(things), pl.concat(events))
 
 
-def _entry(row: TableRow) -> Listed:
-    cells = {role: row.text(role) for role in _COLUMNS}
-    name = " ".join(cells["name"].split())
-    variants = [" ".join(text.split()) for text in re.split(r"[|;\n]", cells["variants"])]
-    if not name_key(name):
-        raise ValueError("the name is empty")
-    if max(map(len, (name, *variants))) > MAX_NAME:
-        raise ValueError(f"a name is longer than {MAX_NAME} characters")
-    given = re.split(r"\s*[|\n]\s*|[;,]?\s+(?=<?https?:)|[;,](?=<?https?:)", cells["iri"])
-    if re.match(r"<?https?://", cells["id"]):
-        given.append(cells["id"])
-    iris = [_iri(text) for text in given if text]
-    # A `type` column may hold the user's own classes; the tagger then decides.
-    kind = _KINDS.get(plain_name(cells["kind"]), "")
-    if cells["kind"] and not kind and row.columns["kind"] == "kind":
-        raise ValueError(f"the kind {cells['kind'][:40]} is not one of {', '.join(KINDS)}")
-    identity = iris[0] if iris else f"{name_key(name)} {kind} {cells['id']}"
-    return Listed(identity, name, kind, [text for text in variants if name_key(text)], iris)
-
-
-def _iri(text: str) -> str:
-    if re.fullmatch(r"Q\d+", text):
-        return f"http://www.wikidata.org/entity/{text}"
-    iri = text.removeprefix("<").removesuffix(">")
-    try:
-        # A prefixed name such as wd:Q76 is a valid IRI, but not the one that was meant.
-        if len(iri) <= MAX_IRI and re.match(r"[\w+.-]+://|urn:|tag:", iri):
-            return NamedNode(iri).value
-    except ValueError:
-        pass
-    raise ValueError(f"{text[:80]} is not a full IRI, such as http://www.wikidata.org/entity/Q76")
-
-
-def _from_rdf(path: Path) -> Iterator[Listed]:
-    names: dict[str, list[tuple[int, str]]] = defaultdict(list)
-    classes: dict[str, set[str]] = defaultdict(set)
-    links: dict[str, set[str]] = defaultdict(set)
-    load_file(graph := Store(), path)
-    for quad in graph:
-        subject, role, value = quad.subject, _last_part(quad.predicate), quad.object
-        if not isinstance(subject, NamedNode) or len(subject.value) > MAX_IRI:
+def _read_rdf(path: Path, statements: Statements, complain: Complaint) -> None:
+    role_of, is_english = cache(_role_of), cache(_ENGLISH.fullmatch)
+    for triple in stream_triples(path, complain):
+        if not (role := role_of(triple.predicate)):
             continue
-        if isinstance(value, Literal) and (role in _NAME_PREDICATES or role in _VARIANT_PREDICATES):
-            name = " ".join(cell_text(value.value).split())
-            if (
-                _ENGLISH.fullmatch(value.language or "")
-                and len(name) <= MAX_NAME
-                and name_key(name)
-            ):
-                names[subject.value].append((_NAME_PREDICATES.get(role, 3), name))
-        elif isinstance(value, NamedNode) and role in ("type", "P31"):
-            classes[subject.value].add(_last_part(value).lower())
-        elif isinstance(value, NamedNode) and role == "sameAs":
-            links[subject.value].add(value.value)
-    for iri, ranked in sorted(names.items()):
-        # A Wikidata dump also names the Wikipedia article about each item.
-        if classes[iri].isdisjoint((*_NOT_ENTITIES, "article")):
-            name, *variants = (name for _, name in sorted(ranked))
-            kinds = {_KINDS[word] for word in classes[iri] if word in _KINDS}
-            kind = kinds.pop() if len(kinds) == 1 else ""
-            yield Listed(iri, name, kind, variants, [iri, *sorted(links[iri])])
+        term = triple.object
+        if isinstance(term, Literal):
+            if (language := term.language) and not is_english(language):
+                continue
+            if role in NAMING and language == "mul":  # an English label comes before it
+                role = "variant" if role == "variant" else "name"
+            value = _literal(role, term.value)
+        else:
+            value = "" if role in (*NAMING, "description") else _node(term)
+        if value and (subject := _node(triple.subject)):
+            if role == "prominence":
+                subject = subject.replace(_DATA_PAGE, WIKIDATA)
+            if not (role == "same_as" and value.startswith("_:")):
+                statements.add(subject, role, value)
 
 
-def _last_part(node: NamedNode) -> str:
-    return node.value.rpartition("/")[2].rpartition("#")[2]
+def _role_of(predicate: NamedNode) -> str | None:
+    """Wikidata's full dumps use a property's number also for statements and their qualifiers."""
+    iri = predicate.value
+    is_indirect = "wikidata.org/prop/" in iri and "/prop/direct/" not in iri
+    return None if is_indirect else ROLES.get(term_of(iri))
+
+
+def _literal(role: str, text: str) -> str:
+    text = " ".join(cell_text(text).split())
+    if role in NAMING:
+        return text if len(text) <= MAX_NAME and _LETTER.search(text) else ""
+    return "" if role in LINKING and role not in ("place", "participant") else text[:MAX_NAME]
+
+
+def _node(term: object) -> str:
+    if isinstance(term, NamedNode):
+        return iri if len(iri := term.value) <= MAX_IRI else ""
+    return str(term) if isinstance(term, BlankNode) else ""

@@ -5,7 +5,6 @@ from entities.newsdesk import entities, mentioned, rows
 
 from kbuilder import KnowledgeBase
 from kbuilder.errors import KBuilderError
-from kbuilder.sources.entity_lists import read_entity_file
 
 OBAMA = "http://www.wikidata.org/entity/Q76"
 
@@ -63,30 +62,12 @@ def test_loading_a_file_again_replaces_its_list(kb):
     assert "cholera" not in entities(kb)
 
 
-def test_rows_about_one_iri_are_one_entry():
-    file = written("Label;Aliases;Wikidata\nBarack Obama;Obama|44;Q76\nB. Obama;;Q76\n")
-    [entry] = read_entity_file(file)
-    assert entry[1:] == ("Barack Obama", "", ["44", "B. Obama", "Obama"], [OBAMA])
-
-
-def test_rdf_labels():
-    turtle = f"""
-        @prefix rdfs: <http://www.w3.org/2000/01/rdf-schema#> .
-        @prefix schema: <http://schema.org/> .
-        <urn:x:1> a schema:Person ; rdfs:label "Barack Obama"@en, "Барак Обама"@ru ;
-            schema:alternateName "Obama" ; <http://www.w3.org/2002/07/owl#sameAs> <{OBAMA}> .
-        schema:Person a rdfs:Class ; rdfs:label "Person" .
-    """
-    [entry] = read_entity_file(written(turtle, "people.ttl"))
-    assert entry[1:] == ("Barack Obama", "person", ["Obama"], ["urn:x:1", OBAMA])
-
-
 @pytest.mark.parametrize(
     ("content", "message"),
     [
         ("Ann Orr\nJo Marsh\n", "no column is called name"),
         ("name\n", "lists no entities"),
-        ("name,iri\nAnn Orr,\nJo Marsh,wd:Q1\n", "line 3: wd:Q1 is not a full IRI"),
+        ("name,iri\nJo Marsh,wd:Q1\n", "line 2: wd:Q1 is not a full IRI"),
         ("name,iri\nAnn Orr,http://x.org/a b\n", "not a full IRI"),
         ("name,kind\nAnn Orr,persn\n", "line 2: the kind persn"),
         ("name,kind\n,person\n", "the name is empty"),

@@ -1,0 +1,51 @@
+"""What a user's list says of an event, beside its IRI and names."""
+
+import json
+from calendar import monthrange
+from collections.abc import Sequence
+from datetime import date
+from typing import NamedTuple
+
+
+class Reference(NamedTuple):
+    """A place or a participant. Either field may be empty."""
+
+    iri: str
+    name: str
+
+
+class Facts(NamedTuple):
+    """The `facts` of KNOWN_EVENT, which leave out what is empty."""
+
+    start: str = ""  # a year, month or day in ISO 8601
+    end: str = ""
+    description: str = ""
+    same_as: Sequence[str] = ()
+    types: Sequence[str] = ()  # the names of its classes
+    places: Sequence[Reference] = ()
+    participants: Sequence[Reference] = ()
+    parents: Sequence[str] = ()  # IRIs
+    follows: Sequence[str] = ()  # IRIs
+
+
+def read_facts(stored: str) -> Facts:
+    facts = Facts(**json.loads(stored))
+    return facts._replace(
+        places=list(map(Reference._make, facts.places)),
+        participants=list(map(Reference._make, facts.participants)),
+    )
+
+
+def days_of(text: str) -> tuple[date, date] | None:
+    """The first and last day of a year, month or day in ISO 8601, if it is a valid one."""
+    try:
+        match [int(part) for part in text.split("-")]:
+            case [year]:
+                return date(year, 1, 1), date(year, 12, 31)
+            case [year, month]:
+                return date(year, month, 1), date(year, month, monthrange(year, month)[1])
+            case [year, month, day]:
+                return date(year, month, day), date(year, month, day)
+    except ValueError:
+        pass
+    return None

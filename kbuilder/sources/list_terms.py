@@ -1,0 +1,53 @@
+"""What the terms and values of users' lists mean. data/list_terms.toml has the terms."""
+
+import re
+import tomllib
+from functools import lru_cache
+
+from kbuilder.resources import DATA
+from kbuilder.sources.rows import plain_name
+
+MAX_NAME = 300  # characters
+MAX_IRI = 1_000
+WIKIDATA = "http://www.wikidata.org/entity/"
+EVENT, NO_ENTITY = "event", "none"
+
+_TERMS = tomllib.loads((DATA / "list_terms.toml").read_text(encoding="utf-8"))
+ROLES: dict[str, str] = {term: role for role, terms in _TERMS["roles"].items() for term in terms}
+EVENT_CLASSES: dict[str, str] = _TERMS["event_classes"]
+CLASS_KINDS: dict[str, str] = dict.fromkeys(EVENT_CLASSES, EVENT) | {
+    term: kind for kind, terms in _TERMS["kinds"].items() for term in terms
+}
+NAMING = ("preferred", "label", "name", "variant")  # the first that a thing has gives its name
+LINKING = ("class", "superclass", "same_as", "place", "participant", "parent", "part", "follows")
+
+# Wikidata and YAGO 4.5 write a year or a month as midnight on its first day.
+_PADDED = re.compile(r"(?:-01)?-01T00:00:00Z$")
+_DATE = re.compile(r"\+?(\d{4}(?:-(?!00)\d\d){0,2})(?!\d)")
+_NUMBER = r"([-+]?[\d.]+(?:[eE][-+]?\d+)?)"
+_POINT = re.compile(rf"point\s*\(\s*{_NUMBER}\s+{_NUMBER}\s*\)", re.IGNORECASE)
+
+
+def last_part(iri: str) -> str:
+    return iri.rpartition("/")[2].rpartition("#")[2]
+
+
+@lru_cache(maxsize=1 << 16)
+def term_of(iri: str) -> str:
+    return plain_name(last_part(iri))
+
+
+def iso_date(text: str) -> str:
+    """A year, month or day of our era, or nothing.
+
+    >>> [iso_date(text) for text in ("2005-08-29T00:00:00Z", "2005-01-01T00:00:00Z", "-0044")]
+    ['2005-08-29', '2005', '']
+    """
+    found = _DATE.match(_PADDED.sub("", text))
+    return found[1] if found else ""
+
+
+def point_of(text: str) -> tuple[str, str] | None:
+    """The latitude and longitude in well-known text. A point on another globe begins otherwise."""
+    found = _POINT.match(text)
+    return (found[2], found[1]) if found else None
