@@ -1,4 +1,4 @@
-"""What a user's list says of an event, beside its IRI and names."""
+"""What a user's list says of an event."""
 
 import json
 from calendar import monthrange
@@ -26,6 +26,16 @@ class Facts(NamedTuple):
     participants: Sequence[Reference] = ()
     parents: Sequence[str] = ()  # IRIs
     follows: Sequence[str] = ()  # IRIs
+
+
+class KnownEvent(NamedTuple):
+    """A row of KNOWN_EVENT."""
+
+    list: str
+    iri: str
+    name: str
+    variants: Sequence[str]
+    facts: Facts
 
 
 def read_facts(stored: str) -> Facts:
