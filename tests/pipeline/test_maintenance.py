@@ -94,7 +94,8 @@ def test_other_tools_nodes_survive_everything_and_are_never_exported(example, bu
     example.build(full=True)
     example.merge(quake["id"], tower["id"])
     followed = "MATCH (:Entity {id: 'x'})-[:PARTICIPATED_IN]->(e) RETURN e.id AS id, e.note AS note"
-    assert example.cypher(followed) == [{"id": quake["id"], "note": "checked"}]
+    survivor = event_of(example, DUBAI_TOWER)["id"]
+    assert example.cypher(followed) == [{"id": survivor, "note": "checked"}]
     example.retract(HAITI_QUAKE)
     assert example.check() == []
     assert all(

@@ -13,6 +13,7 @@ from kbuilder.errors import KBuilderError
 from kbuilder.store import open_store
 from kbuilder.store.changes import Changes
 from kbuilder.store.neo4j import writer
+from kbuilder.store.neo4j.batches import batches_of
 from kbuilder.store.protocol import StoreBusyError
 from kbuilder.store.schema import EVENT, FORMAT_VERSION, HAPPENED_BEFORE
 
@@ -163,14 +164,15 @@ def test_a_large_commit_cut_short_is_whole_or_absent(store, neo4j_uri, monkeypat
     assert store.query("MATCH (n:KBuilder {kbuilder: 'Staged'}) RETURN n", {}) == []
 
 
-@pytest.mark.parametrize(("survived", "is_applied"), [(2, False), (6, True), (8, True)])
+@pytest.mark.parametrize(("after_staging", "is_applied"), [(-2, False), (1, True), (3, True)])
 def test_a_large_migration_cut_short_raises_the_format_only_with_its_changes(
-    store, monkeypatch, survived, is_applied
+    store, monkeypatch, after_staging, is_applied
 ):
     store.commit(chain(1))
     store.query("MATCH (s:KBuilder {kbuilder: 'State'}) SET s.format = 1", {}, write=True)
     monkeypatch.setattr(writer, "TRANSACTION_ROWS", 24)
-    with interrupted_after(survived), pytest.raises(KeyboardInterrupt):
+    staging = sum(batch.table == EVENT.name for batch in batches_of(chain(50), 12))
+    with interrupted_after(staging + after_staging), pytest.raises(KeyboardInterrupt):
         store.migrate(lambda changes: changes.put(EVENT, chain(50).rows_to_put(EVENT)))
     with store.reading():
         left = (store.format(), store.count(EVENT))
