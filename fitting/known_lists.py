@@ -85,7 +85,9 @@ def _sheet(batch: Batch, articles: list[int]) -> dict[str, Any]:
     """The story's last day, and the places and actors of its first report that has a fact sheet."""
     sheet = next((batch.labels[n] for n in articles if "actors" in batch.labels[n]), {})
     facts = {key: _first_forms(sheet.get(key, ())) for key in ("places", "actors")}
-    return facts | {"end": str(batch.corpus.articles["published"][n]) for n in articles[-1:]}
+    return facts | (
+        {"end": str(batch.corpus.articles["published"][articles[-1]])} if articles else {}
+    )
 
 
 def _first_forms(labelled: Iterable[str]) -> list[str]:
@@ -118,7 +120,11 @@ def _moved(story: Story, years: int) -> Story:
     found = YEARS.search(story["name"])
     if not found or found[2] or found[1] != story["start"][:4]:
         years = 3 * abs(years) + 2  # only a name with its own year is given again soon
-    dates = {key: str(int(story[key][:4]) - years) + story[key][4:] for key in ("start", "end") if key in story}
+    dates = {
+        key: str(int(story[key][:4]) - years) + story[key][4:]
+        for key in ("start", "end")
+        if key in story
+    }
     return {**story, **dates, "name": earlier(story["name"]), "aliases": [], "moved": True}
 
 

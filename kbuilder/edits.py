@@ -80,6 +80,16 @@ class RetypeEvent(OneEventEdit):
     type: str
 
 
+class LinkEvent(OneEventEdit):
+    action = "link-event"
+    iri: str
+
+
+class UnlinkEvent(OneEventEdit):
+    action = "unlink-event"
+    iris: list[str]
+
+
 class HideEvent(OneEventEdit):
     action = "hide-event"
     reports: list[str] = []  # its own, and those that have joined it since
@@ -126,6 +136,7 @@ _BY_ACTION: dict[str, type[Edit]] = {
     kind.action: kind
     for kind in (
         *(MergeEvents, SplitEvent, RenameEvent, RetypeEvent, HideEvent),
+        *(LinkEvent, UnlinkEvent),
         *(MergeEntities, SplitEntity, AliasEntity, BlockEntities),
     )
 }

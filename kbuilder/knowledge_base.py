@@ -162,13 +162,14 @@ class KnowledgeBase:
         until: Day = None,
         type: str | None = None,
         entity: str | None = None,
+        place: str | None = None,
         all: bool = False,
         sort: Order = "popularity",
         limit: int | None = None,
         offset: int = 0,
     ) -> Listing[Event]:
         """Confident events that meet every condition; with `all`, doubtful ones too."""
-        wanted = EventFilter(text, since, until, type, entity, 0 if all else CONFIDENT)
+        wanted = EventFilter(text, since, until, type, entity, 0 if all else CONFIDENT, place)
         return listing.list_events(self.store, wanted, sort, limit, offset)
 
     @_reads
@@ -397,6 +398,18 @@ class KnowledgeBase:
         from kbuilder.pipeline.events.curation import retype_event
 
         return retype_event(self.store, event_id, type)
+
+    def link(self, event_id: str, known: str) -> int:
+        """Make it `owl:sameAs` an IRI, a Wikidata id, or the known event of that name."""
+        from kbuilder.pipeline.events.curation import link_event
+
+        return link_event(self.store, event_id, known)
+
+    def unlink(self, event_id: str, known: str | None = None) -> int:
+        """Part it from one known event, or from all."""
+        from kbuilder.pipeline.events.curation import unlink_event
+
+        return unlink_event(self.store, event_id, known)
 
     def hide(self, event_id: str) -> int:
         from kbuilder.pipeline.events.curation import hide_event

@@ -9,6 +9,7 @@ from kbuilder.cli.common import (
     EventArgument,
     JsonOption,
     LimitOption,
+    PlaceOption,
     SinceOption,
     StoreOption,
     UntilOption,
@@ -38,6 +39,7 @@ def events(
     entity: Annotated[
         str | None, typer.Option(metavar="NAME|ID", help="With this participant.")
     ] = None,
+    place: PlaceOption = None,
     every: Annotated[bool, typer.Option("--all", help="Doubtful events too.")] = False,
     sort: Annotated[Order, typer.Option(help="The order.")] = "popularity",
     limit: LimitOption = 30,
@@ -52,6 +54,7 @@ def events(
             until=until,
             type=type,
             entity=entity,
+            place=place,
             all=every,
             sort=sort,
             limit=limit and limit + 1,
@@ -95,6 +98,7 @@ def _print_facts(event: EventDetails) -> None:
             "When": when(event),
             "Dated by": f"“{sentence}”" if sentence else "publication only",
             "Candidate types": ", ".join(f"{k['name']} ({k['score']:.2f})" for k in event["types"]),
+            "Same as": ", ".join(event["same_as"]),
             "Part of": whole and f"{whole['name']} ({whole['id']})",
             "Reports": "{reports:,}, from {first_report} to {last_report}".format(**event),
             "Sources": f"{event['sources']:,} independent",

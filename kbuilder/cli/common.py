@@ -53,6 +53,10 @@ UntilOption = Annotated[
         help="Up to the end of this year, month or day.",
     ),
 ]
+PlaceOption = Annotated[
+    str | None,
+    typer.Option("--place", metavar="NAME|ID", help="Events in this place, or anywhere inside it."),
+]
 LimitOption = Annotated[int, typer.Option("--limit", min=0, help="At most this many; 0 for all.")]
 
 

@@ -63,6 +63,28 @@ def retype(
 
 
 @app.command()
+def link(
+    event_id: EventArgument,
+    known: Annotated[str, typer.Argument(help="An IRI, a Wikidata id, or a listed event's name.")],
+    store: StoreOption = None,
+) -> None:
+    """Say that an event is one that your knowledge base has."""
+    with opened(store) as kb:
+        report_edit(kb.link(event_id, known), "Linked.")
+
+
+@app.command()
+def unlink(
+    event_id: EventArgument,
+    known: Annotated[str | None, typer.Argument(help="As for `link`. Default: all.")] = None,
+    store: StoreOption = None,
+) -> None:
+    """Say that an event is not the known one that it is linked to."""
+    with opened(store) as kb:
+        report_edit(kb.unlink(event_id, known), "Unlinked.")
+
+
+@app.command()
 def hide(event_id: EventArgument, store: StoreOption = None) -> None:
     """Keep an event out of listings and exports."""
     with opened(store) as kb:

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from kbuilder.cli.common import SinceOption, StoreOption, UntilOption, opened
+from kbuilder.cli.common import PlaceOption, SinceOption, StoreOption, UntilOption, opened
 from kbuilder.cli.output import warn
 from kbuilder.records import CONFIDENT
 
@@ -49,8 +49,8 @@ def export(
             "--format",
             "-f",
             metavar="NAME",
-            help="turtle, ntriples, nquads, jsonld, tsv, jsonl, graphml, csv or articles-csv. "
-            "Default: by the output's extension.",
+            help="turtle, ntriples, nquads, jsonld, tsv, jsonl, geojson, graphml, csv or "
+            "articles-csv. Default: by the output's extension.",
         ),
     ] = None,
     output: Annotated[
@@ -73,11 +73,15 @@ def export(
     entity: Annotated[
         str | None, typer.Option(metavar="NAME", help="Events that this entity took part in.")
     ] = None,
+    place: PlaceOption = None,
     search: Annotated[
         str | None, typer.Option(metavar="WORDS", help="As in `kbuilder events WORDS`.")
     ] = None,
     top_tenth: Annotated[
         bool, typer.Option("--top-tenth", help="The tenth of all events with the highest gain.")
+    ] = False,
+    new: Annotated[
+        bool, typer.Option("--new", help="Only the events and facts that your lists lack.")
     ] = False,
     profile: ProfileOption = None,
     base_iri: BaseIriOption = None,
@@ -87,15 +91,17 @@ def export(
     guessed_dates: GuessedDatesOption = False,
     store: StoreOption = None,
 ) -> None:
-    """Write the events as RDF, JSON Lines, GraphML or CSV."""
+    """Write the events as RDF, JSON Lines, GeoJSON, GraphML or CSV."""
 
     from kbuilder import EventFilter, ExportOptions
 
     by_default = min_confidence is None and not everything
     least = CONFIDENT if by_default else min_confidence or 0
-    wanted = EventFilter(search, since, until, type, entity, least)
-    options = ExportOptions(wanted, top_tenth, profile, text, mentions, guessed_dates, evidence)
+    wanted = EventFilter(search, since, until, type, entity, least, place)
+    options = ExportOptions(
+        wanted, top_tenth, profile, text, mentions, guessed_dates, evidence, new
+    )
     with opened(store, base_iri=base_iri) as kb:
         written, stored = kb.export(output or "-", format, options), kb.status()["events"]
-    hint = " --all adds the less confident." if by_default and written < stored else ""
+    hint = " --all adds the less confident." if by_default and written < stored and not new else ""
     warn(f"Exported {written:,} of {stored:,} events.{hint}")

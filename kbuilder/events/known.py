@@ -1,8 +1,11 @@
 """Which found events are events of a user's list.
 
-One fitted scorer judges whether an article reports a known event. Another judges whether a found
-event is that event as a whole: whether most of its reports are about it, and whether it holds
-enough of them, beside its rivals. So a story, one of its parts, or neither may be the match.
+Three fitted scorers judge in turn:
+
+- `name`: whether an article reports a known event, by its name, date, places and participants.
+- `report`: the same, also by the article's likeness to those found, so it need not have the name.
+- `event`: whether most of a found event's reports are about the known one, and it holds enough of
+  them, beside its rivals. So a story, one of its parts, or neither may be the match.
 """
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
@@ -87,7 +90,9 @@ def report_chances(candidates: Iterable[Candidates], scorer: Scorer) -> pl.DataF
     """Frame[known, article, chance], by the name that gives the highest."""
     rows = [pl.DataFrame(schema={"known": pl.Int64, "article": pl.Int64, "chance": pl.Float64})]
     for known, article, features in candidates:
-        batch = pl.DataFrame([known, article, expit(scorer(features))], rows[0].schema, orient="col")
+        batch = pl.DataFrame(
+            [known, article, expit(scorer(features))], rows[0].schema, orient="col"
+        )
         rows.append(batch.filter(pl.col("chance") >= _LEAST_CHANCE))
     return pl.concat(rows).group_by("known", "article").max().sort("known", "article")
 
@@ -107,27 +112,25 @@ def event_pairs(
         for column in ("first_report", "last_report", "start_date")
     )
     times, fit = reports.times, pl.col("fit")
-    features = pairs.select(
-        **{
-            "reports: mean chance": pl.col("mass") / pl.col("size"),
-            "reports: best chance": "best",
-            "reports: share with a chance": pl.col("count") / pl.col("size"),
-            "reports: mean chance by part": pl.col("spread") / pl.col("size"),
-            "level: share of all its reports": pl.col("mass") / pl.col("total"),
-            "level: all its reports": pl.col("total").log(),
-            "level: fit": fit,
-            "level: fit of the best event": fit.max().over("known"),
-            "level: lead over other events": _lead(fit, "known"),
-            "level: fit of the story above": "above",
-            "level: fit of the best part": "below",
-            "rivals: lead over other known events": _lead(fit, "event", "list"),
-            "rivals: best chance elsewhere": pl.col("best").max().over("known") - pl.col("best"),
-            "event: reports": pl.col("size").log(),
-            "event: one report": pl.col("size") == 1,
-        }
-    )
+    of_chances: dict[str, pl.Expr | str] = {
+        "reports: mean chance": pl.col("mass") / pl.col("size"),
+        "reports: best chance": "best",
+        "reports: share with a chance": pl.col("count") / pl.col("size"),
+        "reports: mean chance by part": pl.col("spread") / pl.col("size"),
+        "level: share of all its reports": pl.col("mass") / pl.col("total"),
+        "level: all its reports": pl.col("total").log(),
+        "level: fit": fit,
+        "level: fit of the best event": fit.max().over("known"),
+        "level: lead over other events": _lead(fit, "known"),
+        "level: fit of the story above": "above",
+        "level: fit of the best part": "below",
+        "rivals: lead over other known events": _lead(fit, "event", "list"),
+        "rivals: best chance elsewhere": pl.col("best").max().over("known") - pl.col("best"),
+        "event: reports": pl.col("size").log(),
+        "event: one report": pl.col("size") == 1,
+    }
     return pairs["known", "event"], {
-        **{column.name: column.to_numpy() for column in features},
+        **{column.name: column.to_numpy() for column in pairs.select(**of_chances)},
         "event: has parts": hierarchy.is_whole[event],
         "event: is a part": hierarchy.parent[event] != NO_PARENT,
         "event: confidence": hierarchy.confidence[event],

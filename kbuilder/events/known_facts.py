@@ -6,6 +6,8 @@ from collections.abc import Sequence
 from datetime import date
 from typing import NamedTuple
 
+import polars as pl
+
 
 class Reference(NamedTuple):
     """A place or a participant. Either field may be empty."""
@@ -36,6 +38,12 @@ class KnownEvent(NamedTuple):
     name: str
     variants: Sequence[str]
     facts: Facts
+
+
+def as_known_events(rows: pl.DataFrame) -> list[KnownEvent]:
+    """In an order that does not depend on the rows' ids."""
+    columns = rows.sort("iri", "list")["list", "iri", "name", "variants", "facts"]
+    return [KnownEvent._make((*row, read_facts(facts))) for *row, facts in columns.iter_rows()]
 
 
 def read_facts(stored: str) -> Facts:

@@ -76,8 +76,8 @@ class KnownReports:
         terms, named = self.terms, self.named
         shape = (len(self.owner), terms.absent + 1)
         cells = named["name"].to_numpy(), named["term"].to_numpy()
-        shares, postings = csr_array((named["share"].to_numpy(), cells), shape), terms.opening.T
-        postings = csr_array(postings)
+        shares = csr_array((named["share"].to_numpy(), cells), shape)
+        postings = csr_array(terms.opening.T)
         work = np.cumsum(shares.sign() @ np.diff(postings.indptr)) // _PAIRS_AT_ONCE
         for batch in np.split(np.arange(shape[0]), np.flatnonzero(np.diff(work)) + 1):
             found = (shares[batch] @ postings).tocoo()
@@ -233,4 +233,4 @@ def _days(known: KnownEvent) -> tuple[float, float, float]:
 
 
 def _logged(days: Reals) -> Reals:
-    return np.log1p(np.nan_to_num(np.maximum(days, 0)))
+    return np.asarray(np.log1p(np.fmax(days, 0)))

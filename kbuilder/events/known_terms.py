@@ -51,7 +51,7 @@ class Terms:
         def with_names(stems: Matrix, rows: pl.DataFrame) -> Matrix:
             cells = rows["article"].to_numpy(), keys.search_sorted(rows["key"]).to_numpy()
             names = csr_array((rows["count"].to_numpy(), cells), (len(corpus), len(keys) + 1))
-            both = csr_array(hstack([stems[:, : len(words.stems)], names]), dtype=np.float32)
+            both: Matrix = hstack([stems[:, : len(words.stems)], names], "csr", np.float32)
             both.sum_duplicates()
             return both
 

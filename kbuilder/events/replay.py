@@ -16,10 +16,12 @@ from kbuilder.edits import (
     Edit,
     EventAsItWas,
     HideEvent,
+    LinkEvent,
     MergeEvents,
     RenameEvent,
     RetypeEvent,
     SplitEvent,
+    UnlinkEvent,
 )
 from kbuilder.events.restructuring import merge, set_apart, split
 
@@ -31,6 +33,8 @@ class Overrides:
     hidden: Flags
     names: dict[int, str] = field(default_factory=dict)
     types: dict[int, str] = field(default_factory=dict)
+    links: dict[str, int] = field(default_factory=dict)  # by IRI, the latest last
+    unlinked: set[tuple[int, str]] = field(default_factory=set)
     # By a hiding edit's number: the articles that have joined its event, and are hidden with it
     joined: dict[int, list[str]] = field(default_factory=dict)
 
@@ -58,6 +62,7 @@ def replay(
             overrides.names[event] = edit.name
         else:
             overrides.types[event] = edit.type
+    state.link(edits, overrides)
     return state.hierarchy, overrides
 
 
@@ -101,6 +106,20 @@ class _Replay:
         for edit in edits:
             hidden |= self._stories_of(edit)
         return Overrides(hidden, joined=joined)
+
+    def link(self, edits: Sequence[Edit], overrides: Overrides) -> None:
+        links = overrides.links
+        for edit in edits:
+            if isinstance(edit, LinkEvent):
+                links.pop(edit.iri, None)
+                if (event := self.find(edit, edit.event)) is not None:
+                    links[edit.iri] = event
+            elif (
+                isinstance(edit, UnlinkEvent) and (event := self.find(edit, edit.event)) is not None
+            ):
+                overrides.unlinked.update((event, iri) for iri in edit.iris)
+                for iri in [iri for iri in edit.iris if links.get(iri) == event]:
+                    del links[iri]
 
     def _isolate(self, edit: HideEvent, is_hidden: Flags) -> Integers:
         """Leave the edit's reports in events with no public one. Returns those that join them.

@@ -33,6 +33,7 @@ _FIELDS = (
     "bits",
     "popularity",
     "keywords",
+    "same_as",
     "former_ids",
 )
 # Legal in JSON, but line breaks to some readers and commands to a terminal.
@@ -43,5 +44,9 @@ def write_jsonl(content: Content, file: IO[bytes]) -> None:
     fields = (*_FIELDS, "date_sentence") if content.evidence else _FIELDS
     for event in content.events():
         values: Mapping[str, object] = event
-        line = json.dumps({name: values[name] for name in fields}, ensure_ascii=False, default=str)
-        file.write(_UNSAFE.sub(lambda found: f"\\u{ord(found[0]):04x}", line).encode() + b"\n")
+        file.write(as_json({name: values[name] for name in fields}) + b"\n")
+
+
+def as_json(value: object) -> bytes:
+    line = json.dumps(value, ensure_ascii=False, default=str)
+    return _UNSAFE.sub(lambda found: f"\\u{ord(found[0]):04x}", line).encode()

@@ -4,6 +4,7 @@ import re
 from datetime import date
 from functools import cache, lru_cache
 from json.encoder import encode_basestring
+from typing import Any
 from urllib.parse import quote
 
 from pyoxigraph import NamedNode
@@ -67,6 +68,18 @@ def typed(text: str | None, datatype: str) -> Term | None:
 def tagged(text: str | None, language: str | None = None) -> Term | None:
     tag = language if language and _LANGUAGE.fullmatch(language) else "en"
     return Term(f"{literal(text)}@{tag}") if text else None
+
+
+def about(subject: Term, *statements: tuple[str, Any]) -> str:
+    """A triple for each value, or each item of a list. Missing and empty values give none."""
+    return "".join(
+        [
+            f"{subject} {term(name)} {value if type(value) is Term else literal(value)} .\n"
+            for name, values in statements
+            for value in (dict.fromkeys(values) if type(values) is list else (values,))
+            if value is not None and value != ""
+        ]
+    )
 
 
 class Minter:

@@ -13,7 +13,7 @@ from pyoxigraph import Quad, RdfFormat, parse
 
 from kbuilder.export.content import Content, ExportedEvent, Row
 from kbuilder.export.rdf_profiles import Profile
-from kbuilder.export.terms import Minter, Term, literal, supplied_iri, tagged, term, typed
+from kbuilder.export.terms import Minter, Term, about, supplied_iri, tagged, term, typed
 from kbuilder.records import Candidate
 
 _WORDNET_EVENT = "00029378-n"
@@ -51,6 +51,8 @@ class Describer:
         self._mint = mint
         self._guessed_dates = guessed_dates
         self._described = set(content.event_ids)
+        self.count = 0  # of the events that it has described so far
+        self._regions: set[Term] = set()
         self._types = list(content.types())
         self._type_iris = {
             kind["id"]: profile.type_iri(kind["id"], kind["lemmas"][0]) for kind in self._types
@@ -64,6 +66,7 @@ class Describer:
 
     def _descriptions(self) -> Iterator[str]:
         for event in self._content.events():
+            self.count += 1
             yield from self._event(event)
         yield from map(self._entity, self._content.entities())
         yield from map(self._type, self._types)
@@ -90,12 +93,13 @@ class Describer:
             *self._links(profile.whole, wholes, event["parts"]),
             *self._links(profile.next, event["before"], event["after"]),
         ]
-        yield _about(
+        yield about(
             node,
             ("rdf:type", [term("kb:Event"), term(profile.event_class)]),
             (profile.type_property, best),
             ("rdfs:label", tagged(event["name"], event["language"])),
             ("dcterms:identifier", event["id"]),
+            ("owl:sameAs", list(map(supplied_iri, event["same_as"] or []))),
             *self._dates(event),
             *((name, iri) for name, iri in links if not name.startswith("^")),
             *_columns(event, _EVENT_COLUMNS),
@@ -107,14 +111,14 @@ class Describer:
         )
         for name, iri in links:
             if name.startswith("^"):
-                yield _about(iri, (name[1:], node))
+                yield about(iri, (name[1:], node))
         for typing, (iri, kind) in zip(typings, types, strict=True):
-            yield _about(
+            yield about(
                 typing, ("kb:type", iri), ("kb:score", kind["score"]), *self._evidence(kind)
             )
         for participation, (iri, entity) in zip(participations, entities, strict=True):
             yield _involved(participation, iri, entity["involvement"])
-            yield _about(participation, ("kb:role", entity["role"]), *self._evidence(entity))
+            yield about(participation, ("kb:role", entity["role"]), *self._evidence(entity))
         for former in event["former_ids"]:
             yield self._former(former, node)
 
@@ -154,7 +158,7 @@ class Describer:
 
     def _former(self, former: str, successor: Term | None) -> str:
         # Not owl:sameAs: after a split, the successor is only a part of what the id meant.
-        return _about(
+        return about(
             self._mint("event", former),
             ("rdf:type", term("kb:FormerEvent")),
             ("dcterms:identifier", former),
@@ -166,7 +170,9 @@ class Describer:
         kind = entity["kind"] or "other"
         supplied = {text: supplied_iri(text) for text in entity["same_as"] or []}
         variants = [name for name in entity["variants"] or [] if name != entity["name"]]
-        return _about(
+        regions = list(map(supplied_iri, entity["region_iris"] or []))
+        labels = map(self._region, regions, entity["regions"] or [])
+        return about(
             self._mint("entity", entity["id"]),
             ("rdf:type", [term("kb:Entity"), term(self._profile.entity_classes[kind])]),
             ("rdfs:label", tagged(entity["name"])),
@@ -175,7 +181,18 @@ class Describer:
             ("kb:kind", kind),
             ("owl:sameAs", [iri for iri in supplied.values() if iri]),
             ("schema:identifier", [text for text, iri in supplied.items() if not iri]),
-        )
+            ("schema:description", tagged(entity["description"])),
+            ("schema:latitude", entity["latitude"]),
+            ("schema:longitude", entity["longitude"]),
+            ("schema:containedInPlace", regions),
+        ) + "".join(labels)
+
+    def _region(self, iri: Term | None, name: str) -> str:
+        """Its label, the first time. No article need name it."""
+        if not iri or iri in self._regions:
+            return ""
+        self._regions.add(iri)
+        return about(iri, ("rdfs:label", tagged(name)))
 
     def _type(self, kind: Row) -> str:
         profile, node = self._profile, self._type_iris[kind["id"]]
@@ -184,7 +201,7 @@ class Describer:
         if kind["id"] == _WORDNET_EVENT and is_class and node != term(profile.event_class):
             parents.append(term(profile.event_class))
         lemmas = [lemma for lemma in kind["lemmas"] if lemma != kind["name"]]
-        return _about(
+        return about(
             node,
             ("rdf:type", [term("kb:EventType"), term(profile.type_class)]),
             ("rdfs:label", tagged(kind["name"])),
@@ -195,7 +212,7 @@ class Describer:
 
     def _relation(self, relation: Row) -> str:
         mint, pair = self._mint, (relation["first"], relation["second"])
-        return _about(
+        return about(
             mint("relation", *pair, relation["start_date"].isoformat()),
             ("rdf:type", term("kb:DynamicRelation")),
             ("kb:between", [mint("entity", entity) for entity in pair]),
@@ -208,7 +225,7 @@ class Describer:
     def _cluster(self, cluster: Row) -> Iterator[str]:
         mint, own, members = self._mint, cluster["id"], cluster["members"]
         memberships = [mint("membership", own, member["entity"]) for member in members]
-        yield _about(
+        yield about(
             mint("cluster", own),
             ("rdf:type", term("kb:Cluster")),
             ("dcterms:identifier", cluster["id"]),
@@ -224,7 +241,7 @@ class Describer:
 
     def _article(self, article: Row) -> str:
         mint = self._mint
-        return _about(
+        return about(
             mint("article", article["id"]),
             ("rdf:type", [term("schema:NewsArticle"), term("prov:Entity")]),
             ("schema:headline", tagged(article["title"], article["language"])),
@@ -241,7 +258,7 @@ class Describer:
         )
 
     def _build(self, build: Row) -> str:
-        return _about(
+        return about(
             self._mint("build", build["id"]),
             ("rdf:type", [term("kb:Build"), term("prov:Activity")]),
             ("dcterms:identifier", build["id"]),
@@ -252,24 +269,12 @@ class Describer:
         )
 
 
-def _about(subject: Term, *statements: tuple[str, Any]) -> str:
-    """A triple for each value, or each item of a list. Missing and empty values give none."""
-    return "".join(
-        [
-            f"{subject} {term(name)} {value if type(value) is Term else literal(value)} .\n"
-            for name, values in statements
-            for value in (dict.fromkeys(values) if type(values) is list else (values,))
-            if value is not None and value != ""
-        ]
-    )
-
-
 def _columns(record: Mapping[str, Any], columns: dict[str, str]) -> list[tuple[str, Any]]:
     return [(name, record[column]) for name, column in columns.items()]
 
 
 def _involved(node: Term, entity: Term, involvement: float | None) -> str:
-    return _about(node, ("kb:entity", entity), ("kb:involvement", involvement))
+    return about(node, ("kb:entity", entity), ("kb:involvement", involvement))
 
 
 def _at_precision(day: date, precision: str) -> Term | None:

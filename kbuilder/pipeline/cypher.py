@@ -11,6 +11,7 @@ from typing import Any
 
 from kbuilder.errors import KBuilderError
 from kbuilder.periods import read_day
+from kbuilder.pipeline.events.places import find_place
 from kbuilder.pipeline.lookup import find_entity, find_event, require_build
 from kbuilder.pipeline.types import find_type
 from kbuilder.records import Listing, NamedQuery
@@ -23,7 +24,7 @@ _PARAMETER = re.compile(r"^// \$(\w+) \((\w+)(?:, default (\S+))?\): (.+)$", re.
 
 @dataclass(frozen=True)
 class Parameter:
-    kind: str  # number, date, event, entity or type
+    kind: str  # number, date, event, entity, place or type
     default: str | None
     meaning: str
 
@@ -96,6 +97,8 @@ def _value(store: Store, name: str, parameter: Parameter, given: Any) -> str | f
                 return str(find_event(store, str(given))["id"])
             case "entity":
                 return str(find_entity(store, str(given))["id"])
+            case "place":
+                return find_place(store, str(given))
             case _:
                 return find_type(store, str(given))
     except ValueError:

@@ -14,6 +14,7 @@ from kbuilder.errors import KBuilderError
 from kbuilder.export import network
 from kbuilder.export.content import Content
 from kbuilder.export.destination import destination
+from kbuilder.export.geojson import write_geojson
 from kbuilder.export.jsonl import write_jsonl
 from kbuilder.export.network import write_graphml
 from kbuilder.export.pruning import Structure, prune, top_tenth
@@ -36,6 +37,7 @@ if TYPE_CHECKING:
 
 _WRITERS: dict[str, Callable[[Content, IO[bytes]], None]] = {
     "jsonl": write_jsonl,
+    "geojson": write_geojson,
     "graphml": write_graphml,
     "csv": write_events_csv,
     "articles-csv": write_articles_csv,
@@ -54,6 +56,7 @@ class ExportOptions:
     mentions: bool = False  # which entities each article mentions
     guessed_dates: bool = False  # for RDF: assert dates that are planned or in doubt
     evidence: bool = False  # the article and sentence that support each asserted fact
+    new: bool = False  # only the events that the lists lack, and in RDF the facts that theirs lack
 
 
 CONFIDENT_EVENTS = ExportOptions()
@@ -76,12 +79,13 @@ def export(
         options = replace(options, profile="yago3")
     # The reading ends first: if the store changed meanwhile, the old file stays.
     with destination(path) as file, store.reading(), step("Exporting"):
-        extract = take_extract(store, options)
+        extract = take_extract(store, options, is_rdf=name not in _WRITERS)
         if name in _WRITERS:
             _WRITERS[name](extract, file)
-        else:
-            write_rdf(_quads(extract, settings, options), name, Minter(settings.base_iri), file)
-        return extract.rows.height
+            return extract.rows.height
+        describer = _describer(extract, settings, options)
+        write_rdf(describer.quads(), name, Minter(settings.base_iri), file)
+        return describer.count
 
 
 def quads(
@@ -89,7 +93,7 @@ def quads(
 ) -> Iterator[Quad]:
     """The export's triples, in the default graph."""
     with store.reading():
-        yield from _quads(take_extract(store, options), settings, options)
+        yield from _describer(take_extract(store, options), settings, options).quads()
 
 
 def event_triples(
@@ -109,7 +113,7 @@ def event_triples(
             cluster_filter=nothing,
             tombstones=False,
         )
-        return [quad.triple for quad in _quads(one, settings, options)]
+        return [quad.triple for quad in _describer(one, settings, options).quads()]
 
 
 def to_rdflib(
@@ -132,17 +136,19 @@ def to_networkx(
 
     graph: networkx.MultiDiGraph[str] = networkx.MultiDiGraph()
     with store.reading():
-        extract = take_extract(store, options)
+        extract = take_extract(store, options, is_rdf=False)
         graph.add_nodes_from(network.nodes(extract))
         for edge in network.edges(extract):
             graph.add_edges_from([(edge.source, edge.target, edge.attributes)])
     return graph
 
 
-def take_extract(store: Store, options: ExportOptions) -> Extract:
+def take_extract(store: Store, options: ExportOptions, *, is_rdf: bool = True) -> Extract:
     """Call it inside `store.reading()`."""
     wanted = options.events
     chosen = select_events(store, wanted)
+    if options.new and not is_rdf:
+        chosen = chosen.filter(pl.col("same_as").list.len() == 0)
     events = store.read(EVENT, ("id", "hidden", "bits"))
     if options.top_tenth:
         chosen = chosen.join(top_tenth(events.filter(~pl.col("hidden"))), on="id", how="semi")
@@ -156,7 +162,7 @@ def take_extract(store: Store, options: ExportOptions) -> Extract:
 
     # Relations and clusters stand without events, so a low confidence alone does not remove them.
     relation_filter = cluster_filter = wanted.period.meets()
-    by_subject = bool(wanted.text or wanted.type or wanted.entity or options.top_tenth)
+    by_subject = wanted.has_subject or options.top_tenth or options.new
     if by_subject:
         exported = pl.element().is_in(structure.reports["article"].implode())
         relation_filter &= pl.col("articles").list.eval(exported).list.any()
@@ -176,12 +182,18 @@ def take_extract(store: Store, options: ExportOptions) -> Extract:
     )
 
 
-def _quads(extract: Extract, settings: Settings, options: ExportOptions) -> Iterator[Quad]:
+def _describer(extract: Extract, settings: Settings, options: ExportOptions) -> Describer:
     profile = PROFILES.get(_squeezed(options.profile or "yago45"))
     if profile is None:
         raise KBuilderError(f"No profile {options.profile!r}. Choose from {', '.join(PROFILES)}.")
     mint = Minter(settings.base_iri)
-    return Describer(extract, profile, mint, guessed_dates=options.guessed_dates).quads()
+    if options.new:
+        from kbuilder.export.additions import Additions  # late, as it loads scipy
+        from kbuilder.pipeline.known_base import base_of
+
+        base = base_of(extract)
+        return Additions(extract, profile, mint, base, guessed_dates=options.guessed_dates)
+    return Describer(extract, profile, mint, guessed_dates=options.guessed_dates)
 
 
 def _format_name(given: str | None, path: Path | None) -> str:

@@ -7,7 +7,6 @@ from itertools import chain
 from pathlib import Path
 
 import ijson
-from pyoxigraph import NamedNode
 
 from kbuilder.entities.entity import KINDS
 from kbuilder.errors import KBuilderError
@@ -17,12 +16,14 @@ from kbuilder.sources.list_statements import Statements
 from kbuilder.sources.list_terms import (
     CLASS_KINDS,
     EVENT,
+    ITEM,
     LINKING,
     MAX_IRI,
     MAX_NAME,
     NAMING,
     ROLES,
     WIKIDATA,
+    full_iri,
     point_of,
 )
 from kbuilder.sources.opening import Input, RecordBytes
@@ -43,7 +44,6 @@ _COLUMNS = {
 _EXPECTED = {*chain(*_COLUMNS.values()), "itemaltlabel", "itemdescription"}
 _SPARQL_RESULTS = re.compile(r'\s*\{\s*"(?:head"\s*:\s*\{|results"\s*:\s*\{\s*"bindings")')
 _QUOTED = re.compile(r'"(.*)"(?:@[\w-]+|\^\^<.*>)|(.*)\^\^<.*>')  # as SPARQL's TSV has literals
-_ITEM = re.compile(r"Q\d+")
 _NAME_ENDINGS = {*COMPANY_SUFFIXES, "jr", "sr"}
 
 
@@ -130,7 +130,7 @@ class _Layout:
         given = re.split(r"\s*[|\n]\s*|[;,]?\s+(?=<?https?:)|[;,](?=<?https?:)", cells["iri"])
         if re.match(r"<?https?://", cells["id"]):
             given.append(cells["id"])
-        iris = [_iri(text) for text in given if text]
+        iris = [full_iri(text) for text in given if text]
         if WIKIDATA + name in iris:  # the label service's stand-in for a missing label
             return
         kind = self._kind(cells["kind"], iris)
@@ -160,9 +160,9 @@ def _facts(subject: str, role: str, cell: str, label: str) -> Iterator[tuple[str
         yield from ((subject, "latitude", point[0]), (subject, "longitude", point[1]))
     elif role in LINKING:
         for text in filter(None, map(str.strip, (cell or label).split("|"))):
-            value = WIKIDATA + text if _ITEM.fullmatch(text) else text.strip("<>")
+            value = WIKIDATA + text if ITEM.fullmatch(text) else text.strip("<>")
             yield subject, role, value[:MAX_IRI]
-            if cell and label and "|" not in cell and not _ITEM.fullmatch(label):
+            if cell and label and "|" not in cell and not ITEM.fullmatch(label):
                 yield value, "called", label[:MAX_NAME]
     elif cell:
         yield subject, role, cell
@@ -189,16 +189,3 @@ def _aliases(cell: str, name: str) -> list[str]:
         else:
             aliases.append(piece)
     return aliases
-
-
-def _iri(text: str) -> str:
-    if _ITEM.fullmatch(text):
-        return WIKIDATA + text
-    iri = text.removeprefix("<").removesuffix(">")
-    try:
-        # A prefixed name such as wd:Q76 is a valid IRI, but not the one that was meant.
-        if len(iri) <= MAX_IRI and re.match(r"[\w+.-]+://|urn:|tag:", iri):
-            return NamedNode(iri).value
-    except ValueError:
-        pass
-    raise ValueError(f"{text[:80]} is not a full IRI, such as {WIKIDATA}Q76")

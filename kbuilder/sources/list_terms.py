@@ -4,12 +4,15 @@ import re
 import tomllib
 from functools import lru_cache
 
+from pyoxigraph import NamedNode
+
 from kbuilder.resources import DATA
 from kbuilder.sources.rows import plain_name
 
 MAX_NAME = 300  # characters
 MAX_IRI = 1_000
 WIKIDATA = "http://www.wikidata.org/entity/"
+ITEM = re.compile(r"Q\d+")
 EVENT, NO_ENTITY = "event", "none"
 
 _TERMS = tomllib.loads((DATA / "list_terms.toml").read_text(encoding="utf-8"))
@@ -35,6 +38,19 @@ def last_part(iri: str) -> str:
 @lru_cache(maxsize=1 << 16)
 def term_of(iri: str) -> str:
     return plain_name(last_part(iri))
+
+
+def full_iri(text: str) -> str:
+    if ITEM.fullmatch(text):
+        return WIKIDATA + text
+    iri = text.removeprefix("<").removesuffix(">")
+    try:
+        # A prefixed name such as wd:Q76 is a valid IRI, but not the one that was meant.
+        if len(iri) <= MAX_IRI and re.match(r"[\w+.-]+://|urn:|tag:", iri):
+            return NamedNode(iri).value
+    except ValueError:
+        pass
+    raise ValueError(f"{text[:80]} is not a full IRI, such as {WIKIDATA}Q76")
 
 
 def iso_date(text: str) -> str:

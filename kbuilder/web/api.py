@@ -25,6 +25,7 @@ def _events(request: Request, kb: KnowledgeBase) -> Response:
         until=until,
         type=parameters.text(request, "type"),
         entity=parameters.text(request, "entity"),
+        place=parameters.text(request, "place"),
         all=parameters.flag(request, "all"),
         sort=parameters.choice(request, "sort", get_args(Order)),
         limit=rows.stop - rows.start,

@@ -48,7 +48,7 @@ def _results(request: Request, kb: KnowledgeBase) -> dict[str, Any]:
     return {
         "chart": timeline(events, (), *wanted.period),
         "paging": Paging.of(request, found["total"], _PAGE_SIZE),
-        "is_search": bool(wanted.text or wanted.type or wanted.entity),
+        "is_search": wanted.has_subject,
         "doubtful": found["doubtful"],
         "entity": kb.find_entity(wanted.entity) if wanted.entity else None,
         "entities": kb.entities(wanted.text, limit=_ENTITIES_SHOWN) if wanted.text else [],

@@ -65,6 +65,7 @@ def event_filter(request: Request) -> EventFilter:
         *period(request),
         type=text(request, "type"),
         entity=text(request, "entity"),
+        place=text(request, "place"),
         min_confidence=0 if flag(request, "all") else CONFIDENT,
     )
 

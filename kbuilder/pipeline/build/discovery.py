@@ -1,6 +1,6 @@
 """From a corpus to described events, which have numbers but no ids yet."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 
@@ -12,6 +12,7 @@ from kbuilder.core.hierarchy import NO_PARENT, Hierarchy
 from kbuilder.edits import BY_USER, Edit
 from kbuilder.events.chains import chain_events
 from kbuilder.events.dating import date_events
+from kbuilder.events.known import Found
 from kbuilder.events.naming.namer import name_events
 from kbuilder.events.participants import find_participants
 from kbuilder.events.replay import replay
@@ -20,6 +21,7 @@ from kbuilder.grouping.evin.grouping import coarsen_as_published
 from kbuilder.grouping.levels import group_articles
 from kbuilder.grouping.weights import load_weights
 from kbuilder.pipeline.annotations import read_texts
+from kbuilder.pipeline.build.known_links import link_events
 from kbuilder.pipeline.build.relation_rows import find_relations
 from kbuilder.pipeline.edit_log import read_arrivals
 from kbuilder.pipeline.event_graph import EventGraph
@@ -37,6 +39,7 @@ from kbuilder.store.schema import (
     REPORTS,
     SUB_EVENT_OF,
 )
+from kbuilder.store.table import frame_of
 from kbuilder.system import release_freed_memory
 from kbuilder.types.categories import type_name
 from kbuilder.types.event_types import type_events
@@ -120,8 +123,12 @@ def discover(
     settings: Settings,
     edits: Sequence[Edit],
     grouped: Hierarchy | None = None,
+    taken: Collection[str] = (),
 ) -> Discovery:
-    """Run every stage, but grouping if that is given. The store has trained types and attention."""
+    """Run every stage, but grouping if that is given. The store has trained types and attention.
+
+    `taken` are the IRIs of known events that are linked outside this corpus.
+    """
     release_freed_memory()
     with step("Typing articles"):
         article_types = type_articles(store, corpus)
@@ -144,6 +151,8 @@ def discover(
         participants = with_sentences(participants, texts)
         enrichment = enrich_events(relations, corpus, hierarchy, participants)
         names = name_events(corpus, hierarchy, dates, types, enrichment.participants, texts)
+        found = Found(corpus, hierarchy, dates, types, names)
+        names, same_as = link_events(store, found, overrides, taken)
         events = dates.with_columns(
             name=pl.Series([overrides.names.get(n, name) for n, name in enumerate(names)]),
             reports=np.diff(hierarchy.members.indptr),
@@ -153,7 +162,7 @@ def discover(
             bits=hierarchy.bits,
             popularity=enrichment.popularity,
             keywords=pl.Series(enrichment.keywords, dtype=EVENT.columns["keywords"]),
-            same_as=pl.lit([], EVENT.columns["same_as"]),
+            same_as=frame_of({"same_as": same_as}, EVENT.columns).to_series(),
             hidden=overrides.hidden,
         )
         chains = chain_events(corpus, hierarchy, dates)

@@ -10,9 +10,10 @@ from kbuilder.events.lineage import Lineage, trace_lineage
 from kbuilder.pipeline.annotations import annotate_again, has_stale_annotations, load_corpus
 from kbuilder.pipeline.build.differences import compare, shown, stage_differences, unnamed
 from kbuilder.pipeline.build.discovery import Discovery, discover
+from kbuilder.pipeline.build.known_links import links_outside, reach_links, with_links_of
 from kbuilder.pipeline.build.links import link_new_articles, relink
 from kbuilder.pipeline.build.relation_rows import stage_relations, windows_changed
-from kbuilder.pipeline.build.scope import Update, affected, read_scope, stored_hierarchy
+from kbuilder.pipeline.build.scope import Update, read_scope, stored_hierarchy
 from kbuilder.pipeline.edit_log import edits_in_force, stage_arguments, stage_arrivals
 from kbuilder.pipeline.event_graph import EventGraph
 from kbuilder.pipeline.history import (
@@ -93,16 +94,16 @@ def stage_update(
         corpus, old, period = read_scope(store, update)
     edits = edits_in_force(store) if update.edits is None else update.edits
     grouped = None if update.regroup else stored_hierarchy(old, corpus)
-    found = discover(store, corpus, settings, edits, grouped)
+    found = discover(store, corpus, settings, edits, grouped, links_outside(store, old))
     with step("Comparing with the last build"):
         before = old.members if update.former is None else pl.concat([old.members, update.former])
         lineage, new = _identified(store, before, found)
-        replaced = affected(old, new, update.articles)
+        replaced, relinked = reach_links(old, new, update.articles)
         stored = replaced | set(old[EVENT]["id"])
         ids = [event if event in stored else None for event in lineage.ids]
         old, new, among = old.only(replaced), new.only(replaced), None
         if not update.regroup:
-            new = new.described_as_in(old, update.anew)
+            new = with_links_of(new.described_as_in(old, update.anew), new, relinked)
             turned = old.hidden_articles ^ new.hidden_articles
             among = set(store.read(MENTIONS, ["entity"], {"article": turned})["entity"])
             ids = [event if event in replaced else None for event in ids] if not among else ids

@@ -1,6 +1,6 @@
 """Users' corrections to events. Each is logged, applied at once, and replayed by every build."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from contextlib import AbstractContextManager
 
 import polars as pl
@@ -11,11 +11,13 @@ from kbuilder.edits import (
     EventAsItWas,
     EventEdit,
     HideEvent,
+    LinkEvent,
     MergeEvents,
     OneEventEdit,
     RenameEvent,
     RetypeEvent,
     SplitEvent,
+    UnlinkEvent,
 )
 from kbuilder.errors import KBuilderError
 from kbuilder.events.lineage import Lineage, successors_in
@@ -24,6 +26,7 @@ from kbuilder.pipeline.build.run import build_again, last_settings, stage_update
 from kbuilder.pipeline.build.scope import Update
 from kbuilder.pipeline.edit_log import decoded, edits_in_force, record_edit
 from kbuilder.pipeline.event_graph import EventGraph, with_parts, with_wholes
+from kbuilder.pipeline.events.known import find_known_iri
 from kbuilder.pipeline.history import record_build, require_full_build
 from kbuilder.pipeline.lookup import find_event, require_articles
 from kbuilder.pipeline.reversal import stage_forgetting_reversals, stage_reversal, stage_reversing
@@ -106,6 +109,28 @@ def retype_event(store: Store, event_id: str, name_or_id: str) -> int:
         return _commit(store, changes, edit)
 
 
+def link_event(store: Store, event_id: str, known: str) -> int:
+    """Make an event the same as a known one. Any other event that was loses that link."""
+    with _editing(store):
+        event, iri = find_event(store, event_id), find_known_iri(store, known)
+        holders = store.read(EVENT, ["id", "same_as"]).filter(pl.col("same_as").list.contains(iri))
+        others = [one for key in holders["id"] for one in _as_articles(store, key).articles]
+        edit = LinkEvent(event=_as_articles(store, event["id"]), iri=iri)
+        return _rearrange(store, edit, f"Link “{event['name']}” to {iri}", others)
+
+
+def unlink_event(store: Store, event_id: str, known: str | None = None) -> int:
+    """Part an event from one known event, or from all that it is linked to."""
+    with _editing(store):
+        event = find_event(store, event_id)
+        iris = event["same_as"] if known is None else [find_known_iri(store, known)]
+        if not iris or iris[0] not in event["same_as"]:
+            links = ", ".join(event["same_as"]) or "no known event"
+            raise KBuilderError(f"{event['id']} is linked to {links}. Nothing was unlinked.")
+        edit = UnlinkEvent(event=_as_articles(store, event["id"]), iris=iris)
+        return _rearrange(store, edit, f"Unlink “{event['name']}” from {', '.join(iris)}")
+
+
 def hide_event(store: Store, event_id: str) -> int:
     """Hide an event with its own reports. The parts of a super-event stay, and stand alone."""
     with _editing(store):
@@ -140,12 +165,12 @@ def _editing(store: Store) -> AbstractContextManager[None]:
     return store.writing()
 
 
-def _rearrange(store: Store, edit: EventEdit, summary: str) -> int:
-    """Log and apply an edit that changes which reports events have, or show."""
+def _rearrange(store: Store, edit: EventEdit, summary: str, also: Collection[str] = ()) -> int:
+    """Log and apply an edit that bears on several events: its own, and those of `also` articles."""
     changes = Changes()
     record_edit(store, changes, edit, summary)
     edits = [*_without_structure(edits_in_force(store)), edit]
-    update = Update(edit.articles(), edits=edits, regroup=False)
+    update = Update({*edit.articles(), *also}, edits=edits, regroup=False)
     stage_update(store, changes, last_settings(store), update)
     return _commit(store, changes, edit)
 

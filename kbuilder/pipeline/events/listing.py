@@ -73,7 +73,7 @@ def page_of_events(
     """Unless something is searched for, a story stands for its parts. Past the end is the end."""
     every = select_events(store, replace(wanted, min_confidence=0))
     matches = events = every.filter(pl.col("confidence") >= wanted.min_confidence)
-    if not (wanted.text or wanted.type or wanted.entity):
+    if not wanted.has_subject:
         events = _topmost(store, events)
     if order == "involvement":
         events = by_involvement(store, events, find_entity(store, wanted.entity or "")["id"])

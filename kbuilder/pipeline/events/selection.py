@@ -1,4 +1,4 @@
-"""Choosing events by text, period, type, entity and confidence."""
+"""Choosing events by text, period, type, entity, place and confidence."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -6,6 +6,7 @@ from typing import Any
 import polars as pl
 
 from kbuilder.periods import Day, Period
+from kbuilder.pipeline.events.places import events_in
 from kbuilder.pipeline.lookup import containing, find_entity, require_build
 from kbuilder.records import CONFIDENT, Order
 from kbuilder.store import Store
@@ -26,6 +27,11 @@ class EventFilter:
     type: str | None = None  # its asserted type is this one, or a narrower one
     entity: str | None = None
     min_confidence: float = CONFIDENT
+    place: str | None = None  # its asserted place is this one, or lies in it
+
+    @property
+    def has_subject(self) -> bool:
+        return bool(self.text or self.type or self.entity or self.place)
 
     @property
     def period(self) -> Period:
@@ -50,6 +56,8 @@ def select_events(
     if wanted.entity:
         entity = find_entity(store, wanted.entity)["id"]
         chosen.append(set(store.read(PARTICIPATED_IN, ["event"], {"entity": [entity]})["event"]))
+    if wanted.place:
+        chosen.append(events_in(store, wanted.place))
     if wanted.type:
         from kbuilder.pipeline.types import types_under  # late, as it loads scipy
         from kbuilder.types.wordnet import ROOT

@@ -1,0 +1,77 @@
+"""The events in a place, or in any place inside it."""
+
+from collections.abc import Collection
+
+import polars as pl
+
+from kbuilder.entities.known_names import known_names
+from kbuilder.errors import NotFoundError
+from kbuilder.pipeline.hiding import hidden_entities, without
+from kbuilder.store import Store
+from kbuilder.store.schema import ENTITY, FORMER_ENTITY, PARTICIPATED_IN
+from kbuilder.text.folding import fold, folded, name_key
+
+_COLUMNS = ("id", "name", "variants", "same_as", "regions", "region_iris")
+_SUGGESTIONS = 5
+
+
+def events_in(store: Store, typed: str) -> set[str]:
+    """Those whose asserted place is this one, or lies in it."""
+    places = _places(store)
+    return _events_at(store, _inside(places, _found(store, places, typed)))
+
+
+def find_place(store: Store, typed: str) -> str:
+    """The GeoNames IRI that a name, id or IRI means, or the id of a place that has none.
+
+    It may be a region that no article names. A shared name means the place that has most of the
+    events, if one does.
+    """
+    return _found(store, _places(store), typed)
+
+
+def _found(store: Store, places: pl.DataFrame, typed: str) -> str:
+    typed, known = typed.strip(), known_names().get(name_key(typed))
+    successors = store.read(FORMER_ENTITY, ["successor"], {"id": [typed]})["successor"]
+    wanted = [*map(fold, (typed, *successors)), *([fold(known.name)] if known else [])]
+    named = pl.concat(
+        [
+            places.select(
+                "key", "name", spelling=pl.concat_list("id", "name", "variants", "same_as")
+            ),
+            places.select(key="region_iris", name="regions")
+            .explode("key", "name")
+            .drop_nulls()
+            .unique()
+            .with_columns(spelling=pl.concat_list("key", "name")),
+        ]
+    )
+    meant = named.explode("spelling").filter(folded(pl.col("spelling")).is_in(wanted))
+    names = dict(meant.sort("key", "name")["key", "name"].rows())
+    if not names:
+        raise NotFoundError(f"No place is called {typed}, among those named or around them.")
+    counts = {key: len(_events_at(store, _inside(places, key))) for key in names}
+    ranked = sorted(names, key=lambda key: -counts[key])
+    if counts[ranked[0]] * 3 < sum(counts.values()) * 2:
+        choices = ", ".join(f"{names[key]} ({key})" for key in ranked[:_SUGGESTIONS])
+        raise NotFoundError(f"{typed} may mean {choices}. Give what is in the brackets.")
+    return str(ranked[0])
+
+
+def _places(store: Store) -> pl.DataFrame:
+    rows = without(store.read(ENTITY, _COLUMNS, {"kind": ["place"]}), "id", hidden_entities(store))
+    rows = rows.with_columns(pl.col(*_COLUMNS[2:]).fill_null([]))
+    gazetted = pl.col("same_as").list.filter(
+        pl.element().str.contains("geonames.org/", literal=True)
+    )
+    return rows.with_columns(key=pl.coalesce(gazetted.list.first(), "id"))
+
+
+def _inside(places: pl.DataFrame, key: str) -> list[str]:
+    is_inside = (pl.col("key") == key) | pl.col("region_iris").list.contains(key)
+    return places.filter(is_inside)["id"].to_list()
+
+
+def _events_at(store: Store, entities: Collection[str]) -> set[str]:
+    roles = store.read(PARTICIPATED_IN, ["event", "role", "asserted"], {"entity": entities})
+    return set(roles.filter("asserted", role="place")["event"])
