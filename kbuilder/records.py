@@ -70,6 +70,12 @@ class Entity(EntitySummary):
     variants: list[str]
     same_as: list[str]
     listed: bool
+    description: str | None  # tells it from its namesakes
+    # Of a place that is located, and otherwise None
+    latitude: float | None
+    longitude: float | None
+    country: str | None
+    regions: list[str] | None  # all that contains it, from the smallest to the continent
     articles: int
 
 

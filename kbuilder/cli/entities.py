@@ -49,11 +49,12 @@ def listing(
                 e["name"],
                 e["kind"],
                 e["articles"],
+                e["description"] or "",
                 "; ".join(e["variants"][:_SHOWN_VARIANTS]),
             )
             for e in found
         )
-        print_table(("Id", "Name", "Kind", "Articles", "Variants"), rows)
+        print_table(("Id", "Name", "Kind", "Articles", "Description", "Variants"), rows)
     else:
         warn("No entity matches.")
 

@@ -120,9 +120,15 @@ def attention(
 
 def _print_entity(found: EntityDetails, limit: int) -> None:
     say(found["name"], "bold")
+    if found["description"]:
+        say(found["description"])
     say(f"Kind: {found['kind']}. Articles: {found['articles']:,}. Id: {found['id']}")
     if variants := [name for name in found["variants"] or () if name != found["name"]]:
         say(f"Also called: {some_of(variants, _ENTITIES_SHOWN)}")
+    if found["regions"]:
+        say(f"In: {', '.join(found['regions'])}")
+    if found["latitude"] is not None:
+        say(f"Latitude and longitude: {found['latitude']}, {found['longitude']}")
     window = _WINDOW_NAMES.get(found["window_days"], f"{found['window_days']} days")
     width = min(shutil.get_terminal_size().columns, _CHART_WIDTH)
     for profile in found["profiles"]:

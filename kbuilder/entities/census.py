@@ -8,14 +8,15 @@ from zlib import crc32
 import polars as pl
 
 from kbuilder.core.workers import pieces
-from kbuilder.entities.entity import Entity
 from kbuilder.entities.gazetteer import gazetteer
 from kbuilder.entities.known_names import known_names
 from kbuilder.entities.spotting import (
     CAPITALS,
+    DATELINE,
     FIELDS,
     HEADLINE,
     LEADING,
+    LOOSE,
     PLACED,
     SPORTING,
     SURE,
@@ -55,6 +56,7 @@ class Usage:
     sure: int = 0
     titled: int = 0
     in_region: int = 0  # a country or a state follows its comma
+    beside_country: int = 0  # it is a city's name, and that city's country is named too
     placed: int = 0
     sporting: int = 0
     definite: int = 0  # it follows "the"
@@ -63,7 +65,6 @@ class Usage:
     weight: int = 0  # of its uses without a longer name; see _WEIGHT
     spellings: dict[str, int] = field(default_factory=dict)
     longer: dict[str, int] = field(default_factory=dict)
-    places: dict[Entity, int] = field(default_factory=dict)  # those that its articles support
     samples: list[Context] = field(default_factory=list)  # the best first
     as_place: tuple[Context, ...] = ()  # samples of its PLACED uses
     in_sport: tuple[Context, ...] = ()  # and of its SPORTING ones
@@ -140,7 +141,7 @@ def _tally(spots: pl.DataFrame) -> pl.DataFrame:
         articles=1,
         sure=flagged(SURE),
         titled=flagged(TITLED),
-        in_region=pl.col("within").is_in(list(gazetteer().regions)),
+        in_region=pl.col("within").is_in(list(gazetteer().regions)) & ~flagged(LOOSE),
         placed=flagged(PLACED),
         sporting=flagged(SPORTING),
         definite=pl.col("before").str.contains(r"\b[Tt]he$"),
@@ -176,11 +177,10 @@ def _count_places(usage: dict[str, Usage], spots: pl.DataFrame) -> None:
     keys = spots["key"].unique().to_list()
     named = pl.col("key").is_in([k for k in keys if places.is_anchor(k) or places.is_city(k)])
     for together in spots.filter(named).group_by("article").agg("key")["key"].to_list():
-        regions = places.regions_named(together)
+        anchors = list(filter(places.is_anchor, together))
         for key in filter(places.is_city, together):
-            if place := places.supported(key, regions):
-                supported = usage[key].places
-                supported[place] = supported.get(place, 0) + 1
+            own = places.countries_of(key)
+            usage[key].beside_country += any(own & places.countries_of(one) for one in anchors)
 
 
 def _ranked(spots: pl.DataFrame) -> pl.DataFrame:
@@ -215,9 +215,9 @@ def _note_samples(usage: dict[str, Usage], samples: pl.DataFrame) -> None:
             use.in_sport += (context,)
 
 
-def spot_tables(articles: pl.Series) -> Iterator[pl.DataFrame]:
+def spot_tables(articles: pl.Series, size: int = 0) -> Iterator[pl.DataFrame]:
     """Batches of rows with a spot's FIELDS as text, its `key`, and its `article` in the batch."""
-    for (batch,) in pieces(articles, _ARTICLES_AT_ONCE):
+    for (batch,) in pieces(articles, size or _ARTICLES_AT_ONCE):
         spots = (
             batch.to_frame("line")
             .lazy()
@@ -229,7 +229,7 @@ def spot_tables(articles: pl.Series) -> Iterator[pl.DataFrame]:
                 "article", pl.col("line").str.splitn("\t", len(FIELDS)).struct.rename_fields(FIELDS)
             )
             .unnest("line")
-            .filter(pl.col("flags") != CAPITALS)
+            .filter(~pl.col("flags").is_in([CAPITALS, DATELINE]))
             .collect()
         )
         names = spots["name"].unique()

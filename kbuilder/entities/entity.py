@@ -11,6 +11,7 @@ from kbuilder.records import Kind
 
 KINDS: tuple[str, ...] = get_args(Kind)
 PERSON, ORGANISATION, PLACE, OTHER = KINDS
+UNJUDGED = ""  # the kind of a name that is an entity only if the linker links it
 
 
 class Entity(NamedTuple):
@@ -62,25 +63,40 @@ def carry_ids(
 ) -> tuple[dict[str, str], dict[str, str]]:
     """Ids by identity for the `new` mentions, and the successor of each id that was merged away.
 
-    `stored` has the ids by identity of the `old` mentions. An entity whose identity is gone lives
-    on in the one that took over most of its mentions.
+    `stored` has the ids by identity of the `old` mentions. An entity lives on in the one that has
+    most of its mentions. If its identity is gone, that may be one with an id of its own.
     """
     identities = set(new["identity"].unique())
     ids = {identity: stored[identity] for identity in identities & stored.keys()}
-    gone = old.filter(pl.col("entity").is_in(list(set(stored.values()) - set(ids.values()))))
-    heirs = (
-        gone.select(
-            "article", "entity", at=pl.col("positions").list.first(), of=pl.len().over("entity")
-        )
-        .join(new.rename({"positions": "all"}), on="article")
-        .filter(pl.col("all").list.contains(pl.col("at")))
-        .group_by("entity", "identity", "of")
-        .len()
-        .filter(pl.col("len") * 2 > pl.col("of"))
-        .sort("len", "entity", descending=[True, False])
+    kept = set(ids.values())
+    own = pl.DataFrame(
+        list(ids.items()), {"identity": pl.String, "entity": pl.String}, orient="row"
     )
+    moved = old.join(new.join(own, on="identity"), on=["article", "entity"], how="anti")
+    heirs = (
+        moved.select("article", "entity", at=pl.col("positions").list.first())
+        .join(
+            new.explode("positions"), left_on=["article", "at"], right_on=["article", "positions"]
+        )
+        .group_by("entity", "identity")
+        .len("taken")
+        .join(moved.group_by("entity").len("moved"), on="entity")
+        .join(old.group_by("entity").len("of"), on="entity")
+        .filter(
+            pl.col("taken") > pl.col("of") - pl.col("moved"),
+            pl.col("taken").sum().over("entity") * 2 > pl.col("moved"),
+            # What a user splits off is the new one, however large.
+            ~(pl.col("identity").str.starts_with("edit:") & pl.col("entity").is_in(list(kept))),
+        )
+        .sort("taken", "entity", "identity", descending=[True, False, False])
+        .unique("entity", keep="first", maintain_order=True)
+    )
+    bearers = {entity: identity for identity, entity in ids.items()}
     successors = {}
     for entity, identity in heirs["entity", "identity"].rows():
-        if ids.setdefault(identity, entity) != entity:
+        if identity not in ids:
+            ids[identity] = entity
+            ids.pop(bearers.get(entity, ""), None)
+        elif entity not in kept:
             successors[entity] = ids[identity]
     return ids | mint_ids(identities - ids.keys(), set(stored.values())), successors

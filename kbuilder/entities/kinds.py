@@ -233,7 +233,7 @@ def _counts(key: str, use: Usage) -> tuple[int, ...]:
         use.definite,
         min(use.shortened, use.articles),
         min(use.surnamed, use.articles),
-        sum(use.places.values()),
+        use.beside_country,
         *roles,
     )
 

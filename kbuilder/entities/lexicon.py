@@ -46,16 +46,15 @@ def make_lexicon(
 def _second_entity(key: str, use: Usage, kind: str, lexicon: Lexicon) -> Entity:
     """What a name means as its second kind: Chelsea the club, beside the district."""
     club = lexicon.get(f"{key} fc") if kind != PLACE else None
-    city = gazetteer().usual(key, use.places, use.placed) if kind == PLACE else None
-    return city or (club and club.entity) or Entity(reading_key(key, kind), use.spelling, kind)
+    return (club and club.entity) or Entity(reading_key(key, kind), use.spelling, kind)
 
 
 def fixed_meaning(key: str) -> Meaning | None:
     """The meaning of a name that is the same in every corpus."""
     if region := gazetteer().regions.get(key):
-        return Meaning(region.entity, Reach.HEADLINES)
+        return Meaning(Entity(name_key(region.name), region.name, PLACE), Reach.HEADLINES)
     known = known_names().get(key)
-    if known and known.kind and not known.code:
+    if known and known.kind:
         return Meaning(Entity(name_key(known.name), known.name, known.kind), Reach.HEADLINES)
     return None
 
@@ -63,7 +62,7 @@ def fixed_meaning(key: str) -> Meaning | None:
 def _is_spoken_for(key: str, group: list[str], settled: Mapping[str, Meaning]) -> bool:
     """Bush, settled as short for George Bush, must not make a new Jeb Bush the same man."""
     entity = settled[key].entity if key in settled and " " not in key else None
-    if not entity or entity.identity == key or entity.same_as or fixed_meaning(key):
+    if not entity or entity.identity == key or entity.kind == PLACE or fixed_meaning(key):
         return False
     return entity.identity not in group
 
@@ -71,8 +70,6 @@ def _is_spoken_for(key: str, group: list[str], settled: Mapping[str, Meaning]) -
 def _entity(key: str, use: Usage, kind: str) -> Entity:
     if (fixed := fixed_meaning(key)) and fixed.entity:
         return fixed.entity
-    if kind == PLACE and (city := gazetteer().usual(key, use.places, use.articles)):
-        return city
     return Entity(key, use.spelling, kind)
 
 

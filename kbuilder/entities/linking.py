@@ -1,29 +1,33 @@
 """Linking: from the names spotted in articles to entities and their mentions.
 
-A census finds the names that matter, the lexicon says what each usually means, each article then
-resolves its own names, and the user's lists and edits have the last word.
+A census finds the names that matter, the lexicon says what each usually stands for, each article
+resolves its own names, the linker chooses among the places and listed entities that have them, and
+the user's edits have the last word.
 """
 
-from collections import defaultdict
 from collections.abc import Callable, Collection
 from typing import NamedTuple
 
+import numpy as np
 import polars as pl
 
 from kbuilder.entities.census import take_census
-from kbuilder.entities.entity import ORGANISATION, PERSON, PLACE, Entity, Lexicon, reading_key
+from kbuilder.entities.entity import ORGANISATION, PLACE, Lexicon, reading_key
 from kbuilder.entities.gazetteer import gazetteer
 from kbuilder.entities.headlines import phrases_in
 from kbuilder.entities.kinds import Tag
-from kbuilder.entities.known_names import is_adjective
 from kbuilder.entities.lexicon import make_lexicon
-from kbuilder.entities.mentions import resolve_names
+from kbuilder.entities.linker.entries import choose_entries, keys_by_entity
+from kbuilder.entities.linker.names import Reader
+from kbuilder.entities.linker.outcome import Outcome, gather
+from kbuilder.entities.linker.outlets import outlet_of, summed
+from kbuilder.entities.linker.rounds import locate
+from kbuilder.entities.listed import Lists
 from kbuilder.entities.overrides import Overrides
 from kbuilder.entities.spotting import (
     CAPITALS,
     PLACED,
     SPORTING,
-    SURE,
     TITLED,
     Spot,
     decode_names,
@@ -31,58 +35,61 @@ from kbuilder.entities.spotting import (
     guess_names,
 )
 from kbuilder.entities.tagger.model import Context
-from kbuilder.text.english import GENERIC, PARTICLES
+from kbuilder.text.english import PARTICLES
 from kbuilder.text.folding import name_key
 
 MAX_VARIANTS = 30
-_MENTIONS = {"article": pl.String(), "identity": pl.String(), "positions": pl.List(pl.Int64)}
 _FEW_NAMES = 8
-_BATCH = 100_000
+_BATCH = 20_000  # articles
+
+
+class Settled(NamedTuple):
+    """What the articles that were linked before have shown."""
+
+    meanings: Callable[[set[str]], Lexicon]  # of these keys
+    usage: pl.DataFrame  # of the outlets
 
 
 class Links(NamedTuple):
-    lexicon: Lexicon  # before lists and edits
-    entities: dict[str, Entity]  # by identity
-    variants: dict[str, set[str]]  # by identity
-    mentions: pl.DataFrame  # article, identity, positions
+    lexicon: Lexicon  # before the linker, lists and edits
+    usage: pl.DataFrame  # of the outlets
+    outcome: Outcome
 
 
 def link_names(
-    names: pl.DataFrame,
+    articles: pl.DataFrame,
     common: Collection[str],
     tag: Tag,
     overrides: Overrides,
     corpus_size: int,
-    look_up: Callable[[set[str]], Lexicon] | None = None,
+    lists: Lists | None = None,
+    settled: Settled | None = None,
 ) -> Links:
-    """Link a frame[id, names] of articles. `look_up` gives meanings that are already settled."""
-    articles = with_guesses(names["names"])
-    settled = look_up(keys_in(articles) | overrides.keys()) if look_up else {}
-    census = take_census(articles, overrides.keys() | settled.keys(), corpus_size)
-    lexicon = make_lexicon(census, settled, common, tag)
-    del articles, census
-    meanings = overrides.prepare(lexicon)
-    entities: dict[str, Entity] = {}
-    variants: dict[str, set[str]] = defaultdict(set)
-    batches, rows = [], []
-    for article, encoded in names.iter_rows():
-        positions: dict[str, list[int]] = {}
-        for spot, resolved in resolve_names(decode_names(encoded), meanings):
-            if not (entity := overrides.final(article, spot.key, resolved)):
-                continue
-            identity = entity.identity
-            # Edits may describe one entity differently; the order of articles must not decide.
-            if (other := entities.setdefault(identity, entity)) is not entity:
-                entities[identity] = min(entity, other)
-            at = positions.get(identity)
-            positions[identity] = sorted({*at, *spot.positions}) if at else spot.positions
-            if spot.name not in variants[identity] and _is_a_name(spot, entity, common):
-                variants[identity].add(spot.name)
-        rows += [(article, identity, at) for identity, at in positions.items()]
-        if len(rows) > _BATCH:
-            batches.append(_frame(rows))
-            rows = []
-    return Links(lexicon, entities, variants, pl.concat([*batches, _frame(rows)]))
+    """Link a frame[id, source, names, phrases]. Lists also need `published` and `words`."""
+    guessed = with_guesses(articles["names"])
+    keys = keys_in(guessed) | keys_in(articles["phrases"]) if lists or settled else set()
+    known = settled.meanings(keys | overrides.keys()) if settled else {}
+    wanted = overrides.keys() | known.keys() | (lists.without_kind(keys) if lists else set())
+    lexicon = make_lexicon(take_census(guessed, wanted, corpus_size), known, common, tag)
+    del guessed
+
+    listed = lists.meanings(keys, lexicon) if lists else {}
+    reader = Reader(overrides.prepare(lexicon | listed), common)
+    batches = [
+        reader.read(articles.slice(first, _BATCH), first)
+        for first in range(0, articles.height or 1, _BATCH)
+    ]
+    outlets = np.array(list(map(outlet_of, articles["source"])), np.int64)
+    earlier = settled.usage if settled else summed([])
+    located, usage = locate([batch.names for batch in batches], outlets, earlier)
+    listing = lists and choose_entries(
+        batches, located, keys_by_entity(lexicon, reader.entities), lists, articles
+    )
+    outcome = gather(articles["id"], list(reader.entities), batches, located, listing)
+    if not settled:
+        lexicon |= overrides.heirs_among(outcome.heirs, lexicon)
+    overrides.prepare(lexicon)
+    return Links(lexicon, usage, outcome.edited(overrides))
 
 
 def contexts_in(articles: pl.Series) -> set[Context]:
@@ -110,23 +117,6 @@ def listed_variants(name: str, spellings: Collection[str]) -> list[str]:
     return shortest_first[:MAX_VARIANTS]
 
 
-def _frame(rows: list[tuple[str, str, list[int]]]) -> pl.DataFrame:
-    """Polars builds a list column far faster from text than from Python's lists."""
-    as_text = [(article, identity, repr(at)) for article, identity, at in rows]
-    frame = pl.DataFrame(as_text, dict.fromkeys(_MENTIONS, pl.String), orient="row")
-    return frame.with_columns(pl.col("positions").str.json_decode(_MENTIONS["positions"]))
-
-
-def _is_a_name(spot: Spot, entity: Entity, common: Collection[str]) -> bool:
-    """Whether a way to refer to an entity is also a name of it, unlike French, Court or Joe."""
-    if spot.key in GENERIC or is_adjective(spot.key):
-        return False
-    if SURE not in spot.flags and " " in spot.key and spot.key.partition(" ")[0] in common:
-        return False
-    described = spot.name.endswith(f" {entity.name}")
-    return entity.kind != PERSON or not (described or spot.longer.startswith(f"{spot.key} "))
-
-
 def with_guesses(articles: pl.Series) -> pl.Series:
     """For the census, guess at the names in each capitalised headline whose text shows few."""
     is_capitalised = articles.str.contains(f"\t0\t{CAPITALS}\t", literal=True)
@@ -150,4 +140,4 @@ def keys_in(articles: pl.Series) -> set[str]:
         if PLACED in spot.flags or SPORTING in spot.flags or spot.within:
             keys |= {reading_key(spot.key, kind) for kind in (ORGANISATION, PLACE)}
         keys.add(spot.key)
-    return keys
+    return keys - {""}

@@ -1,196 +1,130 @@
-"""A user's own entities: finding their names in articles, and which found entities they are."""
+"""Users' lists of entities. They may have millions of entries, so they stay in frames."""
 
-from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import replace
-from itertools import starmap
+from collections.abc import Callable, Collection, Iterable
 from typing import NamedTuple
 
 import polars as pl
 
-from kbuilder.entities.entity import OTHER, PERSON, Entity, Lexicon, Meaning, Reach
-from kbuilder.entities.known_names import is_adjective
+from kbuilder.entities.dictionary import is_ordinary
+from kbuilder.entities.entity import UNJUDGED, Entity, Lexicon, Meaning, Reach
 from kbuilder.entities.lexicon import fixed_meaning
-from kbuilder.entities.spotting import (
-    HEADLINE,
-    SURE,
-    Spot,
-    context_of,
-    decode_names,
-    encode_names,
-    own_text,
-)
-from kbuilder.text.folding import fold, is_acronym, name_key, without_company_suffix
-from kbuilder.text.outlets import is_own_outlet
-from kbuilder.text.sentences import may_open_sentence
+from kbuilder.entities.places import GEONAMES_IRI
+from kbuilder.text.english import COMPANY_SUFFIXES, STOP_WORDS, word_map
+from kbuilder.text.folding import folded
 
-# Lower case without accents, one character for one, so that offsets hold.
-_FOLDED = {code: (fold(chr(code)) or chr(code))[0] for code in range(0x2000)} | str.maketrans(
-    "’‘–-", "''  "
-)
+INDEXED = ("id", "identity", "name", "kind", "variants", "same_as")  # what is read of every entry
+FACTS = ("description", "start_date", "end_date", "prominence", "latitude", "longitude")
+
+_SUFFIX = f" (?:{'|'.join(sorted(COMPANY_SUFFIXES))})$"
+_SPELLINGS = {f" {old} ": f" {new} " for old, new in word_map("names", "spellings").items()}
 
 
-class Entry(NamedTuple):
-    entity: Entity  # its kind may be empty
-    names: tuple[str, ...]
-
-    def name_keys(self) -> set[str]:
-        keys = set(map(name_key, self.names))
-        return keys | set(map(without_company_suffix, keys))
+class Entries(NamedTuple):
+    rows: pl.DataFrame  # identity, name, kind, same_as and FACTS, sorted by identity
+    names: pl.DataFrame  # entry (one of the rows), key, spelling, is_label
 
 
-def with_listed(lexicon: Lexicon, entries: Sequence[Entry]) -> tuple[Lexicon, dict[str, Entity]]:
-    """The lexicon with the listed names in it, and the entry that takes over each found entity.
+class Lists:
+    def __init__(
+        self, batches: Iterable[pl.DataFrame], read: Callable[[list[str]], pl.DataFrame]
+    ) -> None:
+        """`batches` have the INDEXED columns of all entries, and `read` gives whole rows by id."""
+        self._read = read
+        ids, names, count = [], [], 0
+        for batch in batches:
+            batch = batch.with_row_index("row", count)
+            ids.append(batch.select("id", identity=pl.col("identity").hash()))
+            names.append(_names_of(batch))
+            count += batch.height
+        self._ids = pl.concat(ids)
+        # row, spelling, key, is_label, has_kind. A GeoNames id is a key that has no spelling.
+        self.names = pl.concat(pl.collect_all(names), rechunk=True)
 
-    A name that several entries have means none of them.
-    """
-    claims = _claims(entries)
-    changed: Lexicon = {}
-    claimants: dict[Entity, set[Entity]] = defaultdict(set)
-    kinds: dict[Entity, str] = {}
-    for key, claiming in sorted(claims.items()):
-        found = _meaning(key, lexicon).entity
-        if found is None or is_adjective(key):
-            continue
-        # A bare surname says too little to hand over the person who is best known by it.
-        is_surname = found.kind == PERSON and " " not in key and found.identity != key
-        if len(claiming) > 1 and (is_surname or found.same_as):
-            changed[key] = Meaning(None if is_surname else Entity(key, found.name, found.kind))
-        if len(claiming) == 1:
-            kinds.setdefault(min(claiming), found.kind)
-        if not is_surname:
-            claimants[found] |= claiming
+    def without_kind(self, keys: Collection[str]) -> set[str]:
+        """Those of the keys whose kind the lists leave to the tagger."""
+        return set(self._called(keys).filter(~pl.col("has_kind"))["key"])
 
-    heirs = {}
-    links: dict[Entity, tuple[str, ...]] = {}
-    for found, claiming in claimants.items():
-        heir, *rivals = claims.get(name_key(found.name)) or claiming
-        if not rivals and not (found.same_as and heir.kind not in ("", found.kind)):
-            heirs[found.identity] = heir
-            links[heir] = links.get(heir) or found.same_as
-
-    def completed(entity: Entity) -> Entity:
-        same_as = tuple(dict.fromkeys(entity.same_as + links.get(entity, ())))
-        return entity._replace(kind=entity.kind or kinds.get(entity, OTHER), same_as=same_as)
-
-    ordinary = {name_key(name) for entry in entries for name in entry.names if name.islower()}
-    for key, (entity, *rivals) in claims.items():
-        if not rivals:
-            found, reach = _meaning(key, lexicon)
-            anywhere = key in ordinary or (" " in key and not found)
-            changed[key] = Meaning(completed(entity), Reach.HEADLINES if anywhere else reach)
-    return lexicon | changed, {identity: completed(heir) for identity, heir in heirs.items()}
-
-
-def _claims(entries: Sequence[Entry]) -> dict[str, set[Entity]]:
-    """The entries that have each name. Acme Inc. also answers to Acme, unless that is listed."""
-    written: dict[str, set[Entity]] = defaultdict(set)
-    shortened: dict[str, set[Entity]] = defaultdict(set)
-    for entity, names in entries:
-        for key in map(name_key, names):
-            written[key].add(entity)
-            if (short := without_company_suffix(key)) != key:
-                shortened[short].add(entity)
-    return {**shortened, **written}
-
-
-def _meaning(key: str, lexicon: Lexicon) -> Meaning:
-    return lexicon.get(key) or fixed_meaning(key) or Meaning(None)
-
-
-class PhraseFinder:
-    def __init__(self, names: Iterable[str]) -> None:
-        spellings = defaultdict(list)
-        for name in sorted(set(names)):
-            if len(name_key(name)) > 1:
-                spellings[name.translate(_FOLDED)].append(name)
-        self._spellings = dict(spellings)
-        self._patterns = pl.Series(list(spellings), dtype=pl.String).implode()
-
-    def add_to(self, articles: pl.DataFrame) -> pl.Series:
-        """The `names` of a frame[names, title, text, source], with the user's found in each."""
-        wholes = list(starmap(own_text, articles["title", "text", "source"].iter_rows()))
-        folded = pl.Series([whole.translate(_FOLDED) for whole in wholes], dtype=pl.String)
-        found = folded.str.extract_many(self._patterns, overlapping=True).list.unique()
-        rows = zip(
-            *articles["names", "title", "source"], wholes, folded, found.to_list(), strict=True
-        )
-        return pl.Series(
-            [
-                self._with_matches(
-                    encoded, title, source, whole, list(self._matches(whole, *present))
-                )
-                for encoded, title, source, whole, *present in rows
-            ],
-            dtype=pl.String,
-        )
-
-    def _with_matches(
-        self, encoded: str, title: str, source: str, whole: str, matches: list[tuple[int, int, str]]
-    ) -> str:
-        """An article's encoded names, with those that only the user's spelling reveals.
-
-        A phrase replaces the spots inside it, and yields to a longer one: listing Paris does not
-        break up Paris Hilton.
-        """
-        if not matches:
-            return encoded
-        spots = {spot.key: spot for spot in decode_names(encoded)}
-        headline = spots.pop("", None)  # if it is capitalised: linking searches it by key
-        positions = defaultdict(set, {key: set(spot.positions) for key, spot in spots.items()})
-        covering = {
-            at: (start, spot)
-            for spot in spots.values()
-            for start in spot.positions
-            for at in range(start, start + len(spot.name))
+    def meanings(self, keys: Collection[str], lexicon: Lexicon) -> Lexicon:
+        """For the listed keys that mean nothing yet, a meaning that the linker may confirm."""
+        called = self._called(keys).group_by("key").agg(pl.col("spelling").max())
+        return {
+            key: Meaning(Entity(key, spelling, UNJUDGED), _reach(key, spelling))
+            for key, spelling in called.rows()
+            if not (lexicon.get(key) or fixed_meaning(key) or Meaning(None)).entity
         }
-        for start, end, name in matches:
-            key = name_key(name)
-            touched = dict(covering[at] for at in range(start, end) if at in covering)
-            longer = any(len(spot.name) >= end - start for spot in touched.values())
-            if longer or is_own_outlet(key, source) or (headline and start < len(title)):
-                continue
-            for at, spot in touched.items():
-                positions[spot.key].discard(at)
-            positions[key].add(start)
-            if key not in spots:
-                before, after = context_of(whole, start, end)
-                flags = HEADLINE * (start < len(title))
-                spots[key] = Spot(name, key, [], flags, before=before, after=after)
-            unsure = name.istitle() and " " not in name and may_open_sentence(whole, start)
-            if not unsure and SURE not in spots[key].flags:
-                spots[key].flags += SURE
-        kept = [replace(spots[key], positions=sorted(at)) for key, at in positions.items() if at]
-        return encode_names([*kept, headline] if headline else kept)
 
-    def _matches(
-        self, whole: str, folded: str, phrases: list[str]
-    ) -> Iterator[tuple[int, int, str]]:
-        """Leftmost, longest, whole words, with a capital wherever the user's name has one."""
-        found = (
-            (phrase, at, at + len(phrase)) for phrase in phrases for at in _places(phrase, folded)
+    def entries(self, keys: Collection[str]) -> Entries:
+        """Those that have one of these keys, and their namesakes. Lists may share an entry."""
+        having = self.names.join(self._called(keys), on="row", how="semi")
+        called = self._called({*keys, *having.filter("is_label")["key"]})
+        ids = self._ids.with_row_index("row")
+        ids = ids.join(ids.join(called, on="row", how="semi"), on="identity", how="semi")
+        stored = self._read(ids["id"].to_list()).sort("identity", "list")
+        rows = stored.group_by("identity", maintain_order=True).agg(
+            pl.col("name").first(),
+            pl.col("kind").filter(pl.col("kind") != "").first().fill_null(""),
+            pl.col("same_as").explode().drop_nulls().unique(maintain_order=True),
+            pl.col(FACTS).drop_nulls().first(),
         )
-        words = [
-            (start, -end, phrase)
-            for phrase, start, end in found
-            if not whole[start - 1 : start].isalnum() and not whole[end : end + 1].isalnum()
-        ]
-        reached = 0
-        for start, negated_end, phrase in sorted(words):
-            written = whole[start:-negated_end]
-            fitting = (name for name in self._spellings[phrase] if _fits(name, written))
-            if start >= reached and (name := next(fitting, None)):
-                reached = -negated_end
-                yield start, reached, name
+        entries = stored.select("id", entry=pl.col("identity").rank("dense").cast(pl.Int64) - 1)
+        names = called.join(ids.join(entries, on="id"), on="row")
+        return Entries(rows, names.select("entry", "key", "spelling", "is_label"))
+
+    def _called(self, keys: Collection[str]) -> pl.DataFrame:
+        return self.names.filter(
+            pl.col("key").is_in(pl.Series(list(keys), dtype=pl.String).implode())
+        )
 
 
-def _places(phrase: str, text: str) -> Iterator[int]:
-    at = -1
-    while (at := text.find(phrase, at + 1)) >= 0:
-        yield at
+def name_keys(names: pl.Expr) -> pl.Expr:
+    """`name_key`, for a column."""
+    bare = folded(names).str.replace_all("[.'’‘ʻ`]", "")
+    marked = bare.str.replace_all("&", " and ", literal=True).str.replace_all("[+#]+", " $0 ")
+    words = (
+        (" " + marked + " ").str.replace_all(r"(?:[^\w+#]|_)+", " ").str.replace_many(_SPELLINGS)
+    )
+    return words.str.strip_chars().str.strip_prefix("the ")
 
 
-def _fits(name: str, written: str) -> bool:
-    if is_acronym(name):
-        return written.isupper()
-    return name.islower() or not written.islower()
+def is_lower(text: pl.Expr) -> pl.Expr:
+    return text.str.contains(r"^\P{Lu}*\p{Ll}\P{Lu}*$")
+
+
+def _names_of(batch: pl.DataFrame) -> pl.LazyFrame:
+    rows = batch.lazy().with_columns(has_kind=pl.col("kind").fill_null("") != "")
+    key, label = pl.col("key"), pl.col("label")
+    names = (
+        rows.select(
+            "row",
+            "has_kind",
+            label=name_keys(pl.col("name")),
+            spelling=pl.concat_list("name", pl.col("variants").fill_null([])),
+        )
+        .explode("spelling")
+        .with_columns(key=name_keys(pl.col("spelling")))
+    )
+    # In lower case, one word is an ordinary word, such as Belgium's "be", unless it is the label.
+    is_label = (key == label) | (key == label + "s")
+    is_word = ~key.str.contains(" ") & is_lower(pl.col("spelling"))
+    is_empty = key.is_in(list(STOP_WORDS)) & pl.col("spelling").str.contains(r"\p{Ll}")
+    names = names.filter(is_label | ~is_word, ~is_empty, key.str.len_chars() > 1).select(
+        "row", "spelling", "key", is_label=is_label, has_kind="has_kind"
+    )
+    # Acme Inc. also answers to Acme.
+    shortened = names.filter(key.str.contains(_SUFFIX)).with_columns(
+        key.str.replace(_SUFFIX, ""), is_label=False
+    )
+    linked = rows.explode("same_as").select(
+        "row",
+        spelling=pl.lit(None, pl.String),
+        key="geonames:" + pl.col("same_as").str.extract(GEONAMES_IRI),
+        is_label=False,
+        has_kind=True,
+    )
+    return pl.concat([names, shortened, linked.drop_nulls("key")])
+
+
+def _reach(key: str, spelling: str) -> Reach:
+    if spelling.islower() or not all(map(is_ordinary, key.split())):
+        return Reach.HEADLINES
+    return Reach.SENTENCE_START if " " in key else Reach.MID_SENTENCE

@@ -1,7 +1,8 @@
-"""Which entity each name in one article means."""
+"""What each name in one article stands for, before the linker chooses among namesakes."""
 
+import re
 from collections.abc import Iterator, Mapping
-from functools import cached_property, lru_cache
+from functools import lru_cache
 
 from kbuilder.entities.census import last_word
 from kbuilder.entities.entity import (
@@ -17,23 +18,39 @@ from kbuilder.entities.gazetteer import gazetteer
 from kbuilder.entities.headlines import find_in_headline
 from kbuilder.entities.known_names import known_names
 from kbuilder.entities.lexicon import fixed_meaning
-from kbuilder.entities.spotting import CAPITALS, HEADLINE, PLACED, SPORTING, SURE, TITLED, Spot
+from kbuilder.entities.spotting import (
+    CAPITALS,
+    HEADLINE,
+    LOOSE,
+    PLACED,
+    SPORTING,
+    SURE,
+    TITLED,
+    Spot,
+)
 from kbuilder.text.english import GENERIC, word_set
 from kbuilder.text.folding import is_acronym, name_key
 
 _COMPASS = word_set("names", "parts_of_regions")
 _UNKNOWN = Meaning(None)
+_LOCAL_BODIES = "|".join(sorted(map(str.title, word_set("names", "local_bodies"))))
+_TOWN_OF_A_BODY = re.compile(
+    rf"(\S+(?: \S+){{0,2}}?(?: County| Parish)?+) (?:{_LOCAL_BODIES})\b(?!(?<=City)$)"
+)
+
+IN_A_BODY = "b"  # a flag of spots
 
 
 def resolve_names(
     spots: list[Spot], lexicon: Mapping[str, Meaning]
 ) -> Iterator[tuple[Spot, Entity | None]]:
     """Each spot with its entity. A longer name in the same article outranks the lexicon."""
-    named = {spot.key: spot for spot in spots if spot.flags != CAPITALS}
+    named = {spot.key: spot for spot in spots if spot.key}
     article = _Article(named, lexicon)
     resolved = {key: article.entity_of(spot) for key, spot in named.items()}
     yield from ((spot, resolved[key]) for key, spot in named.items())
     yield from _regions_inside(named, resolved)
+    yield from _towns_inside(named)
     for headline in (spot.name for spot in spots if spot.flags == CAPITALS):
         people = {last_word(k): e for k, e in reversed(resolved.items()) if e and e.kind == PERSON}
         local = people | {key: entity for key, entity in resolved.items() if entity}
@@ -48,10 +65,18 @@ def _regions_inside(
     for key, entity in resolved.items():
         if entity and " " in key and (inner := _region_in(spots[key].name, entity.kind)):
             offset, name = inner
-            region = gazetteer().regions[name_key(name)].entity
+            region = (fixed_meaning(name_key(name)) or _UNKNOWN).entity
             if region not in named:
                 positions = [at + offset for at in spots[key].positions]
                 yield Spot(name, name_key(name), positions, SURE), region
+
+
+def _towns_inside(spots: Mapping[str, Spot]) -> Iterator[tuple[Spot, None]]:
+    """What may be a town or a county that is named only as in Dayton Police Department."""
+    for key, spot in spots.items():
+        town = " " in key and _TOWN_OF_A_BODY.match(spot.name)
+        if town and (own := name_key(town[1])) not in spots and own not in known_names():
+            yield Spot(town[1], own, spot.positions, SURE + IN_A_BODY), None
 
 
 @lru_cache(maxsize=1 << 16)
@@ -94,11 +119,6 @@ class _Article:
     def __init__(self, spots: Mapping[str, Spot], lexicon: Mapping[str, Meaning]) -> None:
         self._spots = spots
         self._lexicon = lexicon
-        self._places = gazetteer()
-
-    @cached_property
-    def _anchors(self) -> list[str]:
-        return list(filter(self._places.is_anchor, self._spots))
 
     def entity_of(self, spot: Spot) -> Entity | None:
         entity, reach = self._lexicon.get(spot.key, _UNKNOWN)
@@ -110,15 +130,13 @@ class _Article:
         longer = self._lexicon.get(spot.longer, _UNKNOWN).entity if spot.longer else None
         if longer and self._is_short_for(spot, entity, longer):
             return longer
-        if entity and not entity.listed and (second := self._second_reading(spot)):
+        if entity and (second := self._second_reading(spot)):
             is_team = longer and longer.kind == second.kind == ORGANISATION
             entity = longer if is_team else second
-        if entity and entity.kind == PLACE and self._places.is_city(spot.key):
-            return self._place(spot, entity)
         return entity
 
     def _second_reading(self, spot: Spot) -> Entity | None:
-        if PLACED in spot.flags or spot.within in self._places.regions:
+        if PLACED in spot.flags or (spot.within in gazetteer().regions and LOOSE not in spot.flags):
             kind = PLACE
         elif SPORTING in spot.flags:
             kind = ORGANISATION
@@ -129,7 +147,8 @@ class _Article:
     def _is_short_for(self, spot: Spot, own: Entity | None, longer: Entity) -> bool:
         first = spot.longer.startswith(f"{spot.key} ")
         if not first and f" {spot.key}" not in spot.longer:  # its initials
-            return not (own and own.same_as) and longer.kind != PERSON
+            is_a_place = own and own.kind == PLACE and gazetteer().is_anchor(spot.key)
+            return not is_a_place and longer.kind != PERSON
         if longer.kind != PERSON:
             sure = SURE in spot.flags and longer.kind != PLACE
             return sure and not first and not (own and own.kind == PLACE)
@@ -142,17 +161,3 @@ class _Article:
         in_text = spot.positions[HEADLINE in spot.flags :]
         early = bool(full and in_text and in_text[0] < full.positions[0])
         return not early or (TITLED in spot.flags and own.kind != PERSON)
-
-    def _place(self, spot: Spot, usual: Entity) -> Entity:
-        state = self._places.state_named(spot.key)
-        if state and any(self._is_town_in(other, spot.key) for other in self._spots.values()):
-            return state
-        regions = self._places.regions_named(key for key in self._anchors if key != spot.key)
-        return self._places.meant(spot.key, spot.within, regions, usual)
-
-    def _is_town_in(self, spot: Spot, key: str) -> bool:
-        if spot.within != key or spot.key in self._places.regions:
-            return False
-        town = self._lexicon.get(spot.key, _UNKNOWN).entity
-        regions = self._places.regions_named([spot.key])
-        return bool(town and town.kind == PLACE and (not regions or "US" in regions))

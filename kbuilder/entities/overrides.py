@@ -1,7 +1,7 @@
-"""What users say about entities, in lists and edits, laid over what the articles say."""
+"""What users say about entities, in edits, laid over what the articles say."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping
 
 from kbuilder.edits import (
     AliasEntity,
@@ -12,46 +12,53 @@ from kbuilder.edits import (
     SplitEntity,
 )
 from kbuilder.entities.entity import PERSON, Entity, Lexicon, Meaning, Reach, reading_key
-from kbuilder.entities.listed import Entry, with_listed
 from kbuilder.text.folding import name_key
 
 
 class Overrides:
-    """Lists come first, then the edits in the order in which they were made."""
+    """The edits, in the order in which they were made."""
 
-    def __init__(self, entries: Sequence[Entry] = (), edits: Iterable[EntityEdit] = ()) -> None:
-        self._entries = entries
+    def __init__(self, edits: Iterable[EntityEdit] = ()) -> None:
         self._edits = list(edits)
         self._successors: dict[str, Entity | None] = {}
         self._pinned: dict[str, Entity | None] = {}
         self._splits: dict[str, list[tuple[Entity, Entity]]] = defaultdict(list)  # by article
 
+    def __bool__(self) -> bool:
+        return bool(self._edits)
+
     def phrases(self) -> set[str]:
         """The names to look for in the text."""
-        aliases = (edit.names for edit in self._edits if isinstance(edit, AliasEntity))
-        return set().union(*aliases, *(entry.names for entry in self._entries))
+        return set().union(*(edit.names for edit in self._edits if isinstance(edit, AliasEntity)))
 
     def keys(self) -> set[str]:
         """The names that matter however rare they are."""
-        keys = {key for entry in self._entries for key in entry.name_keys()}
-        for edit in self._edits:
-            keys.update(map(name_key, edit.names))
-            keys.update(e.identity for e in (*edit.entities, edit.to) if e)
-        return keys
+        keys = {name_key(name) for edit in self._edits for name in edit.names}
+        return keys | self._identities() | set(map(_heir_key, self._identities()))
+
+    def articles(self) -> list[str]:
+        """Those that an edit treats unlike the others."""
+        return list(self._splits)
+
+    def heirs_among(self, heirs: Mapping[str, Entity], lexicon: Lexicon) -> Lexicon:
+        """Meanings by which edits follow an entity that has become a place or a listed one."""
+        edited = (one for edit in self._edits for one in (*edit.entities, edit.to) if one)
+        now = {one.identity: _recalled(one, lexicon).identity for one in edited}
+        return {_heir_key(old): Meaning(heirs[new]) for old, new in now.items() if new in heirs}
 
     def prepare(self, lexicon: Lexicon) -> Lexicon:
-        """The lexicon with the user's names in it. Call this once, before `final`."""
-        lexicon, taken_over = with_listed(lexicon, self._entries)
-        self._successors |= taken_over
+        """The lexicon with the user's names in it. Call this before `final`."""
+        self._successors, self._pinned, self._splits = {}, {}, defaultdict(list)
         for edit in self._edits:
             for described in edit.entities:
                 self._replay(edit, described, lexicon)
         return lexicon | {key: Meaning(e, Reach.HEADLINES) for key, e in self._pinned.items()}
 
+    def _identities(self) -> set[str]:
+        return {one.identity for edit in self._edits for one in (*edit.entities, edit.to) if one}
+
     def final(self, article: str, key: str, entity: Entity | None) -> Entity | None:
         """What a name that an article has resolved to `entity` ends up as."""
-        if not (self._edits or self._successors):
-            return entity
         entity = self._current(self._pinned.get(key, entity))
         for whole, part in self._splits.get(article, ()):
             if entity and (now := self._current(whole)) and now.identity == entity.identity:
@@ -93,6 +100,9 @@ def _recalled(described: EntityAsItWas, lexicon: Lexicon) -> Entity:
     now = lexicon.get(reading_key(described.identity, described.kind)) or lexicon.get(
         described.identity
     )
-    if now and now.entity:
-        return now.entity
-    return Entity(**dict(described))
+    entity = (now and now.entity) or Entity(**dict(described))
+    return lexicon.get(_heir_key(described.identity), Meaning(None)).entity or entity
+
+
+def _heir_key(identity: str) -> str:
+    return f"heir:{identity}"

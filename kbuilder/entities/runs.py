@@ -37,7 +37,7 @@ _TAIL = rf"[\w\u0300-\u036f]*(?:(?:[-&]|['’](?!(?:[sSdmt]|ll|re|ve)\b))\w+|-{C
 _SAINT = r"St\.? (?!Petersburg|Louis)[A-Z]\w+"
 _OWNER = rf"(?:People|Women|Men|Children|Lord|{_SAINT})['’]s(?= [A-Z])"  # People's Party
 _WORD = (
-    rf"(?:(?:[A-Z]\.)+(?:[A-Z]\b)?(?!\w)|{_OWNER}|(?:{_ABBREVIATION})\.|{CAPITAL}{_TAIL}"
+    rf"(?:W\.Va\b|(?:[A-Z]\.)+(?:[A-Z]\b)?(?!\w)|{_OWNER}|(?:{_ABBREVIATION})\.|{CAPITAL}{_TAIL}"
     rf"|(?:[aeu]l-|a[dnrstz]-|d['’]|[ei]){CAPITAL}{_TAIL})"
 )
 _LINK = "|".join(["of the", "of", "for the", "for", "on", "and", "&", *sorted(PARTICLES)])

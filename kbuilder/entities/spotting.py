@@ -19,7 +19,7 @@ from kbuilder.text.english import (
     word_set,
 )
 from kbuilder.text.folding import is_acronym, name_key
-from kbuilder.text.furniture import without_margins
+from kbuilder.text.furniture import opening_length, without_margins
 from kbuilder.text.outlets import is_outlet, is_own_outlet, own_headline
 from kbuilder.text.sentences import may_open_sentence
 
@@ -32,6 +32,8 @@ HEADLINE = "h"  # occurs in the title
 LEADING = "l"  # one of the first names of the text
 PLACED = "p"  # often follows a word such as "in"
 SPORTING = "m"  # in a report of sport, and not PLACED
+LOOSE = "e"  # the name after its comma may only continue a list, or begin a clause
+DATELINE = "d"  # not a mention, but the place that the article was filed from
 CAPITALS = "c"  # not a name, but a whole headline whose capitals say nothing
 
 _LEADING_NAMES = 3
@@ -52,6 +54,13 @@ _ATTRIBUTION = re.compile(r"(?:told|tells|according to|by|with|on|to) (?:the )?$
 _CALL_SIGN = re.compile(r"[KW][A-Z]{3}(-TV|-?\d{1,2})?")
 _TOLD = re.compile(r"(?:told|tells|according to|affiliate|station) $", re.IGNORECASE)
 _BROADCAST = re.compile(r"(?:['’]s)? (?:report(?:s|ed|er)\b|has learned|News\b)")
+_DATELINE = re.compile(
+    r"(?!B[Yy]\b)([A-Z][\w.'’ -]{1,40}?)(?:, ?([A-Z][A-Za-z. ]{1,30}?))?"
+    r"\s*(?:[,(—–―:|•]|--|- | -|$)"
+)
+_DATELINE_LINES = 4
+_CONTINUED = re.compile(r"(?:,? (?:and|or)|,) (?:the )?[A-Z]|['’-]")
+_NEXT_WORD = re.compile(r" (\w+)")
 _REPORTING = re.compile(r",? (?:\w+ )?(?:report|said|says|quot|cit|has learned)")
 
 
@@ -72,7 +81,8 @@ class Spot:
 def spot_names(title: str, text: str, source: str) -> str:
     """Encode the names in an article.
 
-    >>> [spot.name for spot in decode_names(spot_names("", "ROME (AP) - Mr Li met Ann Orr.", ""))]
+    >>> spots = decode_names(spot_names("", "ROME (AP) - Mr Li met Ann Orr.", ""))
+    >>> [spot.name for spot in spots if spot.flags != DATELINE]
     ['Li', 'Ann Orr']
     """
     whole = own_text(title, text, source)
@@ -101,7 +111,14 @@ def spot_names(title: str, text: str, source: str) -> str:
         spot.flags += LEADING
     if capitals:
         kept.append(Spot(headline, "", [0], CAPITALS))
-    return encode_names(kept)
+    return encode_names([*_dateline(text), *kept])
+
+
+def _dateline(text: str) -> list[Spot]:
+    for line in map(str.lstrip, text[:_TOPIC_LENGTH].split("\n")[:_DATELINE_LINES]):
+        if found := _DATELINE.match(line, 0, opening_length(line)):
+            return [Spot(found[1], "", [0], DATELINE, within=name_key(found[2] or ""))]
+    return []
 
 
 def guess_names(headline: str) -> list[Spot]:
@@ -133,7 +150,7 @@ def decode_names(encoded: str) -> list[Spot]:
     spots = []
     for line in encoded.split("\n") if encoded else ():
         name, at, flags, longer, within, before, after = line.split("\t")
-        key = "" if flags == CAPITALS else name_key(name)
+        key = "" if flags in (CAPITALS, DATELINE) else name_key(name)
         positions = [*map(int, at.split())] if " " in at else [int(at)]
         spots.append(Spot(name, key, positions, flags, longer, within, before, after))
     return spots
@@ -190,12 +207,21 @@ def _spots(
         spot.positions.append(start)
         if previous and start - previous_end == 2:
             gap = whole[previous_end:start]
-            if gap == ", " and not previous.within and not whole.startswith((", ", " and"), end):
+            if gap == ", " and (not previous.within or LOOSE in previous.flags):
+                is_loose = not name.endswith(".") or name.isupper()  # unlike Ky.
+                is_loose = is_loose and _runs_on(whole, end)
                 previous.within = key
+                previous.flags = previous.flags.replace(LOOSE, "") + LOOSE * is_loose
             elif gap == " (" and _abbreviates(name, previous.key) and whole[end : end + 1] == ")":
                 spot.longer = previous.key
         previous, previous_end = spot, end
     return spots, shown_at
+
+
+def _runs_on(whole: str, end: int) -> bool:
+    """As in "Paris, Texas and Ohio" and "in Baghdad, US troops"."""
+    word = _NEXT_WORD.match(whole, end)
+    return bool(_CONTINUED.match(whole, end) or (word and word[1] not in STOP_WORDS))
 
 
 def _occurrences(whole: str) -> Iterator[tuple[int, str, str, bool, bool]]:

@@ -67,8 +67,8 @@ def find_event(store: Store, event_id: str) -> dict[str, Any]:
 def find_entity(store: Store, name_or_id: str) -> dict[str, Any]:
     """The entity with this id, name or variant, whatever the case and accents.
 
-    A shared name means the entity that has most of its mentions, if one does. The id of a merged
-    entity means the one that it became part of.
+    A shared name means the entity that has most of its mentions, if one does, and "Paris, Texas"
+    the one in that region. The id of a merged entity means the one that it became part of.
     """
     hidden = hidden_entities(store)
     found = store.read(ENTITY, where={"id": [name_or_id]})
@@ -82,6 +82,8 @@ def find_entity(store: Store, name_or_id: str) -> dict[str, Any]:
     spellings = similar.select("id", spelling=pl.concat_list("name", "variants"))
     same = spellings.explode("spelling").filter(folded(pl.col("spelling")) == fold(typed))
     found = store.read(ENTITY, where={"id": set(same["id"])})
+    if found.is_empty() and "," in typed:
+        found = without(_inside(store, *map(str.strip, typed.rsplit(",", 1))), "id", hidden)
     if found.is_empty():
         require_articles(store)
         names = similar["name"].to_list()
@@ -95,8 +97,20 @@ def find_entity(store: Store, name_or_id: str) -> dict[str, Any]:
         found = found.join(uses.value_counts(), left_on="id", right_on="entity")
         found = found.sort("count", "id", descending=[True, False])
         if found["count"][0] * 3 < found["count"].sum() * 2:
-            choices = found.head(_SUGGESTIONS).select(pl.format("{} ({})", "name", "id"))
+            which = pl.concat_str("description", "id", separator="; ", ignore_nulls=True)
+            choices = found.head(_SUGGESTIONS).select(pl.format("{} ({})", "name", which))
             raise NotFoundError(
                 f"{name_or_id} may mean {', '.join(choices.to_series())}. Give the id."
             )
     return found.select(list(ENTITY.columns)).row(0, named=True)
+
+
+def _inside(store: Store, name: str, region: str) -> pl.DataFrame:
+    named = containing(store, ENTITY, ("name", "variants"), name)["id"].to_list()
+
+    def among(names: pl.Expr, wanted: str) -> pl.Expr:
+        return names.list.eval(folded(pl.element()) == fold(wanted)).list.any()
+
+    return store.read(ENTITY, where={"id": named}).filter(
+        among(pl.concat_list("name", "variants"), name), among(pl.col("regions"), region)
+    )

@@ -94,6 +94,11 @@ def describe_entity(
         "variants": entity["variants"],
         "same_as": entity["same_as"],
         "listed": entity["listed"],
+        "description": entity["description"],
+        "latitude": entity["latitude"],
+        "longitude": entity["longitude"],
+        "country": entity["country"],
+        "regions": entity["regions"],
         "articles": int(timelines.articles.cells["count"].sum()),
         "window_days": windows.days,
         "profiles": [

@@ -102,7 +102,8 @@ FORMER_ENTITY = node(
     first_id=TEXT,  # a hash of its identity, by which it gets its id back if it stands alone again
 )
 
-# Its id is a name key. The entity that the name stands for, before lists and edits; nulls if none.
+# Its id is a name key. The entity that the name stands for, before the linker, lists and edits;
+# nulls if none.
 MEANING = node(
     "Meaning",
     internal=True,
@@ -112,6 +113,17 @@ MEANING = node(
     kind=TEXT,
     same_as=TEXTS,
     reach=INTEGER,
+)
+
+# How much an outlet's articles name a place. entities/linker/outlets.py explains it.
+OUTLET_PLACE = node(
+    "OutletPlace",  # its id is made of the next two
+    internal=True,
+    indexed=("outlet", "place"),
+    outlet=INTEGER,  # a hash of the source
+    place=INTEGER,  # its GeoNames id
+    uses=INTEGER,  # thousandths of an article
+    qualified=INTEGER,  # articles that say where it lies
 )
 
 # Its id is a hash of a tagger and a name in its context.
@@ -338,7 +350,7 @@ ATTACHMENTS = (ADDITION, USER_NODE, USER_LINK)
 
 _DECLARED = (
     *(ARTICLE, ANNOTATION, PENDING, UNLINKED, IDENTITY, RETRACTED, SHARED),
-    *(ENTITY, MENTIONS, FORMER_ENTITY, MEANING, VERDICT, LISTED, KNOWN_EVENT),
+    *(ENTITY, MENTIONS, FORMER_ENTITY, MEANING, OUTLET_PLACE, VERDICT, LISTED, KNOWN_EVENT),
     *(EVENT_TYPE, SUBCLASS_OF, TRAINED_CATEGORY),
     *(EVENT, REPORTS, PARTICIPATED_IN, HAS_TYPE, HAPPENED_BEFORE, SUB_EVENT_OF, FORMER_EVENT),
     *(DYNAMIC_RELATION, CLUSTER, MEMBER_OF, SUPPORTS, ATTENTION),

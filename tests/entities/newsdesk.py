@@ -49,12 +49,13 @@ def tagger():
 def link(*articles, source=""):
     """For each text, or pair of title and text, its entities by name."""
     pairs = [("", article) if isinstance(article, str) else article for article in articles]
-    spotted = [(str(n), spot_names(title, text, source)) for n, (title, text) in enumerate(pairs)]
-    names = pl.DataFrame(spotted, ["id", "names"], orient="row")
+    spotted = [(str(n), source, spot_names(*pair, source), "") for n, pair in enumerate(pairs)]
+    names = pl.DataFrame(spotted, ["id", "source", "names", "phrases"], orient="row")
     links = link_names(names, tagger().common_words, tagger().tag, Overrides(), len(names))
     found = [{} for _ in pairs]
-    for article, identity, _ in links.mentions.rows():
-        found[int(article)][links.entities[identity].name] = links.entities[identity]
+    meant = links.outcome.entities()
+    for article, identity, _ in links.outcome.mentions().rows():
+        found[int(article)][meant[identity].name] = meant[identity]
     return found
 
 

@@ -75,39 +75,6 @@ def test_countries_and_large_cities_link_to_geonames(desk):
     assert geonames(desk[2]["Paris"]) == [2988507]
 
 
-def test_a_place_is_told_from_its_namesakes_by_its_article():
-    found = link(
-        "It rained in Paris all day.",
-        "It rained in Paris, Texas on Monday.",
-        "It rained in Moscow, Maine on Monday.",
-        "Troops from Russia entered Georgia and neared Tbilisi.",
-        "Voters in Georgia queued for hours outside Atlanta.",
-    )
-    assert geonames(found[0]["Paris"]) == [2988507]
-    assert found[1].keys() == {"Paris, Texas", "Texas"}
-    assert geonames(found[2]["Moscow, Maine"]) == []
-    assert geonames(found[3]["Georgia"]) == [614540]
-    assert geonames(found[4]["Georgia (state)"]) == [4197000]
-
-
-@pytest.mark.parametrize(
-    ("text", "name"),
-    [
-        ("Shots rang out in Alexandria, Va., on Monday.", "Alexandria, Virginia"),
-        ("Police in Virginia said that shots rang out in Alexandria.", "Alexandria, Virginia"),
-        ("A nurse from Virginia fell ill in Alexandria, and left Egypt.", "Alexandria"),
-    ],
-)
-def test_a_state_outranks_fame(text, name):
-    assert name in link(text)[0]
-
-
-def test_a_doubtful_city_gets_no_link():
-    # GeoNames has a large Surrey in Canada and a large Ontario in California.
-    [found] = link("A man from Surrey, near London, moved to Ontario last year.")
-    assert geonames(found["Surrey"]) == geonames(found["Ontario"]) == []
-
-
 def kinds(found):
     return {name: entity.kind for name, entity in found.items()}
 

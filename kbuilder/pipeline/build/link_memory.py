@@ -1,18 +1,20 @@
-"""What linking remembers between runs: the tagger's verdicts, and the ids of merged entities."""
+"""What linking remembers between runs: verdicts, merged entities' ids and outlets' places."""
 
 import hashlib
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from itertools import islice
 
 import polars as pl
 
 from kbuilder.entities.entity import first_id
 from kbuilder.entities.kinds import Tag
+from kbuilder.entities.linker.outlets import USAGE, outlet_of
+from kbuilder.entities.places import GEONAMES_IRI, places
 from kbuilder.entities.tagger.model import Context, Tagger, Verdict
 from kbuilder.progress import step
 from kbuilder.store import Store
 from kbuilder.store.changes import Changes
-from kbuilder.store.schema import FORMER_ENTITY, VERDICT
+from kbuilder.store.schema import FORMER_ENTITY, OUTLET_PLACE, VERDICT
 
 _CHUNK = 2_000
 
@@ -71,3 +73,21 @@ def stage_former_ids(
     rows = pl.concat([stored, ended]).with_columns(pl.col("successor").replace(successors))
     leading = rows.filter(pl.col("successor").is_in(current), ~pl.col("id").is_in(current))
     changes.replace(FORMER_ENTITY, stored, leading)
+
+
+def stored_usage(store: Store, sources: Iterable[str]) -> pl.DataFrame:
+    rows = store.read(OUTLET_PLACE, list(USAGE), {"outlet": set(map(outlet_of, sources))})
+    rows = rows.with_columns(place=places().numbered(rows["place"].to_numpy()))
+    return rows.filter(pl.col("place") >= 0)
+
+
+def usage_rows(usage: pl.DataFrame, entities: pl.DataFrame) -> pl.DataFrame:
+    """Only of places that are among these entities, so that a row goes when its entity does."""
+    rows = usage.with_columns(place=places().numbers[usage["place"].to_numpy()])
+    rows = rows.filter(pl.col("place").is_in(geonames_ids(entities)))
+    return OUTLET_PLACE.conform(rows.with_columns(id=pl.format("{} {}", "outlet", "place")))
+
+
+def geonames_ids(entities: pl.DataFrame) -> list[int]:
+    numbers = entities["same_as"].explode().str.extract(GEONAMES_IRI).drop_nulls()
+    return numbers.cast(pl.Int64).to_list()

@@ -2,35 +2,43 @@
 
 import hashlib
 from collections.abc import Callable, Collection, Mapping
+from typing import Any
 
 import polars as pl
 
 from kbuilder.edits import EntityEdit
-from kbuilder.entities.entity import Entity, Lexicon, Meaning, carry_ids, first_id, mint_ids
+from kbuilder.entities.entity import PLACE, Entity, Lexicon, Meaning, carry_ids, first_id, mint_ids
+from kbuilder.entities.linker.outcome import Outcome
 from kbuilder.entities.linking import (
     Links,
+    Settled,
     contexts_in,
     link_names,
     listed_variants,
     without_lone_words,
 )
-from kbuilder.entities.listed import Entry, PhraseFinder
+from kbuilder.entities.listed import INDEXED, Lists
 from kbuilder.entities.overrides import Overrides
+from kbuilder.entities.phrases import PhraseFinder
+from kbuilder.entities.places import places
 from kbuilder.entities.tagger.model import Tagger
 from kbuilder.entities.tagger.preparing import digest_of
 from kbuilder.errors import KBuilderError
 from kbuilder.pipeline.annotations import read_annotations
 from kbuilder.pipeline.build.link_memory import (
     former_ids,
+    geonames_ids,
     remembering,
     stage_former_ids,
+    stored_usage,
+    usage_rows,
     verdict_id,
 )
 from kbuilder.pipeline.edit_log import edits_in_force
 from kbuilder.pipeline.hiding import without
 from kbuilder.progress import step
+from kbuilder.resources import weights_digest
 from kbuilder.settings import Settings
-from kbuilder.sources.entity_lists import Listed, combined
 from kbuilder.store import Store
 from kbuilder.store.changes import Changes
 from kbuilder.store.schema import (
@@ -42,6 +50,7 @@ from kbuilder.store.schema import (
     MEANING,
     MENTIONS,
     NOTE,
+    OUTLET_PLACE,
     UNLINKED,
     VERDICT,
 )
@@ -106,8 +115,7 @@ def _verdicts_on(store: Store, settings: Settings, articles: Collection[str]) ->
         tagger = Tagger(settings.tagger)
     except KBuilderError:  # without the tagger they cannot be told apart, and they only save time
         return store.read(VERDICT, ["id"])
-    phrases = Overrides(_entries(store), _entity_edits(store)).phrases()
-    names = _read_names(store, list(articles), phrases)["names"]
+    names = read_names(store, list(articles))["names"]
     ids = {verdict_id(tagger, context) for context in contexts_in(names)}
     return store.read(VERDICT, ["id"], {"id": ids})
 
@@ -122,6 +130,7 @@ def _stage_orphans(
     changes.delete(ENTITY, orphans)
     merged = store.read(FORMER_ENTITY, ["id"], {"successor": orphans["id"].to_list()})
     changes.delete(FORMER_ENTITY, merged)
+    changes.delete(OUTLET_PLACE, store.read(OUTLET_PLACE, ["id"], {"place": geonames_ids(orphans)}))
     changes.delete(
         MEANING, store.read(MEANING, ["id"], {"identity": orphans["identity"].to_list()})
     )
@@ -134,14 +143,16 @@ def _link_all(store: Store, settings: Settings, changes: Changes, keep: Keep) ->
     changes.delete(VERDICT, without(store.read(VERDICT, ["id"]), "id", asked))
     old_entities, old_mentions = store.read(ENTITY), store.read(MENTIONS)
     stored = dict(old_entities["identity", "id"].rows())
-    known = former_ids(store, links.entities) | stored
-    ids, successors = carry_ids(known, old_mentions, links.mentions)
+    found = links.outcome.mentions()
+    known = former_ids(store, found["identity"].unique().to_list()) | stored
+    ids, successors = carry_ids(known, old_mentions, found)
     stage_former_ids(store, changes, stored, ids, successors)
-    entities, mentions = _entity_rows(links, ids), _mention_rows(links, ids)
+    entities, mentions = _entity_rows(links.outcome, ids, ENTITY.frame()), _mention_rows(found, ids)
     changes.replace(ENTITY, old_entities, entities)
     changes.hand_over(ENTITY, successors)
     changes.replace(MENTIONS, old_mentions, mentions)
     changes.replace(MEANING, store.read(MEANING), _meaning_rows(links.lexicon))
+    changes.replace(OUTLET_PLACE, store.read(OUTLET_PLACE), usage_rows(links.usage, entities))
     changes.delete(UNLINKED, store.read(UNLINKED))
     changes.put(NOTE, NOTE.frame([{"id": _WHOLE_LINK, "value": _fingerprint(store, settings)}]))
     return entities, mentions
@@ -151,22 +162,19 @@ def _link_some(
     store: Store, settings: Settings, changes: Changes, keep: Keep, articles: list[str]
 ) -> None:
     links = _link(store, settings, keep, articles, set())
-    old = store.read(ENTITY, where={"identity": list(links.entities)})
+    identities = links.outcome.entities().keys()
+    old = store.read(ENTITY, where={"identity": list(identities)})
     ids = dict(old["identity", "id"].rows())
-    ids |= former_ids(store, links.entities.keys() - ids.keys())
-    new = links.entities.keys() - ids.keys()
+    ids |= former_ids(store, identities - ids.keys())
+    new = identities - ids.keys()
     taken = store.read(ENTITY, ["id"], {"id": list(map(first_id, new))})["id"]
     ids |= mint_ids(new, set(taken))
     changes.delete(FORMER_ENTITY, store.read(FORMER_ENTITY, ["id"], {"id": ids.values()}))
-    for identity, name, kind, variants, same_as, listed in old[
-        "identity", "name", "kind", "variants", "same_as", "listed"
-    ].rows():
-        links.entities[identity] = Entity(identity, name, kind, tuple(same_as), listed)
-        links.variants[identity].update(variants)
-    changes.replace(ENTITY, old, _entity_rows(links, ids))
+    changes.replace(ENTITY, old, entities := _entity_rows(links.outcome, ids, old))
+    changes.put(OUTLET_PLACE, usage_rows(links.usage, entities))
     # A corrected article has mentions already.
     old_mentions = store.read(MENTIONS, where={"article": articles})
-    changes.replace(MENTIONS, old_mentions, _mention_rows(links, ids))
+    changes.replace(MENTIONS, old_mentions, _mention_rows(links.outcome.mentions(), ids))
     _stage_orphans(store, changes, set(old_mentions["entity"]) - set(ids.values()), articles)
     meanings = store.read(MEANING, where={"id": list(links.lexicon)})
     changes.replace(MEANING, meanings, _meaning_rows(links.lexicon))
@@ -175,57 +183,72 @@ def _link_some(
 
 
 def _link(
-    store: Store, settings: Settings, keep: Keep, articles: list[str] | None, asked: set[str]
+    store: Store, settings: Settings, keep: Keep, ids: list[str] | None, asked: set[str]
 ) -> Links:
-    tagger = Tagger(settings.tagger)
-    overrides = Overrides(_entries(store), _entity_edits(store))
+    tagger, overrides = Tagger(settings.tagger), Overrides(_entity_edits(store))
+    lists = _lists(store)
+    articles = _read_articles(store, ids, overrides, lists)
+    settled = None
+    if ids is not None:
+        usage = stored_usage(store, articles["source"].unique())
+        settled = Settled(lambda keys: _stored_meanings(store, keys), usage)
     with step("Linking names"):
-        return link_names(
-            _read_names(store, articles, overrides.phrases()),
-            tagger.common_words,
-            remembering(store, tagger, keep, asked),
-            overrides,
-            store.count(ARTICLE),
-            None if articles is None else lambda keys: _stored_meanings(store, keys),
-        )
+        tag = remembering(store, tagger, keep, asked)
+        size = store.count(ARTICLE)
+        return link_names(articles, tagger.common_words, tag, overrides, size, lists, settled)
 
 
-def _read_names(store: Store, articles: list[str] | None, phrases: set[str]) -> pl.DataFrame:
-    """Frame[id, names] of these articles or of all, with the user's `phrases` found in them."""
-    where = {} if articles is None else {"id": articles}
-    empty = pl.DataFrame(schema={"id": pl.String, "names": pl.String})
-    batches = read_annotations(store, empty.columns, articles)
-    names = pl.concat([empty, *batches]).sort("id").fill_null("")
-    german = store.read(ARTICLE, ["id"], {**where, "language": ["de"]})["id"]
-    if len(rows := names["id"].is_in(german.implode()).arg_true()):
+def read_names(store: Store, ids: list[str] | None, *more: str) -> pl.DataFrame:
+    """Frame[id, source, published, names] of these articles or of all, with `more` annotations."""
+    where = {} if ids is None else {"id": ids}
+    empty = pl.DataFrame(schema=dict.fromkeys(("id", "names", *more), pl.String))
+    articles = store.read(ARTICLE, ["id", "source", "published", "language"], where)
+    annotations = pl.concat([empty, *read_annotations(store, empty.columns, ids)])
+    names = articles.join(annotations, on="id").sort("id").fill_null("")
+    if len(rows := (names["language"] == "de").arg_true()):
         trusted = [without_lone_words(encoded) for encoded in names["names"].gather(rows)]
         names = names.with_columns(names["names"].scatter(rows, trusted))
-    if not phrases:
-        return names
-    finder, found = PhraseFinder(phrases), []
-    with step("Finding listed names", names.height) as advance:
-        for batch in store.scan(ARTICLE, ("id", "title", "text", "source"), where):
-            joined = batch.fill_null("").join(names, on="id")
-            found.append(joined.select("id", names=finder.add_to(joined)))
+    return names
+
+
+def _read_articles(
+    store: Store, ids: list[str] | None, overrides: Overrides, lists: Lists | None
+) -> pl.DataFrame:
+    """What `link_names` takes."""
+    articles = read_names(store, ids, *["words"] * bool(lists))
+    phrases = pl.Series(list(overrides.phrases()), dtype=pl.String)
+    phrases = pl.concat([phrases, lists.names["spelling"].drop_nulls()]) if lists else phrases
+    if phrases.is_empty() or articles.is_empty():
+        return articles.with_columns(phrases=pl.lit(""))
+    with step("Finding listed names", articles.height) as advance:
+        finder, found = PhraseFinder(phrases), []
+        for batch in store.scan(
+            ARTICLE, ("id", "title", "text"), None if ids is None else {"id": ids}
+        ):
+            joined = batch.fill_null("").join(articles, on="id")
+            found.append(joined.select("id", phrases=finder.find(joined)))
             advance(batch.height)
-    return pl.concat([names.clear(), *found])
+    return articles.join(pl.concat(found), on="id", maintain_order="left")
 
 
 def _entity_edits(store: Store) -> list[EntityEdit]:
     return [edit for edit in edits_in_force(store) if isinstance(edit, EntityEdit)]
 
 
-def _entries(store: Store) -> list[Entry]:
-    rows = store.read(LISTED).sort("list", "identity").select(Listed._fields).rows()
-    return [
-        Entry(Entity(f"listed:{identity}", name, kind, tuple(same_as), True), (name, *variants))
-        for identity, name, kind, variants, same_as in combined(map(Listed._make, rows))
-    ]
+def _lists(store: Store) -> Lists | None:
+    if not store.count(LISTED):
+        return None
+    with step("Reading the lists"):
+        return Lists(store.scan(LISTED, INDEXED), lambda ids: store.read(LISTED, where={"id": ids}))
 
 
 def _stored_meanings(store: Store, keys: Collection[str]) -> Lexicon:
     return {
-        key: Meaning(identity and Entity(identity, name, kind, tuple(same_as)), reach)
+        key: Meaning(
+            identity
+            and Entity(identity, name, kind, tuple(same_as), identity.startswith("listed:")),
+            reach,
+        )
         for key, identity, name, kind, same_as, reach in store.read(
             MEANING, where={"id": sorted(keys)}
         ).rows()
@@ -239,24 +262,29 @@ def _meaning_rows(lexicon: Lexicon) -> pl.DataFrame:
     )
 
 
-def _entity_rows(links: Links, ids: Mapping[str, str]) -> pl.DataFrame:
-    return ENTITY.frame(
-        {
+def _entity_rows(outcome: Outcome, ids: Mapping[str, str], old: pl.DataFrame) -> pl.DataFrame:
+    """Those among the `old` rows only gain variants."""
+    variants, stored = outcome.variants(), {row["identity"]: row for row in old.to_dicts()}
+    rows = []
+    for identity, entity in outcome.entities().items():
+        row = stored.get(identity) or {
             "id": ids[identity],
-            "variants": listed_variants(entity.name, links.variants[identity]),
             **_columns(entity),
+            **(places().described(entity.same_as) if entity.kind == PLACE else {}),
+            **outcome.facts.get(identity, {}),
         }
-        for identity, entity in links.entities.items()
-    ).sort("id")
+        spellings = variants[identity].union(row.get("variants", ()))
+        rows.append(row | {"variants": listed_variants(row["name"], spellings)})
+    return ENTITY.frame(rows).sort("id")
 
 
-def _columns(entity: Entity) -> dict[str, object]:
+def _columns(entity: Entity) -> dict[str, Any]:
     return {**entity._asdict(), "same_as": list(entity.same_as)}
 
 
-def _mention_rows(links: Links, ids: Mapping[str, str]) -> pl.DataFrame:
+def _mention_rows(mentions: pl.DataFrame, ids: Mapping[str, str]) -> pl.DataFrame:
     return MENTIONS.conform(
-        links.mentions.with_columns(
+        mentions.with_columns(
             entity=pl.col("identity").replace_strict(ids, return_dtype=pl.String),
             count=pl.col("positions").list.len(),
         )
@@ -264,7 +292,7 @@ def _mention_rows(links: Links, ids: Mapping[str, str]) -> pl.DataFrame:
 
 
 def _fingerprint(store: Store, settings: Settings) -> str:
-    versions = (_RULES_VERSION, RULES, digest_of(settings.tagger))
+    versions = (_RULES_VERSION, RULES, digest_of(settings.tagger), weights_digest(None))
     digest = hashlib.sha256(repr((versions, _entity_edits(store))).encode())
     for batch in (*store.scan(ARTICLE, ("id", "digest")), *store.scan(LISTED)):
         digest.update(batch.write_ndjson().encode())

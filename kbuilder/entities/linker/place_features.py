@@ -1,0 +1,198 @@
+"""The places that names may mean, with what each name and each place shows by itself."""
+
+from functools import cache
+
+import numpy as np
+import polars as pl
+
+from kbuilder.core.corpus import Flags, Integers, Reals
+from kbuilder.core.fitted import Features
+from kbuilder.entities.census import flagged
+from kbuilder.entities.dictionary import classes_of, is_ordinary
+from kbuilder.entities.entity import ORGANISATION, OTHER, PERSON, PLACE, UNJUDGED
+from kbuilder.entities.gazetteer import AREAS, LARGE, Level, Match
+from kbuilder.entities.known_names import is_adjective, known_names
+from kbuilder.entities.linker.names import ADJECTIVE, LOWER_CASE
+from kbuilder.entities.linker.surroundings import surroundings
+from kbuilder.entities.mentions import IN_A_BODY
+from kbuilder.entities.places import places
+from kbuilder.entities.spotting import DATELINE, LOOSE, PLACED, SPORTING, TITLED
+from kbuilder.text.english import word_set
+
+# The words by which a text calls something a place of these levels
+CUES = {
+    (Level.TOWN,): word_set("names", "settlements"),
+    (Level.REGION, Level.COUNTY): AREAS - {"republic"},
+    (Level.COUNTRY,): frozenset({"country", "nation", "republic"}),
+}
+_ENGLISH_SPEAKING = ("US", "GB", "CA", "AU", "NZ", "IE")
+
+
+class PlaceCandidates:
+    """Each array is by candidate. Those of one name are together."""
+
+    def __init__(self, names: pl.DataFrame) -> None:
+        table = places()
+        self.of = names
+        may_be_a_place = (
+            pl.col("kind").is_in([PLACE, UNJUDGED]) | flagged(PLACED) | (pl.col("within") != "")
+        )
+        asked = names.with_columns(row=pl.int_range(pl.len())).filter(
+            may_be_a_place, ~flagged(LOWER_CASE)
+        )
+        called = table.called(asked["key"].unique())
+        rows = asked.select("row", "key").join(called, on="key").sort("row", "place")
+        self.names: Integers = rows["row"].to_numpy()
+        self.places: Integers = rows["place"].to_numpy()
+        self.articles: Integers = names["article"].to_numpy()[self.names]
+        self._levels = table.levels[self.places]
+        self.is_qualified, qualifiers = self._qualifiers()
+        name = _name_features(asked.join(called, on="key", how="semi"), self.names)
+        self.own: Features = {
+            **name,
+            **self._place_features(name),
+            **{f"match: {one.name.lower()}": rows["match"].to_numpy() == one for one in Match},
+            **qualifiers,
+            **self._cues(),
+        }
+
+    def in_article(self, chances: Reals) -> Features:
+        """With the chances of the round before, for the article's other names."""
+        is_dateline = self.of.select(flagged(DATELINE)).to_series().to_numpy()
+        articles = self.of["article"].to_numpy()
+        return {**self.own, **surroundings(articles, is_dateline, self.names, self.places, chances)}
+
+    def _place_features(self, name: Features) -> Features:
+        table, levels = places(), self._levels
+        facts = table.table["population", "fame", "is_capital"][self.places]
+        people = np.log10(facts["population"].to_numpy() + 300) - 4
+        is_town, countries = levels == Level.TOWN, table.areas[self.places, Level.COUNTRY]
+        is_small = (levels >= Level.COUNTY) & (facts["population"].to_numpy() < LARGE)
+        is_english = np.isin(countries, [table.by_code[code] for code in _ENGLISH_SPEAKING])
+        with_towns = _pairs(self.names[is_town, None], table.areas[self.places[is_town], :-1])
+        holds_namesake = np.isin(_pairs(self.names, self.places), with_towns)
+        return {
+            **{f"place: a {one.name.lower()}": levels == one for one in Level},
+            "place: a town's people": people * is_town,
+            "place: a city's people": np.maximum(people - 1, 0) * is_town,
+            "place: a county's people": people * (levels == Level.COUNTY),
+            "place: a region's people": (people - 2) * (levels == Level.REGION),
+            "place: names in other languages": np.log1p(facts["fame"].to_numpy()),
+            "place: a capital": facts["is_capital"].to_numpy(),
+            "place: English is spoken": is_english & (levels >= Level.COUNTY),
+            "place: a region where English is spoken": is_english & (levels == Level.REGION),
+            "place: a county around its namesake": holds_namesake & (levels == Level.COUNTY),
+            "place: a region around its namesake": holds_namesake & (levels == Level.REGION),
+            "place: small, for a well-known name": is_small & name["name: a well-known place's"],
+            "place: small, for a name with an adjective": (levels > Level.REGION)
+            & name["name: with its adjective"],
+        }
+
+    def _qualifiers(self) -> tuple[Flags, Features]:
+        """Texas, in "Paris, Texas"."""
+        table, count = places(), self.of.height
+        asked = self.of.select(row=pl.int_range(count), key="within", article="article")
+        areas = asked.join(_areas_called(asked["key"].unique()), on="key")
+        rows, named = areas["row"].to_numpy(), areas["place"].to_numpy()
+        around = table.areas[self.places, :-1]
+        around = np.where(around == self.places[:, None], -1, around)
+        is_held = np.isin(_pairs(self.names[:, None], around), _pairs(rows, named))
+        holds = is_held.any(axis=1)
+        widest = np.full(count, Level.TOWN)
+        np.minimum.at(widest, rows, np.where(areas["match"] == 0, table.levels[named], Level.TOWN))
+        excludes = (widest[self.names] <= Level.REGION) & ~holds
+        is_loose = self.of.select(flagged(LOOSE)).to_series().to_numpy()[self.names]
+        is_smaller = self._levels > Level.REGION
+        holders = _pairs(self.articles[:, None], around)[is_held]
+        return holds, {
+            "qualifier: holds it": holds,
+            "qualifier: is its region or county": is_held[:, Level.REGION :].any(axis=1),
+            "qualifier: excludes it": excludes & is_smaller & ~is_loose,
+            "qualifier: may exclude it": excludes & is_smaller & is_loose,
+            "qualifier: excludes an area": excludes & ~is_smaller & ~is_loose,
+            "qualifier: it holds another name": np.isin(
+                _pairs(self.articles, self.places), holders
+            ),
+        }
+
+    def _cues(self) -> Features:
+        """As in "the city of Kano" and "Kano state"."""
+        asked = np.unique(self.names)
+        words = self.of[asked].select(
+            before=pl.col("before").str.to_lowercase().str.extract(r"(\w+)(?: of|,)$"),
+            after=pl.col("after").str.extract(r"^([a-z]+)"),
+        )
+        agrees = differs = np.zeros(len(self.names), bool)
+        for levels, cues in CUES.items():
+            is_cued = words.select(pl.any_horizontal(pl.all().is_in(list(cues)).fill_null(False)))
+            cued = is_cued.to_series().to_numpy()[np.searchsorted(asked, self.names)]
+            fits = np.isin(self._levels, levels)
+            agrees, differs = agrees | (cued & fits), differs | (cued & ~fits)
+        return {"wording: its kind of place": agrees, "wording: another kind of place": differs}
+
+
+def _name_features(asked: pl.DataFrame, names: Integers) -> Features:
+    keys = asked["key"].unique()
+    traits = pl.DataFrame(
+        list(map(_traits, keys)), dict.fromkeys(_TRAITS, pl.Boolean), orient="row"
+    )
+    kind, is_place = pl.col("kind"), pl.col("kind") == PLACE
+    frame = asked.join(traits.with_columns(keys), on="key").sort("row")
+    measures = frame.select(
+        *_TRAITS,
+        **{
+            "name: judged a person": kind == PERSON,
+            "name: judged a body or a thing": kind.is_in([ORGANISATION, OTHER]),
+            "name: not judged": (kind == UNJUDGED) & ~flagged(IN_A_BODY),
+            "name: begins a local body's": flagged(IN_A_BODY),
+            "name: in the dateline": flagged(DATELINE),
+            "name: after a word like in": flagged(PLACED),
+            "name: after a title": flagged(TITLED),
+            "name: in sport": flagged(SPORTING),
+            "name: after the": pl.col("before").str.contains(r"\b[Tt]he$"),
+            "name: with its adjective": flagged(ADJECTIVE),
+            "name: ordinary, and not judged a place": pl.col(_TRAITS[0]) & ~is_place,
+        },
+    )
+    rows = np.searchsorted(frame["row"].to_numpy(), names)
+    return {column.name: column.to_numpy()[rows] for column in measures}
+
+
+_TRAITS = (
+    "name: ordinary words",
+    "name: a first name",
+    "name: a well-known place's",
+    "name: several words",
+    "name: short",
+)
+
+
+def _traits(key: str) -> tuple[bool, ...]:
+    classes = classes_of(key)
+    return (
+        all(map(is_ordinary, key.split())),
+        "Given" in classes,
+        "Place" in classes or key in known_names(),
+        " " in key,
+        len(key) < 4,
+    )
+
+
+def _areas_called(keys: pl.Series) -> pl.DataFrame:
+    table = places()
+    called = table.called(key for key in keys if not is_adjective(key))
+    is_area = table.levels[called["place"].to_numpy()] < Level.TOWN
+    return pl.concat([called.filter(is_area), _postal_codes()])
+
+
+@cache
+def _postal_codes() -> pl.DataFrame:
+    """Of states and provinces, as in "Paris, TX"."""
+    codes = places().by_code.items()
+    rows = [(c[3:].lower(), p, 0) for c, p in codes if c.startswith(("US-", "CA-", "AU-"))]
+    return pl.DataFrame(rows, places().names.schema, orient="row")
+
+
+def _pairs(first: Integers, second: Integers) -> Integers:
+    """One number for each pair of a row and a place."""
+    return np.asarray((first << 24) + second + 1)
