@@ -51,7 +51,7 @@ class Match(NamedTuple):
 def likely_matches(
     found: Found, known: Sequence[KnownEvent], scorers: Mapping[str, Scorer] | None = None
 ) -> list[Match]:
-    """The likeliest first. An event, known or found, may be in several."""
+    """Each known event's likeliest match if that is sure, the likeliest of all first."""
     scorers, reports = scorers or shipped("known"), KnownReports(found.corpus, known)
     chances = report_chances(reports.candidates(), scorers["name"])
     chances = report_chances(reports.followers(chances, found.hierarchy), scorers["report"])
@@ -70,7 +70,10 @@ def likely_matches(
         first_report = members.indices[members.indptr[match.event]]
         return -match.probability, match.known.name, first_report, match.known.iri
 
-    return sorted(matches, key=order)
+    best: dict[tuple[str, str], Match] = {}
+    for match in sorted(matches, key=order):
+        best.setdefault((match.known.list, match.known.iri), match)
+    return list(best.values())
 
 
 def share_out(

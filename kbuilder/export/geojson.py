@@ -1,6 +1,6 @@
 """GeoJSON (RFC 7946): a feature for each event, at its most exact asserted place."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import IO
 
 from kbuilder.export.content import Content, ExportedEvent, Row
@@ -20,15 +20,16 @@ _FIELDS = (
 
 
 def write_geojson(content: Content, file: IO[bytes]) -> None:
+    fields = (*_FIELDS, "date_sentence") if content.evidence else _FIELDS
     located = {one["id"]: one for one in content.entities() if one["latitude"] is not None}
     file.write(b'{"type": "FeatureCollection", "features": [')
     for number, event in enumerate(content.events()):
         file.write(b",\n" if number else b"\n")
-        file.write(as_json(_feature(event, located)))
+        file.write(as_json(_feature(event, fields, located)))
     file.write(b"\n]}\n")
 
 
-def _feature(event: ExportedEvent, located: Mapping[str, Row]) -> Row:
+def _feature(event: ExportedEvent, fields: Sequence[str], located: Mapping[str, Row]) -> Row:
     """An event with no located place has no geometry."""
     places = [one for one in event["participants"] if one["asserted"] and one["role"] == "place"]
     known = [located[one["id"]] for one in places if one["id"] in located]
@@ -40,7 +41,7 @@ def _feature(event: ExportedEvent, located: Mapping[str, Row]) -> Row:
         "id": event["id"],
         "geometry": place
         and {"type": "Point", "coordinates": [place["longitude"], place["latitude"]]},
-        "properties": {name: values[name] for name in _FIELDS}
+        "properties": {name: values[name] for name in fields}
         | {
             "type": next((one["name"] for one in event["types"] if one["asserted"]), None),
             "place": place and place["name"],

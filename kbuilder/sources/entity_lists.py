@@ -2,8 +2,6 @@
 
 import logging
 import re
-from collections import defaultdict
-from collections.abc import Iterable
 from functools import cache
 from itertools import islice
 from pathlib import Path
@@ -46,14 +44,6 @@ class Extract(NamedTuple):
     events: pl.DataFrame  # of KNOWN_EVENT
 
 
-class Listed(NamedTuple):
-    identity: str  # the same for all rows about one entity
-    name: str
-    kind: str  # may be empty
-    variants: list[str]
-    same_as: list[str]
-
-
 def read_entity_file(path: Path) -> Extract:
     """Bad lines are left out, and logged as warnings."""
     problems: list[str] = []
@@ -79,23 +69,6 @@ def read_entity_file(path: Path) -> Extract:
     if count > len(problems):
         _log.warning("Skipped %s bad lines of %s in all.", f"{count:,}", path)
     return extract
-
-
-def combined(entries: Iterable[Listed]) -> list[Listed]:
-    """One entry for each identity, with the first one's name and all the names and IRIs."""
-    by_identity = defaultdict(list)
-    for entry in entries:
-        by_identity[entry.identity].append(entry)
-    return [
-        Listed(
-            identity,
-            same[0].name,
-            next((entry.kind for entry in same if entry.kind), ""),
-            sorted({name for e in same for name in (e.name, *e.variants)} - {same[0].name}),
-            list(dict.fromkeys(iri for entry in same for iri in entry.same_as)),
-        )
-        for identity, same in by_identity.items()
-    ]
 
 
 def _framed(statements: Statements) -> Extract:

@@ -28,6 +28,7 @@ AWKWARD = '"Q" \'q\' \\n \\ <b>&amp; 100% %2F \x00\x01\x1b[1m\t\r\n\x85\u2028 é
 ODD_ID = "a/b c#d?<e>%😀"
 ROOT, HAPPENING, VOTE, ELECTION = "00029378-n", "07283608-n", "00182213-n", "00181781-n"
 PHENOMENON, EARTHQUAKE = "11417672-n", "07428954-n"
+NORTH_AMERICA = "https://sws.geonames.org/6255149/"
 YAGO = "http://yago-knowledge.org/resource/"
 
 
@@ -170,7 +171,10 @@ SAMPLE = {
     ),
     ENTITY: rows(
         ENTITY,
-        ("haiti", "Haiti", "place", ["Haïti"], [f"{YAGO}Haiti", f"{YAGO}Haiti_(Rep.),_W.I."]),
+        (
+            *("haiti", "Haiti", "place", ["Haïti"], [f"{YAGO}Haiti", f"{YAGO}Haiti_(Rep.),_W.I."]),
+            *(None, None, "country", 19.0, -72.25, "Haiti", ["North America"], [NORTH_AMERICA]),
+        ),
         ("chile", "Chile", "place", [], []),
         ("preval", "René Préval", "person", ["Préval"], [f"{YAGO}René_Préval"]),
         ("un", "United Nations", "organisation", ["UN"], [f"{YAGO}United Nations", "Q1065"]),

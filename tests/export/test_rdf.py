@@ -93,7 +93,7 @@ def test_exports_meet_the_shapes(graph, profile):
 )
 def test_a_filtered_export_describes_everything_that_it_mentions(graph, options):
     data = graph(options)
-    own = ("https://example.org/kb/", str(WN))
+    own = ("https://example.org/kb/", str(WN), "https://sws.geonames.org/")
     minted = {node for node in data.all_nodes() if str(node).startswith(own)}
     assert minted == set(data.subjects())
     passed, report = conforms(data)
@@ -132,6 +132,11 @@ def test_a_real_build_meets_the_shapes(built_example):
         data = kb.to_rdflib()
     assert (None, SCHEMA.superEvent, None) in data
     passed, report = conforms(data)
+    assert passed, report
+
+
+def test_an_export_of_what_is_new_meets_the_shapes(graph):
+    passed, report = conforms(graph(ExportOptions(new=True, mentions=True)))
     assert passed, report
 
 

@@ -20,6 +20,7 @@ from kbuilder.web.api import ROUTES
         ("", {"limit": 30}),
         ("q=quake&sort=date", {"text": "quake", "sort": "date"}),
         ("entity=chile&type=earthquake", {"entity": "chile", "type": "earthquake"}),
+        ("place=asia", {"place": "asia"}),
         ("all=1&limit=1000", {"all": True}),
     ],
 )

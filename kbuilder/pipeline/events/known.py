@@ -1,6 +1,5 @@
 """Finding a known event from what a user typed."""
 
-
 import polars as pl
 
 from kbuilder.errors import NotFoundError

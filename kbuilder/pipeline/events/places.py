@@ -8,10 +8,11 @@ from kbuilder.entities.known_names import known_names
 from kbuilder.errors import NotFoundError
 from kbuilder.pipeline.hiding import hidden_entities, without
 from kbuilder.store import Store
-from kbuilder.store.schema import ENTITY, FORMER_ENTITY, PARTICIPATED_IN
+from kbuilder.store.schema import ENTITY, EVENT, FORMER_ENTITY, PARTICIPATED_IN
 from kbuilder.text.folding import fold, folded, name_key
 
-_COLUMNS = ("id", "name", "variants", "same_as", "regions", "region_iris")
+_COLUMNS = ("id", "name", "description", "variants", "same_as", "regions", "region_iris")
+_GEONAMES = "https://sws.geonames.org/"  # as the IRIs of regions begin
 _SUGGESTIONS = 5
 
 
@@ -34,36 +35,42 @@ def _found(store: Store, places: pl.DataFrame, typed: str) -> str:
     typed, known = typed.strip(), known_names().get(name_key(typed))
     successors = store.read(FORMER_ENTITY, ["successor"], {"id": [typed]})["successor"]
     wanted = [*map(fold, (typed, *successors)), *([fold(known.name)] if known else [])]
-    named = pl.concat(
-        [
-            places.select(
-                "key", "name", spelling=pl.concat_list("id", "name", "variants", "same_as")
-            ),
-            places.select(key="region_iris", name="regions")
-            .explode("key", "name")
-            .drop_nulls()
-            .unique()
-            .with_columns(spelling=pl.concat_list("key", "name")),
-        ]
-    )
-    meant = named.explode("spelling").filter(folded(pl.col("spelling")).is_in(wanted))
-    names = dict(meant.sort("key", "name")["key", "name"].rows())
+    meant = _spellings(places).filter(folded(pl.col("spelling")).is_in(wanted))
+    names = dict(meant["key", "name"].rows())
     if not names:
         raise NotFoundError(f"No place is called {typed}, among those named or around them.")
-    counts = {key: len(_events_at(store, _inside(places, key))) for key in names}
-    ranked = sorted(names, key=lambda key: -counts[key])
+    if len(names) == 1:
+        return str(min(names))
+    hidden = set(store.read(EVENT, ["id"], {"hidden": [True]})["id"])
+    counts = {key: len(_events_at(store, _inside(places, key)) - hidden) for key in names}
+    ranked = sorted(names, key=lambda key: (-counts[key], key))
     if counts[ranked[0]] * 3 < sum(counts.values()) * 2:
-        choices = ", ".join(f"{names[key]} ({key})" for key in ranked[:_SUGGESTIONS])
+        choices = "; ".join(f"{names[key]} ({key})" for key in ranked[:_SUGGESTIONS])
         raise NotFoundError(f"{typed} may mean {choices}. Give what is in the brackets.")
     return str(ranked[0])
 
 
+def _spellings(places: pl.DataFrame) -> pl.DataFrame:
+    """Frame[key, name, spelling] of the regions and then the places, also as in "Paris, Texas"."""
+    around = places.explode("regions", "region_iris").drop_nulls("regions")
+    regions = around.select(key="region_iris", name="regions").unique().sort("key", "name")
+    full_name = pl.concat_str("name", "description", separator=", ", ignore_nulls=True)
+    spelled = (
+        regions.with_columns(spelling=pl.concat_list("key", "name")),
+        around.select(
+            "key", "name", spelling=pl.concat_list(pl.format("{}, {}", "name", "regions"))
+        ),
+        places.select(
+            "key", full_name, spelling=pl.concat_list("id", "name", "variants", "same_as")
+        ),
+    )
+    return pl.concat(spelled).explode("spelling")
+
+
 def _places(store: Store) -> pl.DataFrame:
     rows = without(store.read(ENTITY, _COLUMNS, {"kind": ["place"]}), "id", hidden_entities(store))
-    rows = rows.with_columns(pl.col(*_COLUMNS[2:]).fill_null([]))
-    gazetted = pl.col("same_as").list.filter(
-        pl.element().str.contains("geonames.org/", literal=True)
-    )
+    rows = rows.with_columns(pl.col(*_COLUMNS[3:]).fill_null([]))
+    gazetted = pl.col("same_as").list.filter(pl.element().str.starts_with(_GEONAMES))
     return rows.with_columns(key=pl.coalesce(gazetted.list.first(), "id"))
 
 
