@@ -16,6 +16,7 @@ from kbuilder.evaluation.training import Examples, fit_network
 from kbuilder.events.dating import date_events
 from kbuilder.events.known import Found, event_pairs, report_chances
 from kbuilder.events.known_facts import KnownEvent
+from kbuilder.events.known_likeness import Likeness
 from kbuilder.events.known_reports import Candidates, KnownReports
 from kbuilder.events.naming.namer import name_events
 from kbuilder.events.participants import find_participants
@@ -25,6 +26,7 @@ from kbuilder.types.event_types import type_events
 
 _LISTS = 6  # for each batch
 _FOLDS = 3
+_LEAST_TARGET = 0.6  # of a match
 _OF_REPORTS, _OF_EVENTS = (3, 16, 4_000, 20.0), (6, 12, 3_000, 80.0)
 
 
@@ -42,11 +44,11 @@ def fit(corpora: Corpora) -> str:
 
 def fit_cases(cases: Sequence[Case]) -> dict[str, Scorer]:
     by_name, chances = _fit_reports(cases, [list(case.reports.candidates()) for case in cases])
-    followers = [
-        list(case.reports.followers(own, case.found.hierarchy))
+    alike = [
+        list(Likeness(case.reports, case.found.hierarchy).candidates(own))
         for case, own in zip(cases, chances, strict=True)
     ]
-    by_likeness, chances = _fit_reports(cases, followers)
+    by_likeness, chances = _fit_reports(cases, alike)
     examples = []
     for case, own in zip(cases, chances, strict=True):
         pairs, features = event_pairs(case.found, case.known, case.reports, own)
@@ -88,17 +90,23 @@ def case_of(batch: Batch, found: Found, batches: Sequence[Batch]) -> Case:
 
 
 def event_targets(case: Case, pairs: pl.DataFrame) -> Reals:
-    """A match is mostly the story, and holds a third of it or some of its largest happening."""
+    """A match is mostly the story, and holds a third of it or some of its largest happening.
+
+    Where a story and its part both do, the one with more of the story's reports counts more.
+    """
     labels, stories = case.batch.labels, reports_of(case.batch)
-    targets = []
+    fits = []
     for number, event in pairs.iter_rows():
         story = stories.get(case.known[number].iri, set())
         reports = {n for n in case.found.hierarchy.articles_of(event) if labels[n].get("event")}
         shared, sizes = story & reports, Counter(labels[n]["event"] for n in story)
         has_core = any(sizes[labels[n]["event"]] == max(sizes.values()) > 1 for n in shared)
-        is_enough = has_core or 3 * len(shared) >= len(story)
-        targets.append(2 * len(shared) > len(reports) and is_enough)
-    return np.array(targets, float)
+        is_match = 2 * len(shared) > len(reports) and (has_core or 3 * len(shared) >= len(story))
+        fits.append(len(shared) / (len(reports) + len(story)) if is_match else 0.0)
+    fit = pl.col("fit")
+    graded = _LEAST_TARGET + (1 - _LEAST_TARGET) * fit / fit.max().over("known")
+    target = pl.when(fit > 0).then(graded).otherwise(0.0)
+    return pairs.with_columns(fit=pl.Series(fits)).select(target).to_series().to_numpy()
 
 
 def _report_examples(case: Case, candidates: list[Candidates]) -> Examples:

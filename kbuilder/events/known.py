@@ -21,6 +21,7 @@ from kbuilder.core.corpus import Corpus, Integers, Matrix, Reals
 from kbuilder.core.fitted import Features, Scorer, shipped
 from kbuilder.core.hierarchy import NO_PARENT, Hierarchy
 from kbuilder.events.known_facts import KnownEvent
+from kbuilder.events.known_likeness import Likeness
 from kbuilder.events.known_reports import Candidates, KnownReports, NameUses
 from kbuilder.events.known_terms import Sort, terms_of
 from kbuilder.types.head_words import synset_of
@@ -54,7 +55,8 @@ def likely_matches(
     """Each known event's likeliest match if that is sure, the likeliest of all first."""
     scorers, reports = scorers or shipped("known"), KnownReports(found.corpus, known)
     chances = report_chances(reports.candidates(), scorers["name"])
-    chances = report_chances(reports.followers(chances, found.hierarchy), scorers["report"])
+    alike = Likeness(reports, found.hierarchy).candidates(chances)
+    chances = report_chances(alike, scorers["report"])
     pairs, features = event_pairs(found, known, reports, chances)
     if pairs.is_empty():
         return []

@@ -7,11 +7,9 @@ from typing import NamedTuple
 import numpy as np
 import polars as pl
 from scipy.sparse import csr_array
-from scipy.special import logit
 
 from kbuilder.core.corpus import Corpus, Integers, Matrix, Reals
 from kbuilder.core.fitted import Features
-from kbuilder.core.hierarchy import NO_PARENT, Hierarchy
 from kbuilder.events.known_facts import KnownEvent, days_of
 from kbuilder.events.known_terms import YEARS, Sort, Terms
 
@@ -22,7 +20,6 @@ FORESEEN = 730  # days before an event from which it may be reported
 _EPOCH = date(1970, 1, 1).toordinal()
 _PAIRS_AT_ONCE = 500_000
 _VARIANTS = 12
-_LEAST_BEST_CHANCE, _LEAST_LIKENESS = 0.1, 0.08
 
 
 class Times(NamedTuple):
@@ -39,9 +36,9 @@ class Times(NamedTuple):
     def features(self, known: Integers, days: Integers, what: str) -> Features:
         first, begun, last = (one[known] for one in self)
         return {
-            f"date: {what} before it": _logged(first - days),
-            f"date: {what} after it began": _logged(days - begun),
-            f"date: {what} after it": _logged(days - last),
+            f"date: {what} before it": logged(first - days),
+            f"date: {what} after it began": logged(days - begun),
+            f"date: {what} after it": logged(days - last),
             f"date: {what} years after it": np.nan_to_num(np.clip((days - last) / 365, 0, 3)),
         }
 
@@ -56,7 +53,7 @@ class Candidates(NamedTuple):
 
 class KnownReports:
     def __init__(self, corpus: Corpus, known: Sequence[KnownEvent]) -> None:
-        self.terms, self.times, self._days = Terms(corpus), Times.of(known), corpus.days
+        self.terms, self.times, self.days = Terms(corpus), Times.of(known), corpus.days
         names = [
             (number, name)
             for number, one in enumerate(known)
@@ -68,7 +65,7 @@ class KnownReports:
         self._has_year = np.array([bool(YEARS.search(one.name)) for one in known])
         self._places = self._any_of([[name for _, name in one.facts.places] for one in known])
         self._actors = self._any_of([[name for _, name in one.facts.participants] for one in known])
-        self._lengths = np.log1p(self.terms.counts.sum(axis=1))
+        self.lengths = np.log1p(self.terms.counts.sum(axis=1))
         self._title_weights = self.terms.title @ self.terms.rarity
 
     def candidates(self) -> Iterator[Candidates]:
@@ -82,63 +79,12 @@ class KnownReports:
         for batch in np.split(np.arange(shape[0]), np.flatnonzero(np.diff(work)) + 1):
             found = (shares[batch] @ postings).tocoo()
             name, article = batch[found.coords[0]], found.coords[1].astype(np.int64)
-            known, day = self.owner[name], self._days[article]
+            known, day = self.owner[name], self.days[article]
             early, late = self.times.first[known] - day, day - self.times.last[known]
             least = np.where(np.maximum(early, late) <= 365, LEAST_SHARE, LEAST_SHARE_A_YEAR_OFF)
             if (kept := (found.data >= least) & ~(early > FORESEEN)).any():
                 name, article = name[kept], article[kept]
                 yield Candidates(self.owner[name], article, self._features(name, article))
-
-    def followers(self, chances: pl.DataFrame, hierarchy: Hierarchy) -> Iterator[Candidates]:
-        """The articles that have a chance, and those like them, which need not have the name."""
-        chances = chances.filter(pl.col("chance").max().over("known") >= _LEAST_BEST_CHANCE)
-        numbers, row = np.unique(chances["known"].to_numpy(), return_inverse=True)
-        cells, shape = (row, chances["article"].to_numpy()), (len(numbers), len(self._days))
-        by_name = csr_array((chances["chance"].to_numpy(), cells), shape)
-        vectors = _unit(csr_array(self.terms.counts.log1p() * self.terms.rarity**2))
-        step = max(1, _PAIRS_AT_ONCE // shape[1])
-        for start in range(0, shape[0], step):
-            own = by_name[start : start + step]
-            yield self._followers(numbers[start : start + step], own, vectors, hierarchy)
-
-    def _followers(
-        self, numbers: Integers, by_name: Matrix, vectors: Matrix, hierarchy: Hierarchy
-    ) -> Candidates:
-        """All is dense here, as known events × articles. No article counts as like itself."""
-        chance, seeds = by_name.toarray(), by_name.power(2)
-        seed = seeds.toarray()
-        total = seed.sum(axis=1, keepdims=True)
-        like = np.maximum((seeds @ vectors @ vectors.T).toarray() - seed, 0)
-        likeness = like / (total - seed + 0.1)
-        held, sizes = (by_name @ hierarchy.members.T).toarray(), np.diff(hierarchy.members.indptr)
-        leaf = hierarchy.event_of
-        story = np.where(hierarchy.parent[leaf] == NO_PARENT, leaf, hierarchy.parent[leaf])
-        around = {
-            name: (held[:, events] - chance) / np.maximum(sizes[events] - 1, 1)
-            for name, events in (("event", leaf), ("story", story), ("root", hierarchy.roots[leaf]))
-        }
-        is_kept = (chance > 0) | (likeness >= _LEAST_LIKENESS) | (around["story"] >= 0.2)
-        row, article = np.nonzero(is_kept)
-        day = self._days[article]
-        middle = (seed @ self._days / total[:, 0])[row]
-        usual = ((seed * likeness).sum(axis=1) / total[:, 0])[row]
-        features = {
-            "name: chance": chance[is_kept],
-            "name: log odds": logit(np.clip(chance[is_kept], 0.01, 0.99)),
-            "name: best chance": chance.max(axis=1)[row],
-            "name: all chances": np.log(total[row, 0]),
-            "likeness: mean": likeness[is_kept],
-            "likeness: sum": np.log1p(like[is_kept]),
-            "likeness: against the usual": likeness[is_kept] / (usual + 0.05),
-            **{f"grouping: chance in its {name}": one[is_kept] for name, one in around.items()},
-            "grouping: reports of its event": np.log(sizes[leaf][article]),
-            "grouping: reports of its story": np.log(sizes[story][article]),
-            "article: length": self._lengths[article],
-            "date: before the others": _logged(middle - day),
-            "date: after the others": _logged(day - middle),
-            **self.times.features(numbers[row], day, "published"),
-        }
-        return Candidates(numbers[row], article, features)
 
     def _features(self, name: Integers, article: Integers) -> Features:
         terms, known, times = self.terms, self.owner[name], self.times
@@ -167,10 +113,10 @@ class KnownReports:
             "name: words": np.log(pairs.total(np.ones(len(weight)))),
             "name: a variant": self._is_variant[name],
             "name: has a year": self._has_year[known],
-            "article: length": self._lengths[article],
-            **times.features(known, self._days[article], "published"),
+            "article: length": self.lengths[article],
+            **times.features(known, self.days[article], "published"),
             "date: none": np.isnan(times.first[known]),
-            "date: vagueness": _logged(times.begun[known] - times.first[known]),
+            "date: vagueness": logged(times.begun[known] - times.first[known]),
             "place: named": self._mentioned(self._places, known, article),
             "participants: named": self._mentioned(self._actors, known, article),
         }
@@ -215,11 +161,6 @@ class NameUses:
         return np.maximum.reduceat(values, self._offsets)
 
 
-def _unit(rows: Matrix) -> Matrix:
-    lengths = np.sqrt(rows.power(2).sum(axis=1))
-    return csr_array(rows / np.maximum(lengths, 1e-9)[:, None])
-
-
 def _days(known: KnownEvent) -> tuple[float, float, float]:
     """Where the list gives no date, a year in the name is one."""
     start, end = known.facts.start, known.facts.end
@@ -232,5 +173,5 @@ def _days(known: KnownEvent) -> tuple[float, float, float]:
     return first.toordinal() - _EPOCH, begun.toordinal() - _EPOCH, last.toordinal() - _EPOCH
 
 
-def _logged(days: Reals) -> Reals:
+def logged(days: Reals) -> Reals:
     return np.asarray(np.log1p(np.fmax(days, 0)))
