@@ -8,8 +8,10 @@ from typing import ClassVar
 
 from pydantic import BaseModel, ConfigDict, Field
 
+from kbuilder.records import About, Review
+
 # The columns of a type that a user gave
-BY_USER = {"score": 1.0, "asserted": True, "probability": 1.0}
+BY_USER = {"score": 1.0, "asserted": True, "probability": 1.0, "review": "given"}
 
 
 class _Stored(BaseModel):
@@ -19,6 +21,7 @@ class _Stored(BaseModel):
 class Edit(_Stored):
     action: ClassVar[str]
     number: int = Field(default=0, exclude=True)
+    note: str | None = Field(default=None, exclude=True)
 
     def article_lists(self) -> list[list[str]]:
         """The edit's own lists, so that changing them changes it."""
@@ -80,6 +83,42 @@ class RetypeEvent(OneEventEdit):
     type: str
 
 
+class Fact(_Stored):
+    about: About
+    value: str  # a name, a day, a month or a year, or the id of a type, an entity or a story
+    label: str = ""  # an entity's name
+    period: tuple[date, date | None] | None = None  # of a day. A story's end stays open
+
+    @property
+    def key(self) -> str:
+        return f"{self.about}:{self.value}"
+
+
+class Verdict(OneEventEdit):
+    """What a user says of an event's facts, and perhaps of the event `itself`."""
+
+    review: ClassVar[Review]
+    itself: bool = False
+    facts: list[Fact] = []
+    story: EventAsItWas | None = None  # the one that it is accepted as a part of
+    has_lost_reports: bool = False  # to a retraction
+
+    def article_lists(self) -> list[list[str]]:
+        return [one.articles for one in (self.event, self.story) if one]
+
+
+class Accept(Verdict):
+    action, review = "accept", "accepted"
+
+
+class Reject(Verdict):
+    action, review = "reject", "rejected"
+
+
+class SetFacts(Verdict):
+    action, review = "set-facts", "given"
+
+
 class HideEvent(OneEventEdit):
     action = "hide-event"
     reports: list[str] = []  # its own, and those that have joined it since
@@ -126,6 +165,7 @@ _BY_ACTION: dict[str, type[Edit]] = {
     kind.action: kind
     for kind in (
         *(MergeEvents, SplitEvent, RenameEvent, RetypeEvent, HideEvent),
+        *(Accept, Reject, SetFacts),
         *(MergeEntities, SplitEntity, AliasEntity, BlockEntities),
     )
 }

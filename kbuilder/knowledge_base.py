@@ -33,6 +33,7 @@ from kbuilder.records import (
     EntitySummary,
     Evaluation,
     Event,
+    EventChange,
     EventDetails,
     EventPage,
     IngestReport,
@@ -43,6 +44,7 @@ from kbuilder.records import (
     Order,
     PairExplanation,
     PlaceExplanation,
+    Question,
     ReasonedReport,
     Relation,
     Report,
@@ -63,6 +65,7 @@ if TYPE_CHECKING:
     import rdflib
 
     from kbuilder.pipeline.export import ExportOptions
+    from kbuilder.pipeline.past.journal import Since
     from kbuilder.rdf_queries import Results
     from kbuilder.sources.finding import Sources
 
@@ -150,6 +153,15 @@ class KnowledgeBase:
     def diff(self) -> Listing[Change]:
         """What the last build changed."""
         return Listing.of(Change, last_differences(self.store))
+
+    @_reads
+    def changes(
+        self, since: Since | None = None, wanted: EventFilter | None = None
+    ) -> Listing[EventChange]:
+        """What has changed since a build or the start of a day, down to the facts."""
+        from kbuilder.pipeline.fact_changes import changes_since
+
+        return changes_since(self.store, since, wanted or EventFilter())
 
     # Events
 
@@ -357,6 +369,21 @@ class KnowledgeBase:
         )
         return write() if str(output) == "-" else retried(write)  # what is printed stays printed
 
+    def export_changes(
+        self,
+        output: str | Path,
+        since: Since,
+        format: str | None = None,
+        options: ExportOptions | None = None,
+    ) -> int:
+        """Write what turns the export after a build into today's. Returns today's build."""
+        from kbuilder.pipeline.delta import export_changes
+        from kbuilder.pipeline.export import CONFIDENT_EVENTS
+
+        chosen = options or CONFIDENT_EVENTS
+        write = partial(export_changes, self.store, self.settings, since, format, output, chosen)
+        return write() if str(output) == "-" else retried(write)
+
     @_reads
     def triples(self, event_id: str) -> list[pyoxigraph.Triple]:
         """One event as the export has it."""
@@ -378,30 +405,45 @@ class KnowledgeBase:
 
     # Edits. Each applies at once, and returns a number for `undo`.
 
-    def merge(self, *event_ids: str) -> int:
+    def merge(self, *event_ids: str, note: str | None = None) -> int:
         from kbuilder.pipeline.events.curation import merge_events
 
-        return merge_events(self.store, event_ids)
+        return merge_events(self.store, event_ids, note)
 
-    def split(self, event_id: str, *leaving: str) -> int:
+    def split(self, event_id: str, *leaving: str, note: str | None = None) -> int:
         from kbuilder.pipeline.events.curation import split_event
 
-        return split_event(self.store, event_id, leaving)
+        return split_event(self.store, event_id, leaving, note)
 
-    def rename(self, event_id: str, name: str) -> int:
+    def rename(self, event_id: str, name: str, *, note: str | None = None) -> int:
         from kbuilder.pipeline.events.curation import rename_event
 
-        return rename_event(self.store, event_id, name)
+        return rename_event(self.store, event_id, name, note)
 
-    def retype(self, event_id: str, type: str) -> int:
+    def retype(self, event_id: str, type: str, *, note: str | None = None) -> int:
         from kbuilder.pipeline.events.curation import retype_event
 
-        return retype_event(self.store, event_id, type)
+        return retype_event(self.store, event_id, type, note)
 
-    def hide(self, event_id: str) -> int:
+    def hide(self, event_id: str, *, note: str | None = None) -> int:
         from kbuilder.pipeline.events.curation import hide_event
 
-        return hide_event(self.store, event_id)
+        return hide_event(self.store, event_id, note)
+
+    def set_facts(
+        self,
+        event_id: str,
+        *,
+        day: Day = None,
+        places: Sequence[str] | str = (),
+        participants: Sequence[str] | str = (),
+        note: str | None = None,
+    ) -> int:
+        """Give an event its day, month or year, its places or its participants."""
+        from kbuilder.pipeline.review.deciding import set_facts
+
+        named = ([one] if isinstance(one, str) else one for one in (places, participants))
+        return set_facts(self.store, event_id, day, next(named), next(named), note)
 
     def merge_entities(self, kept: str, *others: str) -> int:
         from kbuilder.pipeline.entity_edits import merge_entities
@@ -454,6 +496,57 @@ class KnowledgeBase:
         from kbuilder.pipeline.entity_edits import unload_entities
 
         return unload_entities(self.store, self.settings, file)
+
+    # Reviewing. Decisions are edits too.
+
+    @_reads
+    def queue(self, wanted: EventFilter | None = None, limit: int | None = 50) -> Listing[Question]:
+        """The events that await a decision, the popular and uncertain first."""
+        from kbuilder.pipeline.review.queue import review_queue
+
+        return review_queue(self.store, wanted or EventFilter(), limit)
+
+    @_reads
+    def question(self, event_id: str) -> Question:
+        """One event as the queue shows it."""
+        from kbuilder.pipeline.review.queue import question
+
+        return question(self.store, event_id)
+
+    def accept(self, event_id: str, *facts: str, note: str | None = None) -> int:
+        """Accept an event with all that is asserted of it, or only some facts, as `place:Haiti`."""
+        from kbuilder.pipeline.review.deciding import decide_on
+
+        return decide_on(self.store, event_id, "accept", facts, note)
+
+    def reject(self, event_id: str, *facts: str, note: str | None = None) -> int:
+        """Assert an event, or these facts of it, no more."""
+        from kbuilder.pipeline.review.deciding import decide_on
+
+        return decide_on(self.store, event_id, "reject", facts, note)
+
+    def export_queue(
+        self, output: str | Path, wanted: EventFilter | None = None, limit: int | None = 50
+    ) -> int:
+        """Write the queue as CSV, and return how many events that is."""
+        from kbuilder.pipeline.review.files import write_queue
+
+        write_queue(self.store, questions := self.queue(wanted, limit), output)
+        return len(questions)
+
+    def load_decisions(self, file: str | Path, encoding: str | None = None) -> list[int]:
+        """Apply a filled-in queue, all or nothing, and return the edits' numbers."""
+        from kbuilder.pipeline.review.deciding import decide
+        from kbuilder.pipeline.review.files import read_decisions
+
+        return decide(self.store, read_decisions(file, encoding))
+
+    @_reads
+    def export_labels(self, output: str | Path) -> int:
+        """Write the decisions as labels for `fit`, and return how many articles have one."""
+        from kbuilder.pipeline.review.files import write_labels
+
+        return write_labels(self.store, output)
 
     # The knowledge base as a whole
 

@@ -18,6 +18,9 @@ CONFIDENT = 0.5
 
 Kind = Literal["person", "organisation", "place", "other"]
 Order = Literal["popularity", "date"]
+# What a user has said of an event or a fact. An event is `changed` if it has changed much since.
+Review = Literal["accepted", "rejected", "given", "changed"]
+About = Literal["name", "day", "type", "place", "actor", "subject", "story"]
 # For each claim behind a confidence, such as "one event": the bits for (+) and against (−) it
 Grounds = dict[str, dict[str, float]]
 
@@ -83,6 +86,7 @@ class Candidate(TypedDict):
     probability: float | None
     article: str | None
     sentence: str | None
+    review: Review | None
 
 
 class EventParticipant(Participant, Candidate):
@@ -122,6 +126,10 @@ class Event(EventSummary):
     same_as: list[str]
     hidden: bool
     build: str
+    review: Review | None
+    name_review: Review | None
+    date_review: Review | None
+    parent_review: Review | None
     parent: str | None
     types: list[EventType]
     participants: list[EventParticipant]
@@ -166,6 +174,7 @@ class ReasonedReport(Report):
 
 class EventDetails(Event):
     grounds: Grounds
+    dissolved_into: list[EventSummary]  # if it was asked for by the id of one that has dissolved
     whole: Event | None
     parts: Listing[Event]
     earlier: Listing[Event]
@@ -194,6 +203,34 @@ class Change(Named):
     reports_before: int | None
     reports: int | None
     other: str | None
+
+
+class FactChange(TypedDict):
+    about: str
+    before: str | None
+    after: str | None
+
+
+class EventChange(Change):
+    facts: list[FactChange]
+
+
+class OpenFact(TypedDict):
+    key: str  # as `accept` and `reject` take it
+    about: About
+    value: str
+    probability: float | None
+    article: str | None
+    sentence: str | None
+    review: Review | None
+
+
+class Question(Event):
+    """An event in the review queue, with what is asserted of it and its most typical reports."""
+
+    priority: float
+    facts: list[OpenFact]
+    evidence: list[Report]
 
 
 # Relations, and entities over time
@@ -352,6 +389,7 @@ class LoggedEdit(TypedDict):
     made_at: str
     action: str
     summary: str
+    note: str | None
     undone: bool
 
 

@@ -25,6 +25,7 @@ COMMANDS = (
     "query",
     "export",
     "serve",
+    "review",
     "curate",
     "maintain",
     "evaluate",

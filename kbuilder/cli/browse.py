@@ -77,7 +77,9 @@ def show(
     """Show one event with its participants, chain and reports."""
     with opened(store) as kb:
         event = kb.event(event_id)
-    if event["id"] != event_id:
+    if successors := [f"{one['id']} ({one['name']})" for one in event["dissolved_into"]]:
+        warn(f"{event_id} has dissolved into {', '.join(successors)}. This is {event['id']}.")
+    elif event["id"] != event_id:
         warn(f"{event_id} is now {event['id']}.")
     if as_json:
         print_json(event)
@@ -99,6 +101,7 @@ def _print_facts(event: EventDetails) -> None:
             "Reports": "{reports:,}, from {first_report} to {last_report}".format(**event),
             "Sources": f"{event['sources']:,} independent",
             "Confidence": f"{event['confidence']:.2f} ({event['bits']:.1f} bits saved)",
+            "Review": event["review"],
             "Keywords": ", ".join(event["keywords"]),
         }
     )

@@ -1,11 +1,23 @@
 """`kbuilder build` and `kbuilder diff`."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from dataclasses import replace
 from typing import Annotated, Any
 
 import typer
 
-from kbuilder.cli.common import JsonOption, LimitOption, SchedulerOption, StoreOption, opened
+from kbuilder.cli.common import (
+    AllOption,
+    EntityOption,
+    JsonOption,
+    LimitOption,
+    SchedulerOption,
+    StoreOption,
+    TypeOption,
+    UntilOption,
+    WordsArgument,
+    opened,
+)
 from kbuilder.cli.drawing import print_differences, print_stories, summarise_differences
 from kbuilder.cli.ingest import SourcesArgument, announce, with_reading_flags
 from kbuilder.cli.output import print_json, say, warn
@@ -61,11 +73,31 @@ def build(
 
 @app.command()
 def diff(
-    limit: LimitOption = _CHANGES_SHOWN, store: StoreOption = None, as_json: JsonOption = False
+    text: WordsArgument = None,
+    since: Annotated[
+        str | None,
+        typer.Option(metavar="BUILD|DAY", help="Since this build, or the start of this day."),
+    ] = None,
+    start: Annotated[
+        str | None, typer.Option("--from", metavar="DATE", help="Events from this date on.")
+    ] = None,
+    until: UntilOption = None,
+    type: TypeOption = None,
+    entity: EntityOption = None,
+    every: AllOption = False,
+    limit: LimitOption = _CHANGES_SHOWN,
+    store: StoreOption = None,
+    as_json: JsonOption = False,
 ) -> None:
-    """Show what the last build did to the events."""
+    """Show what the last build did to the events, or all that has changed since an earlier one."""
+    from kbuilder import EventFilter
+
+    wanted = EventFilter(" ".join(text or ()) or None, start, until, type, entity)
     with opened(store) as kb:
-        differences = kb.diff()
+        if since is None and wanted == EventFilter():
+            differences: Sequence[Change] = kb.diff()
+        else:
+            differences = kb.changes(since, replace(wanted, min_confidence=0) if every else wanted)
     if as_json:
         print_json(differences)
     else:

@@ -53,6 +53,18 @@ UntilOption = Annotated[
         help="Up to the end of this year, month or day.",
     ),
 ]
+WordsArgument = Annotated[
+    list[str] | None,
+    typer.Argument(metavar="[TEXT]...", help="Words in its name, keywords or participants."),
+]
+TypeOption = Annotated[
+    str | None, typer.Option("--type", metavar="NAME|ID", help="Of this type or a narrower one.")
+]
+EntityOption = Annotated[
+    str | None, typer.Option("--entity", metavar="NAME|ID", help="With this participant.")
+]
+AllOption = Annotated[bool, typer.Option("--all", help="Doubtful events too.")]
+NoteOption = Annotated[str | None, typer.Option("--note", metavar="TEXT", help="Why, for the log.")]
 LimitOption = Annotated[int, typer.Option("--limit", min=0, help="At most this many; 0 for all.")]
 
 

@@ -4,9 +4,10 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from datetime import date
 from math import ceil
+from typing import cast
 
 from kbuilder.cli.output import print_table, say, table_width
-from kbuilder.records import Change, Event, Peak, Story, Window, asserted_type
+from kbuilder.records import Change, Event, EventChange, Peak, Story, Window, asserted_type
 from kbuilder.terms import DATE_LENGTH
 
 _HEADINGS = ("Id", "When", "Type", "Event", "Reports", "Participants")
@@ -63,6 +64,16 @@ def print_differences(differences: Sequence[Change], limit: int) -> None:
             rows.append(
                 (row["id"], row["change"] + relation.get(row["change"], ""), reports, row["name"])
             )
+            # Of an event that begins or ends, every fact does.
+            facts = (
+                cast(EventChange, row).get("facts", ())
+                if row["reports_before"] and row["reports"]
+                else ()
+            )
+            rows += [
+                ("", "", "", f"  {f['about']}: {f['before'] or '–'} → {f['after'] or '–'}")
+                for f in facts
+            ]
     if rows:
         print_table(("Id", "Change", "Reports", "Event"), rows)
     say(f"Events: {summarise_differences(differences)}.")

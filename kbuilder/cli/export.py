@@ -79,6 +79,16 @@ def export(
     top_tenth: Annotated[
         bool, typer.Option("--top-tenth", help="The tenth of all events with the highest gain.")
     ] = False,
+    approved: Annotated[
+        bool, typer.Option("--approved", help="Only the events and facts that you accepted.")
+    ] = False,
+    changes_since: Annotated[
+        str | None,
+        typer.Option(
+            metavar="BUILD|DAY",
+            help="Only what has changed since, as SPARQL Update (format sparql) or jsonl.",
+        ),
+    ] = None,
     profile: ProfileOption = None,
     base_iri: BaseIriOption = None,
     text: TextOption = False,
@@ -94,8 +104,18 @@ def export(
     by_default = min_confidence is None and not everything
     least = CONFIDENT if by_default else min_confidence or 0
     wanted = EventFilter(search, since, until, type, entity, least)
-    options = ExportOptions(wanted, top_tenth, profile, text, mentions, guessed_dates, evidence)
+    options = ExportOptions(
+        wanted, top_tenth, profile, text, mentions, guessed_dates, evidence, approved
+    )
     with opened(store, base_iri=base_iri) as kb:
-        written, stored = kb.export(output or "-", format, options), kb.status()["events"]
-    hint = " --all adds the less confident." if by_default and written < stored else ""
-    warn(f"Exported {written:,} of {stored:,} events.{hint}")
+        if changes_since is not None:
+            build = kb.export_changes(output or "-", changes_since, format, options)
+            warn(f"Exported the changes up to build {build}. Next time: --changes-since {build}")
+            return
+        written, state = kb.export(output or "-", format, options), kb.status()
+    stored, last = state["events"], state["last_build"]
+    has_more = by_default and not approved and written < stored
+    warn(
+        f"Exported {written:,} of {stored:,} events." + " --all adds the less confident." * has_more
+    )
+    warn(f"This is build {last and last['id']}.")

@@ -11,17 +11,21 @@ from datetime import date
 import numpy as np
 
 from kbuilder.core.corpus import Corpus, Flags, Integers, Reals
-from kbuilder.core.hierarchy import Hierarchy
+from kbuilder.core.hierarchy import NO_PARENT, Hierarchy
 from kbuilder.edits import (
     Edit,
     EventAsItWas,
     HideEvent,
     MergeEvents,
+    OneEventEdit,
     RenameEvent,
     RetypeEvent,
     SplitEvent,
+    Verdict,
 )
-from kbuilder.events.restructuring import merge, set_apart, split
+from kbuilder.events.restructuring import attach, merge, set_apart, split
+
+_NEARLY_THE_SAME = 0.75
 
 
 @dataclass
@@ -33,10 +37,16 @@ class Overrides:
     types: dict[int, str] = field(default_factory=dict)
     # By a hiding edit's number: the articles that have joined its event, and are hidden with it
     joined: dict[int, list[str]] = field(default_factory=dict)
+    said: list[tuple[int, OneEventEdit]] = field(default_factory=list)  # all but hiding, in order
 
 
 def replay(
-    edits: Sequence[Edit], corpus: Corpus, hierarchy: Hierarchy, arrivals: Mapping[str, int]
+    edits: Sequence[Edit],
+    corpus: Corpus,
+    hierarchy: Hierarchy,
+    arrivals: Mapping[str, int],
+    *,
+    is_regrouped: bool = True,
 ) -> tuple[Hierarchy, Overrides]:
     """Apply the edits whose articles are in this corpus, oldest first.
 
@@ -48,15 +58,18 @@ def replay(
             state.merge(edit)
         elif isinstance(edit, SplitEvent):
             state.split(edit)
+        elif isinstance(edit, Verdict) and is_regrouped:
+            state.keep_in_story(edit)
     overrides = state.hide([edit for edit in edits if isinstance(edit, HideEvent)])
     for edit in edits:
-        if not isinstance(edit, RenameEvent | RetypeEvent):
+        if not isinstance(edit, RenameEvent | RetypeEvent | Verdict):
             continue
         if (event := state.find(edit, edit.event)) is None:
             continue
+        overrides.said.append((event, edit))
         if isinstance(edit, RenameEvent):
             overrides.names[event] = edit.name
-        else:
+        elif isinstance(edit, RetypeEvent):
             overrides.types[event] = edit.type
     return state.hierarchy, overrides
 
@@ -67,11 +80,16 @@ class _Replay:
         self._ids: list[str] = corpus.articles["id"].to_list()
         self._row_of = {article: row for row, article in enumerate(self._ids)}
         self._arrivals = np.array([arrivals.get(article, 0) for article in self._ids])
+        self._homeless: dict[str | None, list[Verdict]] = {}  # by the story that is gone
 
     def find(self, edit: Edit, event: EventAsItWas) -> int | None:
         """The event of the same level that is most like the one described."""
+        if self._row_of.keys().isdisjoint(event.articles):
+            return None
         jaccard, _ = self._overlaps(edit, event)
-        jaccard[self.hierarchy.is_whole != event.whole] = 0
+        # A verdict is on the reports, and stands if just those turn from an event into a story.
+        may_move = isinstance(edit, Verdict) & (jaccard >= _NEARLY_THE_SAME)
+        jaccard *= np.where(self.hierarchy.is_whole == event.whole, 1, may_move / 2)
         best = int(np.argmax(jaccard))
         return best if jaccard[best] > 1 / 3 else None
 
@@ -88,6 +106,30 @@ class _Replay:
         for leaving in others:
             self.hierarchy = split(self.hierarchy, staying, leaving)
             staying = np.concatenate([staying, leaving])
+
+    def keep_in_story(self, edit: Verdict) -> None:
+        """If the story is gone, two parts that were accepted in it form it again."""
+        if not edit.story or (part := self.find(edit, edit.event)) is None:
+            return
+        story, parts = self.find(edit, edit.story), [part]
+        if story is None or not self.hierarchy.is_whole[story]:
+            earlier = self._homeless.setdefault(edit.story.id, [])
+            found = [
+                one for other in earlier[-1:] if (one := self.find(other, other.event)) is not None
+            ]
+            parts, story = sorted({part, *found}), None
+            if len(earlier) > 1 and found and self.hierarchy.parent[found[0]] != NO_PARENT:
+                story = int(self.hierarchy.parent[found[0]])
+            earlier.append(edit)
+        if story is None:
+            must_move = len(parts) > 1
+        else:
+            outside = np.setdiff1d(
+                self.hierarchy.articles_of(story), self.hierarchy.articles_of(part)
+            )
+            must_move = self.hierarchy.parent[part] != story and len(outside) > 0
+        if must_move:
+            self.hierarchy = attach(self.hierarchy, parts, story)
 
     def hide(self, edits: Sequence[HideEvent]) -> Overrides:
         is_hidden = np.zeros(len(self._ids), bool)  # by article

@@ -76,6 +76,20 @@ def set_apart(hierarchy: Hierarchy, reports: Integers) -> Hierarchy:
     )
 
 
+def attach(hierarchy: Hierarchy, parts: list[int], story: int | None) -> Hierarchy:
+    """Make events the parts of a story, or of a new one."""
+    parent = np.append(hierarchy.parent, NO_PARENT)
+    parent[parts] = len(hierarchy) if story is None else story
+    return _tidied(
+        replace(
+            hierarchy,
+            parent=parent,
+            bits=np.append(hierarchy.bits, 0),
+            confidence=np.append(hierarchy.confidence, _VOUCHED_FOR),
+        )
+    )
+
+
 def _tidied(hierarchy: Hierarchy) -> Hierarchy:
     """Without empty events, and without super-events of fewer than two parts."""
     event_of, parent = hierarchy.event_of.copy(), hierarchy.parent.copy()

@@ -34,6 +34,10 @@ _FIELDS = (
     "popularity",
     "keywords",
     "former_ids",
+    "review",
+    "name_review",
+    "date_review",
+    "parent_review",
 )
 # Legal in JSON, but line breaks to some readers and commands to a terminal.
 _UNSAFE = re.compile("[\x7f-\x9f\u2028\u2029]")

@@ -33,6 +33,7 @@ NODE_ATTRIBUTES: dict[str, pl.DataType] = {
     **dict.fromkeys(("date_certain", "date_asserted", "planned"), BOOLEAN),
     **dict.fromkeys(("date_basis", "date_precision", "date_article", "date_sentence"), TEXT),
     **dict.fromkeys(("first_report", "last_report", "keywords", "former_ids", "build"), TEXT),
+    **dict.fromkeys(("review", "name_review", "date_review", "parent_review"), TEXT),
     **dict.fromkeys(("reports", "sources"), INTEGER),
     **dict.fromkeys(("confidence", "date_probability", "bits", "popularity"), REAL),
     **dict.fromkeys(("kind", "variants", "same_as", "lemmas"), TEXT),
@@ -45,7 +46,7 @@ EDGE_ATTRIBUTES: dict[str, pl.DataType] = {
     "reports": INTEGER,
     "asserted": BOOLEAN,
     "probability": REAL,
-    **dict.fromkeys(("role", "article", "sentence"), TEXT),
+    **dict.fromkeys(("role", "article", "sentence", "review"), TEXT),
 }
 
 _TYPES = {INTEGER: "long", REAL: "double", BOOLEAN: "boolean"}

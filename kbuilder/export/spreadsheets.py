@@ -9,7 +9,7 @@ from datetime import date
 from typing import IO
 
 from kbuilder.export.content import Content, ExportedEvent, Row
-from kbuilder.records import EventParticipant, asserted_type
+from kbuilder.records import EventParticipant, EventType, asserted_type
 
 _DATING = ("start", "end", "date_certain", "date_basis", "date_precision", "planned")
 _ENTITY_COLUMNS = ("people", "organisations", "places", "other_entities")
@@ -17,6 +17,7 @@ _EVENT_COLUMNS = (
     *("id", "name", *_DATING, "confidence", "reports", "sources", "first_report", "last_report"),
     *("type", "wordnet", "other_types", *_ENTITY_COLUMNS),
     *("keywords", "popularity", "bits", "parent", "before", "former_ids", "date_asserted"),
+    *("review", "name_review", "date_review", "parent_review", "given"),
 )
 _ARTICLE_COLUMNS = ("id", "title", "published", "source", "url", "language", "copy_of")
 _OF_EVENT = ("id", "name", *_DATING, "type", "confidence", "parent")
@@ -27,7 +28,7 @@ _NUMBER = re.compile(r"-\d+(\.\d+)?([eE][+-]?\d+)?", re.ASCII)
 def write_events_csv(content: Content, file: IO[bytes]) -> None:
     columns = (*_EVENT_COLUMNS, "date_sentence") if content.evidence else _EVENT_COLUMNS
     rows = ([event[name] for name in columns] for event in map(_flat, content.events()))
-    _write_sheet(file, columns, rows)
+    write_sheet(file, columns, rows)
 
 
 def write_articles_csv(content: Content, file: IO[bytes]) -> None:
@@ -49,7 +50,7 @@ def write_articles_csv(content: Content, file: IO[bytes]) -> None:
             extra = map(_extra(article).get, extras)
             yield [*(article[name] for name in own), *events[article["event"]], *extra]
 
-    _write_sheet(file, header, rows())
+    write_sheet(file, header, rows())
 
 
 def write_csv(file: IO[bytes], header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
@@ -59,7 +60,7 @@ def write_csv(file: IO[bytes], header: Sequence[str], rows: Iterable[Sequence[ob
     writer.writerows(map(_cell, row) for row in rows)
 
 
-def _write_sheet(file: IO[bytes], header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+def write_sheet(file: IO[bytes], header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
     file.write(codecs.BOM_UTF8)  # without it, Excel reads the file in a legacy encoding
     write_csv(file, header, rows)
 
@@ -85,6 +86,8 @@ def _flat(exported: ExportedEvent) -> Row:
     lists |= {column: [] for column in _ENTITY_COLUMNS}
     for entity in event["participants"]:
         lists[_column_of(entity)].append(entity["name"])
+    candidates: list[EventType | EventParticipant] = [*event["types"], *event["participants"]]
+    lists["given"] = [one["name"] for one in candidates if one["review"] == "given"]
     joined = {name: " | ".join(items) for name, items in lists.items()}
     return event | joined | {"type": best and best["name"], "wordnet": best and best["wordnet"]}
 

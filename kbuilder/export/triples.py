@@ -35,6 +35,10 @@ _EVENT_COLUMNS = {
     "kb:gain": "bits",
     "kb:popularity": "popularity",
     "kb:keyword": "keywords",
+    "kb:review": "review",
+    "kb:nameReview": "name_review",
+    "kb:dateReview": "date_review",
+    "kb:parentReview": "parent_review",
 }
 _COARSE_DATES = {"year": (4, "xsd:gYear"), "month": (7, "xsd:gYearMonth")}
 _PERIOD_COLUMNS = {"kb:start": "start_date", "kb:end": "end_date"}
@@ -74,6 +78,10 @@ class Describer:
         yield from map(self._build, self._content.builds())
         for withdrawn in self._content.withdrawn():
             yield self._former(withdrawn, None)
+        for former, successor in self._content.dissolutions():
+            yield _about(
+                self._mint("event", former), ("kb:dissolvedInto", self._mint("event", successor))
+            )
 
     def _event(self, event: ExportedEvent) -> Iterator[str]:
         mint, profile, own = self._mint, self._profile, event["id"]
@@ -123,6 +131,7 @@ class Describer:
         yield "kb:probability", fact["probability"]
         yield "kb:evidence", self._cited(fact["article"])
         yield "kb:sentence", fact["sentence"]
+        yield "kb:review", fact["review"]
 
     def _cited(self, article: str | None) -> Term | None:
         return self._mint("article", article) if article and self._content.evidence else None

@@ -12,6 +12,7 @@ from kbuilder.records import Listing, LoggedEdit
 from kbuilder.store import Store
 from kbuilder.store.changes import Changes
 from kbuilder.store.schema import ARRIVAL, EDIT
+from kbuilder.system import as_text
 
 
 def now() -> str:
@@ -20,13 +21,14 @@ def now() -> str:
 
 def record_edit(store: Store, changes: Changes, edit: Edit, summary: str) -> int:
     """Add an edit to the changes and give it its number."""
-    edit.number = number = store.count(EDIT) + 1
+    edit.number = number = store.count(EDIT) + changes.count_to_put(EDIT) + 1
     row = {
         "id": str(number),
         "number": number,
         "made_at": now(),
         "action": edit.action,
         "summary": summary,
+        "note": " ".join(as_text(edit.note or "").split()) or None,
         "arguments": edit.model_dump_json(),
         "undone": False,
     }

@@ -22,6 +22,7 @@ from kbuilder.pipeline.build.run import build_again
 from kbuilder.pipeline.edit_log import record_edit
 from kbuilder.pipeline.history import require_full_build
 from kbuilder.pipeline.lookup import find_entity, require_articles
+from kbuilder.pipeline.past.journal import commit
 from kbuilder.records import LoadReport
 from kbuilder.settings import Settings
 from kbuilder.sources.entity_lists import MAX_NAME, read_entity_file
@@ -102,7 +103,11 @@ def block_entities(store: Store, settings: Settings, entities: Sequence[str]) ->
 def apply_now(store: Store, settings: Settings, changes: Changes, reason: str) -> None:
     """Commit a change that bears on linking, then link again, and rebuild any events."""
     require_full_build(changes, reason)
-    store.commit(changes)
+    commit(store, changes)
+    link_again(store, settings)
+
+
+def link_again(store: Store, settings: Settings) -> None:
     if store.count(BUILD):
         build_again(store)
     elif store.count(ARTICLE):

@@ -99,7 +99,8 @@ class EventGraph:
             EVENT: pl.concat([others[EVENT], EVENT.conform(events)]),
             **{table: pl.concat([others[table], same[table]]) for table in _DESCRIPTIONS},
         }
-        if moved.is_empty():
+        is_judged = pl.col("review").is_not_null() | pl.col("date_review").is_not_null()
+        if moved.is_empty() and old.only(anew)[EVENT].filter(is_judged).is_empty():
             return type(self)(tables | {HAPPENED_BEFORE: old[HAPPENED_BEFORE]})
         starts = dict(tables[EVENT]["id", "start_date"].rows())
         earlier, later = (

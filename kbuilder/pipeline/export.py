@@ -22,6 +22,7 @@ from kbuilder.export.spreadsheets import write_articles_csv, write_events_csv
 from kbuilder.export.syntaxes import SYNTAXES, write_rdf
 from kbuilder.export.terms import Minter
 from kbuilder.export.triples import Describer
+from kbuilder.pipeline.approved import accepted_nesting, approved_only
 from kbuilder.pipeline.events.selection import EventFilter, select_events
 from kbuilder.pipeline.extract import Extract
 from kbuilder.progress import step
@@ -54,6 +55,7 @@ class ExportOptions:
     mentions: bool = False  # which entities each article mentions
     guessed_dates: bool = False  # for RDF: assert dates that are planned or in doubt
     evidence: bool = False  # the article and sentence that support each asserted fact
+    approved: bool = False  # only the events and facts that a user accepted or gave
 
 
 CONFIDENT_EVENTS = ExportOptions()
@@ -68,9 +70,7 @@ def export(
     options: ExportOptions = CONFIDENT_EVENTS,
 ) -> int:
     """Write to `output`, or to standard output, and return how many events that is."""
-    path = None if output in (None, "-") else Path(str(output)).expanduser()
-    if path:
-        require_outside_stores(path, store.location)
+    path = output_path(store, output)
     name = _format_name(format, path)
     if name == "tsv" and not options.profile:
         options = replace(options, profile="yago3")
@@ -82,6 +82,14 @@ def export(
         else:
             write_rdf(_quads(extract, settings, options), name, Minter(settings.base_iri), file)
         return extract.rows.height
+
+
+def output_path(store: Store, output: str | Path | None) -> Path | None:
+    """None stands for standard output."""
+    path = None if output in (None, "-") else Path(str(output)).expanduser()
+    if path:
+        require_outside_stores(path, store.location)
+    return path
 
 
 def quads(
@@ -141,7 +149,7 @@ def to_networkx(
 
 def take_extract(store: Store, options: ExportOptions) -> Extract:
     """Call it inside `store.reading()`."""
-    wanted = options.events
+    wanted, store = options.events, approved_only(store) if options.approved else store
     chosen = select_events(store, wanted)
     events = store.read(EVENT, ("id", "hidden", "bits"))
     if options.top_tenth:
@@ -153,6 +161,8 @@ def take_extract(store: Store, options: ExportOptions) -> Extract:
         store.read(HAPPENED_BEFORE),
     )
     structure = prune(full, chosen["id"].to_list(), events.filter("hidden")["id"].to_list())
+    if options.approved:
+        structure = structure._replace(nesting=accepted_nesting(store, structure.nesting))
 
     # Relations and clusters stand without events, so a low confidence alone does not remove them.
     relation_filter = cluster_filter = wanted.period.meets()

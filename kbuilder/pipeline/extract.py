@@ -131,6 +131,14 @@ class Extract:
             return []
         return sorted(self._former.filter(pl.col("successor").is_null())["id"])
 
+    def dissolutions(self) -> list[tuple[str, str]]:
+        """Each id whose event has dissolved, with each exported event that took reports of it."""
+        ids = self.rows["id"].implode()
+        former = self._former.filter(pl.col("successor").is_in(ids)).select("id", "dissolved_into")
+        return sorted(
+            former.explode("dissolved_into").filter(pl.col("dissolved_into").is_in(ids)).rows()
+        )
+
     @cached_property
     def article_ids(self) -> list[str]:
         return self._reports["article"].to_list()

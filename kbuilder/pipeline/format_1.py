@@ -10,6 +10,7 @@ from kbuilder.pipeline.build.differences import unnamed
 from kbuilder.pipeline.edit_log import decoded, edits_in_force, stage_arguments
 from kbuilder.pipeline.event_graph import EventGraph
 from kbuilder.pipeline.events.selection import best_first
+from kbuilder.pipeline.past.journal import stage_beginning
 from kbuilder.sources.articles import PLACEHOLDERS, is_placeholder
 from kbuilder.sources.identity.clues import clue
 from kbuilder.sources.identity.versions import Version, digest, fingerprint_of
@@ -36,6 +37,7 @@ def stage_from_format_1(store: Store, changes: Changes) -> None:
     _stage_articles(store, changes)
     _stage_edits(store, changes)
     _stage_assertions(store, changes)
+    stage_beginning(store, changes)
 
 
 def _stage_assertions(store: Store, changes: Changes) -> None:

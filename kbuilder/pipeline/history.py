@@ -7,9 +7,10 @@ from kbuilder.entities.tagger.preparing import digest_of
 from kbuilder.pipeline.edit_log import now
 from kbuilder.records import Build, Listing
 from kbuilder.resources import weights_digest
-from kbuilder.settings import Settings
+from kbuilder.settings import Settings, load_settings
 from kbuilder.store import Store
 from kbuilder.store.changes import Changes
+from kbuilder.store.protocol import Where
 from kbuilder.store.schema import BUILD, NOTE
 from kbuilder.text import RULES
 
@@ -46,7 +47,7 @@ def record_build(
     store: Store, changes: Changes, settings: Settings, articles: int, *, is_full: bool
 ) -> str:
     """Stage a build's own node, and return its id. An update rests on the last build's models."""
-    number = store.count(BUILD) + 1
+    number, last = store.count(BUILD) + 1, last_build(store)
     row = {
         "id": str(number),
         "number": number,
@@ -55,15 +56,15 @@ def record_build(
         "articles": articles,
         "version": version("kbuilder"),
         "settings": json.dumps(settings.of_build(), sort_keys=True),
-        "models": models_of(settings) if is_full else past_builds(store)[0]["models"],
+        "models": last["models"] if last and not is_full else models_of(settings),
     }
     changes.put(BUILD, BUILD.frame([row]))
     return str(number)
 
 
-def past_builds(store: Store) -> list[Build]:
+def past_builds(store: Store, where: Where | None = None) -> list[Build]:
     """Rows of BUILD, latest first, with their settings decoded."""
-    rows = store.read(BUILD).sort("number", descending=True)
+    rows = store.read(BUILD, where=where).sort("number", descending=True)
     builds = Listing.of(Build, rows)
     for build, settings in zip(builds, rows["settings"], strict=True):
         build["settings"] = json.loads(settings)
@@ -79,3 +80,13 @@ def drift(builds: list[Build]) -> str | None:
             return f"{updated:,} articles have changed since the last one" if is_due else None
         updated += build["articles"]
     return None
+
+
+def last_build(store: Store) -> Build | None:
+    return next(iter(past_builds(store, {"id": [str(store.count(BUILD))]})), None)
+
+
+def last_settings(store: Store) -> Settings:
+    """The settings of the last build, or the current ones if there was none."""
+    last = last_build(store)
+    return load_settings(**last["settings"] if last else {})

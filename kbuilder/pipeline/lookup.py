@@ -64,6 +64,14 @@ def find_event(store: Store, event_id: str) -> dict[str, Any]:
     return events.row(0, named=True)
 
 
+def dissolved_into(store: Store, event_id: str) -> list[str]:
+    """If the id's event has dissolved: the main public events that took its reports."""
+    former = store.read(FORMER_EVENT, where={"id": [event_id]})
+    ids = former["dissolved_into"].explode().drop_nulls().to_list()
+    shown = set(store.read(EVENT, ["id"], {"id": ids, "hidden": [False]})["id"])
+    return [one for one in ids if one in shown]
+
+
 def find_entity(store: Store, name_or_id: str) -> dict[str, Any]:
     """The entity with this id, name or variant, whatever the case and accents.
 

@@ -9,9 +9,11 @@ from collections.abc import Collection
 import polars as pl
 
 from kbuilder.pipeline.event_graph import OWNERS, EventGraph
+from kbuilder.pipeline.past.journal import replaced_rows, stored_rows
 from kbuilder.store import Store
 from kbuilder.store.changes import Changes
 from kbuilder.store.schema import (
+    ANCHOR,
     CLUSTER,
     DYNAMIC_RELATION,
     EVENT,
@@ -22,7 +24,7 @@ from kbuilder.store.schema import (
 )
 from kbuilder.store.table import DATE, TEXT, Table
 
-_TABLES = (*OWNERS, FORMER_EVENT, DYNAMIC_RELATION, CLUSTER, MEMBER_OF, SUPPORTS)
+_TABLES = (*OWNERS, FORMER_EVENT, ANCHOR, DYNAMIC_RELATION, CLUSTER, MEMBER_OF, SUPPORTS)
 
 Rows = dict[Table, pl.DataFrame]
 
@@ -30,7 +32,7 @@ Rows = dict[Table, pl.DataFrame]
 def stage_reversal(store: Store, changes: Changes, number: int, events: Collection[str]) -> None:
     """Keep what an edit's `changes` replace. `events` are all in the stories that it edits."""
     after = {table: changes.rows_to_put(table) for table in _TABLES}
-    before = {table: _replaced(store, changes, table) for table in _TABLES}
+    before = {table: replaced_rows(store, changes, table) for table in _TABLES}
     rows = [{t.name: frame.rows() for t, frame in side.items()} for side in (before, after)]
     row = {
         "id": str(number),
@@ -70,16 +72,6 @@ def stage_forgetting_reversals(store: Store, changes: Changes) -> None:
     changes.delete(REVERSAL, store.read(REVERSAL, ["id"]))
 
 
-def _replaced(store: Store, changes: Changes, table: Table) -> pl.DataFrame:
-    keys = pl.concat([changes.rows_to_put(table).select(table.key), changes.keys_to_delete(table)])
-    detached = (
-        store.read(table, where={end: deleted.to_list()})
-        for end, nodes in table.ends.items()
-        if len(deleted := changes.keys_to_delete(nodes)["id"])
-    )
-    return pl.concat([_stored(store, table, keys), *detached]).unique(table.key).sort(table.key)
-
-
 def _can_restore(store: Store, table: Table, before: Rows, after: Rows) -> bool:
     """Whether the rows are as the edit left them, and the old ones would have both their ends."""
     keys = pl.concat([before[table], after[table]])
@@ -87,14 +79,7 @@ def _can_restore(store: Store, table: Table, before: Rows, after: Rows) -> bool:
         needed = set(before[table][end]) - set(before.get(nodes, nodes.frame())["id"])
         if needed and needed != set(store.read(nodes, ["id"], {"id": needed})["id"]):
             return False
-    return _stored(store, table, keys).sort(table.key).equals(after[table])
-
-
-def _stored(store: Store, table: Table, keys: pl.DataFrame) -> pl.DataFrame:
-    if keys.is_empty():
-        return table.frame()
-    first = table.key[0]
-    return store.read(table, where={first: set(keys[first])}).join(keys, table.key, how="semi")
+    return stored_rows(store, table, keys).sort(table.key).equals(after[table])
 
 
 def _frame(table: Table, rows: list[list[object]]) -> pl.DataFrame:

@@ -7,6 +7,7 @@ from pathlib import Path
 from kbuilder.core.corpus import Corpus
 from kbuilder.errors import KBuilderError, NotFoundError
 from kbuilder.pipeline.history import require_full_build
+from kbuilder.pipeline.past.journal import commit
 from kbuilder.progress import step
 from kbuilder.records import Listing, TrainedCategory, TrainingReport
 from kbuilder.sources.examples import read_examples
@@ -136,7 +137,7 @@ def train_types(
         changes.replace(TRAINED_CATEGORY, store.read(TRAINED_CATEGORY, where={"id": replaced}), new)
         if changes:
             require_full_build(changes, "categories were trained")
-            store.commit(changes)
+            commit(store, changes)
     return TrainingReport(as_records(training.categories), training.unmapped, training.skipped)
 
 
@@ -164,7 +165,7 @@ def forget_types(store: Store, names: Collection[str] | None = None) -> int:
         changes = Changes()
         changes.delete(TRAINED_CATEGORY, TRAINED_CATEGORY.frame({"id": stored[k]} for k in keys))
         require_full_build(changes, "trained categories were removed")
-        store.commit(changes)
+        commit(store, changes)
     return len(keys)
 
 

@@ -46,6 +46,9 @@ class Changes:
         rows = pl.concat(self._puts[table])
         return rows.unique(table.key, keep="last").sort(table.key)
 
+    def count_to_put(self, table: Table) -> int:
+        return sum(rows.height for rows in self._puts.get(table, ()))
+
     def keys_to_delete(self, table: Table) -> pl.DataFrame:
         keys = pl.concat([table.frame().select(table.key), *self._deletes.get(table, [])])
         for rows in self._puts.get(table, []) if keys.height else ():

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, nullcontext
-from typing import Any
+from typing import Any, Self
 
 import polars as pl
 
@@ -16,8 +16,20 @@ _READ_ONLY = "A snapshot only reads."
 
 
 class MemoryStore(Store):
-    def __init__(self, location: str, revision: str, tables: Mapping[Table, pl.DataFrame]) -> None:
-        self.location, self._revision, self._tables = location, revision, tables
+    def __init__(
+        self,
+        location: str,
+        revision: str,
+        tables: Mapping[Table, pl.DataFrame],
+        rest: Store | None = None,
+    ) -> None:
+        self.location, self._revision, self._tables, self._rest = location, revision, tables, rest
+
+    @classmethod
+    def over(cls, store: Store, tables: Mapping[Table, pl.DataFrame]) -> Self:
+        """A store as it would be with these tables in place of its own."""
+        in_order = {table: rows.sort(table.key) for table, rows in tables.items()}
+        return cls(store.location, store.revision(), in_order, store)
 
     def read(
         self,
@@ -25,6 +37,8 @@ class MemoryStore(Store):
         columns: Sequence[str] | None = None,
         where: Where | None = None,
     ) -> pl.DataFrame:
+        if self._rest and table not in self._tables:
+            return self._rest.read(table, columns, where)
         rows = self._tables[table]
         chosen = rows.select(columns or rows.columns)
         tests = [_test(table, name, allowed) for name, allowed in (where or {}).items()]
@@ -39,6 +53,8 @@ class MemoryStore(Store):
         yield self.read(table, columns, where)
 
     def count(self, table: Table) -> int:
+        if self._rest and table not in self._tables:
+            return self._rest.count(table)
         return self._tables[table].height
 
     def revision(self) -> str:

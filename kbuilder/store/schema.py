@@ -198,6 +198,12 @@ EVENT = node(
     same_as=TEXTS,  # IRIs of the known events that it is
     hidden=BOOLEAN,  # by the user: no listing or export shows it
     build=TEXT,  # id of the build that last changed it
+    # What a user has said of it, its name, its day and its place in a story; see records.Review
+    review=TEXT,
+    name_review=TEXT,
+    date_review=TEXT,
+    parent_review=TEXT,
+    estimate=REAL,  # the confidence that it would have without that, if it is another
 )
 
 REPORTS = relationship(
@@ -216,15 +222,37 @@ PARTICIPATED_IN = relationship(
     involvement=REAL,
     role=TEXT,  # place, actor or subject
     **_EVIDENCE,
+    review=TEXT,
 )
 HAS_TYPE = relationship(
-    "HAS_TYPE", {"event": EVENT, "type": EVENT_TYPE}, one_per=(), score=REAL, **_EVIDENCE
+    "HAS_TYPE",
+    {"event": EVENT, "type": EVENT_TYPE},
+    one_per=(),
+    score=REAL,
+    **_EVIDENCE,
+    review=TEXT,
 )
 HAPPENED_BEFORE = relationship("HAPPENED_BEFORE", {"earlier": EVENT, "later": EVENT})
 SUB_EVENT_OF = relationship("SUB_EVENT_OF", {"part": EVENT, "whole": EVENT})
 
 # Its id is one that an event once had.
-FORMER_EVENT = node("FormerEvent", successor=TEXT)  # a current event's id; null if it is gone
+FORMER_EVENT = node(
+    "FormerEvent",
+    indexed=("successor",),
+    successor=TEXT,  # a current event's id; null if it is gone
+    dissolved_into=TEXTS,  # if no event took most of its reports: the main ones that took any
+)
+
+# One of the reports that an event's id stands for. events/lineage.py explains the stages.
+ANCHOR = node(
+    "Anchor",
+    internal=True,
+    indexed=("event", "article"),
+    event=TEXT,
+    stage=INTEGER,
+    article=TEXT,
+    whole=BOOLEAN,
+)
 
 
 # Dynamic relationships between entities, and their temporal clusters.
@@ -288,6 +316,7 @@ EDIT = node(
     made_at=TEXT,  # ISO 8601, UTC
     action=TEXT,  # a verb and what it acts on, such as merge-events or block-entity
     summary=TEXT,  # the edit in words
+    note=TEXT,  # the user's, or null
     arguments=TEXT,  # a JSON object, in terms that outlast ids: article ids and names
     undone=BOOLEAN,
 )
@@ -297,6 +326,9 @@ ARRIVAL = node("Arrival", internal=True, edits=INTEGER)  # how many had been mad
 
 # Shares its edit's id, and lasts until the next build. pipeline/reversal.py explains it.
 REVERSAL = node("Reversal", internal=True, events=TEXTS, rows=TEXT)
+
+# Rows of one table as they were before a commit. pipeline/past/journal.py explains it.
+JOURNAL = node("Journal", internal=True, indexed=("build",), build=INTEGER, of=TEXT, rows=TEXT)
 
 # Small named facts about the store, such as why a full build is due.
 NOTE = node("Note", internal=True, value=TEXT)
@@ -342,7 +374,7 @@ _DECLARED = (
     *(EVENT_TYPE, SUBCLASS_OF, TRAINED_CATEGORY),
     *(EVENT, REPORTS, PARTICIPATED_IN, HAS_TYPE, HAPPENED_BEFORE, SUB_EVENT_OF, FORMER_EVENT),
     *(DYNAMIC_RELATION, CLUSTER, MEMBER_OF, SUPPORTS, ATTENTION),
-    *(BUILD, CHANGE, EDIT, ARRIVAL, REVERSAL, NOTE),
+    *(BUILD, CHANGE, ANCHOR, JOURNAL, EDIT, ARRIVAL, REVERSAL, NOTE),
     *ATTACHMENTS,
 )
 NODES: tuple[Table, ...] = tuple(table for table in _DECLARED if not table.ends)

@@ -42,6 +42,8 @@ def event_json(request: Request, kb: KnowledgeBase) -> Response:
 
 def _answer(request: Request, kb: KnowledgeBase, media_type: str, root: str = "") -> Response:
     event = kb.event(request.path_params["id"])
+    if event["dissolved_into"] and media_type == "text/html":
+        return page(request, "dissolved.html", successors=event["dissolved_into"])
     if (id := event["id"]) != request.path_params["id"]:
         # Not permanent: undoing a merge brings the old id back.
         path = root + address("events" if root else "event", id)

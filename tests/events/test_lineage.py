@@ -2,7 +2,7 @@ import polars as pl
 from hypothesis import given
 from hypothesis import strategies as st
 
-from kbuilder.events.lineage import trace_lineage
+from kbuilder.events.lineage import ANCHORS, find_successors, trace_lineage, with_new_anchors
 
 
 def members(events):
@@ -11,8 +11,47 @@ def members(events):
     return pl.DataFrame(rows, ["event", "article", "whole"], orient="row")
 
 
-def trace(old, new):
-    return trace_lineage(members(old.items()), members(enumerate(new)), new, old)
+def anchored(*states):
+    """The anchors of events that were asserted in each of these states in turn."""
+    anchors = pl.DataFrame(schema=ANCHORS)
+    for state in states:
+        anchors = with_new_anchors(anchors, members(state.items()).with_columns(asserted=True))
+    return anchors
+
+
+def trace(old, new, *earlier):
+    anchors = anchored(*earlier, old)
+    return trace_lineage(
+        members(old.items()), members(enumerate(new)), anchors, new, anchors["event"]
+    )
+
+
+def test_an_id_stays_with_its_first_reports_and_not_with_those_that_joined():
+    assert trace({"old": "abcdefg"}, ["ab", "cdefg"], {"old": "ab"}).ids[0] == "old"
+
+
+def test_an_id_does_not_drift_by_small_steps():
+    lineage = trace({"old": "bcde"}, ["ab", "cdef"], {"old": "abc"}, {"old": "abcd"})
+    assert lineage.ids[0] == "old"
+
+
+def test_an_id_never_leaves_the_one_report_that_it_was_first_asserted_for():
+    lineage = trace({"old": "abc"}, ["a", "bc"], {"old": "a"})
+    assert "old" not in lineage.ids
+    assert lineage.successors == {"old": lineage.ids[1]}
+
+
+def test_an_id_that_ended_comes_back_with_its_reports():
+    assert trace({"big": "abcde"}, ["ab", "cde"], {"big": "cde", "small": "ab"}).ids == [
+        "small",
+        "big",
+    ]
+
+
+def test_a_story_that_dissolves_names_its_successors():
+    now = members({"one": "ab", "two": "c", "three": "de", "other": "+dexy"}.items())
+    found = find_successors(anchored({"story": "+abcde"}), now)
+    assert found.rows() == [("story", "one", ["one", "three", "two"])]
 
 
 def test_an_event_keeps_its_id_however_much_it_grows():

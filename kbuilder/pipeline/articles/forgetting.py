@@ -4,10 +4,10 @@ from collections.abc import Collection
 
 import polars as pl
 
-from kbuilder.edits import Edit, EntityEdit, RenameEvent
+from kbuilder.edits import Edit, EntityEdit, RenameEvent, Verdict
 from kbuilder.entities.linking import keys_in
 from kbuilder.pipeline.annotations import read_annotations
-from kbuilder.pipeline.edit_log import decoded
+from kbuilder.pipeline.edit_log import decoded, edits_in_force
 from kbuilder.pipeline.hiding import without
 from kbuilder.store import Store
 from kbuilder.store.changes import Changes
@@ -34,10 +34,23 @@ def stage_forgetting(store: Store, changes: Changes, articles: set[str]) -> bool
         before = edit.model_dump_json()
         _forget(edit, articles, lost)
         if (after := edit.model_dump_json()) != before:
-            texts = {"arguments": pl.lit(after), "summary": pl.lit(bare_summary(edit.action))}
+            texts = {
+                "arguments": pl.lit(after),
+                "summary": pl.lit(bare_summary(edit.action)),
+                "note": pl.lit(None),
+            }
             changes.put(EDIT, edits.filter(number=edit.number).with_columns(**texts))
     from_news = entities.filter(~pl.col("listed"), pl.col("same_as").list.len() == 0)
     return not lost.isdisjoint(from_news["name"])
+
+
+def edits_after(store: Store, articles: set[str]) -> list[Edit]:
+    """Those in force, with their verdicts as the retraction of these articles will leave them."""
+    edits = edits_in_force(store)
+    for edit in edits:
+        if isinstance(edit, Verdict):
+            _forget(edit, articles, set())
+    return edits
 
 
 def bare_summary(action: str) -> str:
@@ -68,6 +81,8 @@ def _words(text: pl.Expr) -> pl.Expr:
 
 
 def _entity_names(edit: Edit) -> list[str]:
+    if isinstance(edit, Verdict):
+        return [fact.label for fact in edit.facts if fact.label]
     if not isinstance(edit, EntityEdit):
         return []
     return [*(entity.name for entity in (*edit.entities, edit.to) if entity), *edit.names]
@@ -75,6 +90,16 @@ def _entity_names(edit: Edit) -> list[str]:
 
 def _forget(edit: Edit, articles: set[str], lost: set[str]) -> None:
     """Other articles may be given these ids."""
+    if isinstance(edit, Verdict):
+        edit.has_lost_reports |= not articles.isdisjoint(edit.event.articles)
+        is_left = not articles.issuperset(edit.event.articles)
+        edit.facts = [
+            fact
+            for fact in edit.facts
+            if is_left
+            and fact.label not in lost
+            and not (fact.about == "name" and edit.has_lost_reports)
+        ]
     for listed in edit.article_lists():
         listed[:] = [article for article in listed if article not in articles]
     if isinstance(edit, RenameEvent) and not edit.articles():

@@ -5,14 +5,17 @@ from collections.abc import Collection
 import polars as pl
 
 from kbuilder.errors import KBuilderError, NotFoundError
-from kbuilder.pipeline.articles.forgetting import stage_forgetting
+from kbuilder.pipeline.articles.forgetting import edits_after, stage_forgetting
 from kbuilder.pipeline.articles.known import stage_tombstones
 from kbuilder.pipeline.build.differences import stage_ending_all
 from kbuilder.pipeline.build.links import link_new_articles, stage_unlinking
-from kbuilder.pipeline.build.run import last_settings, stage_update
-from kbuilder.pipeline.build.scope import Update
-from kbuilder.pipeline.entity_edits import apply_now
+from kbuilder.pipeline.build.run import stage_update
+from kbuilder.pipeline.build.update import Update
+from kbuilder.pipeline.entity_edits import link_again
+from kbuilder.pipeline.history import last_settings, record_build, require_full_build
 from kbuilder.pipeline.lookup import require_articles
+from kbuilder.pipeline.past.journal import commit
+from kbuilder.pipeline.past.scrubbing import stage_distrusting_names
 from kbuilder.pipeline.reversal import stage_forgetting_reversals
 from kbuilder.store import Store
 from kbuilder.store.changes import Changes
@@ -53,21 +56,26 @@ def retract(store: Store, ids: Collection[str] = (), source: str | None = None) 
         link_new_articles(store, settings)
         if len(articles) == store.count(ARTICLE):
             stage_ending_all(store, changes)
+            if store.count(BUILD):
+                record_build(store, changes, settings, len(articles), is_full=False)
             for table in (CLUSTER, DYNAMIC_RELATION):
                 changes.delete(table, store.read(table, table.key))
         elif store.count(BUILD):
-            stage_update(store, changes, settings, Update(articles, retracting=True))
+            update = Update(articles, retracting=True, edits=edits_after(store, articles))
+            stage_update(store, changes, settings, update)
         stage_tombstones(store, changes, articles, source)
         stage_unlinking(store, changes, settings, articles)
         stage_forgetting_reversals(store, changes)
         must_relink = stage_forgetting(store, changes, articles)
         for table in (ARTICLE, ANNOTATION, PENDING, UNLINKED, ARRIVAL):
             changes.delete(table, pl.DataFrame({"id": list(articles)}))
+        if must_relink:
+            stage_distrusting_names(changes)
+            require_full_build(changes, "an entity's name was retracted")
         try:
+            commit(store, changes, articles)
             if must_relink:
-                apply_now(store, settings, changes, "an entity's name was retracted")
-            else:
-                store.commit(changes)
+                link_again(store, settings)
         finally:
             store.erase_remains()
     return len(articles)

@@ -7,6 +7,7 @@ from typing import Any
 
 from kbuilder.pipeline.annotations import Unread, start_annotating
 from kbuilder.pipeline.articles.known import identity_row
+from kbuilder.pipeline.past.journal import commit
 from kbuilder.progress import step
 from kbuilder.sources.articles import Draft
 from kbuilder.sources.dates import Published
@@ -147,5 +148,5 @@ def _commit(store: Store, work: _Work, outcome: Outcome) -> int:
     changes.put(ANNOTATION, ANNOTATION.frame(annotations))
     changes.put(UNLINKED, UNLINKED.frame(work.reworded))
     changes.put(PENDING, PENDING.frame(work.pending))
-    store.commit(changes)
+    commit(store, changes)
     return work.size

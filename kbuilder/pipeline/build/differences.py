@@ -3,11 +3,12 @@
 import polars as pl
 
 from kbuilder.events.lineage import Lineage
+from kbuilder.pipeline.build.ids import Anchors, stage_ids
 from kbuilder.pipeline.event_graph import EventGraph
 from kbuilder.pipeline.lookup import require_build
 from kbuilder.store import Store
 from kbuilder.store.changes import Changes
-from kbuilder.store.schema import BUILD, CHANGE, EVENT, FORMER_EVENT
+from kbuilder.store.schema import BUILD, CHANGE, EVENT, REPORTS
 
 KINDS = ("new", "grown", "shrunk", "changed", "merged", "split", "gone")
 _RETRACTED = "(retracted)"
@@ -35,7 +36,7 @@ def compare(old: EventGraph, new: EventGraph, lineage: Lineage) -> pl.DataFrame:
         change=change,
         **{name: pl.coalesce(name, f"{name}_before") for name in ("name", "hidden")},
     )
-    return _in_order(CHANGE.conform(rows).with_columns(rows["hidden"]).drop_nulls("change"))
+    return in_order(CHANGE.conform(rows).with_columns(rows["hidden"]).drop_nulls("change"))
 
 
 def shown(differences: pl.DataFrame) -> pl.DataFrame:
@@ -51,35 +52,29 @@ def unnamed(differences: pl.DataFrame) -> pl.DataFrame:
 
 
 def stage_differences(store: Store, changes: Changes, differences: pl.DataFrame) -> None:
-    """Keep the differences for `diff`, and make every id that ends lead to its successor."""
+    """Keep them for `diff`."""
     if store.count(BUILD):  # a first build's are all its events, and need no second copy
         changes.replace(CHANGE, store.read(CHANGE), shown(differences))
-    ended = differences.filter(pl.col("reports").is_null())
-    successors = dict(ended["id", "other"].iter_rows())
-    earlier = store.read(FORMER_EVENT, where={"successor": list(successors)})
-    changes.put(FORMER_EVENT, earlier.with_columns(pl.col("successor").replace(successors)))
-    changes.put(FORMER_EVENT, ended.select("id", successor="other"))
-    changes.hand_over(EVENT, {old: heir for old, heir in successors.items() if heir})
-    # An undone merge brings back the very event that had the id.
-    begun = differences.filter(pl.col("reports_before").is_null())["id"].to_list()
-    changes.delete(FORMER_EVENT, store.read(FORMER_EVENT, where={"id": begun}))
 
 
 def stage_ending_all(store: Store, changes: Changes) -> None:
     """Stage the end of every event, for when the last article is retracted."""
     old = EventGraph.read(store)
-    stage_differences(store, changes, unnamed(compare(old, old.only(()), Lineage([], {}, {}))))
+    none = old.only(())
+    stage_ids(store, changes, old, none, Anchors.read(store, old, set(old[REPORTS]["article"])))
+    stage_differences(store, changes, unnamed(compare(old, none, Lineage([], {}, {}))))
     changes.delete(EVENT, old[EVENT])
 
 
 def last_differences(store: Store) -> pl.DataFrame:
+    """An edit that moves no report leaves those of the build before it."""
     require_build(store)
-    if store.count(BUILD) > 1:
-        return _in_order(store.read(CHANGE))
+    if store.count(CHANGE) or store.read(BUILD, ["articles"])["articles"].gt(0).sum() > 1:
+        return in_order(store.read(CHANGE))
     events = store.read(EVENT).with_columns(change=pl.lit("new"), reports_before=None, other=None)
-    return _in_order(shown(events))
+    return in_order(shown(events))
 
 
-def _in_order(differences: pl.DataFrame) -> pl.DataFrame:
+def in_order(differences: pl.DataFrame) -> pl.DataFrame:
     size = pl.coalesce("reports", "reports_before")
     return differences.sort(pl.col("change").cast(pl.Enum(KINDS)), -size, "id")

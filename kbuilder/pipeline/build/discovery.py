@@ -14,7 +14,7 @@ from kbuilder.events.chains import chain_events
 from kbuilder.events.dating import date_events
 from kbuilder.events.naming.namer import name_events
 from kbuilder.events.participants import find_participants
-from kbuilder.events.replay import replay
+from kbuilder.events.replay import Overrides, replay
 from kbuilder.events.roles import find_roles, with_sentences
 from kbuilder.grouping.evin.grouping import coarsen_as_published
 from kbuilder.grouping.levels import group_articles
@@ -42,6 +42,9 @@ from kbuilder.types.categories import type_name
 from kbuilder.types.event_types import type_events
 
 _DIGITS = 3  # further digits say nothing, and would make every rebuild rewrite every score
+_UNSET = dict.fromkeys(
+    ("build", "review", "name_review", "date_review", "parent_review", "estimate")
+)
 
 
 @dataclass(frozen=True)
@@ -55,7 +58,7 @@ class Discovery:
     events: pl.DataFrame  # by event: the columns of EVENT but id and build
     types: pl.DataFrame  # the columns of HAS_TYPE, and name
     chains: pl.DataFrame  # earlier, later
-    joined: dict[int, list[str]]  # as in `Overrides`
+    overrides: Overrides
 
     @property
     def members(self) -> pl.DataFrame:
@@ -103,10 +106,10 @@ class Discovery:
             entity=self.corpus.entities["id"].gather(participants["entity"])
         )
         tables = {
-            EVENT: cited(self.events, "date_article").with_columns(id=event_id, build=None),
+            EVENT: cited(self.events, "date_article").with_columns(id=event_id, **_UNSET),
             REPORTS: named(reports, "event"),
-            PARTICIPATED_IN: cited(named(participants, "event")),
-            HAS_TYPE: cited(named(self.types, "event")),
+            PARTICIPATED_IN: cited(named(participants, "event")).with_columns(review=None),
+            HAS_TYPE: cited(named(self.types, "event")).with_columns(review=None),
             HAPPENED_BEFORE: named(self.chains, "earlier", "later"),
             SUB_EVENT_OF: named(nesting, "part", "whole"),
         }
@@ -128,7 +131,9 @@ def discover(
     release_freed_memory()  # a build's memory peaks in grouping
     with step("Grouping reports"):
         hierarchy = grouped or _coarsen(corpus, article_types.scores, settings)
-        stored, overrides = replay(edits, corpus, hierarchy, read_arrivals(store))
+        stored, overrides = replay(
+            edits, corpus, hierarchy, read_arrivals(store), is_regrouped=grouped is None
+        )
     # Hidden reports support no relation, and say nothing about the stories that they are in.
     hierarchy = stored.as_shown(overrides.hidden)
     with step("Finding dynamic relations"):
@@ -157,7 +162,7 @@ def discover(
             hidden=overrides.hidden,
         )
         chains = chain_events(corpus, hierarchy, dates)
-    return Discovery(corpus, stored, relations, enrichment, events, types, chains, overrides.joined)
+    return Discovery(corpus, stored, relations, enrichment, events, types, chains, overrides)
 
 
 def _coarsen(corpus: Corpus, type_scores: Matrix, settings: Settings) -> Hierarchy:

@@ -28,6 +28,7 @@ from kbuilder.pipeline.build.link_memory import (
 )
 from kbuilder.pipeline.edit_log import edits_in_force
 from kbuilder.pipeline.hiding import without
+from kbuilder.pipeline.past.journal import commit
 from kbuilder.progress import step
 from kbuilder.settings import Settings
 from kbuilder.sources.entity_lists import Listed, combined
@@ -77,7 +78,7 @@ def link_new_articles(store: Store, settings: Settings) -> Linked | None:
         else:
             _link_some(store, settings, changes, keep, ids)
         with step("Storing links"):
-            store.commit(changes)
+            commit(store, changes)
     return linked
 
 

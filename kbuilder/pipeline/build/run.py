@@ -10,24 +10,29 @@ from kbuilder.events.lineage import Lineage, trace_lineage
 from kbuilder.pipeline.annotations import annotate_again, has_stale_annotations, load_corpus
 from kbuilder.pipeline.build.differences import compare, shown, stage_differences, unnamed
 from kbuilder.pipeline.build.discovery import Discovery, discover
+from kbuilder.pipeline.build.ids import Anchors, ids_ever_used, stage_ids
 from kbuilder.pipeline.build.links import link_new_articles, relink
 from kbuilder.pipeline.build.relation_rows import stage_relations, windows_changed
-from kbuilder.pipeline.build.scope import Update, affected, read_scope, stored_hierarchy
+from kbuilder.pipeline.build.scope import affected, read_scope, stored_hierarchy
+from kbuilder.pipeline.build.update import Update
 from kbuilder.pipeline.edit_log import edits_in_force, stage_arguments, stage_arrivals
 from kbuilder.pipeline.event_graph import EventGraph
 from kbuilder.pipeline.history import (
     full_build_done,
     full_build_reason,
+    last_settings,
     models_of,
     past_builds,
     record_build,
 )
 from kbuilder.pipeline.lookup import require_articles
+from kbuilder.pipeline.past.journal import commit
 from kbuilder.pipeline.reversal import stage_forgetting_reversals
 from kbuilder.pipeline.types import stage_taxonomy
+from kbuilder.pipeline.verdicts import with_verdicts, without_verdicts
 from kbuilder.progress import step
 from kbuilder.records import BuildReport
-from kbuilder.settings import Settings, load_settings
+from kbuilder.settings import Settings
 from kbuilder.store import Store
 from kbuilder.store.changes import Changes
 from kbuilder.store.schema import (
@@ -66,7 +71,7 @@ def build(
             changes.delete(PENDING, pending)
             stage_forgetting_reversals(store, changes)
             with step("Storing events"):
-                store.commit(changes)
+                commit(store, changes)
     return report
 
 
@@ -74,12 +79,6 @@ def build_again(store: Store) -> None:
     """Apply an edit to what is built, without changing how it was built."""
     if store.count(BUILD) and store.count(ARTICLE):
         build(store, last_settings(store))
-
-
-def last_settings(store: Store) -> Settings:
-    """The settings of the last build, or the current ones if there was none."""
-    builds = past_builds(store)
-    return load_settings(**builds[0]["settings"] if builds else {})
 
 
 def stage_update(
@@ -95,8 +94,11 @@ def stage_update(
     grouped = None if update.regroup else stored_hierarchy(old, corpus)
     found = discover(store, corpus, settings, edits, grouped)
     with step("Comparing with the last build"):
+        anchors = Anchors.read(
+            store, old, update.articles if update.retracting else (), undoing=update.undoing
+        )
         before = old.members if update.former is None else pl.concat([old.members, update.former])
-        lineage, new = _identified(store, before, found)
+        lineage, new = _identified(store, before, anchors, found)
         replaced = affected(old, new, update.articles)
         stored = replaced | set(old[EVENT]["id"])
         ids = [event if event in stored else None for event in lineage.ids]
@@ -106,14 +108,16 @@ def stage_update(
             turned = old.hidden_articles ^ new.hidden_articles
             among = set(store.read(MENTIONS, ["entity"], {"article": turned})["entity"])
             ids = [event if event in replaced else None for event in ids] if not among else ids
+        new = _as_users_have_it(store, changes, new, lineage, found)
         stage_relations(
             store, changes, corpus, found.relations, found.enrichment, ids, period, among
         )
         differences = compare(old, new, lineage)
         differences = unnamed(differences) if update.retracting else differences
         number = record_build(store, changes, settings, len(update.articles), is_full=False)
+        stage_ids(store, changes, old, new, anchors)
         _stage_events(store, changes, old, new, differences, number)
-        _stage_hiding_newcomers(store, changes, edits, found.joined, new)
+        _stage_hiding_newcomers(store, changes, edits, found.overrides.joined, new)
     return shown(differences)
 
 
@@ -139,22 +143,33 @@ def _stage_full_build(store: Store, changes: Changes, settings: Settings) -> pl.
     found = discover(store, corpus, settings, edits)
     with step("Comparing with the last build"):
         old = EventGraph.read(store)
-        lineage, new = _identified(store, old.members, found)
+        anchors = Anchors.read(store, old)
+        lineage, new = _identified(store, old.members, anchors, found)
+        new = _as_users_have_it(store, changes, new, lineage, found)
         stage_relations(
             store, changes, corpus, found.relations, found.enrichment, lineage.ids, None
         )
         differences = compare(old, new, lineage)
         number = record_build(store, changes, settings, len(corpus), is_full=True)
+        stage_ids(store, changes, old, new, anchors)
         _stage_events(store, changes, old, new, differences, number)
-        _stage_hiding_newcomers(store, changes, edits, found.joined, new)
+        _stage_hiding_newcomers(store, changes, edits, found.overrides.joined, new)
     full_build_done(changes)
     return shown(differences)
 
 
-def _identified(store: Store, before: pl.DataFrame, found: Discovery) -> tuple[Lineage, EventGraph]:
-    taken = store.read(EVENT, ["id"])["id"]
-    lineage = trace_lineage(before, found.members, found.seeds, taken)
+def _identified(
+    store: Store, before: pl.DataFrame, anchors: Anchors, found: Discovery
+) -> tuple[Lineage, EventGraph]:
+    lineage = trace_lineage(before, found.members, anchors.rows, found.seeds, ids_ever_used(store))
     return lineage, found.as_graph(lineage.ids)
+
+
+def _as_users_have_it(
+    store: Store, changes: Changes, new: EventGraph, lineage: Lineage, found: Discovery
+) -> EventGraph:
+    said = [(lineage.ids[event], edit) for event, edit in found.overrides.said]
+    return with_verdicts(store, changes, without_verdicts(new), said)
 
 
 def _stage_events(

@@ -1,7 +1,6 @@
 """What an incremental build reads, and which of its results it keeps."""
 
-from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+from collections.abc import Collection
 from datetime import date, timedelta
 from typing import NamedTuple
 
@@ -12,9 +11,9 @@ from scipy.sparse.csgraph import connected_components
 
 from kbuilder.core.corpus import Corpus, Integers
 from kbuilder.core.hierarchy import NO_PARENT, Hierarchy
-from kbuilder.edits import Edit
 from kbuilder.periods import Period
 from kbuilder.pipeline.annotations import load_corpus
+from kbuilder.pipeline.build.update import Update
 from kbuilder.pipeline.event_graph import EventGraph
 from kbuilder.store import Store
 from kbuilder.store.schema import ARTICLE, EVENT, REPORTS, SUB_EVENT_OF
@@ -24,17 +23,6 @@ _CONTEXT_ARTICLES = 2_000
 _CONTEXT_TIME = timedelta(days=90)
 # A large batch can afford more, which keeps its stories closer to those of a full build.
 _CONTEXT_PER_ARTICLE = 12
-
-
-@dataclass(frozen=True)
-class Update:
-    articles: set[str]  # those that are new, corrected, retracted or edited
-    retracting: bool = False
-    edits: Sequence[Edit] | None = None  # in place of the stored ones
-    regroup: bool = True  # or start from the stored events, so that only the edits move a report
-    # Without regrouping, an event stays as it is stored unless its reports change or it is here.
-    anew: Collection[str] = ()
-    former: pl.DataFrame | None = None  # as `EventGraph.members`: ended ids that may come back
 
 
 class Scope(NamedTuple):
@@ -83,7 +71,7 @@ def stored_hierarchy(graph: EventGraph, corpus: Corpus) -> Hierarchy:
         centrality=reports["centrality"].to_numpy(),
         parent=places(events["whole"], events["id"]),
         bits=events["bits"].to_numpy(),
-        confidence=events["confidence"].to_numpy(),
+        confidence=events["estimate"].fill_null(events["confidence"]).to_numpy(),
         grounds={event: text for event, text in enumerate(events["grounds"]) if text},
     )
 

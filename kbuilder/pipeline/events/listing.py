@@ -18,7 +18,7 @@ from kbuilder.pipeline.events.selection import (
     in_order,
     select_events,
 )
-from kbuilder.pipeline.lookup import find_entity, find_event
+from kbuilder.pipeline.lookup import dissolved_into, find_entity, find_event
 from kbuilder.records import (
     Candidate,
     Event,
@@ -111,7 +111,7 @@ def story(store: Store, event_id: str, parts: int | None) -> Story:
 
 def event_details(store: Store, event_id: str) -> EventDetails:
     """`articles` include those of its parts. `chain` has the links among its parts or siblings."""
-    event_id = find_event(store, event_id)["id"]
+    successors, event_id = dissolved_into(store, event_id), find_event(store, event_id)["id"]
     graph = EventGraph.read(store, [event_id], (*_OUTLINE, REPORTS))
     shown = {event_id, *graph[EVENT].filter(~pl.col("hidden"))["id"]}
     chain, nesting = reconnect(graph[HAPPENED_BEFORE], shown), graph[SUB_EVENT_OF]
@@ -127,6 +127,7 @@ def event_details(store: Store, event_id: str) -> EventDetails:
     return {
         **event,
         "grounds": grounds_of(store, event_id),
+        "dissolved_into": list(map(summaries(store, successors).__getitem__, successors)),
         "whole": next(iter(related(nesting.filter(part=event_id)["whole"])), None),
         "parts": related(nesting.filter(whole=event_id)["part"]),
         "earlier": related(chain.filter(later=event_id)["earlier"]),

@@ -1,0 +1,138 @@
+"""The journal: what each commit replaced, so that the state after any build can be had again.
+
+An entry has the rows of one table as they were before a commit, and the number of the last build
+at that time. So its size follows the changes, and the first build needs none.
+"""
+
+from collections.abc import Collection
+from datetime import UTC, date, datetime, time
+
+import polars as pl
+
+from kbuilder.errors import KBuilderError
+from kbuilder.periods import read_day
+from kbuilder.pipeline.event_graph import OWNERS
+from kbuilder.pipeline.past.images import EXISTED, packed, unpacked
+from kbuilder.pipeline.past.scrubbing import stage_scrubbing
+from kbuilder.store import Store
+from kbuilder.store.changes import Changes
+from kbuilder.store.memory import MemoryStore
+from kbuilder.store.protocol import AtLeast
+from kbuilder.store.schema import (
+    ARTICLE,
+    BUILD,
+    CLUSTER,
+    DYNAMIC_RELATION,
+    ENTITY,
+    EVENT,
+    EVENT_TYPE,
+    FORMER_EVENT,
+    JOURNAL,
+    MEMBER_OF,
+    NAMED_TABLES,
+    NOTE,
+    SUBCLASS_OF,
+    SUPPORTS,
+)
+from kbuilder.store.table import Table
+
+Since = int | str | date  # a build's number, or a day
+
+# These are exported only where something refers to them, so one that came later does no harm.
+_REFERRED_TO = (ARTICLE, ENTITY, EVENT_TYPE, SUBCLASS_OF)
+_KEPT = (*OWNERS, FORMER_EVENT, DYNAMIC_RELATION, CLUSTER, MEMBER_OF, SUPPORTS, *_REFERRED_TO)
+_LEFT_OUT = {ARTICLE: "text", EVENT: "grounds"}
+_ROWS_AN_ENTRY = 5_000
+_BEGINS = "journal begins with build"
+
+
+def commit(store: Store, changes: Changes, retracted: Collection[str] = ()) -> None:
+    """Commit changes to what is exported, and keep what they replace."""
+    if build := store.count(BUILD):
+        slices = (
+            (table, rows)
+            for table in _KEPT
+            for rows in _images(store, changes, table).iter_slices(_ROWS_AN_ENTRY)
+        )
+        entries = (
+            {"id": f"{number:010}", "build": build, "of": table.name, "rows": packed(rows)}
+            for number, (table, rows) in enumerate(slices, store.count(JOURNAL))
+        )
+        changes.put(JOURNAL, JOURNAL.frame(entries))
+        stage_scrubbing(store, changes, retracted)
+    store.commit(changes)
+
+
+def stage_beginning(store: Store, changes: Changes) -> None:
+    """For a store whose builds so far kept no journal."""
+    if builds := store.count(BUILD):
+        changes.put(NOTE, NOTE.frame([{"id": _BEGINS, "value": str(builds + 1)}]))
+
+
+def find_build(store: Store, since: Since) -> int:
+    """The build of this number, or the last before this day began here. 0 stands for none."""
+    last = store.count(BUILD)
+    if (text := str(since).strip()).isascii() and text.isdigit() and len(text) < 10:
+        if (number := int(text)) > last:
+            raise KBuilderError(
+                f"There is no build {number}: the last is {last}. Write a day as 2010-01-12."
+            )
+    else:
+        midnight = datetime.combine(
+            read_day(since if isinstance(since, date) else text, last=False), time()
+        )
+        moment = midnight.astimezone(UTC).isoformat() if midnight.year > 1970 else ""
+        number = store.read(BUILD, ["finished_at"]).filter(pl.col("finished_at") < moment).height
+    for first in store.read(NOTE, where={"id": [_BEGINS]})["value"].cast(pl.Int64):
+        if 0 < number < first:
+            raise KBuilderError(
+                f"Changes are kept from build {first} on. The builds before it kept none."
+            )
+    return number
+
+
+def as_of(store: Store, build: int) -> Store:
+    """The store as a build left it, but for articles' text and all that has been retracted."""
+    if not build:
+        return MemoryStore.over(
+            store, {table: table.frame() for table in _KEPT if table not in _REFERRED_TO}
+        )
+    tables = {}
+    entries = store.read(JOURNAL, where={"build": AtLeast(build)})
+    for (name,), own in entries.partition_by("of", as_dict=True).items():
+        table = NAMED_TABLES[str(name)]
+        images = pl.concat(unpacked(table, text) for text in own["rows"])
+        images = images.unique(table.key, keep="first")
+        now = store.read(table, [one for one in table.columns if one != _LEFT_OUT.get(table)])
+        rows = [images.filter(EXISTED).drop(EXISTED), now.join(images, table.key, how="anti")]
+        tables[table] = pl.concat(rows, how="diagonal")
+    return MemoryStore.over(store, tables)
+
+
+def _images(store: Store, changes: Changes, table: Table) -> pl.DataFrame:
+    if not changes.touching((table, *table.ends.values())):
+        return table.frame()
+    before = replaced_rows(store, changes, table).drop(_LEFT_OUT.get(table, ()))
+    images = [before.with_columns(pl.lit(True).alias(EXISTED))]
+    if table not in _REFERRED_TO:
+        added = changes.rows_to_put(table).select(table.key).join(before, table.key, how="anti")
+        images.append(added.with_columns(pl.lit(False).alias(EXISTED)))
+    return pl.concat(images, how="diagonal")
+
+
+def replaced_rows(store: Store, changes: Changes, table: Table) -> pl.DataFrame:
+    """The stored rows that the changes overwrite or delete."""
+    keys = pl.concat([changes.rows_to_put(table).select(table.key), changes.keys_to_delete(table)])
+    detached = (
+        store.read(table, where={end: deleted.to_list()})
+        for end, nodes in table.ends.items()
+        if len(deleted := changes.keys_to_delete(nodes)["id"])
+    )
+    return pl.concat([stored_rows(store, table, keys), *detached]).unique(table.key).sort(table.key)
+
+
+def stored_rows(store: Store, table: Table, keys: pl.DataFrame) -> pl.DataFrame:
+    if keys.is_empty():
+        return table.frame()
+    first = table.key[0]
+    return store.read(table, where={first: set(keys[first])}).join(keys, table.key, how="semi")

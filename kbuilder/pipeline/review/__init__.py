@@ -1,0 +1,1 @@
+"""Reviewing: the queue, and the decisions on it."""

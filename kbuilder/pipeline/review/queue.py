@@ -1,0 +1,87 @@
+"""The review queue: events in the order in which a look at them is worth most.
+
+An event's priority is the number of its asserted facts that are expected to be wrong, times a root
+of its popularity. Events that have changed much since they were judged come before all others.
+"""
+
+from dataclasses import replace
+
+import polars as pl
+
+from kbuilder.pipeline.event_graph import EventGraph
+from kbuilder.pipeline.events.listing import describe, grouped, summaries
+from kbuilder.pipeline.events.selection import EventFilter, select_events
+from kbuilder.pipeline.lookup import find_event
+from kbuilder.pipeline.review.facts import open_facts
+from kbuilder.records import CONFIDENT, Listing, Question, Report
+from kbuilder.store import Store
+from kbuilder.store.schema import ARTICLE, EVENT, HAS_TYPE, PARTICIPATED_IN, REPORTS, SUB_EVENT_OF
+
+_POPULARITY_POWER = 0.25
+_REPORTS_SHOWN = 5
+_ARTICLE_COLUMNS = ("id", "title", "published", "published_at", "source", "url")
+
+
+def review_queue(store: Store, wanted: EventFilter, limit: int | None) -> Listing[Question]:
+    is_changed = pl.col("review").eq_missing("changed")
+    events = select_events(store, replace(wanted, min_confidence=0))
+    is_open = pl.col("review").is_null() & (pl.col("confidence") >= wanted.min_confidence)
+    events = _with_priority(store, events.filter(is_changed | is_open))
+    ranked = events.sort(~is_changed, -pl.col("priority"), "name", "id")
+    return _questions(store, ranked.slice(0, limit or None))
+
+
+def question(store: Store, event_id: str) -> Question:
+    return _questions(store, _with_priority(store, EVENT.frame([find_event(store, event_id)])))[0]
+
+
+def _with_priority(store: Store, events: pl.DataFrame) -> pl.DataFrame:
+    ids = events["id"].to_list()
+    nesting = store.read(SUB_EVENT_OF, where={"part": ids})
+    stories = store.read(EVENT, ["id", "confidence"], {"id": set(nesting["whole"])})
+    columns = ("event", "asserted", "probability")
+    chances = [
+        events.select(event="id", probability="confidence"),
+        events.filter("date_asserted").select(event="id", probability="date_probability"),
+        *(
+            store.read(table, columns, {"event": ids}).filter("asserted").drop("asserted")
+            for table in (HAS_TYPE, PARTICIPATED_IN)
+        ),
+        nesting.join(
+            events.filter(pl.col("parent_review").is_null()),
+            left_on="part",
+            right_on="id",
+            how="semi",
+        )
+        .join(stories.filter(pl.col("confidence") >= CONFIDENT), left_on="whole", right_on="id")
+        .select(event="part", probability="confidence"),
+    ]
+    # Whole thousandths add up to the same in any order.
+    doubt = (1000 * (1 - pl.col("probability"))).round().sum() / 1000
+    wrong = pl.concat(chances).group_by(id="event").agg(wrong=doubt)
+    priority = pl.col("wrong") * pl.col("popularity") ** _POPULARITY_POWER
+    return events.join(wrong, on="id").with_columns(priority=priority.round(3))
+
+
+def _questions(store: Store, events: pl.DataFrame) -> Listing[Question]:
+    questions = describe(store, events.with_columns(facts=None, evidence=None), Question)
+    wholes = summaries(store, {one["parent"] for one in questions if one["parent"]})
+    evidence = _evidence(store, events["id"].to_list())
+    for one in questions:
+        facts = open_facts(one, wholes.get(one["parent"] or ""))
+        one["facts"] = [fact for fact, is_asserted in facts if is_asserted]
+        one["evidence"] = evidence[one["id"]]
+    return questions
+
+
+def _evidence(store: Store, ids: list[str]) -> dict[str, list[Report]]:
+    """By event: a few reports, spread from its first to its last."""
+    graph = EventGraph.read(store, ids, (EVENT, REPORTS, SUB_EVENT_OF))
+    members = graph.shown_members.filter(pl.col("event").is_in(ids)).select("article", of="event")
+    articles = store.read(ARTICLE, _ARTICLE_COLUMNS, {"id": set(members["article"])})
+    reports = members.join(graph[REPORTS], on="article").rename({"article": "id"})
+    reports = reports.join(articles, on="id").sort("published", "title", "id")
+    place, last = pl.int_range(pl.len()), pl.len() - 1
+    step = (place * (_REPORTS_SHOWN - 1) // pl.max_horizontal(last, 1)).is_first_distinct()
+    chosen = reports.filter(step.over("of")).select("of", *Report.__annotations__)
+    return grouped(chosen, "of")
