@@ -1,7 +1,7 @@
-// Events to check before relying on them, each with its gravest doubt, the most reported first.
+// Unreviewed events, each with its gravest doubt. `kbuilder review` ranks what is worth a look.
 // $min_confidence (number, default 0.5): a confidence below this is a doubt
 MATCH (e:Event {kbuilder: 'Event'})
-WHERE NOT e.hidden
+WHERE NOT e.hidden AND (e.review IS NULL OR e.review = 'changed')
 WITH e, CASE WHEN e.confidence < $min_confidence THEN 'low confidence'
              WHEN e.planned THEN 'only planned'
              WHEN e.sources < 2 THEN 'one source'

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import sys
 from collections import deque
+from collections.abc import Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -25,14 +26,14 @@ from kbuilder.cli.common import (
 )
 from kbuilder.cli.drawing import when
 from kbuilder.cli.output import print_json, print_table, say, warn
-from kbuilder.records import CONFIDENT, Question
+from kbuilder.records import CONFIDENT, OpenFact, Question
 
 if TYPE_CHECKING:
     from kbuilder.knowledge_base import KnowledgeBase
 
 app = typer.Typer()
 
-_FACT_KEYS = "123456789bcdefghijklm"
+_FACT_KEYS = "123456789bcdefghijklmnoptvwxyz"
 _KEYS = "a accept · r reject · a fact's key: reject that fact · s skip · u undo · q quit"
 
 FactsArgument = Annotated[
@@ -110,35 +111,48 @@ def review(
 
 
 def _ask(kb: KnowledgeBase, waiting: deque[str]) -> None:
-    made: list[tuple[int, str]] = []  # edits, with their events
+    made: list[tuple[int | None, str]] = []  # edits, with their events
+    # A story has to be described again when a part leaves it, which no step should wait for.
+    leaving: list[str] = []
     skipped: set[str] = set()
-    while waiting:
-        event = kb.question(waiting[0])
-        # An earlier decision may have ended its id, which then leads to another event.
-        if event["review"] in ("accepted", "rejected") or event["id"] in skipped:
-            waiting.popleft()
-            continue
-        _show(event, len(waiting))
-        facts = dict(zip(_FACT_KEYS, event["facts"], strict=False))
-        key = _pressed({*"arsuq", *facts})
-        if key == "q":
-            break
-        if key == "s":
-            skipped.add(event["id"])
-        elif key == "u" and made:
-            number, again = made.pop()
-            say(f"Undone: {kb.undo(number)}")
-            waiting.appendleft(again)
-        elif key == "a":
-            made.append((kb.accept(event["id"]), waiting[0]))
-        elif key != "u":
-            named = [facts[key]["key"]] if key in facts else []
-            made.append((kb.reject(event["id"], *named), waiting[0]))
+    try:
+        while waiting:
+            event = kb.question(waiting[0])
+            if event["review"] in ("accepted", "rejected") or (own := event["id"]) in skipped:
+                waiting.popleft()
+                continue
+            shown = [one for one in event["facts"] if _part_in(one, own) not in leaving]
+            facts = dict(zip(_FACT_KEYS, shown, strict=False))
+            _show(event, facts, len(waiting))
+            key = _pressed({*"arsq", *facts, *"u" * bool(made)})
+            if key == "q":
+                break
+            if key == "s":
+                skipped.add(own)
+            elif key == "u":
+                number, again = made.pop()
+                say(f"Undone: {kb.undo(number) if number else f'Reject part {leaving.pop()}'}")
+                waiting.appendleft(again)
+            elif key in facts and (part := _part_in(facts[key], own)):
+                leaving.append(part)
+                made.append((None, own))
+            else:
+                named = [facts[key]["key"]] if key in facts else []
+                made.append(((kb.accept if key == "a" else kb.reject)(own, *named), own))
+    finally:
+        for part in leaving:
+            if kb.event(part)["parent"]:
+                kb.reject(part, "story")
     say(
         f"Decisions made: {len(made):,}."
         if made or waiting or skipped
         else "Nothing awaits review."
     )
+
+
+def _part_in(fact: OpenFact, event: str) -> str | None:
+    """If the fact is that an event is a part of a story: that event."""
+    return {"story": event, "part": fact["key"].removeprefix("part:")}.get(fact["about"])
 
 
 def _pressed(keys: set[str]) -> str:
@@ -152,7 +166,7 @@ def _pressed(keys: set[str]) -> str:
             return key
 
 
-def _show(event: Question, left: int) -> None:
+def _show(event: Question, facts: Mapping[str, OpenFact], left: int) -> None:
     say()
     say(event["name"], "bold")
     changed = " · changed since it was reviewed" * (event["review"] == "changed")
@@ -160,16 +174,16 @@ def _show(event: Question, left: int) -> None:
     say(f"{event['id']} · {when(event)} · {about}{changed} · {left:,} to go")
     reports = [(one["published"], one["source"], one["title"]) for one in event["evidence"]]
     print_table(("Published", "Source", "Report"), reports)
-    facts = [
+    rows = [
         (
             key,
             one["about"],
             one["value"],
-            one["review"] or f"{one['probability'] or 0:.2f}",
+            one["review"] or (one["probability"] and f"{one['probability']:.2f}"),
             one["sentence"],
         )
-        for key, one in zip(_FACT_KEYS, event["facts"], strict=False)
+        for key, one in facts.items()
     ]
     if facts:
-        print_table(("Key", "Fact", "Value", "Probability", "Sentence"), facts, "Asserted")
+        print_table(("Key", "Fact", "Value", "Probability", "Sentence"), rows, "Asserted")
     say(_KEYS, "dim")

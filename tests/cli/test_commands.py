@@ -104,3 +104,24 @@ def test_an_expected_failure_is_one_line_and_creates_nothing(run, arguments):
     [line] = run(*arguments, status=1).splitlines()
     assert line.startswith("Error: ")
     assert not list(Path().iterdir())
+
+
+def test_review_takes_one_key_for_each_decision(run, kb, monkeypatch):
+    story, second, third, *_ = json.loads(run("review", "--json"))
+    keys = dict(zip("123456789bcdefghijklmnoptvwxyz", story["facts"], strict=False))
+    part = next(key for key, fact in keys.items() if fact["about"] == "part")
+    monkeypatch.setattr(sys, "stdin", io.StringIO(f"{part}a?rus\nR"))
+    assert story["evidence"][0]["title"] in run("review")
+    shown = [json.loads(run("show", one["id"], "--json")) for one in (story, second, third)]
+    assert [one["review"] for one in shown] == ["accepted", None, "rejected"]
+    assert keys[part]["key"].removeprefix("part:") not in [one["id"] for one in shown[0]["parts"]]
+
+
+def test_a_decision_is_logged_with_its_note_and_shows_in_diff_and_delta(run, kb):
+    [quake] = json.loads(run("events", "haiti", "--limit", "1", "--json"))
+    run("set", quake["id"], "--place", "Chile", "--note", "[bold]a test")
+    run("accept", quake["id"], "place")
+    assert "[bold]a test" in run("edits")
+    assert "place: – → Chile" in run("diff", "--since", "1", "--entity", "Chile")
+    assert '"given"' in run("export", "--approved", "--changes-since", "1")
+    assert "no asserted subject" in run("reject", quake["id"], "subject", status=1)

@@ -86,6 +86,7 @@ SAMPLE = {
             reports=8,
             sources=5,
             bits=40.0,
+            **dict.fromkeys(("review", "name_review"), "accepted"),
         ),
         event(
             "quake",
@@ -97,6 +98,7 @@ SAMPLE = {
             date_sentence="It struck on Tuesday.",
             date_article="q1",
             date_probability=0.95,
+            **dict.fromkeys(("date_review", "parent_review"), "accepted"),
         ),
         event(
             "rumour",
@@ -166,7 +168,10 @@ SAMPLE = {
         *(("quake", "rumour"), ("rumour", "secret"), ("secret", "airlift"), ("airlift", "appeal")),
     ),
     FORMER_EVENT: rows(
-        FORMER_EVENT, ("old-quake", "quake"), ("old-secret", "secret"), ("gone", None)
+        FORMER_EVENT,
+        ("old-quake", "quake", ["quake", "secret"]),
+        ("old-secret", "secret", []),
+        ("gone", None, []),
     ),
     ENTITY: rows(
         ENTITY,

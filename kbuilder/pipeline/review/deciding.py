@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date
 from typing import Literal
 
@@ -52,7 +52,8 @@ def decide(store: Store, decisions: Sequence[Decision]) -> list[int]:
         by_event = defaultdict(list)
         for decision in decisions:
             with _blaming(decision):
-                by_event[event_to_edit(store, decision.event)["id"]].append(decision)
+                own = _on_its_event(store, decision)
+                by_event[own.event].append(own)
         graph = EventGraph.read(store, by_event, (EVENT, REPORTS, SUB_EVENT_OF))
         events = describe(store, graph[EVENT].filter(pl.col("id").is_in(list(by_event))), Event)
         wholes = summaries(store, {event["parent"] for event in events if event["parent"]})
@@ -62,6 +63,15 @@ def decide(store: Store, decisions: Sequence[Decision]) -> list[int]:
         ]
         leaving = {(case.event["parent"], one) for case in cases for one in case.leaving}
         return apply_edits(store, [made for case in cases for made in case.edits(leaving)])
+
+
+def _on_its_event(store: Store, decision: Decision) -> Decision:
+    """With its event's current id. A part's place in a story is a fact of the part."""
+    event = event_to_edit(store, decision.event)["id"]
+    about, _, part = (decision.fact or "").partition(":")
+    if about != "part":
+        return replace(decision, event=event)
+    return replace(decision, event=event_to_edit(store, part)["id"], fact=f"story:{event}")
 
 
 @contextmanager

@@ -78,7 +78,7 @@ def named_facts(event: Event, whole: EventSummary | None, words: str) -> list[Op
     """`place` names the asserted places, and `place:Haiti` a candidate by its name or id."""
     about, _, value = (part.strip() for part in words.partition(":"))
     kinds = _ALSO.get(about := about.lower(), (about,))
-    if not set(kinds) <= set(get_args(About)) - {"name"}:
+    if not set(kinds) <= set(get_args(About)) - {"name", "part"}:
         raise KBuilderError(
             f"“{words}” names no fact. Give day, type, place, actor or story, "
             "alone or with a value, as in place:Haiti."

@@ -1,7 +1,7 @@
 """The review queue: events in the order in which a look at them is worth most.
 
-An event's priority is the number of its asserted facts that are expected to be wrong, times a root
-of its popularity. Events that have changed much since they were judged come before all others.
+An event's priority is the number of its asserted facts that are expected to be wrong, times the square
+root of its popularity. Events that have changed much since they were judged come first.
 """
 
 from dataclasses import replace
@@ -13,11 +13,10 @@ from kbuilder.pipeline.events.listing import describe, grouped, summaries
 from kbuilder.pipeline.events.selection import EventFilter, select_events
 from kbuilder.pipeline.lookup import find_event
 from kbuilder.pipeline.review.facts import open_facts
-from kbuilder.records import CONFIDENT, Listing, Question, Report
+from kbuilder.records import CONFIDENT, Listing, OpenFact, Question, Report
 from kbuilder.store import Store
 from kbuilder.store.schema import ARTICLE, EVENT, HAS_TYPE, PARTICIPATED_IN, REPORTS, SUB_EVENT_OF
 
-_POPULARITY_POWER = 0.25
 _REPORTS_SHOWN = 5
 _ARTICLE_COLUMNS = ("id", "title", "published", "published_at", "source", "url")
 
@@ -39,6 +38,7 @@ def _with_priority(store: Store, events: pl.DataFrame) -> pl.DataFrame:
     ids = events["id"].to_list()
     nesting = store.read(SUB_EVENT_OF, where={"part": ids})
     stories = store.read(EVENT, ["id", "confidence"], {"id": set(nesting["whole"])})
+    unsettled = events.filter(pl.col("parent_review").is_null())
     columns = ("event", "asserted", "probability")
     chances = [
         events.select(event="id", probability="confidence"),
@@ -47,36 +47,51 @@ def _with_priority(store: Store, events: pl.DataFrame) -> pl.DataFrame:
             store.read(table, columns, {"event": ids}).filter("asserted").drop("asserted")
             for table in (HAS_TYPE, PARTICIPATED_IN)
         ),
-        nesting.join(
-            events.filter(pl.col("parent_review").is_null()),
-            left_on="part",
-            right_on="id",
-            how="semi",
-        )
+        nesting.join(unsettled, left_on="part", right_on="id", how="semi")
         .join(stories.filter(pl.col("confidence") >= CONFIDENT), left_on="whole", right_on="id")
         .select(event="part", probability="confidence"),
+        # A wrong story takes the place of each part with it.
+        store.read(SUB_EVENT_OF, where={"whole": ids})
+        .join(events, left_on="whole", right_on="id")
+        .select(event="whole", probability="confidence"),
     ]
     # Whole thousandths add up to the same in any order.
     doubt = (1000 * (1 - pl.col("probability"))).round().sum() / 1000
     wrong = pl.concat(chances).group_by(id="event").agg(wrong=doubt)
-    priority = pl.col("wrong") * pl.col("popularity") ** _POPULARITY_POWER
+    priority = pl.col("wrong") * pl.col("popularity").sqrt()
     return events.join(wrong, on="id").with_columns(priority=priority.round(3))
 
 
 def _questions(store: Store, events: pl.DataFrame) -> Listing[Question]:
     questions = describe(store, events.with_columns(facts=None, evidence=None), Question)
     wholes = summaries(store, {one["parent"] for one in questions if one["parent"]})
-    evidence = _evidence(store, events["id"].to_list())
+    ids = events["id"].to_list()
+    graph = EventGraph.read(store, ids, (EVENT, REPORTS, SUB_EVENT_OF))
+    evidence, parts = _evidence(store, graph, ids), _parts(graph)
     for one in questions:
         facts = open_facts(one, wholes.get(one["parent"] or ""))
-        one["facts"] = [fact for fact, is_asserted in facts if is_asserted]
+        one["facts"] = [fact for fact, is_asserted in facts if is_asserted] + parts[one["id"]]
         one["evidence"] = evidence[one["id"]]
     return questions
 
 
-def _evidence(store: Store, ids: list[str]) -> dict[str, list[Report]]:
+def _parts(graph: EventGraph) -> dict[str, list[OpenFact]]:
+    """By story: its asserted parts, earliest first."""
+    parts = graph[EVENT].filter(~pl.col("hidden"), pl.col("confidence") >= CONFIDENT)
+    parts = parts.join(graph[SUB_EVENT_OF], left_on="id", right_on="part")
+    facts = parts.sort("start_date", "name", "id").select(
+        "whole",
+        key=pl.format("part:{}", "id"),
+        about=pl.lit("part"),
+        value="name",
+        **dict.fromkeys(("probability", "article", "sentence")),
+        review="parent_review",
+    )
+    return grouped(facts, "whole")
+
+
+def _evidence(store: Store, graph: EventGraph, ids: list[str]) -> dict[str, list[Report]]:
     """By event: a few reports, spread from its first to its last."""
-    graph = EventGraph.read(store, ids, (EVENT, REPORTS, SUB_EVENT_OF))
     members = graph.shown_members.filter(pl.col("event").is_in(ids)).select("article", of="event")
     articles = store.read(ARTICLE, _ARTICLE_COLUMNS, {"id": set(members["article"])})
     reports = members.join(graph[REPORTS], on="article").rename({"article": "id"})
