@@ -23,13 +23,7 @@ def approved_only(store: Store) -> Store:
     types, roles = (
         store.read(table).filter(_stands("review")) for table in (HAS_TYPE, PARTICIPATED_IN)
     )
-    stories = accepted_nesting(store, store.read(SUB_EVENT_OF))["whole"]
-    with_facts = pl.concat(
-        [stories, *(rows.filter(review="accepted")["event"] for rows in (types, roles))]
-    )
-    has_facts = pl.col("id").is_in(with_facts.implode()) | pl.any_horizontal(
-        pl.col("name_review", "date_review", "parent_review") == "accepted"
-    )
+    has_facts = pl.col("estimate").is_not_null()
     is_approved = (pl.col("review") == "accepted").fill_null(has_facts)
     events = events.with_columns(
         confidence=pl.when(is_approved).then("confidence").otherwise(_NEVER_CHOSEN),

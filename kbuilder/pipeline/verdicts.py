@@ -132,8 +132,8 @@ class _Sheet:
 
     def _vouch_for(self, event: Row) -> None:
         """A fact can be asserted only of an event that is."""
-        if event["confidence"] < CONFIDENT and not event["review"]:
-            self._trust(event, CONFIDENT)
+        if not event["review"]:
+            self._trust(event, max(event["confidence"], CONFIDENT))
 
     def _affirm(self, event: Row, fact: Fact, review: str, *, if_found: bool) -> None:
         if fact.about == "name":

@@ -203,7 +203,7 @@ EVENT = node(
     name_review=TEXT,
     date_review=TEXT,
     parent_review=TEXT,
-    estimate=REAL,  # the confidence that it would have without that, if it is another
+    estimate=REAL,  # its confidence before it was rejected, or anything of it was accepted
 )
 
 REPORTS = relationship(

@@ -1,7 +1,7 @@
 """The review queue: events in the order in which a look at them is worth most.
 
-An event's priority is the number of its asserted facts that are expected to be wrong, times the square
-root of its popularity. Events that have changed much since they were judged come first.
+An event's priority is the number of its asserted facts that are expected to be wrong, times the
+square root of its popularity. Events that have changed much since they were judged come first.
 """
 
 from dataclasses import replace
