@@ -115,14 +115,19 @@ def _ask(kb: KnowledgeBase, waiting: deque[str]) -> None:
     # A story has to be described again when a part leaves it, which no step should wait for.
     leaving: list[str] = []
     skipped: set[str] = set()
+    places: dict[str, list[str]] = {}
     try:
         while waiting:
             event = kb.question(waiting[0])
             if event["review"] in ("accepted", "rejected") or (own := event["id"]) in skipped:
                 waiting.popleft()
                 continue
-            shown = [one for one in event["facts"] if _part_in(one, own) not in leaving]
-            facts = dict(zip(_FACT_KEYS, shown, strict=False))
+            # A fact keeps its key while others are rejected.
+            listed = places.setdefault(own, [one["key"] for one in event["facts"]])
+            shown = {one["key"]: one for one in event["facts"] if _part_in(one, own) not in leaving}
+            facts = {
+                k: shown[one] for k, one in zip(_FACT_KEYS, listed, strict=False) if one in shown
+            }
             _show(event, facts, len(waiting))
             key = _pressed({*"arsq", *facts, *"u" * bool(made)})
             if key == "q":

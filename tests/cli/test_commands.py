@@ -107,11 +107,15 @@ def test_an_expected_failure_is_one_line_and_creates_nothing(run, arguments):
 
 
 def test_review_takes_one_key_for_each_decision(run, kb, monkeypatch):
-    story, second, third, *_ = json.loads(run("review", "haiti", "--json"))
+    queue = json.loads(run("review", "--json"))
+    place = next(
+        n for n, one in enumerate(queue) if sum(f["about"] == "part" for f in one["facts"]) > 2
+    )
+    story, second, third = queue[place : place + 3]
     keys = dict(zip("123456789bcdefghijklmnoptvwxyz", story["facts"], strict=False))
     part = next(key for key, fact in keys.items() if fact["about"] == "part")
-    monkeypatch.setattr(sys, "stdin", io.StringIO(f"{part}a?rus\nR"))
-    assert story["evidence"][0]["title"] in run("review", "haiti")
+    monkeypatch.setattr(sys, "stdin", io.StringIO("s" * place + f"{part}a?rus\nR"))
+    assert story["evidence"][0]["title"] in run("review")
     shown = [json.loads(run("show", one["id"], "--json")) for one in (story, second, third)]
     assert [one["review"] for one in shown] == ["accepted", None, "rejected"]
     assert keys[part]["key"].removeprefix("part:") not in [one["id"] for one in shown[0]["parts"]]
