@@ -29,7 +29,7 @@ from kbuilder.text.folding import name_key
 
 _FILLERS = {"the", "of", "in", "on", "at", "and", "a", "s"}
 # What a name that is judged right is worth, if it has nothing in common with the true name
-_MERELY_RIGHT = 0.7
+_MERELY_RIGHT = 0.6
 # A judged candidate counts as so many others.
 _JUDGED_WEIGHT = 3
 # A judgment holds for an event up to this many times as large or as small.

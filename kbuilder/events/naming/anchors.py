@@ -1,7 +1,7 @@
-"""The places and participants that can tell one event from others of its kind."""
+"""The asserted participants, and the topics, that can tell one event from others of its kind."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from functools import cache
 from typing import NamedTuple
@@ -9,11 +9,14 @@ from typing import NamedTuple
 from kbuilder.entities.entity import PERSON, PLACE
 from kbuilder.entities.gazetteer import gazetteer
 from kbuilder.entities.known_names import known_names
-from kbuilder.events.naming.reading import Report
+from kbuilder.events.naming.reading import Reader, Report
 from kbuilder.text.english import word_set
 from kbuilder.text.folding import name_key
 
 MOST_IN_A_SLOT = 3
+COUNTRY, TOPIC = "country", "topic"
+# A topic is a phrase of its own in this share of the reports, and is in this share of headlines.
+TOPIC_SHARE, TOPIC_HEADLINES = 0.1, 0.3
 
 _NOT_ADJECTIVES = word_set("events", "not_adjectives")
 _TAKES_THE = re.compile(r"^United |(?:lands|ines|Republic|Strip|East|Bank)$")
@@ -25,19 +28,18 @@ class Participant(NamedTuple):
     variants: list[str] | None
     role: str
     probability: float | None
-    asserted: bool
 
 
 class Anchor(NamedTuple):
     name: str
     text: str  # as it stands in a name: "Iraqi", for Iraq
-    is_asserted: bool
+    kind: str
     signs: frozenset[str]  # single words by which reports refer to it
     features: dict[str, float]
 
 
 def find_anchors(
-    participants: Sequence[Participant], reports: Sequence[Report]
+    participants: Sequence[Participant], reports: Sequence[Report], reader: Reader
 ) -> dict[str, list[Anchor]]:
     """By slot of a pattern, best first."""
     slots: dict[str, list[Anchor]] = defaultdict(list)
@@ -48,11 +50,8 @@ def find_anchors(
         adjectives = _adjectives()[name] if is_country else []
         forms = [name, *(one.variants or ()), *adjectives]
         signs = frozenset(form.split()[-1] for form in forms if form)
-        features = {
-            "probability": one.asserted if one.probability is None else one.probability,
-            "reports": sum(not signs.isdisjoint(r.words) for r in reports) / len(reports),
-            "headlines": sum(not signs.isdisjoint(r.headline_words) for r in reports)
-            / len(reports),
+        features = _spread(signs, reports) | {
+            "probability": 1 if one.probability is None else one.probability,
             "a country": is_country,
             "a person": one.kind == PERSON,
             "the scene": one.role == "place",
@@ -61,8 +60,47 @@ def find_anchors(
         for slot in _slots(one, is_country, bool(adjectives)):
             text = adjectives[0] if slot == "adjective" else name
             text = f"the {text}" if slot == "destination" and _TAKES_THE.search(text) else text
-            slots[slot].append(Anchor(name, text, one.asserted, signs, features))
+            text = _as_headlined(name, signs, reports) if slot == "actor" else text
+            slots[slot].append(
+                Anchor(name, text, COUNTRY if is_country else one.kind, signs, features)
+            )
+    named = {word for one in participants for word in one.name.lower().split()}
+    slots[TOPIC] = [one for one in _topics(reports, reader) if one.signs.isdisjoint(named)][:2]
     return {slot: own[:MOST_IN_A_SLOT] for slot, own in slots.items()}
+
+
+def _spread(signs: frozenset[str], reports: Sequence[Report]) -> dict[str, float]:
+    """The first reports tell of the core event."""
+    first = reports[: 1 + len(reports) // 4]
+    return {
+        "reports": sum(not signs.isdisjoint(r.words) for r in reports) / len(reports),
+        "headlines": sum(not signs.isdisjoint(r.headline_words) for r in reports) / len(reports),
+        "first headlines": sum(not signs.isdisjoint(r.headline_words) for r in first) / len(first),
+    }
+
+
+def _as_headlined(name: str, signs: frozenset[str], reports: Sequence[Report]) -> str:
+    """A long name's initials, if most headlines have them."""
+    initials = "".join(word[0] for word in name.split() if word[0].isupper())
+    using = sum(initials in report.headline_words for report in reports)
+    return (
+        initials if len(initials) > 2 and initials in signs and 2 * using > len(reports) else name
+    )
+
+
+def _topics(reports: Sequence[Report], reader: Reader) -> list[Anchor]:
+    """The common noun phrases that many reports share, and that are rare elsewhere."""
+    found = []
+    for topic, count in Counter(topic for report in reports for topic in report.topics).items():
+        words = topic.split()
+        if count >= TOPIC_SHARE * len(reports):
+            using = sum(report.words.issuperset(words) for report in reports)
+            features = _spread(frozenset((words[-1], f"{words[-1]}s")), reports)
+            features |= {"reports": using / len(reports), "rarity": sum(map(reader.rarity, words))}
+            if using > 1 and features["headlines"] >= TOPIC_HEADLINES:
+                merit = round(using * features["headlines"] * features["rarity"], 6)
+                found.append((-merit, topic, features | {"words": len(words)}))
+    return [Anchor(t, t, TOPIC, frozenset(t.split()), own) for _, t, own in sorted(found)]
 
 
 def _slots(one: Participant, is_country: bool, has_adjective: bool) -> Iterator[str]:

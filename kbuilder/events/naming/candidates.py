@@ -12,7 +12,7 @@ import numpy as np
 import polars as pl
 
 from kbuilder.core.fitted import Features
-from kbuilder.events.naming.anchors import Anchor
+from kbuilder.events.naming.anchors import COUNTRY, TOPIC, Anchor
 from kbuilder.events.naming.heads import Head
 from kbuilder.events.naming.nouns import CLASS_OF, CLASSES, EDITION
 from kbuilder.events.naming.reading import Report
@@ -21,10 +21,13 @@ from kbuilder.text.english import word_map, word_set
 
 _SLOT = re.compile(r"\{(\w+)\}")
 _NO_ANCHORS = ("name", "what", "year", "month")
-_ANCHOR_FEATURES = (
-    *("probability", "reports", "headlines", "a country", "a person", "the scene", "words"),
-)
-_CRIMES = word_set("events", "crimes")
+_SPREAD = ("reports", "headlines", "first headlines", "words")
+_ANCHOR_FEATURES = (*_SPREAD, "probability", "a country", "a person", "the scene")
+_TELLING = ("actor", "country", "place", TOPIC)  # slots whose absence makes a name vague
+_TOPIC_FEATURES = (*_SPREAD, "rarity")
+_NEED_A_MODIFIER = word_set("events", "need_a_modifier")
+_BETWEEN_COUNTRIES = word_set("events", "between_countries")
+_DONE_BY_OTHERS = word_set("events", "done_by_others")
 _EPOCH = date(1970, 1, 1)
 
 
@@ -84,13 +87,15 @@ class Candidates:
             year = _year(subject, head)
             if head.noun == EDITION and int(year[:4]) < subject.start.year:
                 continue
-            self._heads.append(of_event | _head_features(subject, head, year) | head.features)
+            before = len(self.items)
             patterns = _patterns(head.noun, has_name=not head.text.islower())
             for pattern in [_AS_IT_IS] if head.is_unique else patterns:
                 for anchors in _fillings(pattern, head, year, subject):
                     self.items.append(_candidate(subject, pattern, head, anchors, year))
-                    self._head_of.append(len(self._heads) - 1)
+                    self._head_of.append(len(self._heads))
                     self._own.append(_own_features(subject, pattern, head, anchors, said))
+            if len(self.items) > before:
+                self._heads.append(of_event | _head_features(subject, head, year) | head.features)
 
     def features(self) -> Features:
         heads = np.array([list(one.values()) for one in self._heads], np.float32)[self._head_of]
@@ -102,11 +107,19 @@ class Candidates:
     def uses(self) -> pl.DataFrame:
         """Each candidate's `row` and `word`s: its noun, alone and with what goes with it."""
         rows = pl.DataFrame(
-            [(c.head.noun, c.head.text.rpartition(" ")[2], c.pattern.text) for c in self.items],
-            ["noun", "last", "pattern"],
+            [
+                (c.head.noun, c.head.text, c.pattern.text, c.anchors[0].kind if c.anchors else "")
+                for c in self.items
+            ],
+            ["noun", "text", "pattern", "anchor"],
             orient="row",
         ).with_columns(row=pl.int_range(pl.len()))
-        words = (pl.col("noun"), pl.format("= {}", "last"), pl.format("{} {}", "noun", "pattern"))
+        words = (
+            pl.col("noun"),
+            pl.format("= {}", pl.col("text").str.split(" ").list.last()),
+            pl.format("{} {}", "noun", "pattern"),
+            pl.format("{}: {}", "anchor", "text"),
+        )
         return pl.concat(rows.select("row", word=word) for word in words)
 
 
@@ -128,6 +141,8 @@ def _fillings(
         return
     if pattern.text.startswith("{what} of") and head.text != head.noun:
         return
+    if head.key == head.noun in _NEED_A_MODIFIER and TOPIC not in pattern.slots:
+        return
     if not pattern.anchors:
         yield from [()] * ("name" in pattern.slots or " " in head.text)
         return
@@ -140,14 +155,13 @@ def _fillings(
 
 
 def _is_supported(anchor: Anchor, slot: str, head: Head, subject: Subject) -> bool:
-    """Whether the asserted facts, or else the reports' own words, put the two together."""
+    """Whether the facts, or the reports' own words, put the two together."""
     ties = _ties(head, anchor)
-    if not anchor.is_asserted:
-        return ties >= max(2, len(subject.reports) / 10)
+    if slot == TOPIC:
+        return head.key == head.noun
     if slot in ("person", "thing"):
-        # "Murder of X" needs a report that says so, for X may as well be the accused.
         is_evident = head.features["type: asserted"] and anchor is subject.anchors[slot][0]
-        return ties > len(subject.reports) / 10 or bool(is_evident and head.noun not in _CRIMES)
+        return ties > 0 or bool(is_evident and head.noun not in _DONE_BY_OTHERS)
     if slot == "destination" or (slot == "place" and CLASS_OF[head.noun] == "incidents"):
         return head.is_told and bool(anchor.features["the scene"])
     return head.is_told or ties > 0
@@ -168,9 +182,9 @@ def _year(subject: Subject, head: Head) -> str:
     """As the reports state it; else a fixture's middle year, an incident's first, or a span."""
     if head.year:
         return head.year
-    first, last = subject.start.year, _day(subject.reports[-1 - len(subject.reports) // 5]).year
+    first, last = subject.start.year, _day(head.days[-1 - len(head.days) // 5]).year
     if CLASS_OF[head.noun] == "fixtures":
-        return str(max(first, _day(subject.reports[len(subject.reports) // 2]).year))
+        return str(max(first, _day(head.days[len(head.days) // 2]).year))
     is_single = CLASS_OF[head.noun] == "incidents" and not head.features["phrase: plural"]
     return str(first) if is_single or last <= first else f"{first}–{last}"
 
@@ -184,7 +198,7 @@ def _event_features(subject: Subject) -> dict[str, float]:
         "event: reports": log(len(reports)),
         "event: days": log(1 + days),
         "year: start asserted": subject.is_dated,
-        "year: reports of the month": _mean([_day(r).replace(day=1) == month for r in reports]),
+        "year: reports of the month": _mean([_day(r.day).replace(day=1) == month for r in reports]),
     }
 
 
@@ -195,10 +209,13 @@ def _head_features(subject: Subject, head: Head, year: str) -> dict[str, float]:
     return {
         "phrase: proper": head.is_proper,
         "phrase: unique": head.is_unique,
+        "noun: takes two countries": head.noun in _BETWEEN_COUNTRIES,
         "phrase: words": len(head.text.split()),
         "phrase: names a participant": bool(named),
-        "phrase: names a country": any(one.features["a country"] for one in named),
+        "phrase: names a country": any(one.kind == COUNTRY for one in named),
         "year: of the start": year[:4] == str(subject.start.year),
+        "year: before the reports": int(year[:4]) < _day(subject.reports[0].day).year,
+        "year: before its uses": int(year[:4]) < _day(head.days[0]).year,
         "year: several": len(years) > 1,
         "year: reports name others": _mean([bool(r.years - years) for r in subject.reports]),
     } | {f"class: {name}": head.noun in nouns for name, nouns in CLASSES.items()}
@@ -206,8 +223,10 @@ def _head_features(subject: Subject, head: Head, year: str) -> dict[str, float]:
 
 _OWN_FEATURES = (
     *(f"anchor: {name}" for name in _ANCHOR_FEATURES),
+    *(f"topic: {name}" for name in _TOPIC_FEATURES),
     *("anchor: tied to the noun", "anchor: as reports put it", "anchor: first of its kind"),
-    "year: given",
+    *("anchor: beside the most headlined", "anchor: rivals", "year: given"),
+    *(f"left out: {slot}" for slot in _TELLING),
 )
 
 
@@ -218,26 +237,39 @@ def _own_features(
     anchors: tuple[Anchor, ...],
     said: Mapping[str, float],
 ) -> tuple[float, ...]:
-    """Of two anchors, the later and weaker one counts."""
+    """Of two participants, the later and weaker one counts."""
     has_year = "year" in pattern.slots
+    named = {*head.text.split()}.union(*(anchor.signs for anchor in anchors))
+    left_out = [_most_headlined(subject.anchors.get(slot, ()), named) for slot in _TELLING]
     if not anchors:
-        return (*[0] * (len(_OWN_FEATURES) - 1), has_year)
-    last = anchors[-1]
+        return (*[0] * (len(_OWN_FEATURES) - len(_TELLING) - 1), has_year, *left_out)
+    topic = anchors[-1].features if anchors[-1].kind == TOPIC else {}
+    last, rivals = anchors[0 if topic else -1], subject.anchors[pattern.anchors[0]]
     return (
-        *last.features.values(),
+        *(last.features.get(name, 0) for name in _ANCHOR_FEATURES),
+        *(topic.get(name, 0) for name in _TOPIC_FEATURES),
         min(_ties(head, anchors[0]) / len(subject.reports), 1),
-        said.get(f"{last.text.lower()} {head.key}", 0),
-        anchors[0] is subject.anchors[pattern.anchors[0]][0],
+        said.get(f"{anchors[-1].text.lower()} {head.key}", 0),
+        anchors[0] is rivals[0],
+        last.features["headlines"] - _most_headlined(rivals, set()),
+        len(rivals) - 1,
         has_year,
+        *left_out,
     )
+
+
+def _most_headlined(anchors: Sequence[Anchor], named: set[str]) -> float:
+    """The largest share of headlines that has an anchor other than those named."""
+    return max([0, *(one.features["headlines"] for one in anchors if one.signs.isdisjoint(named))])
 
 
 def _ties(head: Head, anchor: Anchor) -> int:
     return max(head.owners.get(sign, 0) for sign in anchor.signs)
 
 
-def _day(report: Report) -> date:
-    return _EPOCH + timedelta(report.day)
+@cache
+def _day(number: int) -> date:
+    return _EPOCH + timedelta(number)
 
 
 def _mean(flags: Sequence[bool]) -> float:

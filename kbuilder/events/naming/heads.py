@@ -17,9 +17,9 @@ SERIES_DAYS = 7
 SERIES_SHARE, PLURAL_SHARE = 0.55, 0.4
 FEW_REPORTS = 5
 # A noun or a phrase needs this share of the reports that its strongest rival has.
-RIVAL = 0.45
-# A noun or a phrase of fewer than these shares of the reports names a part, and not the whole.
-NOUN_SHARE, PHRASE_SHARE = 0.2, 0.15
+RIVAL = 0.3
+# A noun or a phrase of less than this share of the reports names a part, and not the whole.
+LEAST_SHARE = 0.1
 YEAR_SHARE = 0.17  # of the uses of a phrase must state its year
 
 _UNIQUE = re.compile(
@@ -28,7 +28,6 @@ _UNIQUE = re.compile(
 _SUMMING_UP = word_set("events", "summing_up")
 _NAMES_ALONE = word_set("events", "names_alone")
 _COMPLETIONS = word_map("events", "completions")
-_NEED_A_MODIFIER = word_set("events", "need_a_modifier")
 _ALWAYS_SEVERAL = word_set("events", "always_several")
 _OFTEN_SEVERAL = CLASSES["incidents"] | word_set("events", "often_several")
 
@@ -45,6 +44,7 @@ class Head(NamedTuple):
     text: str
     key: str
     year: str  # as the reports state it, if they do
+    days: list[int]  # of the reports that use it, earliest first
     owners: Mapping[str, int]  # by word: how many reports tie the noun to it
     features: dict[str, float]
 
@@ -89,7 +89,7 @@ def find_heads(reports: Sequence[Report], kinds: Sequence[Kind], reader: Reader)
     for rank, noun in enumerate(ranked):
         is_common = rank < MOST_NOUNS and counts[noun] >= RIVAL * most
         share = max(counts[noun] / len(reports), anywhere.get(noun, 0) / 2)
-        is_enough = share >= NOUN_SHARE or noun in asserted
+        is_enough = share >= LEAST_SHARE or noun in asserted
         if is_enough and (is_common or noun in certain):
             features = _noun_features(seen[noun], reports) | {
                 "noun: anywhere": anywhere.get(noun, 0),
@@ -108,10 +108,14 @@ def _noun_of(kind: str) -> str:
 
 def _noun_features(seen: list[_Seen], reports: Sequence[Report]) -> dict[str, float]:
     count, named = len(reports), [one for one in seen if one.use.phrases]
+    quarters = Counter(4 * report // count for report in {one.report for one in seen})
+    shares = [quarters[one] / n for one, n in Counter(4 * r // count for r in range(count)).items()]
     late = [one for one in seen if reports[one.report].day > reports[0].day + SERIES_DAYS]
     return {
         "noun: reports": _reports(seen) / count,
         "noun: headlines": _reports(one for one in seen if one.in_headline) / count,
+        "noun: first reports": shares[0],
+        "noun: where it is rarest": min(shares),
         "noun: itself, not a sign": _reports(named) / count,
         "noun: after 'the'": sum(one.use.determiner == "the" for one in named) / max(len(named), 1),
         "noun: new at first": any(one.report == 0 and one.use.determiner != "the" for one in seen),
@@ -147,7 +151,7 @@ def _heads(
     texts = {key: spellings[key].most_common(1)[0][0] for key in usual[:MOST_PHRASES]}
     if kind.endswith(f" {noun}") and kind.islower():
         texts.setdefault(kind, kind)
-    if noun not in _NEED_A_MODIFIER:
+    if noun not in _NAMES_ALONE:
         texts[noun] = noun
     is_several = _is_several(noun, seen, of_noun)
     owners = Counter(word for _, word in {(o.report, w) for o in seen for w in o.use.owners})
@@ -155,7 +159,7 @@ def _heads(
         own, using = having[key], _reports(having[key])
         longer = max((n for k, n in support.items() if k.endswith(f" {key}")), default=0)
         rival = max((n for k, n in support.items() if not _end_alike(k, key)), default=0)
-        is_minor = using < max(RIVAL * rival, PHRASE_SHARE * len(reports))
+        is_minor = using < max(RIVAL * rival, LEAST_SHARE * len(reports))
         if is_minor and key not in (noun, kind):
             continue
         uses = max(len(own), 1)
@@ -177,7 +181,8 @@ def _heads(
             "phrase: plural": is_several,
             "year: stated": stating / uses,
         }
-        yield Head(noun, _inflected(text, noun, is_several), key, year, owners, features)
+        days = [reports[one.report].day for one in own or seen] or [one.day for one in reports]
+        yield Head(noun, _inflected(text, noun, is_several), key, year, days, owners, features)
 
 
 def _is_several(noun: str, seen: list[_Seen], features: dict[str, float]) -> bool:

@@ -25,12 +25,11 @@ from kbuilder.events.roles import Texts
 from kbuilder.text.folding import name_key
 
 # The least score of a name. It is lower for a long story, of which a headline says little.
-GOOD, GOOD_FOR_A_LONG_STORY = 0.33, 0.1
+GOOD, GOOD_FOR_A_LONG_STORY = 0.28, 0.15
 # If its best name is taken, an event takes another with this share of its score.
 NEARLY_AS_GOOD = 0.85
 # An event is named from at most this many reports, evenly spread.
 REPORTS_READ = 60
-MAIN_PARTICIPANTS = 4  # which the reports may tie to a noun, though they are not asserted
 # Candidates are scored for so many events at a time, which bounds their memory.
 _BATCH = 500
 
@@ -62,10 +61,7 @@ def find_subjects(
     kinds, involved = defaultdict(list), defaultdict(list)
     for event, *row in types["event", "name", "asserted"].iter_rows():
         kinds[event].append(Kind(*row))
-    participants = participants.filter(
-        pl.lit(hierarchy.is_whole).gather("event"),
-        pl.col("asserted") | (pl.int_range(pl.len()).over("event") < MAIN_PARTICIPANTS),
-    )
+    participants = participants.filter(pl.lit(hierarchy.is_whole).gather("event"), "asserted")
     entities = corpus.entities["name", "kind", "variants"][participants["entity"]]
     for event, *row in participants.with_columns(entities)["event", *Participant._fields].rows():
         involved[event].append(Participant(*row))
@@ -82,7 +78,7 @@ def find_subjects(
             reports = list(map(reader.report, read))
             found = find_heads(reports, kinds[event], reader)
             heads = [h for h in found if has_parts or (h.key in shared and _is_headlined(h))]
-            anchors = find_anchors(involved[event], reports)
+            anchors = find_anchors(involved[event], reports, reader) if has_parts else {}
             yield Subject(event, has_parts, starts[event], is_dated[event], reports, heads, anchors)
 
 

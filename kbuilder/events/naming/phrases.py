@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Iterator
 from functools import lru_cache
-from itertools import takewhile
+from itertools import dropwhile, takewhile
 from typing import NamedTuple
 
 from kbuilder.events.naming.nouns import EDITION, NOUN_OF, SIGNS, SYNONYMS, plural
@@ -31,6 +31,7 @@ _COMMENTS = word_set("events", "comments")
 _FUNCTION_WORDS = STOP_WORDS | CALENDAR | {"'s"}
 _CLOSERS = _FUNCTION_WORDS - _DETERMINERS
 _OPENERS = _DETERMINERS | word_set("events", "prepositions")
+_NO_TOPICS = {*TITLES, *HEADS, *SIGNS, *word_set("events", "not_topics")}
 
 
 class Phrase(NamedTuple):
@@ -83,6 +84,21 @@ def find_uses(tokens: list[str]) -> Iterator[Use]:
                 yield use
         elif token[-1].isdigit() and (use := _numbered(tokens, place)):
             yield use
+
+
+def find_topics(tokens: list[str]) -> Iterator[str]:
+    """Short common noun phrases, less any noun for an event: "bonus", in "the bonus scandal"."""
+    for start, before in enumerate(tokens, 1):
+        if before in _OPENERS:
+            rest = dropwhile(_is_name, tokens[start : start + LONGEST_PHRASE_WORDS])
+            words = [word for word in takewhile(_is_common, rest) if word not in _COMMENTS]
+            if 0 < len(words) < 3 and _is_modifier(words[-1]) and words[-1] not in _NO_TOPICS:
+                yield " ".join(words) if _is_modifier(words[0]) else words[-1]
+
+
+@lru_cache(maxsize=1 << 16)
+def _is_common(word: str) -> bool:
+    return word[:1].islower() and word not in _FUNCTION_WORDS and word not in NOUN_OF
 
 
 def _use(tokens: list[str], place: int, noun: str) -> Use | None:

@@ -1,6 +1,6 @@
 """What each report calls events, in its headline, its lead and the opening of its text."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from functools import cache, lru_cache
 from typing import NamedTuple
@@ -11,8 +11,8 @@ import Stemmer
 
 from kbuilder.core.corpus import Corpus
 from kbuilder.core.sparse import column_counts
-from kbuilder.events.naming.nouns import CLASS_OF
-from kbuilder.events.naming.phrases import YEAR, Use, find_uses, tokenise
+from kbuilder.events.naming.nouns import CLASS_OF, NOUN_OF
+from kbuilder.events.naming.phrases import YEAR, Use, find_topics, find_uses, tokenise
 from kbuilder.events.roles import Texts
 from kbuilder.text.english import STOP_WORDS
 from kbuilder.text.outlets import clean_headline, shared_endings
@@ -23,6 +23,7 @@ _REPORTS_KEPT, _RUNS_KEPT = 1 << 11, 1 << 16
 
 _WORD = r"(?:(?:[A-Z]\.){2,}|[\p{Lu}0-9][\w&-]*)"
 _CAPITALS = rf"\b{_WORD}(?: (?:of |de )?{_WORD})+|\b[A-Z]+-[0-9]+"
+_NOUN_OR_NUMBER = rf"(?i-u)\b(?:{'|'.join(NOUN_OF)})\b|[0-9]"
 
 
 class Report(NamedTuple):
@@ -35,6 +36,7 @@ class Report(NamedTuple):
     words: frozenset[str]  # of headline and lead
     headline_words: frozenset[str]
     years: frozenset[str]
+    topics: frozenset[str]
 
 
 class Reader:
@@ -48,7 +50,7 @@ class Reader:
             clean_headline(title, source, endings)
             for title, source in zip(titles, sources, strict=True)
         ]
-        self._stem = Stemmer.Stemmer("english").stemWord
+        self.stem = cache(Stemmer.Stemmer("english").stemWord)
         self._days, words = corpus.days, corpus.words
         is_common = words.capitalised.sum(axis=0) * 2 < words.text.sum(axis=0)
         self._is_common = np.append(is_common, False)
@@ -84,6 +86,7 @@ class Reader:
             frozenset(headline + lead),
             frozenset(headline),
             frozenset(year[:4] for year in YEAR.findall(opening)),
+            frozenset((*find_topics(headline), *find_topics(lead))),
         )
 
     def _mostly_has_a_capital(self, word: str) -> bool:
@@ -92,7 +95,7 @@ class Reader:
 
     def _column(self, word: str) -> int:
         """Of a word's stem in the corpus, or -1."""
-        return self._columns.get(self._stem(word.lower().split("-")[0]), -1)
+        return self._columns.get(self.stem(word.lower().split("-")[0]), -1)
 
 
 def _proper_names(texts: Texts) -> dict[int, list[Use]]:
@@ -103,9 +106,9 @@ def _proper_names(texts: Texts) -> dict[int, list[Use]]:
         return [use for use in find_uses(run.split()) if use.phrases]
 
     body = pl.col("text").str.head(OPENING).str.splitn("\n", 2).struct[1]
-    found = {}
+    found = defaultdict(list)
     for batch in texts():
-        for article, runs in batch.select("article", body.str.extract_all(_CAPITALS)).iter_rows():
-            if own := [use for run in runs or () for use in uses(run)]:
-                found[article] = own
+        runs = batch.select("article", run=body.str.extract_all(_CAPITALS)).explode("run")
+        for article, run in runs.filter(pl.col("run").str.contains(_NOUN_OR_NUMBER)).iter_rows():
+            found[article] += uses(run)
     return found

@@ -98,9 +98,10 @@ def name_the_rest(
 def _typicality(headlines: list[str], reader: Reader) -> Reals:
     """How much of each headline the others repeat, with rare words counting most."""
     words = [
-        {w[:5]: w for w in re.findall(r"\w+", h.lower()) if w not in STOP_WORDS} for h in headlines
+        {reader.stem(w): w for w in re.findall(r"\w+", h.lower()) if w not in STOP_WORDS}
+        for h in headlines
     ]
-    counts = Counter(start for own in words for start in own)
+    counts = Counter(stem for own in words for stem in own)
     shared = [
         sum((counts[s] - 1) * reader.rarity(w) for s, w in own.items() if counts[s] > 1)
         for own in words
