@@ -36,6 +36,8 @@ _JUDGED_WEIGHT = 3
 _ALIKE = 1.7
 # What is left of a name's worth if its noun is not the true one, or it lacks the true one's year
 _OTHER_NOUN, _NO_YEAR = 0.3, 0.6
+# A month is for telling two names apart, so the name without it comes first.
+_WITH_A_MONTH = 0.85
 
 
 class Sample(NamedTuple):
@@ -109,13 +111,15 @@ def sample(batch: Batch, hierarchy: Hierarchy, candidates: Candidates) -> Sample
         verdicts = judged[event]
         for one in own:
             worth = max((_worth(one, story) for story in same), default=0)
-            if one.name in verdicts:
-                worth = verdicts[one.name] * (_MERELY_RIGHT + (1 - _MERELY_RIGHT) * worth)
+            has_month = "month" in one.pattern.slots
+            verdict = verdicts.get(one.name, verdicts.get(one.name.split(" ", has_month)[-1]))
+            if verdict is not None:
+                worth = verdict * (_MERELY_RIGHT + (1 - _MERELY_RIGHT) * worth)
             elif not same and (hierarchy.is_whole[event] or not around):
                 # A piece of a story may bear its name or not, and a topic's name is not labelled.
                 worth = np.nan if not around or any(_worth(one, story) for story in around) else 0
-            targets.append(worth)
-            repeats.append(_JUDGED_WEIGHT if one.name in verdicts else 1)
+            targets.append(worth * (_WITH_A_MONTH if has_month else 1))
+            repeats.append(1 if verdict is None else _JUDGED_WEIGHT)
             groups.append(crc32((around[0]["name"] if around else str(articles[:1])).encode()))
     columns = (np.array(column) for column in (targets, repeats, groups))
     return Sample(candidates.features(), candidates.uses(), *columns)

@@ -168,6 +168,22 @@ def test_a_fate_takes_whom_it_befell():
     assert story(*leads, kind="death", Bo_Park="person", Ann_Lee="person") == "Death of Bo Park"
 
 
+def test_a_participant_that_is_not_asserted_is_not_in_a_made_name():
+    leads = ("The poet Bo Park dies at 90", "Many mourn the death of Bo Park")
+    name = story(*leads, kind="death", doubtful=["Bo Park"], Bo_Park="person")
+    assert name.removesuffix(" (January 2010)") in leads
+
+
+def test_a_name_says_what_the_headlines_share():
+    leads = (
+        "A dispute starts over a bonus at Norbank",
+        "Norbank is firm on the bonus in a dispute",
+        "Unions are in dispute with Norbank about its bonus",
+    )
+    name = story(*leads, kind="dispute", Norbank="organisation")
+    assert name.endswith("Norbank bonus dispute")
+
+
 def test_the_accused_is_not_taken_for_the_victim():
     leads = ("Bo Park is charged with murder", "Bo Park denies the murder of a neighbour")
     assert "Murder of" not in story(*leads, kind="murder", Bo_Park="person")

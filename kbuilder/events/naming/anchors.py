@@ -50,12 +50,11 @@ def find_anchors(
         adjectives = _adjectives()[name] if is_country else []
         forms = [name, *(one.variants or ()), *adjectives]
         signs = frozenset(form.split()[-1] for form in forms if form)
-        features = _spread(signs, reports) | {
+        features = _spread(name, signs, reports, reader) | {
             "probability": 1 if one.probability is None else one.probability,
             "a country": is_country,
             "a person": one.kind == PERSON,
             "the scene": one.role == "place",
-            "words": len(name.split()),
         }
         for slot in _slots(one, is_country, bool(adjectives)):
             text = adjectives[0] if slot == "adjective" else name
@@ -69,13 +68,17 @@ def find_anchors(
     return {slot: own[:MOST_IN_A_SLOT] for slot, own in slots.items()}
 
 
-def _spread(signs: frozenset[str], reports: Sequence[Report]) -> dict[str, float]:
-    """The first reports tell of the core event."""
+def _spread(
+    name: str, signs: frozenset[str], reports: Sequence[Report], reader: Reader
+) -> dict[str, float]:
+    """The first reports tell of the core event. What is in other news too identifies nothing."""
     first = reports[: 1 + len(reports) // 4]
     return {
         "reports": sum(not signs.isdisjoint(r.words) for r in reports) / len(reports),
         "headlines": sum(not signs.isdisjoint(r.headline_words) for r in reports) / len(reports),
         "first headlines": sum(not signs.isdisjoint(r.headline_words) for r in first) / len(first),
+        "its own": min(len(reports) / reader.articles_with(name), 1) ** 0.5,
+        "words": len(name.split()),
     }
 
 
@@ -95,11 +98,11 @@ def _topics(reports: Sequence[Report], reader: Reader) -> list[Anchor]:
         words = topic.split()
         if count >= TOPIC_SHARE * len(reports):
             using = sum(report.words.issuperset(words) for report in reports)
-            features = _spread(frozenset((words[-1], f"{words[-1]}s")), reports)
+            features = _spread(topic, frozenset((words[-1], f"{words[-1]}s")), reports, reader)
             features |= {"reports": using / len(reports), "rarity": sum(map(reader.rarity, words))}
             if using > 1 and features["headlines"] >= TOPIC_HEADLINES:
                 merit = round(using * features["headlines"] * features["rarity"], 6)
-                found.append((-merit, topic, features | {"words": len(words)}))
+                found.append((-merit, topic, features))
     return [Anchor(t, t, TOPIC, frozenset(t.split()), own) for _, t, own in sorted(found)]
 
 

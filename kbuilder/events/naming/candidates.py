@@ -21,13 +21,13 @@ from kbuilder.text.english import word_map, word_set
 
 _SLOT = re.compile(r"\{(\w+)\}")
 _NO_ANCHORS = ("name", "what", "year", "month")
-_SPREAD = ("reports", "headlines", "first headlines", "words")
+_SPREAD = ("reports", "headlines", "first headlines", "its own", "words")
 _ANCHOR_FEATURES = (*_SPREAD, "probability", "a country", "a person", "the scene")
 _TELLING = ("actor", "country", "place", TOPIC)  # slots whose absence makes a name vague
 _TOPIC_FEATURES = (*_SPREAD, "rarity")
 _NEED_A_MODIFIER = word_set("events", "need_a_modifier")
 _BETWEEN_COUNTRIES = word_set("events", "between_countries")
-_DONE_BY_OTHERS = word_set("events", "done_by_others")
+_TWO_SIDED = word_set("events", "two_sided")
 _EPOCH = date(1970, 1, 1)
 
 
@@ -161,7 +161,7 @@ def _is_supported(anchor: Anchor, slot: str, head: Head, subject: Subject) -> bo
         return head.key == head.noun
     if slot in ("person", "thing"):
         is_evident = head.features["type: asserted"] and anchor is subject.anchors[slot][0]
-        return ties > 0 or bool(is_evident and head.noun not in _DONE_BY_OTHERS)
+        return ties > 0 or bool(is_evident and head.noun not in _TWO_SIDED)
     if slot == "destination" or (slot == "place" and CLASS_OF[head.noun] == "incidents"):
         return head.is_told and bool(anchor.features["the scene"])
     return head.is_told or ties > 0

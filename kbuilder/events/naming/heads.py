@@ -98,7 +98,7 @@ def find_heads(reports: Sequence[Report], kinds: Sequence[Kind], reader: Reader)
                 "type: possible": noun in possible,
                 "type: another is asserted": bool(asserted.keys() - {noun}),
             }
-            yield from _heads(noun, seen[noun], asserted.get(noun, ""), features, reports)
+            yield from _heads(noun, seen[noun], asserted.get(noun, ""), features, reports, reader)
 
 
 def _noun_of(kind: str) -> str:
@@ -124,7 +124,12 @@ def _noun_features(seen: list[_Seen], reports: Sequence[Report]) -> dict[str, fl
 
 
 def _heads(
-    noun: str, seen: list[_Seen], kind: str, of_noun: dict[str, float], reports: Sequence[Report]
+    noun: str,
+    seen: list[_Seen],
+    kind: str,
+    of_noun: dict[str, float],
+    reports: Sequence[Report],
+    reader: Reader,
 ) -> Iterator[Head]:
     """The noun alone, as the type has it, and in the phrases that the reports most use."""
     having: dict[str, list[_Seen]] = defaultdict(list)
@@ -168,6 +173,7 @@ def _heads(
         year *= stating >= max(YEAR_SHARE * uses, min(2, using / 2))
         features = of_noun | {
             "phrase: reports": using / len(reports),
+            "phrase: its own": min(len(reports) / reader.articles_with(text), 1) ** 0.5,
             "phrase: count": log(1 + using),
             "phrase: headlines": _reports(one for one in own if one.in_headline) / len(reports),
             "phrase: of the noun's": using / max(_reports(seen), 1),

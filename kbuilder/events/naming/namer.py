@@ -25,7 +25,7 @@ from kbuilder.events.roles import Texts
 from kbuilder.text.folding import name_key
 
 # The least score of a name. It is lower for a long story, of which a headline says little.
-GOOD, GOOD_FOR_A_LONG_STORY = 0.28, 0.15
+GOOD, GOOD_FOR_A_LONG_STORY = 0.25, 0.15
 # If its best name is taken, an event takes another with this share of its score.
 NEARLY_AS_GOOD = 0.85
 # An event is named from at most this many reports, evenly spread.

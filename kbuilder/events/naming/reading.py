@@ -55,7 +55,8 @@ class Reader:
         is_common = words.capitalised.sum(axis=0) * 2 < words.text.sum(axis=0)
         self._is_common = np.append(is_common, False)
         self._columns = {stem: column for column, stem in enumerate(words.stems)}
-        self._rarities = np.log(len(corpus) / np.append(column_counts(words.text), 0).clip(1))
+        self._counts = np.append(column_counts(words.text), 0).clip(1)
+        self._rarities = np.log(len(corpus) / self._counts)
         self._nouns = sorted(noun for noun in CLASS_OF if self._column(noun) >= 0)
         self._noun_counts = words.text[:, [self._column(noun) for noun in self._nouns]].sign()
         self._is_name = cache(self._mostly_has_a_capital)
@@ -65,6 +66,10 @@ class Reader:
     def rarity(self, word: str) -> float:
         """Its inverse document frequency."""
         return float(self._rarities[self._column(word)])
+
+    def articles_with(self, name: str) -> int:
+        """At most: how many have its rarest word."""
+        return int(min(self._counts[self._column(word)] for word in name.split(" ")))
 
     def nouns_in(self, articles: Sequence[int]) -> dict[str, float]:
         """The share of the articles that have each noun anywhere in their text."""
