@@ -23,6 +23,7 @@ from kbuilder.export.spreadsheets import write_articles_csv, write_events_csv
 from kbuilder.export.syntaxes import SYNTAXES, write_rdf
 from kbuilder.export.terms import Minter
 from kbuilder.export.triples import Describer
+from kbuilder.pipeline.approved import accepted_nesting, approved_only
 from kbuilder.pipeline.events.selection import EventFilter, select_events
 from kbuilder.pipeline.extract import Extract
 from kbuilder.progress import step
@@ -56,6 +57,7 @@ class ExportOptions:
     mentions: bool = False  # which entities each article mentions
     guessed_dates: bool = False  # for RDF: assert dates that are planned or in doubt
     evidence: bool = False  # the article and sentence that support each asserted fact
+    approved: bool = False  # only the events and facts that a user accepted or gave
     new: bool = False  # only the events that the lists lack, and in RDF the facts that theirs lack
 
 
@@ -71,9 +73,7 @@ def export(
     options: ExportOptions = CONFIDENT_EVENTS,
 ) -> int:
     """Write to `output`, or to standard output, and return how many events that is."""
-    path = None if output in (None, "-") else Path(str(output)).expanduser()
-    if path:
-        require_outside_stores(path, store.location)
+    path = output_path(store, output)
     name = _format_name(format, path)
     if name == "tsv" and not options.profile:
         options = replace(options, profile="yago3")
@@ -86,6 +86,14 @@ def export(
         describer = _describer(extract, settings, options)
         write_rdf(describer.quads(), name, Minter(settings.base_iri), file)
         return describer.count
+
+
+def output_path(store: Store, output: str | Path | None) -> Path | None:
+    """None stands for standard output."""
+    path = None if output in (None, "-") else Path(str(output)).expanduser()
+    if path:
+        require_outside_stores(path, store.location)
+    return path
 
 
 def quads(
@@ -146,6 +154,8 @@ def to_networkx(
 def take_extract(store: Store, options: ExportOptions, *, is_rdf: bool = True) -> Extract:
     """Call it inside `store.reading()`."""
     wanted = options.events
+    if options.approved:  # without its links, a known event would pass for a new one
+        store = approved_only(store, keeps_links=options.new)
     chosen = select_events(store, wanted)
     if options.new and not is_rdf:
         chosen = chosen.filter(pl.col("same_as").list.len() == 0)
@@ -159,6 +169,8 @@ def take_extract(store: Store, options: ExportOptions, *, is_rdf: bool = True) -
         store.read(HAPPENED_BEFORE),
     )
     structure = prune(full, chosen["id"].to_list(), events.filter("hidden")["id"].to_list())
+    if options.approved:
+        structure = structure._replace(nesting=accepted_nesting(store, structure.nesting))
 
     # Relations and clusters stand without events, so a low confidence alone does not remove them.
     relation_filter = cluster_filter = wanted.period.meets()

@@ -108,6 +108,14 @@ def test_any_iri_can_be_linked_but_no_unknown_name(joined):
     assert names(joined) == LINKED
 
 
+def test_an_approved_export_has_only_links_made_by_hand(joined):
+    spill, approved = links(joined)[SPILL]["id"], ExportOptions(approved=True)
+    joined.accept(spill)
+    assert BASE.Deepwater_Horizon not in joined.to_rdflib(approved).all_nodes()
+    joined.link(spill, SPILL)
+    assert BASE.Deepwater_Horizon in joined.to_rdflib(approved).all_nodes()
+
+
 def test_a_hidden_event_passes_its_link_to_none_of_its_parts(joined):
     joined.hide(links(joined)[SPILL]["id"])
     for _ in ("at once", "after a full build"):
