@@ -38,7 +38,7 @@ class Match(IntEnum):
     SPELLING = 1
     ALIAS = 2
     BARE = 3  # Laurel, for Laurel County
-    REWORDED = 4  # Kano State, for Kano
+    REWORDED = 4  # Kano State, for Kano. In the table, a key that counts only so.
 
 
 class Region(NamedTuple):

@@ -17,7 +17,7 @@ from kbuilder.entities.gazetteer import gazetteer
 from kbuilder.entities.headlines import phrases_in
 from kbuilder.entities.kinds import Tag
 from kbuilder.entities.lexicon import make_lexicon
-from kbuilder.entities.linker.entries import choose_entries, keys_by_entity
+from kbuilder.entities.linker.entries import choose_entries, find_entries, keys_by_entity
 from kbuilder.entities.linker.names import Reader
 from kbuilder.entities.linker.outcome import Outcome, gather
 from kbuilder.entities.linker.outlets import outlet_of, summed
@@ -82,9 +82,10 @@ def link_names(
     outlets = np.array(list(map(outlet_of, articles["source"])), np.int64)
     earlier = settled.usage if settled else summed([])
     located, usage = locate([batch.names for batch in batches], outlets, earlier)
-    listing = lists and choose_entries(
-        batches, located, keys_by_entity(lexicon, reader.entities), lists, articles
-    )
+    listing = None
+    if lists:
+        other_keys = keys_by_entity(lexicon, reader.entities)
+        listing = choose_entries(*find_entries(batches, located, other_keys, lists, articles))
     outcome = gather(articles["id"], list(reader.entities), batches, located, listing)
     if not settled:
         lexicon |= overrides.heirs_among(outcome.heirs, lexicon)

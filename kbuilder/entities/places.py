@@ -63,14 +63,17 @@ class Places:
             .select("key", "place", match=pl.lit(Match.REWORDED.value, pl.Int8))
         )
         is_area = np.isin(self.levels[reworded["place"].to_numpy()], (Level.REGION, Level.COUNTY))
-        found = pl.concat([self.names.join(asked, on="key", how="semi"), reworded.filter(is_area)])
+        direct = self.names.join(asked, on="key", how="semi")
+        found = pl.concat(
+            [direct.filter(pl.col("match") != Match.REWORDED), reworded.filter(is_area)]
+        )
         return found.group_by("key", "place").min()
 
     def iri(self, place: int) -> str:
         return f"https://sws.geonames.org/{self.numbers[place]}/"
 
     def name(self, place: int) -> str:
-        return str(self._names[place])
+        return str(self._names[int(place)])
 
     def described(self, iris: Iterable[str]) -> dict[str, Any]:
         """An entity's columns, if one of its IRIs is that of a place.

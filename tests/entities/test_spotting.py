@@ -2,12 +2,16 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from kbuilder.entities.spotting import decode_names, spot_names
+from kbuilder.entities.spotting import DATELINE, decode_names, spot_names
 from kbuilder.text.folding import name_key
 
 
 def spotted(text, title="", source=""):
-    return [spot.name for spot in decode_names(spot_names(title, text, source))]
+    return [
+        spot.name
+        for spot in decode_names(spot_names(title, text, source))
+        if spot.flags != DATELINE
+    ]
 
 
 @pytest.mark.parametrize(

@@ -1,14 +1,15 @@
 """The linker's round for the entries of users' lists. It follows those for places."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
+import numpy as np
 import polars as pl
 
 from kbuilder.core.corpus import Integers
 from kbuilder.entities.entity import OTHER, PERSON, PLACE, UNJUDGED, Entity, Lexicon
 from kbuilder.entities.known_names import is_adjective
-from kbuilder.entities.linker.choice import NONE, SURE_ENOUGH, Judge, chosen, fitted
+from kbuilder.entities.linker.choice import NONE, chosen, fitted
 from kbuilder.entities.linker.entry_features import NAMED, OTHERWISE, WRITTEN, EntryCandidates
 from kbuilder.entities.linker.entry_places import places_of
 from kbuilder.entities.linker.names import Batch
@@ -24,26 +25,41 @@ class Listing(NamedTuple):
     rows: pl.DataFrame  # of the chosen: `entry`, its row in `Entries`, and its `place`
 
 
-def choose_entries(
+def find_entries(
     batches: Sequence[Batch],
     located: Sequence[Located],
     other_keys: pl.DataFrame,
     lists: Lists,
     articles: pl.DataFrame,
-    judge: Judge = fitted,
-) -> Listing:
-    """`other_keys` is from `keys_by_entity`, and `articles` has `published` and `words`."""
+) -> tuple[pl.DataFrame, Iterator[EntryCandidates]]:
+    """The entries that any name leads to, and each batch's candidates among them.
+
+    `other_keys` is from `keys_by_entity`, and `articles` has `published` and `words`.
+    """
     keys = [_keys(*pair, other_keys) for pair in zip(batches, located, strict=True)]
     entries = lists.entries(pl.concat(one["key"].unique() for one in keys).unique().to_list())
     entries = entries._replace(rows=entries.rows.with_columns(place=places_of(entries.rows)))
+    return entries.rows, (
+        EntryCandidates(batch.names, own, where, entries, articles)
+        for batch, own, where in zip(batches, keys, located, strict=True)
+    )
+
+
+def choose_entries(entries: pl.DataFrame, batches: Iterable[EntryCandidates]) -> Listing:
     choices, uses = [], []
-    for (names, _), own, where in zip(batches, keys, located, strict=True):
-        found = EntryCandidates(names, own, where, entries, articles)
-        chances = judge(ENTRY_ROUND, found.features, found.names)
-        choices.append(chosen(found.entries, found.names, chances, names.height))
-        linked = found.rows.with_columns(located=where.places[found.names])
-        uses.append(linked.filter(chances >= SURE_ENOUGH)["entry", "is_label", "judged", "located"])
-    return Listing(choices, _completed(entries.rows, pl.concat(uses)))
+    for found in batches:
+        chances = fitted(ENTRY_ROUND, found.features, found.names)
+        rows = found.rows.with_columns(located=found.located.places[found.names])
+        # Where the choice is open but the name is a place, the entry that is that place stands.
+        is_it = (rows["place"] == rows["located"]).to_numpy() & (rows["place"] != NONE).to_numpy()
+        count = len(found.located.places)
+        sure = chosen(found.entries, found.names, chances, count)
+        choices.append(
+            np.where(sure == NONE, chosen(found.entries, found.names, is_it * 1.0, count), sure)
+        )
+        linked = rows.filter(choices[-1][found.names] == found.entries)
+        uses.append(linked["entry", "is_label", "judged", "located"])
+    return Listing(choices, _completed(entries, pl.concat(uses)))
 
 
 def keys_by_entity(lexicon: Lexicon, numbers: dict[Entity, int]) -> pl.DataFrame:

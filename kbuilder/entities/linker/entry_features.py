@@ -3,7 +3,7 @@
 import numpy as np
 import polars as pl
 
-from kbuilder.core.corpus import Integers
+from kbuilder.core.corpus import Integers, Reals
 from kbuilder.core.fitted import Features
 from kbuilder.entities.census import flagged
 from kbuilder.entities.dictionary import is_ordinary
@@ -41,9 +41,10 @@ class EntryCandidates:
         The entries' rows have their `place`, and `articles` has `published` and `words`.
         """
         self._of = names.with_columns(row=pl.int_range(pl.len()))
-        self._located = located
+        self.located = located
         rows = _pairs(keys, entries.names).join(
-            self._of.select("row", "article", "flags", "position", judged="kind"), on="row"
+            self._of.select("row", "article", "flags", "position", whole="key", judged="kind"),
+            on="row",
         )
         rows = rows.join(entries.rows.with_columns(entry=pl.int_range(pl.len())), on="entry")
         rows = rows.sort(_PAIR).with_columns(
@@ -51,22 +52,26 @@ class EntryCandidates:
             # What the entry says besides the name that led to it
             rest=_without(padded(pl.col("name")), pl.col("key")),
             about=_without(padded(pl.col("description")), pl.col("key")),
+            # And what the article's name for it has besides, as Alabama Supreme Court has
+            more=_without(pl.format(" {} ", "whole"), pl.col("key")),
         )
         self.rows = rows
         self.names: Integers = rows["row"].to_numpy()
         self.entries: Integers = rows["entry"].to_numpy()
-        areas = areas_named(pl.concat([rows["rest"], rows["about"]]).unique())
-        measures = pl.concat(
-            [
-                rows.select(**_name_measures(rows["key"]), **_entry_measures(), **_date_measures()),
-                self._as_a_place(),
-                self._in_areas(areas),
-                self._in_words(areas, articles["words"]),
-            ],
-            how="horizontal",
-        )
+        areas = areas_named(pl.concat([rows["rest"], rows["about"], rows["more"]]).unique())
+        name = rows.select(**_name_measures(rows["key"]))
+        own = rows.select(**_entry_measures(), **_date_measures())
+        context = (self._in_areas(areas), self._in_words(areas, articles["words"]))
+        # A name like Ministry of Health needs its context, where Boris Johnson needs none.
+        is_open = (name["name: ordinary words"] | ~name["name: the only entry with it"]).to_numpy()
+        of_context = _arrays(*context)
         self.features: Features = {
-            one.name: one.cast(pl.Float64).fill_null(0).to_numpy() for one in measures
+            **_arrays(name, own, self._as_a_place(), self._in_longer_names(areas)),
+            **{feature: one * is_open for feature, one in of_context.items()},
+            **{
+                f"{feature}, for a distinct name": one * ~is_open
+                for feature, one in of_context.items()
+            },
         }
 
     def _for_each(self, values: pl.DataFrame) -> pl.DataFrame:
@@ -76,7 +81,7 @@ class EntryCandidates:
 
     def _as_a_place(self) -> pl.DataFrame:
         """Beside the places that the name may be."""
-        table, chances = places(), self._located.chances
+        table, chances = places(), self.located.chances
         pairs = self.rows.select(*_PAIR, "latitude", "longitude", own="place")
         pairs = pairs.join(chances, on="row").sort(*_PAIR, "place")
         own, other = pairs["own"].to_numpy(), pairs["place"].to_numpy()
@@ -98,7 +103,7 @@ class EntryCandidates:
 
     def _in_areas(self, areas: pl.DataFrame) -> pl.DataFrame:
         """Whether the article names the countries and states that the entry's own words name."""
-        table, chosen = places(), self._located.places
+        table, chosen = places(), self.located.places
         around = table.areas[chosen[chosen >= 0]]
         named = self._of.filter(chosen >= 0).select("article", other="row", at="position")
         named = pl.concat(
@@ -122,6 +127,23 @@ class EntryCandidates:
             "country: not named": count == 0,
             "country: only others are named": (count == 0) & (total > 0),
         }
+        return self._for_each(rows.select(*_PAIR, **measures))
+
+    def _in_longer_names(self, areas: pl.DataFrame) -> pl.DataFrame:
+        """Whether the rest of the name that the article has in full agrees with the entry."""
+        is_part = (pl.col("more") != " ") & (pl.col("more") != pl.format(" {} ", "whole"))
+        parts = self.rows.filter(is_part)
+        theirs, rest, about = (
+            parts.select(*_PAIR, text=text).join(areas, on="text")
+            for text in ("more", "rest", "about")
+        )
+        agreeing = theirs.join(pl.concat([rest, about]), [*_PAIR, "area"], "semi")
+        words = [pl.col(text).str.extract_all(r"\w+") for text in ("more", "rest", "about")]
+        is_known = words[0].list.set_difference(pl.concat_list(words[1:])).list.len() == 0
+        agreeing = pl.concat([agreeing[_PAIR], parts.filter(is_known)[_PAIR]]).unique()
+        rows = parts[_PAIR].join(agreeing.with_columns(agrees=True), _PAIR, "left")
+        agrees = pl.col("agrees").is_not_null()
+        measures = {"name: part of one that fits": agrees, "name: part of another": ~agrees}
         return self._for_each(rows.select(*_PAIR, **measures))
 
     def _in_words(self, areas: pl.DataFrame, words: pl.Series) -> pl.DataFrame:
@@ -154,6 +176,10 @@ class EntryCandidates:
         return pl.concat(columns, how="horizontal")
 
 
+def _arrays(*frames: pl.DataFrame) -> dict[str, Reals]:
+    return {one.name: one.cast(pl.Float64).fill_null(0).to_numpy() for f in frames for one in f}
+
+
 def _pairs(keys: pl.DataFrame, names: pl.DataFrame) -> pl.DataFrame:
     """A row for each name and each entry that it leads to, with the best way there."""
     written, listed, route = pl.col("written"), pl.col("spelling"), pl.col("route")
@@ -177,16 +203,20 @@ def _name_measures(keys: pl.Series) -> dict[str, pl.Expr]:
     ordinary = key.is_in([one for one in keys.unique() if all(map(is_ordinary, one.split()))])
     is_word, is_judged = ~key.str.contains(" "), pl.col("judged") != UNJUDGED
     is_alone = pl.len().over("row") == 1
+    is_only_label = is_label & (is_label.sum().over("row") == 1) & ~is_alone
     return {
         "name: any": pl.col("row") >= 0,
         "name: its label": is_label,
         "name: the only entry with it": is_alone,
-        "name: the only label with it": is_label & (is_label.sum().over("row") == 1) & ~is_alone,
+        "name: the only label with it": is_only_label,
+        "name: the only label, and a distinct name": is_only_label & ~ordinary & ~is_word,
         "name: entries with it": pl.len().over("row").log(),
         "name: not as written": pl.col("route") == OTHERWISE,
+        "name: a rival has a longer form": key.str.len_chars()
+        < key.str.len_chars().max().over("row"),
         "name: one word of several": is_word & ~is_label & (key.str.len_chars() > 2 * _SHORT - 2),
-        "name: a bare surname": is_word & ~is_label & (pl.col("judged") == PERSON),
         "name: an adjective": flagged(ADJECTIVE) & (pl.col("route") == WRITTEN),
+        "name: ordinary words": ordinary,
         "name: an ordinary word, with a capital": ordinary & is_word & ~is_lower_ & ~is_judged,
         "name: generic": key.is_in(list(GENERIC)) & ~is_lower_,
         "name: an alias in lower case": is_lower_ & ~is_label,
@@ -210,7 +240,6 @@ def _entry_measures() -> dict[str, pl.Expr]:
         "kind: as judged": is_told & (kind == judged),
         "kind: not as judged": is_told & (kind != judged),
         "kind: a place, for a person": (pl.col("place") >= 0) & (judged == PERSON),
-        "kind: a person, for a place": (kind == PERSON) & (judged == PLACE),
         "kind: no person, after a title": flagged(TITLED) & (kind != "") & (kind != PERSON),
     }
 

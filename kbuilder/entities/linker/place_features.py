@@ -16,7 +16,7 @@ from kbuilder.entities.linker.names import ADJECTIVE, LOWER_CASE
 from kbuilder.entities.linker.surroundings import surroundings
 from kbuilder.entities.mentions import IN_A_BODY
 from kbuilder.entities.places import places
-from kbuilder.entities.spotting import DATELINE, LOOSE, PLACED, SPORTING, TITLED
+from kbuilder.entities.spotting import DATELINE, LOOSE, PLACED, SPORTING, SURE, TITLED
 from kbuilder.text.english import word_set
 
 # The words by which a text calls something a place of these levels
@@ -24,6 +24,11 @@ CUES = {
     (Level.TOWN,): word_set("names", "settlements"),
     (Level.REGION, Level.COUNTY): AREAS - {"republic"},
     (Level.COUNTRY,): frozenset({"country", "nation", "republic"}),
+}
+_LOCATING = r"\b(?:[Ii]n|[Ff]rom|near|outside|to)$"
+_HINTS = {
+    Level.TOWN: word_set("names", "of_settlements"),
+    Level.REGION: word_set("names", "of_areas"),
 }
 _ENGLISH_SPEAKING = ("US", "GB", "CA", "AU", "NZ", "IE")
 
@@ -71,6 +76,7 @@ class PlaceCandidates:
         is_english = np.isin(countries, [table.by_code[code] for code in _ENGLISH_SPEAKING])
         with_towns = _pairs(self.names[is_town, None], table.areas[self.places[is_town], :-1])
         holds_namesake = np.isin(_pairs(self.names, self.places), with_towns)
+        is_doubted = self.of["kind"].ne(PLACE).to_numpy()[self.names]
         return {
             **{f"place: a {one.name.lower()}": levels == one for one in Level},
             "place: a town's people": people * is_town,
@@ -81,9 +87,10 @@ class PlaceCandidates:
             "place: a capital": facts["is_capital"].to_numpy(),
             "place: English is spoken": is_english & (levels >= Level.COUNTY),
             "place: a region where English is spoken": is_english & (levels == Level.REGION),
-            "place: a county around its namesake": holds_namesake & (levels == Level.COUNTY),
             "place: a region around its namesake": holds_namesake & (levels == Level.REGION),
             "place: small, for a well-known name": is_small & name["name: a well-known place's"],
+            "place: a town, for a fixed name": is_town & name["name: fixed"],
+            "place: small, for a name not judged a place": is_small & is_doubted,
             "place: small, for a name with an adjective": (levels > Level.REGION)
             & name["name: with its adjective"],
         }
@@ -120,11 +127,12 @@ class PlaceCandidates:
         asked = np.unique(self.names)
         words = self.of[asked].select(
             before=pl.col("before").str.to_lowercase().str.extract(r"(\w+)(?: of|,)$"),
-            after=pl.col("after").str.extract(r"^([a-z]+)"),
+            after=pl.col("after").str.to_lowercase().str.extract(r"^(\w+)"),
         )
         agrees = differs = np.zeros(len(self.names), bool)
         for levels, cues in CUES.items():
-            is_cued = words.select(pl.any_horizontal(pl.all().is_in(list(cues)).fill_null(False)))
+            told = [*cues, *_HINTS.get(levels[0], ())]
+            is_cued = words.select(pl.any_horizontal(pl.all().is_in(told).fill_null(False)))
             cued = is_cued.to_series().to_numpy()[np.searchsorted(asked, self.names)]
             fits = np.isin(self._levels, levels)
             agrees, differs = agrees | (cued & fits), differs | (cued & ~fits)
@@ -150,6 +158,10 @@ def _name_features(asked: pl.DataFrame, names: Integers) -> Features:
             "name: after a title": flagged(TITLED),
             "name: in sport": flagged(SPORTING),
             "name: after the": pl.col("before").str.contains(r"\b[Tt]he$"),
+            "name: only opens sentences": ~flagged(SURE) & ~flagged(DATELINE),
+            "name: before a capital": pl.col("after").str.contains(r"^[A-Z0-9]"),
+            "name: before a comma and a name": (pl.col("within") != "") & ~flagged(LOOSE),
+            "name: after a word like from": pl.col("before").str.contains(_LOCATING),
             "name: with its adjective": flagged(ADJECTIVE),
             "name: ordinary, and not judged a place": pl.col(_TRAITS[0]) & ~is_place,
         },
@@ -162,6 +174,7 @@ _TRAITS = (
     "name: ordinary words",
     "name: a first name",
     "name: a well-known place's",
+    "name: fixed",
     "name: several words",
     "name: short",
 )
@@ -172,7 +185,8 @@ def _traits(key: str) -> tuple[bool, ...]:
     return (
         all(map(is_ordinary, key.split())),
         "Given" in classes,
-        "Place" in classes or key in known_names(),
+        "Place" in classes,
+        key in known_names(),
         " " in key,
         len(key) < 4,
     )

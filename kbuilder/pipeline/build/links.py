@@ -115,7 +115,7 @@ def _verdicts_on(store: Store, settings: Settings, articles: Collection[str]) ->
         tagger = Tagger(settings.tagger)
     except KBuilderError:  # without the tagger they cannot be told apart, and they only save time
         return store.read(VERDICT, ["id"])
-    names = read_names(store, list(articles))["names"]
+    names = _read_names(store, list(articles))["names"]
     ids = {verdict_id(tagger, context) for context in contexts_in(names)}
     return store.read(VERDICT, ["id"], {"id": ids})
 
@@ -187,18 +187,18 @@ def _link(
 ) -> Links:
     tagger, overrides = Tagger(settings.tagger), Overrides(_entity_edits(store))
     lists = _lists(store)
-    articles = _read_articles(store, ids, overrides, lists)
+    articles = read_articles(store, ids, overrides, lists)
     settled = None
     if ids is not None:
         usage = stored_usage(store, articles["source"].unique())
-        settled = Settled(lambda keys: _stored_meanings(store, keys), usage)
+        settled = Settled(lambda keys: stored_meanings(store, keys), usage)
     with step("Linking names"):
         tag = remembering(store, tagger, keep, asked)
         size = store.count(ARTICLE)
         return link_names(articles, tagger.common_words, tag, overrides, size, lists, settled)
 
 
-def read_names(store: Store, ids: list[str] | None, *more: str) -> pl.DataFrame:
+def _read_names(store: Store, ids: list[str] | None, *more: str) -> pl.DataFrame:
     """Frame[id, source, published, names] of these articles or of all, with `more` annotations."""
     where = {} if ids is None else {"id": ids}
     empty = pl.DataFrame(schema=dict.fromkeys(("id", "names", *more), pl.String))
@@ -211,11 +211,11 @@ def read_names(store: Store, ids: list[str] | None, *more: str) -> pl.DataFrame:
     return names
 
 
-def _read_articles(
+def read_articles(
     store: Store, ids: list[str] | None, overrides: Overrides, lists: Lists | None
 ) -> pl.DataFrame:
     """What `link_names` takes."""
-    articles = read_names(store, ids, *["words"] * bool(lists))
+    articles = _read_names(store, ids, *["words"] * bool(lists))
     phrases = pl.Series(list(overrides.phrases()), dtype=pl.String)
     phrases = pl.concat([phrases, lists.names["spelling"].drop_nulls()]) if lists else phrases
     if phrases.is_empty() or articles.is_empty():
@@ -242,7 +242,7 @@ def _lists(store: Store) -> Lists | None:
         return Lists(store.scan(LISTED, INDEXED), lambda ids: store.read(LISTED, where={"id": ids}))
 
 
-def _stored_meanings(store: Store, keys: Collection[str]) -> Lexicon:
+def stored_meanings(store: Store, keys: Collection[str] | None = None) -> Lexicon:
     return {
         key: Meaning(
             identity
@@ -250,7 +250,7 @@ def _stored_meanings(store: Store, keys: Collection[str]) -> Lexicon:
             reach,
         )
         for key, identity, name, kind, same_as, reach in store.read(
-            MEANING, where={"id": sorted(keys)}
+            MEANING, where=None if keys is None else {"id": sorted(keys)}
         ).rows()
     }
 
