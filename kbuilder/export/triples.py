@@ -82,7 +82,7 @@ class Describer:
         for withdrawn in self._content.withdrawn():
             yield self._former(withdrawn, None)
         for former, successor in self._content.dissolutions():
-            yield _about(
+            yield about(
                 self._mint("event", former), ("kb:dissolvedInto", self._mint("event", successor))
             )
 
