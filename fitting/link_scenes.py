@@ -10,20 +10,20 @@ import polars as pl
 
 from fitting.corpora import LABELS, REAL, Corpora
 from fitting.link_lists import UNKNOWN, as_lists, namesakes
-from kbuilder.entities.overrides import Overrides
-from kbuilder.entities.linker.entries import keys_by_entity
 from kbuilder.core.corpus import Flags, Integers, Reals
 from kbuilder.entities.census import flagged
 from kbuilder.entities.entity import PLACE, Entity
 from kbuilder.entities.gazetteer import Level, Match, gazetteer
 from kbuilder.entities.linker.choice import NONE
+from kbuilder.entities.linker.entries import keys_by_entity
 from kbuilder.entities.linker.names import Batch, Reader
 from kbuilder.entities.linker.outlets import outlet_of
 from kbuilder.entities.linker.place_features import PlaceCandidates
+from kbuilder.entities.overrides import Overrides
 from kbuilder.entities.places import places
 from kbuilder.entities.spotting import LOOSE
-from kbuilder.pipeline.build.links import read_articles, stored_meanings
 from kbuilder.entities.tagger.model import Tagger
+from kbuilder.pipeline.build.links import read_articles, stored_meanings
 from kbuilder.settings import Settings
 
 # Beside 1 for a label. There are many of these, and they are not typical.

@@ -27,7 +27,7 @@ from kbuilder.events.known_terms import Sort, terms_of
 from kbuilder.types.head_words import synset_of
 from kbuilder.types.wordnet import ROOT, taxonomy
 
-SURE = 0.85  # the probability from which a match is asserted
+SURE = 0.8  # the probability from which a match is asserted
 
 _LEAST_CHANCE = 0.03  # of an article that counts
 _LEAST_FIT = 0.04  # of a pair that is judged

@@ -65,9 +65,9 @@ def read_entity_file(path: Path) -> Extract:
             "RDF needs English or untagged labels such as rdfs:label."
         )
     for problem in problems:
-        _log.warning("Skipped %s", problem)
+        _log.warning("%s It was skipped.", problem)
     if count > len(problems):
-        _log.warning("Skipped %s bad lines of %s in all.", f"{count:,}", path)
+        _log.warning("%s has %s such faults in all.", path, f"{count:,}")
     return extract
 
 

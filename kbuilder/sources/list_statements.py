@@ -15,6 +15,7 @@ from kbuilder.entities.entity import KINDS
 from kbuilder.events.known_facts import Facts, Reference, days_of
 from kbuilder.sources.list_terms import (
     CLASS_KINDS,
+    COUNT,
     EVENT,
     EVENT_CLASSES,
     MAX_NAME,
@@ -99,7 +100,7 @@ class Statements:
     def _thing(self, subject: str, said: Said, names: list[str], kinds: set[str]) -> Row:
         kinds = kinds.intersection(KINDS)
         latitude, longitude = self._position(said)
-        counts = [int(text) for text in said["prominence"] if text.isdecimal() and len(text) < 18]
+        counts = [int(found[1]) for found in map(COUNT.fullmatch, said["prominence"]) if found]
         born, died = _dates(said["born"] or said["start"]), _dates(said["died"] or said["end"])
         return {
             "identity": subject,

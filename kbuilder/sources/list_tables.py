@@ -25,6 +25,7 @@ from kbuilder.sources.list_terms import (
     WIKIDATA,
     full_iri,
     point_of,
+    unreadable,
 )
 from kbuilder.sources.opening import Input, RecordBytes
 from kbuilder.sources.rdf_stream import Complaint
@@ -57,8 +58,11 @@ def read_list_table(path: Path, statements: Statements, complain: Complaint) -> 
         except ValueError as error:
             complain(row.line, str(error))
             continue
-        for statement in said:
-            statements.add(*statement)
+        for subject, role, value in said:
+            if problem := unreadable(role, value):
+                complain(row.line, problem)
+            else:
+                statements.add(subject, role, value)
 
 
 def _rows(file: Input) -> Iterator[Row]:

@@ -6,6 +6,7 @@ from functools import lru_cache
 
 from pyoxigraph import NamedNode
 
+from kbuilder.events.known_facts import days_of
 from kbuilder.resources import DATA
 from kbuilder.sources.rows import plain_name
 
@@ -23,10 +24,12 @@ CLASS_KINDS: dict[str, str] = dict.fromkeys(EVENT_CLASSES, EVENT) | {
 }
 NAMING = ("preferred", "label", "name", "variant")  # the first that a thing has gives its name
 LINKING = ("class", "superclass", "same_as", "place", "participant", "parent", "part", "follows")
+_DATING = ("start", "end", "day", "born", "died")
 
 # Wikidata and YAGO 4.5 write a year or a month as midnight on its first day.
 _PADDED = re.compile(r"(?:-01)?-01T00:00:00Z$")
-_DATE = re.compile(r"\+?(\d{4}(?:-(?!00)\d\d){0,2})(?!\d)")
+_DATE = re.compile(r"\+?(\d{4}(?:-(?!00)\d\d){0,2})(?:-00)*(?:$|[TZ+]|(?:-|\s)\d\d:|\.0$)")
+COUNT = re.compile(r"(\d{1,17})(?:\.0+)?")
 _NUMBER = r"([-+]?[\d.]+(?:[eE][-+]?\d+)?)"
 _POINT = re.compile(rf"point\s*\(\s*{_NUMBER}\s+{_NUMBER}\s*\)", re.IGNORECASE)
 
@@ -61,6 +64,17 @@ def iso_date(text: str) -> str:
     """
     found = _DATE.match(_PADDED.sub("", text))
     return found[1] if found else ""
+
+
+def unreadable(role: str, text: str) -> str | None:
+    """Why a date or a number cannot be used. Wikidata's unknown and ancient dates are no fault."""
+    if role in _DATING and not (days_of(iso_date(text)) or text.startswith(("-", "http"))):
+        return f"the date {text[:40]} is not written like 2010-01-12, 2010-01 or 2010"
+    if role == "prominence" and not COUNT.fullmatch(text):
+        return f"the count {text[:40]} is not written like 1200"
+    if role in ("latitude", "longitude") and not re.fullmatch(_NUMBER, text):
+        return f"the {role} {text[:40]} is not written like -72.5"
+    return None
 
 
 def point_of(text: str) -> tuple[str, str] | None:

@@ -132,6 +132,16 @@ def test_bad_rows_are_reported_and_the_rest_loads(caplog):
     assert (list(things), skipped(caplog)) == (["Ann", "Bo"], [3, 4])
 
 
+def test_a_date_or_number_in_another_notation_is_reported_and_its_row_loads(caplog):
+    table = "name;kind;iri;date;lat\nFlood;event;Q1;2010/03/24;\nPier;;Q2;;1,5\n"
+    things, events = read(table, "list.csv")
+    assert (list(things), events["Flood"]["start_date"], skipped(caplog)) == (
+        ["Pier"],
+        None,
+        [2, 3],
+    )
+
+
 @pytest.mark.parametrize("name", ["list.nt", "list.ttl"])
 @pytest.mark.parametrize(
     "bad",
