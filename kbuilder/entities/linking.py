@@ -40,7 +40,7 @@ from kbuilder.text.folding import name_key
 
 MAX_VARIANTS = 30
 _FEW_NAMES = 8
-_BATCH = 20_000  # articles
+_BATCH = 3_000  # articles
 
 
 class Settled(NamedTuple):
