@@ -26,6 +26,7 @@ COMMANDS = (
     "query",
     "export",
     "serve",
+    "review",
     "curate",
     "maintain",
     "evaluate",

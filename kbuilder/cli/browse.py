@@ -9,6 +9,7 @@ from kbuilder.cli.common import (
     EventArgument,
     JsonOption,
     LimitOption,
+    PlaceOption,
     SinceOption,
     StoreOption,
     UntilOption,
@@ -38,6 +39,7 @@ def events(
     entity: Annotated[
         str | None, typer.Option(metavar="NAME|ID", help="With this participant.")
     ] = None,
+    place: PlaceOption = None,
     every: Annotated[bool, typer.Option("--all", help="Doubtful events too.")] = False,
     sort: Annotated[Order, typer.Option(help="The order.")] = "popularity",
     limit: LimitOption = 30,
@@ -52,6 +54,7 @@ def events(
             until=until,
             type=type,
             entity=entity,
+            place=place,
             all=every,
             sort=sort,
             limit=limit and limit + 1,
@@ -77,7 +80,9 @@ def show(
     """Show one event with its participants, chain and reports."""
     with opened(store) as kb:
         event = kb.event(event_id)
-    if event["id"] != event_id:
+    if successors := [f"{one['id']} ({one['name']})" for one in event["dissolved_into"]]:
+        warn(f"{event_id} has dissolved into {', '.join(successors)}. This is {event['id']}.")
+    elif event["id"] != event_id:
         warn(f"{event_id} is now {event['id']}.")
     if as_json:
         print_json(event)
@@ -95,10 +100,12 @@ def _print_facts(event: EventDetails) -> None:
             "When": when(event),
             "Dated by": f"“{sentence}”" if sentence else "publication only",
             "Candidate types": ", ".join(f"{k['name']} ({k['score']:.2f})" for k in event["types"]),
+            "Same as": ", ".join(event["same_as"]),
             "Part of": whole and f"{whole['name']} ({whole['id']})",
             "Reports": "{reports:,}, from {first_report} to {last_report}".format(**event),
             "Sources": f"{event['sources']:,} independent",
             "Confidence": f"{event['confidence']:.2f} ({event['bits']:.1f} bits saved)",
+            "Review": event["review"],
             "Keywords": ", ".join(event["keywords"]),
         }
     )

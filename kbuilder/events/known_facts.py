@@ -1,10 +1,12 @@
-"""What a user's list says of an event, beside its IRI and names."""
+"""What a user's list says of an event."""
 
 import json
 from calendar import monthrange
 from collections.abc import Sequence
 from datetime import date
 from typing import NamedTuple
+
+import polars as pl
 
 
 class Reference(NamedTuple):
@@ -26,6 +28,22 @@ class Facts(NamedTuple):
     participants: Sequence[Reference] = ()
     parents: Sequence[str] = ()  # IRIs
     follows: Sequence[str] = ()  # IRIs
+
+
+class KnownEvent(NamedTuple):
+    """A row of KNOWN_EVENT."""
+
+    list: str
+    iri: str
+    name: str
+    variants: Sequence[str]
+    facts: Facts
+
+
+def as_known_events(rows: pl.DataFrame) -> list[KnownEvent]:
+    """In an order that does not depend on the rows' ids."""
+    columns = rows.sort("iri", "list")["list", "iri", "name", "variants", "facts"]
+    return [KnownEvent._make((*row, read_facts(facts))) for *row, facts in columns.iter_rows()]
 
 
 def read_facts(stored: str) -> Facts:
