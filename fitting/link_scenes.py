@@ -14,20 +14,20 @@ from kbuilder.entities.overrides import Overrides
 from kbuilder.entities.linker.entries import keys_by_entity
 from kbuilder.core.corpus import Flags, Integers, Reals
 from kbuilder.entities.census import flagged
-from kbuilder.entities.entity import PLACE, Entity
+from kbuilder.entities.entity import PLACE, UNJUDGED, Entity
 from kbuilder.entities.gazetteer import Level, Match, gazetteer
 from kbuilder.entities.linker.choice import NONE
 from kbuilder.entities.linker.names import Batch, Reader
 from kbuilder.entities.linker.outlets import outlet_of
 from kbuilder.entities.linker.place_features import PlaceCandidates
 from kbuilder.entities.places import places
-from kbuilder.entities.spotting import LOOSE
+from kbuilder.entities.spotting import LOOSE, PLACED
 from kbuilder.pipeline.build.links import read_articles, stored_meanings
 from kbuilder.entities.tagger.model import Tagger
 from kbuilder.settings import Settings
 
 # Beside 1 for a label. There are many of these, and they are not typical.
-PLAIN_WEIGHT, QUALIFIED_WEIGHT, HIDDEN_WEIGHT = 0.1, 0.3, 0.1
+PLAIN_WEIGHT, QUALIFIED_WEIGHT, HIDDEN_WEIGHT = 0.05, 0.3, 0.1
 DOMINANCE = 10  # times the people of the next namesake in the same region
 
 
@@ -118,7 +118,7 @@ def scenes_of(reading: Reading) -> Iterator[Scene]:
 
 
 def _evident(names: pl.DataFrame) -> tuple[Integers, Integers]:
-    """The places of countries' and states' own names, and of names with a firm qualifier."""
+    """Countries, states and what the tagger takes for no place; and names with a firm qualifier."""
     table, found = places(), PlaceCandidates(names)
     rows = names[found.names].with_columns(
         row=found.names,
@@ -129,9 +129,11 @@ def _evident(names: pl.DataFrame) -> tuple[Integers, Integers]:
         holds=found.is_qualified,
         excludes=found.own["qualifier: excludes it"],
     )
+    plain, qualified = np.full((2, names.height), UNKNOWN)
+    is_unplaced = ~flagged(PLACED) & (pl.col("within") == "")
+    plain[rows.filter(~pl.col("kind").is_in([PLACE, UNJUDGED]), is_unplaced)["row"]] = NONE
     rows = rows.filter(pl.col("kind") == PLACE)
     level, is_region = pl.col("level"), pl.col("key").is_in(list(gazetteer().regions))
-    plain, qualified = np.full((2, names.height), UNKNOWN)
 
     unqualified = rows.filter(is_region, ~pl.col("holds").any().over("row"), "is_own")
     widest = unqualified.filter(level == level.min().over("row"), level <= Level.REGION)

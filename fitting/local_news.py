@@ -11,7 +11,7 @@ import numpy as np
 import polars as pl
 
 from kbuilder.core.corpus import Integers
-from kbuilder.entities.entity import PERSON, PLACE, UNJUDGED
+from kbuilder.entities.entity import ORGANISATION, PERSON, PLACE, UNJUDGED
 from kbuilder.entities.gazetteer import Level
 from kbuilder.entities.linker.choice import NONE
 from kbuilder.entities.linker.names import NAMES
@@ -34,7 +34,8 @@ SUBJECTS = {
     "country": (0.05, 0),
     "city abroad": (0.02, 0.3),
 }
-KINDS = {PLACE: 0.9, UNJUDGED: 0.07, PERSON: 0.03}
+KINDS = {PLACE: 0.84, UNJUDGED: 0.06, PERSON: 0.05, ORGANISATION: 0.05}
+NAMED_AFTER = 0.25  # share of outlets whose home has a famous namesake: these teach the most
 NEIGHBOURHOOD = 25  # km, over which interest falls to a third
 WITH_DATELINE = 0.25
 
@@ -70,6 +71,9 @@ class _Country:
         is_town, is_city = table.levels == Level.TOWN, self._people > 200_000
         self._towns = np.flatnonzero(is_inside & is_town & (table.areas[:, Level.REGION] >= 0))
         is_capital = table.table["is_capital"].to_numpy()
+        names = table.table["name"]
+        has_namesake = names.is_in(names.filter(self._people > 500_000).implode()).to_numpy()
+        self._named_after = self._pool(self._towns[(has_namesake & ~is_city)[self._towns]], 0.7)
         self._wider = {
             "hamlet": self._pool(self._towns, -0.2),
             "other state": self._pool(
@@ -83,7 +87,8 @@ class _Country:
 
     def interests(self, random: np.random.Generator) -> dict[str, _Pool]:
         table, towns = places(), self._towns
-        home = self._wider["town elsewhere"].draw(random)
+        homes = self._named_after if random.random() < NAMED_AFTER else self._wider["town elsewhere"]
+        home = homes.draw(random)
         apart = np.linalg.norm(table.points[towns] - table.points[home], axis=1)
         state = table.areas[home, Level.REGION]
         is_in_state = table.areas[towns, Level.REGION] == state

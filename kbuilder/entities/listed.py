@@ -33,12 +33,12 @@ class Lists:
         ids, names, count = [], [], 0
         for batch in batches:
             batch = batch.with_row_index("row", count)
-            ids.append(batch.select("id", identity=pl.col("identity").hash()))
-            names.append(_names_of(batch))
+            ids.append(batch.select(pl.col("id"), identity=pl.col("identity").hash()))
+            names.append(_names_of(batch).collect())
             count += batch.height
         self._ids = pl.concat(ids)
         # row, spelling, key, is_label, has_kind. A GeoNames id is a key that has no spelling.
-        self.names = pl.concat(pl.collect_all(names), rechunk=True)
+        self.names = pl.concat(names)
 
     def without_kind(self, keys: Collection[str]) -> set[str]:
         """Those of the keys whose kind the lists leave to the tagger."""

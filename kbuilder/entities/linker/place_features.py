@@ -25,6 +25,7 @@ CUES = {
     (Level.REGION, Level.COUNTY): AREAS - {"republic"},
     (Level.COUNTRY,): frozenset({"country", "nation", "republic"}),
 }
+_LOCAL = ("its county", "its region", "a place in it", "a place near by")
 _LOCATING = r"\b(?:[Ii]n|[Ff]rom|near|outside|to)$"
 _HINTS = {
     Level.TOWN: word_set("names", "of_settlements"),
@@ -39,12 +40,7 @@ class PlaceCandidates:
     def __init__(self, names: pl.DataFrame) -> None:
         table = places()
         self.of = names
-        may_be_a_place = (
-            pl.col("kind").is_in([PLACE, UNJUDGED]) | flagged(PLACED) | (pl.col("within") != "")
-        )
-        asked = names.with_columns(row=pl.int_range(pl.len())).filter(
-            may_be_a_place, ~flagged(LOWER_CASE)
-        )
+        asked = names.with_columns(row=pl.int_range(pl.len())).filter(~flagged(LOWER_CASE))
         called = table.called(asked["key"].unique())
         rows = asked.select("row", "key").join(called, on="key").sort("row", "place")
         self.names: Integers = rows["row"].to_numpy()
@@ -65,7 +61,20 @@ class PlaceCandidates:
         """With the chances of the round before, for the article's other names."""
         is_dateline = self.of.select(flagged(DATELINE)).to_series().to_numpy()
         articles = self.of["article"].to_numpy()
-        return {**self.own, **surroundings(articles, is_dateline, self.names, self.places, chances)}
+        around = surroundings(articles, is_dateline, self.names, self.places, chances)
+        local = np.maximum.reduce([around[f"article: {relation}"] for relation in _LOCAL])
+        return {**self.own, **around, **self.beside_namesakes("article", local)}
+
+    def beside_namesakes(self, kind: str, support: Reals) -> Features:
+        """Fame counts for less where a namesake is at home."""
+        best = np.zeros(self.of.height)
+        np.maximum.at(best, self.names, support)
+        behind = best[self.names] - support
+        return {
+            f"{kind}: a namesake is more at home": behind,
+            f"{kind}: a namesake is more at home than a city": behind * self.own["place: a city's people"],
+            f"{kind}: a namesake is more at home than an area": behind * (self._levels <= Level.REGION),
+        }
 
     def _place_features(self, name: Features) -> Features:
         table, levels = places(), self._levels
@@ -151,6 +160,7 @@ def _name_features(asked: pl.DataFrame, names: Integers) -> Features:
         **{
             "name: judged a person": kind == PERSON,
             "name: judged a body or a thing": kind.is_in([ORGANISATION, OTHER]),
+            "name: judged no place, nor placed": ~kind.is_in([PLACE, UNJUDGED]) & ~flagged(PLACED),
             "name: not judged": (kind == UNJUDGED) & ~flagged(IN_A_BODY),
             "name: begins a local body's": flagged(IN_A_BODY),
             "name: in the dateline": flagged(DATELINE),

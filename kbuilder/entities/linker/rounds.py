@@ -9,6 +9,7 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+import numpy as np
 import polars as pl
 
 from kbuilder.core.corpus import Integers, Reals
@@ -44,6 +45,8 @@ def locate(
             # The features of all batches would not fit in memory, so only the last are kept.
             found = candidates if names is candidates.of else PlaceCandidates(names)
             of_outlet = outlet_features(usage_in(found, own, outlets), usage)
+            home = np.maximum(of_outlet["outlet: its region"], of_outlet["outlet: an area's region"])
+            of_outlet = {**of_outlet, **found.beside_namesakes("outlet", home**2)}
             for round_ in PLACE_ROUNDS[2:]:
                 own = judge(round_, {**found.in_article(own), **of_outlet}, found.names)
             table = pl.DataFrame({"row": found.names, "place": found.places, "chance": own})

@@ -2,6 +2,8 @@
 
 import hashlib
 from collections.abc import Callable, Collection, Mapping
+from functools import partial
+from itertools import chain
 from typing import Any
 
 import polars as pl
@@ -83,7 +85,7 @@ def link_new_articles(store: Store, settings: Settings) -> Linked | None:
         changes, linked = Changes(), None
         # Linking everything may merge entities, which stored events must not see before a build.
         if 2 * len(ids) >= store.count(ARTICLE) and not store.count(BUILD):
-            linked = _link_all(store, settings, changes, keep)
+            linked = _link_all(store, settings, changes, keep, _fingerprint(store, settings))
         else:
             _link_some(store, settings, changes, keep, ids)
         with step("Storing links"):
@@ -94,9 +96,10 @@ def link_new_articles(store: Store, settings: Settings) -> Linked | None:
 def relink(store: Store, settings: Settings, changes: Changes) -> Linked:
     """Link every article afresh, and stage the difference."""
     noted = store.read(NOTE, where={"id": [_WHOLE_LINK]})["value"].to_list()
-    if noted == [_fingerprint(store, settings)] and not store.count(UNLINKED):
+    fingerprint = _fingerprint(store, settings)
+    if noted == [fingerprint] and not store.count(UNLINKED):
         return store.read(ENTITY), store.read(MENTIONS)
-    return _link_all(store, settings, changes, lambda verdicts: changes.put(VERDICT, verdicts))
+    return _link_all(store, settings, changes, partial(changes.put, VERDICT), fingerprint)
 
 
 def stage_unlinking(
@@ -137,7 +140,7 @@ def _stage_orphans(
     )
 
 
-def _link_all(store: Store, settings: Settings, changes: Changes, keep: Keep) -> Linked:
+def _link_all(store: Store, settings: Settings, changes: Changes, keep: Keep, fingerprint: str) -> Linked:
     asked: set[str] = set()
     links = _link(store, settings, keep, None, asked)
     # The others are of texts since corrected, or of another tagger.
@@ -155,7 +158,7 @@ def _link_all(store: Store, settings: Settings, changes: Changes, keep: Keep) ->
     changes.replace(MEANING, store.read(MEANING), _meaning_rows(links.lexicon))
     changes.replace(OUTLET_PLACE, store.read(OUTLET_PLACE), usage_rows(links.usage, entities))
     changes.delete(UNLINKED, store.read(UNLINKED))
-    changes.put(NOTE, NOTE.frame([{"id": _WHOLE_LINK, "value": _fingerprint(store, settings)}]))
+    changes.put(NOTE, NOTE.frame([{"id": _WHOLE_LINK, "value": fingerprint}]))
     return entities, mentions
 
 
@@ -295,6 +298,6 @@ def _mention_rows(mentions: pl.DataFrame, ids: Mapping[str, str]) -> pl.DataFram
 def _fingerprint(store: Store, settings: Settings) -> str:
     versions = (_RULES_VERSION, RULES, digest_of(settings.tagger), weights_digest(None))
     digest = hashlib.sha256(repr((versions, _entity_edits(store))).encode())
-    for batch in (*store.scan(ARTICLE, ("id", "digest")), *store.scan(LISTED)):
+    for batch in chain(store.scan(ARTICLE, ("id", "digest")), store.scan(LISTED)):
         digest.update(batch.write_ndjson().encode())
     return digest.hexdigest()
