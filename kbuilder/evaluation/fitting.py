@@ -5,7 +5,7 @@ average linkage weighs, and then also on those that its own first version weighs
 """
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from itertools import pairwise
 
 import numpy as np
@@ -16,7 +16,7 @@ from scipy.special import logit
 from kbuilder.core.corpus import Integers, Matrix, Reals
 from kbuilder.core.fitted import Features, Network
 from kbuilder.core.kernels import pair_products
-from kbuilder.core.sparse import summed_rows
+from kbuilder.core.sparse import row_sums, summed_rows
 from kbuilder.evaluation.measures import PURE
 from kbuilder.evaluation.training import FOLDS, Examples, Size, fit_network, fit_words
 from kbuilder.grouping.coarsening import Edges, Graph, Groups
@@ -50,6 +50,9 @@ class Sample:
     reports: Reports
     labels: pl.DataFrame
     weight: float = 1
+    # Articles with no label that are known to be in none of the labelled stories. They may still be
+    # in a wider story, which no label bounds.
+    outside: Integers = field(default_factory=lambda: np.zeros(0, np.int64))
 
 
 class _Truth:
@@ -65,17 +68,22 @@ class _Truth:
             return csr_array((np.ones(len(rows), np.float32), (rows, numbers)), shape=shape)
 
         self.labels, self.batches = counted("batch", level), counted("batch")
+        self._outside = np.bincount(row_of[sample.reports.row_of[sample.outside]], None, shape[0])
 
     def agreement(self, one: Integers, other: Integers, groups: Integers | None = None) -> Reals:
         """The share of the comparable pairs of reports across each two that have one label."""
         counts = (self.labels, self.batches)
         summed = counts if groups is None else (summed_rows(c, groups, len(groups)) for c in counts)
         same, comparable = (pair_products(count, one, other) for count in summed)
+        by_row = (self._outside, row_sums(self.batches))
+        outside, known = (n if groups is None else np.bincount(groups, n, len(groups)) for n in by_row)
+        comparable = comparable + known[one] * outside[other] + outside[one] * known[other]
         return same / np.where(comparable > 0, comparable, np.nan)
 
     def is_pure(self, groups: Integers) -> Reals:
         labels, batches = summed_rows(self.labels, groups), summed_rows(self.batches, groups)
         commonest, known = (one.max(axis=1).toarray() for one in (labels, batches))
+        known = known + (known > 0) * np.bincount(groups, self._outside)
         return np.where(known > 1, commonest >= PURE * known, np.nan)
 
 
@@ -92,13 +100,14 @@ def fit_weights(samples: Sequence[Sample], start: Weights | None = None) -> Weig
         ]
         pairs, rows = [Pairs(views) for views, _ in viewed], [row_of for _, row_of in viewed]
     _, stories = fitter.fit_level("story", pairs, rows)
+    fitter.samples = [replace(sample, outside=sample.outside[:0]) for sample in samples]
     fitter.fit_level("wider", pairs, rows, [one.of for one in stories])
     return fitter.weights
 
 
 class _Fitter:
     def __init__(self, samples: Sequence[Sample], start: Weights | None) -> None:
-        self._samples, self._start = samples, start
+        self.samples, self._start = samples, start
         self.weights = Weights(dict(start.words), dict(start.networks)) if start else Weights()
 
     def fit_level(
@@ -110,8 +119,8 @@ class _Fitter:
     ) -> tuple[list[Graph], list[Groups]]:
         """`rows` has the row in `pairs` of each report, and `starts` the groups to begin with."""
         starts = starts or [None] * len(pairs)
-        truths = [_Truth(s, level, row_of) for s, row_of in zip(self._samples, rows, strict=True)]
-        scales = [sample.weight for sample in self._samples]
+        truths = [_Truth(s, level, row_of) for s, row_of in zip(self.samples, rows, strict=True)]
+        scales = [sample.weight for sample in self.samples]
         with step(f"Fitting pairs for each {level}"):
             self._fit(level, "pair", list(map(_pair_examples, pairs, truths, scales)))
             graphs = [link(one, self.weights, level)[0] for one in pairs]
@@ -124,7 +133,7 @@ class _Fitter:
                 self._fit(level, "merge", merges)
         with step(f"Fitting the judge of each {level}"):
             judged: list[Examples] = []
-            for each in zip(self._samples, graphs, starts, rows, strict=True):
+            for each in zip(self.samples, graphs, starts, rows, strict=True):
                 judged += _group_examples(self.weights[f"{level} merge"], level, *each)
             self._fit(level, "judge", judged)
         found = [
@@ -137,7 +146,7 @@ class _Fitter:
         """The network sees each report's wording as weights fitted without that report score it."""
         labelled = [
             s.labels[s.reports.views.articles].select("id", "happening").with_row_index("row")
-            for s in self._samples
+            for s in self.samples
         ]
         articles = pl.concat(labelled).drop_nulls().unique("id").sort("id").drop("row")
         articles = articles.with_row_index("article").with_columns(fold=pl.col("article") % FOLDS)
@@ -147,7 +156,7 @@ class _Fitter:
             s.reports.words.join(own.join(articles, on="id"), on="row").select(
                 row="article", word="word"
             )
-            for s, own in zip(self._samples, labelled, strict=True)
+            for s, own in zip(self.samples, labelled, strict=True)
         ).unique()
         targets, known = articles["happening"].to_numpy(), self.weights.words
         self.weights.words, *without = (
@@ -155,7 +164,7 @@ class _Fitter:
             for fold in range(-1, FOLDS)
         )
         examples = []
-        for sample, own, graph, groups in zip(self._samples, labelled, graphs, events, strict=True):
+        for sample, own, graph, groups in zip(self.samples, labelled, graphs, events, strict=True):
             folds = own.join(articles, on="id", how="left", maintain_order="left")["fold"]
             wording = np.choose(
                 folds.fill_null(0).to_numpy(), [*map(sample.reports.wording, without)]
