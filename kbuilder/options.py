@@ -6,7 +6,10 @@ from pathlib import Path
 from typing import Literal
 
 DateOrder = Literal["day-first", "month-first"]
-Format = Literal["csv", "jsonl", "json", "xlsx", "parquet", "feed", "html", "warc", "mediawiki"]
+Format = Literal[
+    "csv", "jsonl", "json", "xlsx", "parquet", "feed", "html", "warc", "mediawiki",
+    "wordpress", "nexis", "factiva",
+]  # fmt: skip
 
 Coarsening = Literal["default", "greedy", "randomized"]
 PeakFinder = Literal["rapid-rising", "rise-and-fall"]

@@ -7,7 +7,12 @@ import typer
 
 from kbuilder.cli.common import JsonOption, LimitOption, SchedulerOption, StoreOption, opened
 from kbuilder.cli.drawing import print_differences, print_stories, summarise_differences
-from kbuilder.cli.ingest import SourcesArgument, announce, with_reading_flags
+from kbuilder.cli.ingest import (
+    SourcesArgument,
+    announce,
+    exit_if_sources_failed,
+    with_reading_flags,
+)
 from kbuilder.cli.output import print_json, say, warn
 from kbuilder.options import Clustering, Coarsening, PeakFinder, Strength
 from kbuilder.records import BuildReport, Change, IngestReport, Listing, Story
@@ -47,7 +52,10 @@ def build(
 ) -> None:
     """Ingest any sources, and bring the events up to date."""
 
+    ingests: list[IngestReport] = []
+
     def on_ingest(ingested: IngestReport) -> None:
+        ingests.append(ingested)
         for line in announce(ingested, sources, reading):
             warn(line)
 
@@ -57,6 +65,8 @@ def build(
             sources or None, full=full, dry_run=dry_run, on_ingest=on_ingest, **reading
         )
         _print_build(report, dry_run, as_json, kb.top_stories)
+    for ingested in ingests:
+        exit_if_sources_failed(ingested)
 
 
 @app.command()

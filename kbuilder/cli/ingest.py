@@ -112,6 +112,13 @@ def ingest(
     else:
         for line in lines:
             say(line)
+    exit_if_sources_failed(report)
+
+
+def exit_if_sources_failed(report: IngestReport) -> None:
+    """Once the others are dealt with, so that a cron job hears of it and loses nothing."""
+    if report.failures:
+        raise typer.Exit(1)
 
 
 def announce(report: IngestReport, sources: list[str] | None, reading: dict[str, Any]) -> list[str]:

@@ -4,14 +4,18 @@ import json
 import re
 from collections.abc import Mapping
 from functools import lru_cache
+from itertools import chain
 from typing import Any, NamedTuple
 
 from kbuilder.errors import KBuilderError
 from kbuilder.sources import limits
-from kbuilder.sources.dates import DateColumn, Readings
-from kbuilder.sources.rows import cell_text, plain_name
+from kbuilder.sources.dates import DateColumn, Readings, require_plausible
+from kbuilder.sources.layouts import LAYOUTS, MENDERS, PLAIN, Layout, layout_of
+from kbuilder.sources.rows import Row, cell_text, plain_name
 from kbuilder.sources.secrets import without_logins
-from kbuilder.text.markup import without_entities, without_markup
+from kbuilder.sources.urls import desktop_site
+from kbuilder.text.markup import plain_text, without_entities, without_markup
+from kbuilder.text.mending import unwrapped, without_mojibake
 
 # For each field, the plain names of its usual columns, best first.
 _USUAL = {
@@ -35,6 +39,7 @@ FIELDS = {field: tuple(names.split()) for field, names in _USUAL.items()}
 _INNER_TEXT = ("name", "title", "main", "rendered", "$date", "$oid", "text")
 _CUT_SHORT = re.compile(r"(…|\.\.\.|\[…\]|\[\.\.\.\])\s*(\[\+\d+ chars\])?$")
 _CHARACTERS_LEFT = re.compile(r" ?\[\+\d+ chars\]$")
+_NO_WORDS = re.compile(r"(?:<[^<>]*>|\s|&nbsp;)++")
 _WEAK_DATE = re.compile(r"created|seen|time$|day$")
 _UNIT = re.compile(r"\s*[(\[].*[)\]]\s*$")
 _YES_OR_NO = frozenset({"true", "false", "yes", "no"})  # a "published" column may be a flag
@@ -43,6 +48,8 @@ PLACEHOLDERS = frozenset(
     {"na", "<na>", "n/a", "#n/a", "n.a.", "nan", "nat", "null", "(null)", "\\n", "none", "nil"}
     | {"undefined", "#value!", "#ref!", "[removed]", "[deleted]", "-", "--", "–", "—", "?", "."}
 )
+
+Fields = dict[str, Any]  # a value for each of FIELDS: text, but for the date
 
 
 class Draft(NamedTuple):
@@ -57,6 +64,8 @@ class Draft(NamedTuple):
     url: str
     language: str
     extra: dict[str, Any]
+    # The row taken literally, where that differs. A store may know the article in that form.
+    unmended: "Draft | None" = None
 
 
 class Columns:
@@ -68,15 +77,40 @@ class Columns:
         self._found: set[str] = set()
         self._first_columns: list[str] = []
 
-    def draft(self, cells: Mapping[str, Any]) -> Draft:
-        """Raises ValueError with the reason if the row is not an article."""
-        cells = dict(cells)
-        for _, path in self._named:
-            if "." in path and path not in cells and (inner := _nested(cells, path)) is not None:
-                cells[path] = inner
-        columns = _assign(tuple(cells), self._named)
+    def draft(self, row: Row) -> Draft | None:
+        """None if its layout passes it over. Raises ValueError with the reason if it is bad."""
+        layout = layout_of(tuple(row.cells))
+        if layout.only and layout.passes_over(row.cells):
+            return None
+        written, columns, rest = self._picked(row.cells, layout)
         self._found.update(columns)
-        self._first_columns = self._first_columns or [str(name)[:30] for name in cells]
+        self._first_columns = self._first_columns or [str(name)[:30] for name in row.cells]
+        if len(written["id"].encode()) > limits.ID_BYTES:
+            raise ValueError(f"its id is longer than the limit of {limits.ID_BYTES} bytes")
+        fields = _mended(written, layout)
+        if not (fields["title"] or fields["text"] or fields["summary"]):
+            raise ValueError("it has neither a title nor a text")
+        dates = self._dates.read(fields["date"])
+        require_plausible(dates)
+        draft = _drafted(fields, dates, _extra(layout.kept(rest)))
+        if len(draft.title) + len(draft.text) > limits.ARTICLE_CHARACTERS:
+            raise ValueError(f"it is longer than {limits.ARTICLE_CHARACTERS:,} characters")
+        if row.unmended or layout is not PLAIN:
+            written = self._picked(row.unmended or row.cells, PLAIN)[0]
+        literal = self._dates.literal(written["date"]) or dates
+        if written == fields and literal[0].day.year == dates[0].day.year:
+            return draft
+        return draft._replace(unmended=_drafted(_as_plain_text(written), literal, {}))
+
+    def _picked(
+        self, row: Mapping[str, Any], layout: Layout
+    ) -> tuple[Fields, Mapping[str, list[str]], dict[str, Any]]:
+        """The value and the columns of each field, and the cells that are left."""
+        cells = layout.flattened(row)
+        for _, path in self._named:
+            if "." in path and path not in cells and (inner := _nested(row, path)) is not None:
+                cells[path] = inner
+        columns = _assign(tuple(cells), self._named, layout)
 
         def take(field: str) -> Any:
             for column in columns.get(field, ()):
@@ -89,22 +123,18 @@ class Columns:
                     del cells[column]
             return ""
 
-        title = " ".join(without_entities(take("title")).split())
-        text = without_markup(take("text"))
-        excerpt = not text or bool(_CUT_SHORT.search(text[-40:]))
-        if not text or _CHARACTERS_LEFT.search(text[-40:]):
-            text = _with_summary(_CHARACTERS_LEFT.sub("", text), without_markup(take("summary")))
-        if not title and not text:
-            raise ValueError("it has neither a title nor a text")
-        if len((given_id := without_logins(take("id"))).encode()) > limits.ID_BYTES:
-            raise ValueError(f"its id is longer than the limit of {limits.ID_BYTES} bytes")
-        if len(title) + len(text) > limits.ARTICLE_CHARACTERS:
-            raise ValueError(f"it is longer than {limits.ARTICLE_CHARACTERS:,} characters")
-        dates = self._dates.read(_with_day_parts(take("date"), cells, columns))
-        source, url = " ".join(take("source").split()), without_logins(take("url"))
-        return Draft(
-            given_id, title, text, excerpt, dates, source, url, take("language"), _extra(cells)
+        fields = {field: take(field) for field in FIELDS if field != "summary"}
+        text = fields["text"]
+        is_whole = (
+            text and not _CHARACTERS_LEFT.search(text[-40:]) and not _NO_WORDS.fullmatch(text)
         )
+        fields["summary"] = "" if is_whole else take("summary")
+        fields["date"] = _with_day_parts(fields["date"], cells, columns)
+        fields["id"], fields["url"] = without_logins(fields["id"]), without_logins(fields["url"])
+        if layout.columns.get("text"):  # the others are the same text in another form
+            for column in columns.get("text", ()):
+                cells.pop(column, None)
+        return fields, columns, cells
 
     def require_fields(self, name: str) -> None:
         """Refuse a source that lacks a column which every article needs."""
@@ -127,6 +157,37 @@ class Columns:
             )
 
 
+def _drafted(fields: Fields, dates: Readings, extra: dict[str, Any]) -> Draft:
+    text = fields["text"]
+    excerpt = not text or bool(_CUT_SHORT.search(text[-40:]))
+    if not text or _CHARACTERS_LEFT.search(text[-40:]):
+        text = _with_summary(_CHARACTERS_LEFT.sub("", text), fields["summary"])
+    title, source = (" ".join(fields[field].split()) for field in ("title", "source"))
+    return Draft(
+        fields["id"], title, text, excerpt, dates, source, fields["url"], fields["language"], extra
+    )
+
+
+def _as_plain_text(written: Fields) -> Fields:
+    texts = {field: without_markup(written[field]) for field in ("text", "summary")}
+    return written | texts | {"title": without_entities(written["title"])}
+
+
+def _mended(written: Fields, layout: Layout) -> Fields:
+    fields = dict(written)
+    for field in ("title", "text", "summary", "source"):
+        text = without_mojibake(fields[field])
+        if mender := layout.mend.get(field):
+            text = MENDERS[mender](text, written)
+        if field == "source":
+            fields[field] = desktop_site(text)
+            continue
+        if "<" in text or "&" in text:
+            text = without_mojibake(plain_text(text))  # references may spell misread bytes
+        fields[field] = text if field == "title" else unwrapped(text)
+    return fields
+
+
 def check_fields(named: Mapping[str, str]) -> None:
     for field in named:
         if field not in FIELDS:
@@ -139,13 +200,14 @@ def is_placeholder(text: str) -> bool:
 
 def expected_names(named: Mapping[str, str]) -> set[str]:
     """The plain names by which a header is known."""
-    return {name for names in FIELDS.values() for name in names} | {
-        plain_name(column) for column in named.values()
-    }
+    of_layouts = (column for layout in LAYOUTS for column in chain(*layout.columns.values()))
+    return {*chain(*FIELDS.values()), *map(plain_name, chain(of_layouts, named.values()))}
 
 
 @lru_cache(maxsize=256)
-def _assign(columns: tuple[str, ...], named: tuple[tuple[str, str], ...]) -> dict[str, list[str]]:
+def _assign(
+    columns: tuple[str, ...], named: tuple[tuple[str, str], ...], layout: Layout
+) -> dict[str, list[str]]:
     """Each field's columns, best first. A column that the user named serves that field alone."""
     assigned = {}
     for field, wanted in named:
@@ -158,7 +220,8 @@ def _assign(columns: tuple[str, ...], named: tuple[tuple[str, str], ...]) -> dic
             free.setdefault(plain_name(_UNIT.sub("", str(column)[:100])), column)
     if "date" not in assigned and {"year", "month", "day"} <= free.keys():
         assigned["day parts"] = [free.pop(part) for part in ("year", "month", "day")]
-    for field, names in FIELDS.items():
+    for field, usual in FIELDS.items():
+        names = dict.fromkeys([*map(plain_name, layout.columns.get(field, ())), *usual])
         assigned.setdefault(field, [free[name] for name in names if name in free])
     # An empty date of publication is not made up for by the day on which a row was created.
     if stated := [c for c in assigned["date"] if not _WEAK_DATE.match(plain_name(c))]:

@@ -20,6 +20,7 @@ from kbuilder.options import DateOrder
 from kbuilder.sources.rows import cell_text
 
 _YEARS = range(1600, 2200)
+_LONGEST = 200  # characters, with the notes that archives add
 _SPREADSHEET_EPOCH = datetime(1899, 12, 30)
 _UNIX_EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _STAMPS = {8: "%Y%m%d", 12: "%Y%m%d%H%M", 14: "%Y%m%d%H%M%S"}
@@ -33,6 +34,31 @@ _LABEL = re.compile(r"^(first |last )?(published|posted|updated)( on)?:?\s*", re
 _NAMED_ZONE = re.compile(r"\s*(\([^()]*\)|\[[^\[\]]*\])$|(GMT|UTC)(?=[+-]\d)")
 _ZONE_HOURS = {"EST": -5, "EDT": -4, "CST": -6, "CDT": -5, "MST": -7, "MDT": -6, "PST": -8}
 _ZONE_HOURS |= {"PDT": -7, "CET": 1, "CEST": 2, "GMT": 0, "UT": 0, "UTC": 0, "Z": 0}
+_MONTH_NAME = r"[^\W\d]{3,10}\.?"
+_DAY = r"\d\d?(?:st|nd|rd|th|er|\.)?"
+_TO = r"\s*(?:[-–—/&]|to|and|through|until|bis|au)\s*"
+# The day with which a value begins, after any weekday
+LEADING_DAY = re.compile(
+    rf"(?:[^\W\d][\w-]{{1,13}}\.?,? )??(?P<day>{_MONTH_NAME} {_DAY},? ?\d{{4}}"
+    rf"|{_DAY} (?:de )?{_MONTH_NAME},? (?:de )?\d{{4}}|\d{{4}}-\d\d-\d\d|\d\d?[/.]\d\d?[/.]\d{{4}}"
+    r"|(?P<year>\d{4}) ?[年년] ?(?P<month>\d\d?) ?[月월] ?(?P<number>\d\d?) ?[日일])(?!\d)"
+)
+_RANGE = re.compile(
+    rf"\b{_MONTH_NAME} {_DAY}{_TO}(?:{_MONTH_NAME} )?{_DAY},? \d{{2,4}}\b(?![:.]\d)"
+    rf"|(?<![\d:.-]){_DAY}(?: {_MONTH_NAME})?{_TO}{_DAY} {_MONTH_NAME},? \d{{2,4}}\b"
+)
+_END_OF_A_RANGE = re.compile(
+    rf"{_TO}(?:{_MONTH_NAME} {_DAY},? \d{{4}}|{_DAY} {_MONTH_NAME} \d{{4}}|\d+([-/.])\d+\1\d+)"
+)
+_CLOCK = re.compile(
+    r"\b\d\d?:\d\d(:\d\d)?( ?[AaPp]\.?[Mm]\b\.?)?( [A-Z]{2,3}[TC]\b| ?[+-]\d[\d:]*)?"
+)
+_WHOLE_YEAR = re.compile(r"(?<![\d+:-])\d{4}(?!\d)|(?<=[^\W\d]-)\d{4}")
+# What programs write for a missing date: their time zero, in any zone
+_ZEROS = frozenset(
+    map(date.fromisoformat, ("1601-01-01", "1753-01-01", "1899-12-30", "1899-12-31", "1900-01-01"))
+) | {date(1904, 1, 1), date(1969, 12, 31), date(1970, 1, 1)}
+_AHEAD = timedelta(days=180)  # magazines are dated months after they appear
 _MISSING = frozenset({"", "null", "none", "nan", "nat", "na", "n/a", "#n/a", "-"})
 
 
@@ -58,21 +84,40 @@ class DateColumn:
         if isinstance(value, date) and value == value:  # pandas' missing date equals nothing
             published = self._published(value)
             return published, published
-        text = " ".join(cell_text(value).split()).lstrip("'")
+        text = _tidied(value)
         if text.lower() in _MISSING:
             raise ValueError("it has no date")
-        found = _readings(text, self._order is not None) if len(text) < 100 else (None, None)
-        if self._order:
-            found = (found[self._order == "month-first"],) * 2
+        found = self._found(text)
         day_first, month_first = found[0] or found[1], found[1] or found[0]
         if day_first is None or month_first is None:
+            if _is_range(text[:_LONGEST]):
+                raise ValueError(f"its date, {text[:60]!r}, is a range and not one day")
+            if re.match(r"(0+|-1)$|0000-00-00|00/00/00", text):
+                raise ValueError(f"its date, {text[:60]!r}, is a placeholder for a missing one")
             hint = f" with --date-order {self._order}" if self._order else ""
             raise ValueError(f"{text[:60]!r} is not a date with day, month and year{hint}")
         if None in found:
             self._proofs.setdefault(found[0] is None, text)
         elif day_first != month_first:
             self._doubtful = self._doubtful or text
-        return self._published(day_first), self._published(month_first)
+        if day_first.year > _today().year + 1 and _has_short_year(text):
+            day_first, month_first = _century_before(day_first), _century_before(month_first)
+        published = self._published(day_first)
+        return published, published if day_first is month_first else self._published(month_first)
+
+    def literal(self, value: object) -> Readings | None:
+        """The value as date libraries read it, which put 63 in 2063. It decides nothing."""
+        if isinstance(value, date):
+            return None
+        day_first, month_first = self._found(_tidied(value))
+        first, second = day_first or month_first, month_first or day_first
+        if first is None or second is None:
+            return None
+        return Published(first.date(), None), Published(second.date(), None)
+
+    def _found(self, text: str) -> tuple[datetime | None, datetime | None]:
+        found = _readings(text, self._order is not None) if len(text) < _LONGEST else (None, None)
+        return (found[self._order == "month-first"],) * 2 if self._order else found
 
     def decide(self, name: str) -> int:
         """The index of the right reading, once every value has been read."""
@@ -100,6 +145,37 @@ class DateColumn:
         return Published(value.date(), value.isoformat(timespec="seconds"))
 
 
+def require_plausible(readings: Readings) -> None:
+    """Raises ValueError if no news can have been published then."""
+    day, moment = min(readings, key=lambda reading: reading.day)
+    # Seconds that were taken for milliseconds fall in January 1970, and at odd times.
+    if day in _ZEROS or (moment and moment.startswith("1970-01") and moment[17:19] != "00"):
+        raise ValueError(f"its date, {day}, is a placeholder for a missing one")
+    if day > _today() + _AHEAD:
+        raise ValueError(f"its date, {day}, is far in the future")
+
+
+def _today() -> date:
+    return datetime.now(UTC).date()
+
+
+def _tidied(value: object) -> str:
+    return " ".join(cell_text(value).split()).lstrip("'")
+
+
+def _has_short_year(text: str) -> bool:
+    return not (_WHOLE_YEAR.search(text) or _NUMBER.fullmatch(text) or _ISO.match(text))
+
+
+def _century_before(value: datetime) -> datetime:
+    return value.replace(year=value.year - 100)
+
+
+def _is_range(text: str) -> bool:
+    day = LEADING_DAY.match(text)
+    return bool(_END_OF_A_RANGE.match(text, day.end()) if day else _RANGE.search(text))
+
+
 def _zone(name: str) -> tzinfo:
     try:
         return ZoneInfo(name)
@@ -118,12 +194,34 @@ def _readings(text: str, order_given: bool) -> tuple[datetime | None, datetime |
         with suppress(ValueError):
             return (datetime.fromisoformat(text),) * 2
     text = _NAMED_ZONE.sub("", _LABEL.sub("", text))
+    if _is_range(text):
+        return None, None
+    if any(found := _whole_readings(text, order_given)):
+        return found
+    # Archives add the weekday, the edition and notes.
+    if not (leading := LEADING_DAY.match(text)):
+        return (_from_other_language(text),) * 2
+    day = "{year}-{month}-{number}".format(**leading.groupdict()) if leading["year"] else None
+    days = _whole_readings(day or leading["day"], order_given)
+    if not any(days):
+        days = (_from_other_language(leading["day"]),) * 2
+    clock = _CLOCK.search(text, leading.end())
+    return _at(days[0], clock), _at(days[1], clock)
+
+
+def _at(day: datetime | None, clock: re.Match[str] | None) -> datetime | None:
+    return (day and clock and _from_words(f"{day:%Y-%m-%d} {clock[0]}")) or day
+
+
+def _whole_readings(text: str, order_given: bool) -> tuple[datetime | None, datetime | None]:
     # dateutil swaps day and month to make a date fit, so it never gets to choose between numbers.
     if year_first := _YEAR_FIRST.match(text):
         return (_from_words(text) if int(year_first[1]) <= 12 else None,) * 2
     if (numeric := _NUMERIC.search(text)) is None:
-        in_english = _from_words(text) if _MONTH.search(text) else None
-        return (in_english or _from_other_language(text),) * 2
+        found = _from_words(text) if _MONTH.search(text) else None
+        # It also takes any spare number for the year.
+        years = _WHOLE_YEAR.findall(text)
+        return (found if found and (not years or str(found.year) in years) else None,) * 2
     first, separator, second, year = numeric.groups()
     if len(year) == 2:
         if separator == "-" and not order_given:  # 24-01-02 may as well begin with the year
@@ -167,6 +265,7 @@ def _offset(name: str | None, seconds: int | None) -> int | None:
     return _ZONE_HOURS[name] * 3600 if name in _ZONE_HOURS else None
 
 
+@lru_cache(maxsize=4096)
 def _from_other_language(text: str) -> datetime | None:
     if not (re.search(r"\b\d{4}\b|年", text) and re.search(r"[^\W\d]{3}|月", text)):
         return None

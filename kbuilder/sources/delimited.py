@@ -1,6 +1,7 @@
 """CSV, TSV and their kin. A row with broken quotes costs that row alone."""
 
 import csv
+import re
 from collections import deque
 from collections.abc import Collection, Iterable, Iterator
 from itertools import chain, dropwhile, islice
@@ -11,6 +12,9 @@ from kbuilder.sources.rows import HEADER_SEARCH, Cells, Row, find_header, header
 
 _DELIMITERS = ",\t;|"
 _HEADER_CHARACTERS = 20_000
+_DATE = re.compile(
+    r'"?\s*(\d{1,4}[-/.]\d\d?[-/.]\d|\d{8}|(\w+,? )?(\w{3,9}\.? \d\d?,?|\d\d?[ -]\w{3,9})[ -]\d\d)'
+)
 
 Line = tuple[int, str]
 
@@ -62,6 +66,8 @@ class _Records:
             )
             try:
                 cells = next(reader, None)
+                if len(self._taken) > 1 and self._are_rows():
+                    raise csv.Error
             except csv.Error:
                 self._again.extendleft(reversed(self._taken[1:]))
                 del self._taken[1:]
@@ -82,6 +88,17 @@ class _Records:
             raise limits.record_too_large(self._name, self._taken[0][0])
         return line[1]
 
+    def _are_rows(self) -> bool:
+        """Whether two stray quotation marks made one cell of lines that each have their date."""
+        dated = set(range(self._width))
+        for _, line in self._taken:
+            if line.strip():
+                cells = line.split(self._delimiter)
+                dated &= {at for at, cell in enumerate(cells) if _DATE.match(cell)}
+                if not dated or (self._delimiter == "\t" and len(cells) != self._width):
+                    return False
+        return self._taken[0][1].count(self._delimiter) + 1 >= self._width
+
     def _checked(self, cells: list[str]) -> tuple[int, Cells] | Row:
         problem = undecoded("".join(cells))
         if any(cell.strip() for cell in cells[self._width :]):
@@ -94,9 +111,15 @@ class _Records:
     def _without_quoting(self) -> tuple[int, Cells] | Row:
         """Many writers never quote, so a headline may simply begin with a quotation."""
         cells = self._taken[0][1].rstrip("\n").split(self._delimiter)
-        if len(cells) == self._width and all(cell.count('"') % 2 == 0 for cell in cells):
+        is_closed = all(cell.count('"') % 2 == 0 for cell in cells)
+        # Tabs are not in prose, so the cells are sure unless the next line goes on with the last.
+        stands_alone = self._delimiter == "\t" and self._next_is_a_row()
+        if len(cells) == self._width and (is_closed or stands_alone):
             return self._checked(cells)
         return self._broken("a quotation mark is not closed, or not doubled inside a quoted cell")
+
+    def _next_is_a_row(self) -> bool:
+        return not self._again or self._again[0][1].count(self._delimiter) + 1 == self._width
 
     def _broken(self, problem: str) -> Row:
         return Row(self._taken[0][0], {"raw": "".join(text for _, text in self._taken)}, problem)

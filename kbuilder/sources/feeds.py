@@ -1,113 +1,92 @@
-"""RSS and Atom, through feedparser."""
+"""Feeds as rows, with the older pages that are new since the last poll, and the linked pages."""
 
-import io
-import re
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import partial
-from typing import Any
-from urllib.parse import urljoin
-
-import feedparser
+from itertools import count
 
 from kbuilder.core.workers import in_threads
 from kbuilder.errors import KBuilderError
 from kbuilder.options import ReadOptions
 from kbuilder.sources import limits
+from kbuilder.sources.download import Downloader
+from kbuilder.sources.feed_entries import Cells, Entry, FeedPage, read_feed_page
 from kbuilder.sources.opening import Input
+from kbuilder.sources.polling import Poll, short_hash
 from kbuilder.sources.rows import Row
-from kbuilder.sources.secrets import Secrets
-from kbuilder.sources.urls import site
-from kbuilder.text.markup import html_to_text
+from kbuilder.sources.secrets import Secrets, shown_url
 
 _DOWNLOADS_AT_ONCE = 4
-_CLOSING_TAG = re.compile(rb"</(\w+:)?(rss|feed|RDF)\s*>")
-_DECLARED = re.compile(r"""<\?xml[^>]*encoding=["'](?!utf|us-ascii)""", re.IGNORECASE)
-_TEASER_END = re.compile(
-    r"\s(Continue reading|Read more|Read the full (story|article))\W{0,5}$"
-    r"|\sThe post .{1,300} appeared first on .{1,100}$",
-    re.IGNORECASE,
-)
+_REMEMBERED = 50  # entries
 
 
 def read_feed(file: Input, options: ReadOptions) -> Iterator[Row]:
     """One row an entry, numbered from 1."""
-    feed = _parsed(file)
-    entries = [_cells(entry, feed.feed, file.url) for entry in feed.entries]
+    downloader = Downloader("", options.timeout, Secrets(""))
+    return _rows(read_feed_page(file).entries, count(1), options, downloader)
+
+
+def poll_feed(
+    file: Input, options: ReadOptions, downloader: Downloader, poll: Poll
+) -> Iterator[Row]:
+    """A downloaded feed, back to where the last poll began. A later page's fault loses no row."""
+    page, url, numbers = read_feed_page(file), file.found_at, count(1)
+    if poll.next:
+        poll.next.newest = _hashes(page)[:_REMEMBERED]
+    unmet, visited = set(poll.last.newest), {file.url, url}
+    for pages in count(1):
+        unmet.difference_update(_hashes(page))
+        # Not at the first that is known, which may be pinned to the top.
+        is_caught_up = 2 * len(unmet) < len(poll.last.newest)
+        older = "" if is_caught_up else downloader.link(page.older, url)
+        note = None
+        if older and pages == limits.FEED_PAGES:
+            note = f"{file.name}: stopped after {pages} pages. The next is {shown_url(older)}."
+        for row in _rows(page.entries, numbers, options, downloader):
+            yield replace(row, note=row.note or note)
+            note = note if row.note else None
+        if not older or older in visited or pages == limits.FEED_PAGES:
+            return
+        try:
+            with downloader.get(older) as later:
+                page = read_feed_page(replace(later, encoding=options.encoding))
+        except KBuilderError as error:
+            poll.failure = downloader.secrets.removed(f"{error} The newer pages were read.")
+            return
+        visited |= {older, url := later.found_at}
+
+
+def _hashes(page: FeedPage) -> list[str]:
+    names = ([entry.cells.get(key) for key in ("id", "url", "title")] for entry in page.entries)
+    return [short_hash(str(name), 4) for name in names]
+
+
+def _rows(
+    entries: list[Entry], numbers: Iterator[int], options: ReadOptions, downloader: Downloader
+) -> Iterator[Row]:
     notes: list[str | None] = [None] * len(entries)
     if options.follow_links:
-        add_page = partial(_add_page, file=file, options=options)
-        notes = list(in_threads(add_page, zip(entries), _DOWNLOADS_AT_ONCE))
-    for number, (cells, note) in enumerate(zip(entries, notes, strict=True), 1):
-        yield Row(number, cells, note=note)
+        add_page = partial(_add_page, downloader=downloader)
+        notes = list(in_threads(add_page, [(e.cells,) for e in entries], _DOWNLOADS_AT_ONCE))
+    for entry, note in zip(entries, notes, strict=True):
+        yield Row(next(numbers), entry.cells, entry.problem, note, unmended=entry.unmended)
 
 
-def _parsed(file: Input) -> Any:
-    content = file.whole(limits.FEED_BYTES)
-    markup = content.replace(b"\0", b"")  # so that UTF-16 can be searched too
-    if b"<!ENTITY" in markup[: _root_offset(markup)]:
-        raise limits.declares_entities(file.name)
-    if not _CLOSING_TAG.search(markup):
-        raise KBuilderError(f"{file.name} is not a whole RSS or Atom feed. Fetch it again.")
-    headers = {}
-    if file.encoding or not _DECLARED.search(markup[:200].decode("latin-1")):
-        headers["content-type"] = f"application/xml; charset={file.text_encoding}"
-    # A stream, because feedparser would take bytes for the name of a file to open.
-    return feedparser.parse(
-        io.BytesIO(content),
-        response_headers=headers,
-        sanitize_html=False,
-        resolve_relative_uris=False,
-    )
-
-
-def _root_offset(markup: bytes) -> int:
-    found = re.search(rb"<(\w+:)?(item|entry)[\s>]", markup)
-    return found.start() if found else len(markup)
-
-
-def _cells(entry: Any, channel: Any, feed_url: str) -> dict[str, Any]:
-    url = entry.get("feedburner_origlink") or entry.get("link", "")
-    if url and "://" not in url:
-        url = urljoin(feed_url or channel.get("link", ""), url)
-    return {
-        "id": entry.get("id"),
-        "title": _text(entry.get("title_detail")),
-        "text": max(map(_text, entry.get("content", [])), key=len, default=""),
-        "summary": _text(entry.get("summary_detail")),
-        # feedparser's own parsed dates are in UTC, which can be another day.
-        "published": entry.get("published") or dict(entry).get("updated"),
-        # The site, so that one publisher's several feeds agree. Aggregators name the origin.
-        "source": site(entry.get("source", {}).get("href", ""))
-        or site(url)
-        or channel.get("title"),
-        "url": url,
-        "language": channel.get("language"),
-        "author": entry.get("author"),
-        "categories": [tag["term"] for tag in entry.get("tags", []) if tag.get("term")] or None,
-    }
-
-
-def _text(detail: Any) -> str:
-    if not detail:
-        return ""
-    text = html_to_text(detail["value"]) if "html" in detail["type"] else str(detail["value"])
-    return text[:-500] + _TEASER_END.sub("", text[-500:])
-
-
-def _add_page(cells: dict[str, Any], file: Input, options: ReadOptions) -> str | None:
+def _add_page(cells: Cells, downloader: Downloader) -> str | None:
     """Put the linked page's text in the entry, or say why it keeps the feed's own."""
-    from kbuilder.sources.download import downloaded
-    from kbuilder.sources.pages import page_cells
+    from kbuilder.sources.pages import page_cells, page_content
 
-    if not cells["url"]:
+    if not cells.get("url"):
         return None
-    secrets = Secrets(file.url)
+    own = downloader.for_a_link()
     try:
-        with downloaded(cells["url"], options.timeout, file.url, secrets) as page:
-            found = secrets.removed(page_cells(page.whole(limits.RECORD_BYTES), cells["url"]))
+        with own.get(own.link(cells["url"], "") or cells["url"]) as page:
+            found = own.secrets.removed(page_cells(page_content(page), cells["url"]))
     except KBuilderError as error:
-        return f"{secrets.removed(str(error))} The feed's own text was used."
-    if len(found.get("text") or "") > len(cells["text"] or cells["summary"]):
+        return f"{own.secrets.removed(str(error))} The feed's own text was used."
+    own_text = (cells.get(key) for key in ("text", "content_text", "content_html", "summary"))
+    if len(found.get("text") or "") > len(str(next(filter(None, own_text), ""))):
         cells["text"] = found["text"]
-    cells["published"] = cells["published"] or found.get("published")
+    if not (cells.get("published") or cells.get("date_published")):
+        cells["published"] = found.get("published")
     return None

@@ -16,10 +16,13 @@ import polars as pl
 
 from kbuilder.errors import KBuilderError
 from kbuilder.options import ReadOptions
+from kbuilder.sources.archives.factiva import read_factiva
+from kbuilder.sources.archives.nexis import read_nexis
 from kbuilder.sources.articles import expected_names
-from kbuilder.sources.formats import detect_format, is_archive
+from kbuilder.sources.formats import detect_format, is_archive, is_export
 from kbuilder.sources.limits import check_expansion
 from kbuilder.sources.opening import Input, copied
+from kbuilder.sources.polling import Poll, poll_of
 from kbuilder.sources.rows import Row
 from kbuilder.sources.secrets import Secrets, shown_url
 from kbuilder.sources.tables import table_rows
@@ -38,10 +41,11 @@ _One = str | os.PathLike[str] | Frame
 Sources = _One | Iterable[_One | Record | Iterable[Record]]
 
 _NEWS_FILE = re.compile(
-    r"\.(csv|tsv|tab|jsonl?|ndjson|xls[xm]?|parquet|rss|atom|rdf|xml|x?html?|warc|zip)"
+    r"\.(csv|tsv|tab|jsonl?|ndjson|xls[xm]?|parquet|rss|atom|rdf|xml|x?html?|warc|zip|wxr|txt|docx)"
     r"(\.(gz|bz2|xz|zst))?$",
     re.IGNORECASE,
 )
+_SELDOM_NEWS = re.compile(r"\.(txt|docx)(\.\w{2,3})?$", re.IGNORECASE)
 _WEB = re.compile(r"https?://", re.IGNORECASE)
 _NEO4J = re.compile(r"(bolt|neo4j)(\+s|\+ssc)?://")
 
@@ -53,6 +57,7 @@ class Source:
     # A feed, or a file that was found and not named: its failure does not stop the others.
     dispensable: bool = False
     path: Path | None = None
+    poll: Poll | None = None
 
 
 def find_sources(named: Sources, options: ReadOptions) -> Iterator[Source]:
@@ -85,6 +90,10 @@ def file_rows(file: Input, options: ReadOptions) -> Iterator[Row]:
             from kbuilder.sources.warc import read_warc
 
             return read_warc(file)
+        case "nexis":
+            return read_nexis(file)
+        case "factiva":
+            return read_factiva(file)
         case "mediawiki":
             from kbuilder.sources.mediawiki import read_wikinews
 
@@ -99,9 +108,9 @@ def _named(name: str, options: ReadOptions) -> Iterator[Source]:
     if name == "-":
         yield Source("standard input", partial(_piped, None, "standard input", options))
     elif _WEB.match(name):
-        secrets = Secrets(name)
-        rows = partial(_downloaded, name, options, secrets)
-        yield Source(shown, partial(secrets.kept_from, rows), dispensable=True)
+        secrets, poll = Secrets(name), poll_of(name, options)
+        rows = partial(_downloaded, name, options, secrets, poll)
+        yield Source(shown, partial(secrets.kept_from, rows), dispensable=True, poll=poll)
     elif _NEO4J.match(name):
         from kbuilder.sources.neo4j_query import read_query
 
@@ -126,7 +135,8 @@ def _folder(folder: Path, options: ReadOptions) -> Iterator[Source]:
     paths = [path for path in folder.rglob("*") if _is_news(path.relative_to(folder), options)]
     if options.rejected:
         paths = [path for path in paths if path.resolve() != Path(options.rejected).resolve()]
-    if not (paths := sorted(filter(Path.is_file, paths))):
+    files = [Input(path, str(path), options.encoding) for path in sorted(paths) if path.is_file()]
+    if not (paths := [file.path for file in files if _holds_news(file, options)]):
         raise KBuilderError(f"{folder} holds no table, feed, page or archive that kbuilder reads.")
     for path in paths:
         yield from _file(path, options, dispensable=True)
@@ -139,6 +149,10 @@ def _is_news(path: Path, options: ReadOptions) -> bool:
     return not litter and bool(options.format or _NEWS_FILE.search(path.name))
 
 
+def _holds_news(file: Input, options: ReadOptions) -> bool:
+    return bool(options.format) or not _SELDOM_NEWS.search(file.name) or is_export(file)
+
+
 def _file(path: Path, options: ReadOptions, dispensable: bool) -> Iterator[Source]:
     files = [Input(path, str(path), options.encoding)]
     if is_archive(path):
@@ -146,9 +160,10 @@ def _file(path: Path, options: ReadOptions, dispensable: bool) -> Iterator[Sourc
             sizes = {m.filename: m.file_size for m in archive.infolist() if not m.is_dir()}
         check_expansion(str(path), path.stat().st_size, sum(sizes.values()))
         members = sorted(name for name in sizes if _is_news(Path(name), options))
-        if not members and not dispensable:
-            raise KBuilderError(f"{path} holds no table, feed or page that kbuilder reads.")
         files = [Input(path, f"{path}/{name}", options.encoding, name) for name in members]
+        files = [file for file in files if _holds_news(file, options)]
+        if not files and not dispensable:
+            raise KBuilderError(f"{path} holds no table, feed or page that kbuilder reads.")
     for file in files:
         rows = partial(file_rows, file, options)
         yield Source(file.name, rows, dispensable or len(files) > 1, path)
@@ -157,22 +172,34 @@ def _file(path: Path, options: ReadOptions, dispensable: bool) -> Iterator[Sourc
 def _piped(pipe: Path | None, name: str, options: ReadOptions) -> Iterator[Row]:
     with (
         pipe.open("rb") if pipe else nullcontext(sys.stdin.buffer) as stream,
-        copied(stream, name) as file,
+        copied(stream, Input(Path(), name, options.encoding)) as file,
     ):
-        yield from file_rows(replace(file, encoding=options.encoding), options)
+        yield from file_rows(file, options)
 
 
-def _downloaded(url: str, options: ReadOptions, secrets: Secrets) -> Iterator[Row]:
-    from kbuilder.sources.download import downloaded
+def _downloaded(url: str, options: ReadOptions, secrets: Secrets, poll: Poll) -> Iterator[Row]:
+    from kbuilder.sources.download import Downloader, NotModifiedError
+    from kbuilder.sources.feeds import poll_feed
 
-    with downloaded(url, options.timeout, url, secrets) as file:
+    downloader = Downloader(url, options.timeout, secrets)
+    try:
+        download = downloader.get(url, poll)
+    except NotModifiedError:
+        poll.unchanged = True
+        return
+    with download as answer:
+        file = replace(answer, encoding=options.encoding)
+        format = options.format or detect_format(file)
         # A feed that has died often answers with its site's front page, which is no article.
-        if not options.format and detect_format(file) == "html":
+        if format == "html" and not options.format:
             raise KBuilderError(
                 f"{file.name} is a web page, not a feed. "
                 "To store it as an article, pass --format html."
             )
-        yield from file_rows(replace(file, encoding=options.encoding), options)
+        if format == "feed":
+            yield from poll_feed(file, options, downloader, poll)
+        else:
+            yield from file_rows(file, options)
 
 
 def _is_frame(value: object) -> bool:

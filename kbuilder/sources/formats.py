@@ -3,19 +3,28 @@
 import json
 import re
 import zipfile
+from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 
 from kbuilder.errors import KBuilderError
 from kbuilder.options import Format
+from kbuilder.sources.archives.factiva import is_factiva
+from kbuilder.sources.archives.nexis import has_documents, is_nexis_html, is_nexis_text
 from kbuilder.sources.opening import Input
+from kbuilder.sources.word import main_part
 
 _HEAD = 1 << 18  # characters
 _PROLOGUE = re.compile(r"(?:\s+|<\?.*?\?>|<!--.*?-->)*+", re.DOTALL)
 _ROOT = re.compile(r"<(?:\w+:)?(rss|feed|RDF|mediawiki)[\s>]")
 _HTML = re.compile(r"<(!doctype\s+html|html|head|body|meta|title|article|div)\b", re.IGNORECASE)
 _JSON = re.compile(r"\s*(\{\s*[\"}]|\[\s*[\[{\]])")
+_JSON_FEED = re.compile(r'(?<!\\)"version"\s*:\s*"https?:[\\/]+jsonfeed\.org')
+_WORDPRESS = re.compile(r"<wp:(wxr_version|post_type)>")
+_HEADER = re.compile(r'"?[\w .-]{0,40}"?([,;\t|])("?[\w .-]{0,40}"?(\1|\n))+?(?<=\n)')
 _UNSUPPORTED = {
-    b"\xd0\xcf\x11\xe0": "an old or password-protected Office file. Save it as .xlsx or CSV",
+    b"\xd0\xcf\x11\xe0": "an old or password-protected Office file. Save it as .xlsx, .docx or CSV",
+    b"{\\rtf": "an RTF file. Download from Nexis as DOCX, or save from Factiva as HTML",
     b"%PDF": "a PDF. Put its text in a table with a date column",
     b"SQLite format": "an SQLite database. Export its articles as CSV",
 }
@@ -26,7 +35,7 @@ def is_archive(path: Path) -> bool:
     try:
         with zipfile.ZipFile(path) as archive:
             return not {"[Content_Types].xml", "mimetype"} & set(archive.namelist())
-    except (OSError, zipfile.BadZipFile):
+    except (OSError, zipfile.BadZipFile, ValueError, NotImplementedError):
         return False
 
 
@@ -34,7 +43,7 @@ def detect_format(file: Input) -> Format:
     with file.binary() as stream:
         start = stream.read(512)
     if start.startswith(b"PK\x03\x04"):
-        return "xlsx"
+        return "nexis" if main_part(file) else "xlsx"
     if start.startswith(b"PAR1"):
         return "parquet"
     if start.startswith(b"WARC/"):
@@ -50,13 +59,16 @@ def detect_format(file: Input) -> Format:
         raise KBuilderError(f"{file.name} is empty. Check the export that made it.")
     suffixes = {suffix.lower() for suffix in Path(file.name).suffixes}
     if _JSON.match(head):
-        return "jsonl" if _has_record_lines(head, suffixes) else "json"
+        if _has_record_lines(head, suffixes):
+            return "jsonl"
+        return "feed" if head.lstrip()[0] == "{" and _JSON_FEED.search(head) else "json"
     markup = _PROLOGUE.sub("", head, count=1)
     if markup.startswith("<"):
         if not _HTML.match(markup) and (root := _ROOT.search(markup)):
-            return "mediawiki" if root[1] == "mediawiki" else "feed"
+            feed: Format = "wordpress" if _WORDPRESS.search(markup) else "feed"
+            return "mediawiki" if root[1] == "mediawiki" else feed
         if _HTML.search(markup):
-            return "html"
+            return "factiva" if is_factiva(head) else "nexis" if is_nexis_html(head) else "html"
         raise KBuilderError(
             f"{file.name} is XML, but not RSS, Atom or a MediaWiki dump. Convert it to CSV."
         )
@@ -64,7 +76,23 @@ def detect_format(file: Input) -> Format:
         return "html"
     if ".json" in suffixes:
         return "json"
-    return "jsonl" if suffixes & {".jsonl", ".ndjson"} else "csv"
+    if suffixes & {".jsonl", ".ndjson"}:
+        return "jsonl"
+    # A table's cells may hold whole documents from Nexis.
+    is_table = suffixes & {".csv", ".tsv"} or _HEADER.match(head.lstrip())
+    return "nexis" if not is_table and is_nexis_text(head) else "csv"
+
+
+def is_export(file: Input) -> bool:
+    """Whether a text or Word file is from Nexis. A damaged one is, so that it gets reported."""
+    try:
+        if file.name.lower().endswith(".docx"):
+            return not main_part(file) or has_documents(file)
+    except KBuilderError:
+        return True
+    with suppress(KBuilderError), replace(file, encoding=file.encoding or "latin-1").text() as text:
+        return is_nexis_text(text.read(_HEAD).replace("\0", ""))
+    return False
 
 
 def _has_record_lines(head: str, suffixes: set[str]) -> bool:

@@ -9,16 +9,11 @@ import ijson
 
 from kbuilder.errors import KBuilderError
 from kbuilder.sources import limits
+from kbuilder.sources.layouts import LISTS, WRAPPERS, records_within
 from kbuilder.sources.opening import Input, RecordBytes, undecoded
 from kbuilder.sources.rows import Row
 
 _WHOLE_CHARACTERS = limits.RECORD_BYTES  # longer documents are streamed
-# The keys under which APIs list their records, and those that only wrap such a key.
-_LISTS = frozenset(
-    {"articles", "items", "results", "data", "docs", "stories", "entries", "records", "rows"}
-    | {"news", "posts", "value"}
-)
-_WRAPPERS = frozenset({"response", "result", "data"})
 _OWN_TEXT = frozenset(
     {"text", "body", "content", "maintext", "headline", "published", "publishedAt"}
 )
@@ -29,7 +24,7 @@ def read_json_lines(file: Input) -> Iterator[Row]:
         if not (line := line.strip()):
             continue
         try:
-            value = _loaded(line, file.name)
+            value = loaded(line, file.name)
         except ValueError as error:
             yield Row(
                 number, {"raw": line}, f"it is not valid JSON ({getattr(error, 'msg', error)})"
@@ -48,12 +43,12 @@ def read_json_document(file: Input) -> Iterator[Row]:
     # Only Python's own parser takes the NaN that pandas and json.dump write.
     if len(start) < _WHOLE_CHARACTERS and not undecoded(start):
         with suppress(ValueError):
-            records = _records(_loaded(start, file.name))
+            records = _records(loaded(start, file.name))
             return (_row(number, record) for number, record in enumerate(records, 1))
     return _streamed_rows(file)
 
 
-def _loaded(text: str, name: str) -> Any:
+def loaded(text: str, name: str) -> Any:
     try:
         value = json.loads(text, strict=False)
     except RecursionError:
@@ -98,10 +93,11 @@ def _records(value: Any) -> list[Any]:
         return [record for item in value for record in _records(item)]
     if isinstance(value, dict) and not _OWN_TEXT & value.keys():
         for key, inner in value.items():
-            if key in _LISTS and isinstance(inner, list) and all(type(x) is dict for x in inner):
+            if key in LISTS and isinstance(inner, list) and all(type(x) is dict for x in inner):
                 return inner
-            if key in _WRAPPERS and isinstance(inner, dict) and _LISTS & inner.keys():
+            if key in WRAPPERS and isinstance(inner, dict) and LISTS & inner.keys():
                 return _records(inner)
+        return records_within(value) or [value]
     return [value]
 
 
@@ -121,8 +117,8 @@ def _streamed(first: Event, events: Iterator[Event], name: str, depth: int) -> I
     listed = False
     while (event := next(events))[0] != "end_map":
         key, start = event[1], next(events)
-        holds_records = (key in _LISTS and start[0] == "start_array") or (
-            key in _WRAPPERS and start[0] == "start_map"
+        holds_records = (key in LISTS and start[0] == "start_array") or (
+            key in WRAPPERS and start[0] == "start_map"
         )
         if holds_records and not _OWN_TEXT & own.keys():
             listed = True
@@ -130,7 +126,7 @@ def _streamed(first: Event, events: Iterator[Event], name: str, depth: int) -> I
         else:
             own[key] = _built(start, events, name)
     if not listed or _OWN_TEXT & own.keys():
-        yield own
+        yield from records_within(own) or [own]
 
 
 def _built(event: Event, events: Iterator[Event], name: str) -> Any:

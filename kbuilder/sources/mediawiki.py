@@ -3,17 +3,14 @@
 import re
 from collections.abc import Iterator
 from pathlib import Path
-from typing import IO, Any, NamedTuple
+from typing import IO, NamedTuple
 from urllib.parse import quote
-from xml.etree.ElementTree import Element, ParseError
+from xml.etree.ElementTree import Element
 
-from defusedxml import DefusedXmlException
-from defusedxml.ElementTree import iterparse
-
-from kbuilder.errors import KBuilderError, needing_extra
-from kbuilder.sources import limits
 from kbuilder.sources.opening import Input, RecordBytes
 from kbuilder.sources.rows import Row, cell_text
+from kbuilder.sources.wikitext import read_wikitext
+from kbuilder.sources.xml_stream import ended_elements
 
 _DAY_CATEGORY = re.compile(r"[A-Z][a-z]+ \d\d?, \d{4}")
 _UNPUBLISHED = frozenset(
@@ -21,26 +18,6 @@ _UNPUBLISHED = frozenset(
     | {"delete", "copyvio", "notnews", "minimal"}
 )
 _PUBLISHED = frozenset({"publish", "published", "archive", "archived"})
-
-with needing_extra("wiki", "Reading MediaWiki dumps"):
-    import mwparserfromhell
-    from mwparserfromhell import nodes
-
-_END_MATTER = re.compile(
-    r"==+ *(sources?|references?|related (wiki)?(news|stories|articles)|external links?"
-    r"|see also|sister links|further reading|notes)\s*==",
-    re.IGNORECASE,
-)
-_CATEGORY = re.compile(r"\[\[\s*Category\s*:\s*([^\]|\n]+)", re.IGNORECASE)
-_NOT_TEXT = re.compile(
-    r"\s*(file|image|immagine|datei|fichier|archivo|categor\w+|kategorie|catégorie"
-    r"|(?!w:)[a-z]{2,3}(-[a-z]+)*)\s*:(?! )",
-    re.IGNORECASE,
-)
-_UNSHOWN_TAGS = frozenset({"ref", "references", "table", "gallery", "math", "timeline", "imagemap"})
-_LINK_TEMPLATES = frozenset({"w", "wikt", "nowrap", "lang"})  # these show their last argument
-_EMPHASIS_OR_SWITCH = re.compile(r"'{2,}|__[A-Z]+__")
-_STRAY_HEADING = re.compile(r"={2,}")
 
 
 class Page(NamedTuple):
@@ -107,71 +84,12 @@ def _articles(file: Input) -> Iterator[_Written]:
 def _records(stream: IO[bytes], name: str) -> Iterator[Element]:
     """The children of the root, one in memory at a time, each with only its last revision."""
     counted = RecordBytes(stream.read, name)
-    open_elements: list[Element] = []
-    try:
-        for event, element in iterparse(counted, ("start", "end")):
-            if event == "start":
-                open_elements.append(element)
-                if len(open_elements) > limits.NESTING:
-                    raise limits.nested_too_deeply(name)
-                continue
-            open_elements.pop()
-            if len(open_elements) == 2 and element.tag.endswith("revision"):
-                counted.size = 0
-                if (first := open_elements[1].find("{*}revision")) not in (None, element):
-                    open_elements[1].remove(first)
-            elif len(open_elements) == 1:
-                counted.size = 0
-                yield element
-                open_elements[0].remove(element)
-    except DefusedXmlException:
-        raise limits.declares_entities(name) from None
-    except ParseError as error:
-        raise KBuilderError(f"{name} is not well-formed XML ({error}). Fetch it again.") from None
-
-
-class Wikitext(NamedTuple):
-    text: str
-    categories: list[str]
-    # The arguments of each one's first use, by lower-case name
-    templates: dict[str, dict[str, str]]
-
-
-def read_wikitext(markup: str) -> Wikitext:
-    """The prose before the lists of sources, without pictures, tables, boxes and notes."""
-    end = _END_MATTER.search(markup)
-    body, rest = (markup[: end.start()], markup[end.start() :]) if end else (markup, "")
-    code = mwparserfromhell.parse(body, skip_style_tags=True)
-    # The end matter is long and only its templates' names count, so it is not parsed.
-    templates: dict[str, dict[str, str]] = {
-        name.strip().lower(): {} for name in re.findall(r"\{\{([^{}|]+)", rest)
-    }
-    for template in reversed(code.filter_templates()):
-        arguments = {str(p.name).strip(): str(p.value).strip() for p in template.params}
-        templates[str(template.name).strip().lower()] = arguments
-    shown = _STRAY_HEADING.sub("\n", _EMPHASIS_OR_SWITCH.sub("", _shown(code)))
-    lines = (" ".join(line.split()) for line in shown.split("\n"))
-    categories = [name.strip().replace("_", " ") for name in _CATEGORY.findall(markup)]
-    return Wikitext("\n\n".join(filter(None, lines)), categories, templates)
-
-
-def _shown(code: Any) -> str:
-    return "".join(map(_node_text, code.nodes)) if code is not None else ""
-
-
-def _node_text(node: Any) -> str:
-    match node:
-        case nodes.Text():
-            return str(node)
-        case nodes.HTMLEntity():
-            return str(node.normalize())
-        case nodes.Wikilink() if not _NOT_TEXT.match(str(node.title)):
-            return _shown(node.text) or _shown(node.title).removeprefix("w:").lstrip(":")
-        case nodes.ExternalLink() | nodes.Heading():
-            return _shown(node.title)
-        case nodes.Tag() if (tag := str(node.tag).lower()) not in _UNSHOWN_TAGS:
-            return "\n" if tag == "br" else _shown(node.contents)
-        case nodes.Template() if str(node.name).strip().lower() in _LINK_TEMPLATES:
-            shown = [_shown(p.value) for p in node.params if str(p.name).strip().isdigit()]
-            return next(filter(None, reversed(shown)), "")
-    return ""
+    for element, ancestors in ended_elements(counted, name):
+        if len(ancestors) == 2 and element.tag.endswith("revision"):
+            counted.size = 0
+            if (first := ancestors[1].find("{*}revision")) not in (None, element):
+                ancestors[1].remove(first)
+        elif len(ancestors) == 1:
+            counted.size = 0
+            yield element
+            ancestors[0].remove(element)

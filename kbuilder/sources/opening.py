@@ -1,12 +1,13 @@
 """Files as streams of bytes or lines, unpacked and within the limits."""
 
+import codecs
 import io
 import re
 import shutil
 import zipfile
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 from tempfile import TemporaryDirectory, TemporaryFile
@@ -17,8 +18,10 @@ from xopen import xopen
 
 from kbuilder.errors import KBuilderError
 from kbuilder.sources import limits
+from kbuilder.text.mending import is_garbled
 
 _ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252")
+_SURE = 0.5
 _CHUNK = 1 << 16
 _UNDECODED = re.compile(r"[\udc80-\udcff]")
 
@@ -32,6 +35,8 @@ class Input:
     encoding: str | None = None
     member: str | None = None
     url: str = ""  # where it was downloaded from
+    found_at: str = ""  # where that URL redirected to
+    charset: str | None = None  # what its server or its XML declaration says
 
     @contextmanager
     def binary(self) -> Iterator[io.BufferedReader]:
@@ -72,6 +77,12 @@ class Input:
                 copy.seek(0)
                 yield copy
 
+    @contextmanager
+    def on_disk(self) -> Iterator["Input"]:
+        """A file of its own with the content, which may then be opened as a zip file."""
+        with self.binary() as stream, copied(stream, self) as file:
+            yield file
+
     def lines(self) -> Iterator[tuple[int, str]]:
         """Each line with its number."""
         with self.text() as text:
@@ -86,9 +97,15 @@ class Input:
         if len(content) > limit:
             raise KBuilderError(
                 f"{self.name} is larger than the limit of {limit // limits.MEGABYTE} MB "
-                "for a page or feed. Split it."
+                "for a page, feed or export. Split it."
             )
         return content
+
+    def whole_text(self, limit: int) -> str:
+        """`whole`, decoded as `text` is."""
+        self.whole(limit)
+        with self.text() as text:
+            return text.read().lstrip("\ufeff")
 
     def check_expansion(self) -> None:
         """Expose a decompression bomb now, and not after a million rows of it."""
@@ -105,7 +122,29 @@ class Input:
             chunks = iter(lambda: stream.read(_CHUNK) + stream.readline(_CHUNK), b"")
             sample = next((chunk for chunk in chunks if not chunk.isascii() or b"\0" in chunk), b"")
         found = chardet.detect(sample, include_encodings=_ENCODINGS, no_match_encoding="utf-8")
-        return found["encoding"] or "utf-8"
+        encoding = found["encoding"] or "utf-8"
+        # Many who name a charset send UTF-8, which is not valid by chance.
+        if sample and encoding.lower().startswith("utf") and found["confidence"] > _SURE:
+            return encoding
+        if self.charset:
+            return self.charset
+        if sample and is_garbled(sample.decode(encoding, "replace")):
+            raise KBuilderError(
+                f"{self.name} is not in UTF-8, UTF-16 or Windows-1252. "
+                "Name its encoding with --encoding, such as cp1251, shift_jis or mac-roman."
+            )
+        return encoding
+
+
+def legacy_charset(label: str | None) -> str | None:
+    """The codec for a label, unless it is unknown or only what servers say by default."""
+    try:
+        "".encode(name := codecs.lookup(label or "").name)
+    except (LookupError, ValueError):
+        return None
+    if name.startswith(("utf", "ascii")):
+        return None
+    return "cp1252" if name == "iso8859-1" else name  # as browsers read it
 
 
 def undecoded(text: str) -> str | None:
@@ -116,13 +155,13 @@ def undecoded(text: str) -> str | None:
 
 
 @contextmanager
-def copied(stream: IO[bytes], name: str, url: str = "") -> Iterator[Input]:
+def copied(stream: IO[bytes], like: Input) -> Iterator[Input]:
     """A stream as a file, since telling its format and encoding means reading it twice."""
     with TemporaryDirectory(prefix="kbuilder-") as folder:
         path = Path(folder, "input")
         with path.open("wb") as copy:
             shutil.copyfileobj(stream, copy)
-        yield Input(path, name, url=url)
+        yield replace(like, path=path, member=None)
 
 
 class RecordBytes:

@@ -27,6 +27,7 @@ class Row:
     problem: str | None = None
     note: str | None = None  # a warning about a row that is still used
     part: str = ""  # the sheet, where lines alone do not tell rows apart
+    unmended: Mapping[str, Any] | None = None  # the cells, if the reader changed their words
 
 
 def plain_name(column: object) -> str:

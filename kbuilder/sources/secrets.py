@@ -121,6 +121,11 @@ def without_likely_secrets(url: str) -> str:
     return without_parameters(url, lambda name, value: _is_key(name, value, by_both=True))
 
 
+def without_keys(url: str) -> str:
+    """A source's URL without its login, and without the parameters that may be keys."""
+    return without_parameters(_split_login(url)[1], _is_key)
+
+
 def _is_key(name: str, value: str, by_both: bool = False) -> bool:
     """Whether a parameter is named like a key or looks like one."""
     is_named = bool(_NAME_OF_A_KEY.search(name))

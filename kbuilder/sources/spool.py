@@ -63,12 +63,16 @@ class Spool:
             for _ in range(size):
                 # Safe to load: this process wrote it, to a nameless file.
                 draft: Draft = pickle.load(self._file)
+                if literal := draft.unmended:
+                    draft = draft._replace(
+                        unmended=literal._replace(dates=(literal.dates[reading],) * 2)
+                    )
                 yield draft, draft.dates[reading]
 
     def _read(self, source: Source, advance: Advance) -> None:
         dates = DateColumn(self._options.date_order, self._options.timezone)
         columns = Columns(self._options.columns, dates)
-        size, rejected = 0, 0
+        size, rejected, passed_over = 0, 0, 0
         first: Rejection | None = None
         for row in source.rows():
             if row.note:
@@ -76,7 +80,7 @@ class Spool:
             try:
                 if row.problem:
                     raise ValueError(row.problem)
-                draft = columns.draft(row.cells)
+                draft = columns.draft(row)
             except ValueError as error:
                 rejection = self._rejections.add(source.name, row, str(error))
                 first, rejected = first or rejection, rejected + 1
@@ -85,13 +89,22 @@ class Spool:
                 if not size and rejected == _REJECTED_BEFORE_ANY_ARTICLE:
                     break
             else:
+                if draft is None:
+                    passed_over += 1
+                    continue
                 pickle.dump(draft, self._file, pickle.HIGHEST_PROTOCOL)
                 size += 1
                 advance(1)
         columns.require_fields(source.name)
         if first and not size:
             raise KBuilderError(f"{first}, and no other row is an article. See docs/inputs.md.")
-        if not size:
+        if passed_over:
+            self.notes.append(
+                f"{source.name}: passed over {passed_over:,} that are not published posts."
+            )
+        if source.poll and source.poll.unchanged:
+            self.notes.append(f"{source.name} has not changed.")
+        elif not size:
             self.notes.append(f"{source.name} holds no articles.")
         self._readings.append(dates.decide(source.name))
         self.sizes.append(size)

@@ -77,6 +77,10 @@ def table_rows(
             from kbuilder.sources.workbook import read_workbook
 
             return read_workbook(file, expected, sheet)
+        case "wordpress":
+            from kbuilder.sources.wordpress import read_wordpress
+
+            return read_wordpress(file)
         case "parquet":
             from kbuilder.sources.parquet import read_parquet
 

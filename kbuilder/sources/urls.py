@@ -14,22 +14,54 @@ _TRACKING = re.compile(
 _FRONT_PAGE = re.compile(
     r"[^/?#]*(/[a-z]{2}([-_][a-z]{2})?)?(/(index|default|home)(\.\w+)?)?", re.I
 )
+_AMP_CACHE = re.compile(r"^([\w-]+\.cdn\.ampproject\.org/[cv]|google\.[a-z.]+/amp)/(s/)?(www\.)?")
+# Not in amp.com.au, where it is the site's name
+_MOBILE_HOST = re.compile(
+    r"(?:^|(?<=^[a-z]{2}\.))(?:m|mobile|amp)\.(?!(?:com?|org|net|gov|ac)\.\w+$)"
+    r"(?=[\w-]+(?:\.[\w-]+)+(?::\d+)?$)"
+)
+_AMP_PATH = re.compile(r"(?<=.)/amp(\.html)?$|(/platform)?/amp(?=/)|[._]amp(?=(\.html?)?$)")
+_MOBILE_PARAMETER = re.compile(
+    r"m=[01]|(output(type)?|format|view)=amp|(_?amp(_\w+)?|usqp)=.*", re.I
+)
 
 
 def canonical_url(url: str) -> str:
+    """A `bare_url` in which the AMP and mobile forms of a page are that page.
+
+    >>> canonical_url("https://m.example.org/quake/amp/?outputType=amp")
+    'example.org/quake'
+    """
+    bare = bare_url(url)
+    if not any(hint in bare for hint in ("amp", "m.", "mobile.", "m=")):
+        return bare
+    address, mark, route = _AMP_CACHE.sub("", bare).partition("#")
+    address, _, query = address.partition("?")
+    server, slash, path = address.partition("/")
+    query = "&".join(pair for pair in query.split("&") if not _MOBILE_PARAMETER.fullmatch(pair))
+    page = desktop_site(server) + _AMP_PATH.sub("", slash + path)
+    return page + "?" * bool(query) + query + mark + route
+
+
+def desktop_site(source: str) -> str:
+    """A host without the label of its mobile or AMP edition. Any other name stays as it is."""
+    return _MOBILE_HOST.sub("", source)
+
+
+def bare_url(url: str) -> str:
     """An address without scheme, `www.`, tracking parameters, fragment or final slash.
 
-    >>> canonical_url("https://WWW.example.org/quake/?utm_source=rss&p=2#top")
+    >>> bare_url("https://WWW.example.org/quake/?utm_source=rss&p=2#top")
     'example.org/quake?p=2'
     """
     address, _, fragment = _SCHEME.sub("", url).partition("#")
     address, _, query = address.partition("?")
-    host, slash, path = address.partition("/")
-    host = host.lower().removeprefix("www.").removesuffix(":443").removesuffix(":80")
+    server, slash, path = address.partition("/")
+    server = server.lower().removeprefix("www.").removesuffix(":443").removesuffix(":80")
     if query:
         pairs = parse_qsl(query, keep_blank_values=True, errors="backslashreplace")
         query = urlencode(sorted(pair for pair in pairs if not _TRACKING.fullmatch(pair[0])))
-    page = unquote(host + slash + path, errors="backslashreplace").rstrip("/")
+    page = unquote(server + slash + path, errors="backslashreplace").rstrip("/")
     route = f"#{fragment}" if fragment.startswith(("/", "!")) else ""
     return f"{page}?{query}{route}" if query else page + route
 
@@ -44,7 +76,14 @@ def is_front_page(canonical: str) -> bool:
 
 
 def site(url: str) -> str:
-    """The host without `www.`, which stands for the source where a format names none."""
+    """The publisher's host, which stands for the source where a format names none."""
+    if cached := _AMP_CACHE.match(address := _SCHEME.sub("", url).removeprefix("www.")):
+        return host(f"//{address[cached.end() :]}")
+    return host(url)
+
+
+def host(url: str) -> str:
+    """Without `www.`"""
     try:
         return (urlsplit(url).hostname or "").removeprefix("www.")
     except ValueError:

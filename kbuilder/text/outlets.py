@@ -66,6 +66,21 @@ def own_headline(title: str, source: str) -> str:
     return " " * start + title[start : start + len(headline)]
 
 
+def without_outlet(title: str, outlet: str) -> str:
+    """A headline without the outlet's name that an aggregator put after it.
+
+    >>> without_outlet("Ferry sinks - The Courier - Tarvik", "The Courier - Tarvik")
+    'Ferry sinks'
+    """
+    for dash in (" - ", " – ", " — ", " | ") if outlet else ():
+        headline, _, ending = title.rpartition(dash)
+        if title.endswith(dash + outlet):
+            return title.removesuffix(dash + outlet)
+        if headline and is_own_outlet(name_key(ending), outlet):
+            return headline
+    return title
+
+
 def shared_endings(titles: Iterable[str]) -> set[str]:
     """The names after a dash that recur in different headlines."""
     endings = (set(_DASH.split(title)[2::2]) for title in set(titles))
@@ -82,7 +97,7 @@ def clean_headline(title: str, source: str, endings: Collection[str] = ()) -> st
     sections = _BAR.split(title[: 4 * LONGEST_NAME])
     names = [_clean_section(" ".join(section.split()), source, endings) for section in sections]
     # The first that is long enough for a statement, or else the longest
-    return max(names, key=lambda name: min(_size(name), 1 if _reads_as_outlet(name) else 4))
+    return max(names, key=lambda name: min(_size(name), 1 if reads_as_outlet(name) else 4))
 
 
 def _clean_section(title: str, source: str, endings: Collection[str]) -> str:
@@ -107,13 +122,13 @@ def _clean_section(title: str, source: str, endings: Collection[str]) -> str:
 
 def _is_outlet_before(piece: str, following: str, source: str) -> bool:
     is_outlet = is_own_outlet(name_key(piece), source) or (
-        _reads_as_outlet(piece) and _size(piece) <= 4
+        reads_as_outlet(piece) and _size(piece) <= 4
     )
-    return is_outlet and len(following) > len(piece) and not _reads_as_outlet(following)
+    return is_outlet and len(following) > len(piece) and not reads_as_outlet(following)
 
 
 def _is_outlet_after(head: str, piece: str, source: str, endings: Collection[str]) -> bool:
-    if is_own_outlet(name_key(piece.partition(": ")[0]), source) or _reads_as_outlet(
+    if is_own_outlet(name_key(piece.partition(": ")[0]), source) or reads_as_outlet(
         piece.partition(": ")[0]
     ):
         return True
@@ -121,7 +136,7 @@ def _is_outlet_after(head: str, piece: str, source: str, endings: Collection[str
     return piece in endings and _size(head) >= 3 and not is_score
 
 
-def _reads_as_outlet(text: str) -> bool:
+def reads_as_outlet(text: str) -> bool:
     lower_case = sum(word.islower() and "." not in word for word in text.split())
     is_headline = _size(text) > 5 and not re.search(r"News|[Ww]eather|\.com", text)
     is_named = _OUTLET.search(text) is not None or is_outlet(name_key(text))

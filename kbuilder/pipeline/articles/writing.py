@@ -5,6 +5,8 @@ from collections.abc import Iterable, Iterator, Sequence, Set
 from dataclasses import dataclass, field
 from typing import Any
 
+import polars as pl
+
 from kbuilder.pipeline.annotations import Unread, start_annotating
 from kbuilder.pipeline.articles.known import identity_row
 from kbuilder.progress import step
@@ -15,7 +17,7 @@ from kbuilder.sources.identity.matching import Known
 from kbuilder.sources.identity.versions import Version, fingerprint_of, revised
 from kbuilder.store.changes import Changes
 from kbuilder.store.protocol import Store
-from kbuilder.store.schema import ANNOTATION, ARTICLE, IDENTITY, PENDING, UNLINKED
+from kbuilder.store.schema import ANNOTATION, ARTICLE, IDENTITY, NOTE, PENDING, UNLINKED
 
 BATCH_ARTICLES = 2_000
 _BATCH_CHARACTERS = 4_000_000  # with its annotations, a batch then fits one Neo4j transaction
@@ -51,8 +53,12 @@ def write_articles(
     rows: Iterable[tuple[Draft, Published]],
     articles: Sequence[Known | None],
     shared: Set[int],
+    notes: pl.DataFrame,
 ) -> Outcome:
-    """Store each row in the article at the same place, leaving out those that have none."""
+    """Store each row in the article at the same place, leaving out those that have none.
+
+    The `notes` go in with the last batch.
+    """
     outcome, total = Outcome(), len(set(articles) - {None})
     in_parallel, is_first = False, not store.count(ARTICLE)
     waiting: _Work | None = None
@@ -64,10 +70,10 @@ def write_articles(
             in_parallel |= characters * total / work.size > _WORTH_WORKERS
             work.annotations = start_annotating(work.unread, in_parallel)
             if waiting:
-                advance(_commit(store, waiting, outcome))
+                advance(_commit(store, waiting, outcome, NOTE.frame()))
             waiting = work
-        if waiting:
-            advance(_commit(store, waiting, outcome))
+        if waiting or notes.height:
+            advance(_commit(store, waiting or _Work(0), outcome, notes))
     return outcome
 
 
@@ -127,7 +133,7 @@ def _compare(
 
 def _fingerprint(article: Known, version: Version, rows: Rows, was_stored: bool) -> Fingerprint:
     """That of the version that is written. An article keeps the first id that it was given."""
-    if not was_stored and len(rows) == 1:
+    if not was_stored and len(rows) == 1 and not rows[0][0].unmended:
         return article.fingerprint
     written = fingerprint_of(version, next((draft.id for draft, _ in rows if draft.id), ""))
     if was_stored and (given_id := article.fingerprint.clues.given_id) is not None:
@@ -135,7 +141,7 @@ def _fingerprint(article: Known, version: Version, rows: Rows, was_stored: bool)
     return written
 
 
-def _commit(store: Store, work: _Work, outcome: Outcome) -> int:
+def _commit(store: Store, work: _Work, outcome: Outcome, notes: pl.DataFrame) -> int:
     annotations = []
     for version, annotation in zip(work.reworded, work.annotations, strict=True):
         version["language"] = annotation.pop("language")
@@ -147,5 +153,6 @@ def _commit(store: Store, work: _Work, outcome: Outcome) -> int:
     changes.put(ANNOTATION, ANNOTATION.frame(annotations))
     changes.put(UNLINKED, UNLINKED.frame(work.reworded))
     changes.put(PENDING, PENDING.frame(work.pending))
+    changes.put(NOTE, notes)
     store.commit(changes)
     return work.size

@@ -6,7 +6,7 @@ that could stand for more than one article is no clue.
 """
 
 import re
-from collections.abc import Set
+from collections.abc import Callable, Set
 from datetime import date
 from hashlib import blake2b
 from typing import Literal, NamedTuple
@@ -60,13 +60,19 @@ class Fingerprint(NamedTuple):
 
 
 def read_fingerprint(
-    given_id: str, url: str, title: str, day: date, text: str, source: str
+    given_id: str,
+    url: str,
+    title: str,
+    day: date,
+    text: str,
+    source: str,
+    page_of: Callable[[str], str] = canonical_url,
 ) -> Fingerprint:
     title = " ".join(title.casefold().split())
-    page = url and canonical_url(url)
+    page = url and page_of(url)
     id_kind: IdKind = "row number" if _ROW_NUMBER.fullmatch(given_id) else "key"
     # Feeds often use the URL as the id. That is one clue told twice, unless the day agrees too.
-    if "://" in given_id and (given_id == url or canonical_url(given_id) == page):
+    if "://" in given_id and (given_id == url or page_of(given_id) == page):
         given_id, id_kind = f"{day} {given_id}", "url"
     letters = _letters(text)
     clues = Clues(

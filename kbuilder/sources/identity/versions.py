@@ -31,6 +31,8 @@ def revised(old: Version, draft: Draft, published: Published, shared: Set[int]) 
     `shared` has the hashes of the URLs and texts that several articles have.
     """
     title, text = old.get("title") or "", old.get("text") or ""
+    if draft.unmended and draft.unmended.text == text:  # the same row, mended since
+        text = draft.text
     if not draft.text or not is_stub(draft, title, text, shared):
         title, text = draft.title or title, draft.text or text
     elif not title or stems(draft.title) & stems(f"{title} {text}"):  # a notice has its own title
