@@ -3,7 +3,6 @@
 import io
 import re
 from collections.abc import Callable
-from dataclasses import replace
 from typing import Any, NamedTuple
 from urllib.parse import urljoin
 
@@ -12,7 +11,7 @@ import feedparser
 from kbuilder.errors import KBuilderError
 from kbuilder.sources import limits
 from kbuilder.sources.json_records import loaded
-from kbuilder.sources.opening import Input, legacy_charset, undecoded
+from kbuilder.sources.opening import Input, undecoded
 from kbuilder.sources.urls import site
 from kbuilder.text.markup import article_text, html_to_text
 from kbuilder.text.outlets import without_outlet
@@ -21,7 +20,6 @@ Cells = dict[str, Any]
 
 _CLOSING_TAG = re.compile(r"</(\w+:)?(rss|feed|RDF)\s*>")
 _FIRST_ENTRY = re.compile(r"<(\w+:)?(item|entry)[\s>]")
-_DECLARED = re.compile(rb"""\s*<\?xml[^>]*encoding=["']([\w.-]+)""")
 _UNDECODED = re.compile(r"[\udc80-\udcff]")
 _MARK = "\U0010fffd"  # of private use; it takes an undecoded byte's place through the parser
 # feedparser would take a picture's title and caption for those of the entry.
@@ -46,9 +44,6 @@ class FeedPage(NamedTuple):
 
 
 def read_feed_page(file: Input) -> FeedPage:
-    declared = _DECLARED.match(file.whole(limits.FEED_BYTES))
-    if declared and not file.charset:
-        file = replace(file, charset=legacy_charset(declared[1].decode()))
     content = file.whole_text(limits.FEED_BYTES).lstrip()
     problem = undecoded(content)
     marked = _UNDECODED.sub(_MARK, content) if problem else content
@@ -126,11 +121,12 @@ def _entry(entry: Any, channel: Any, feed_url: str) -> Entry:
     unmended["text"] = unmended["text"] or caption
     if _is_recording(entry):  # its description is all that a video has
         cells["summary"] = cells["summary"] or caption
-    if outlet := origin.get("title"):
-        cells["title"] = without_outlet(cells["title"], outlet)
+    outlet, written = origin.get("title"), cells["title"]
+    if outlet and (title := without_outlet(written, outlet)) != written:
         # In place of a summary, aggregators repeat the headline and list other outlets' ones.
-        if " ".join(cells["summary"].split()).startswith(f"{cells['title']} {outlet}"):
-            cells["summary"] = ""
+        opening = " ".join(cells["summary"].split())[: len(written)]
+        is_repeat = opening.startswith(title) and outlet in opening
+        cells |= {"title": title, "summary": "" if is_repeat else cells["summary"]}
     return Entry(cells, None if unmended == cells else unmended)
 
 

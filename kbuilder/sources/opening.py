@@ -5,6 +5,7 @@ import io
 import re
 import shutil
 import zipfile
+import zlib
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, replace
@@ -21,6 +22,10 @@ from kbuilder.sources import limits
 from kbuilder.text.mending import is_garbled
 
 _ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252")
+_DECLARED = re.compile(
+    rb"""(?=\s*<).{0,4000}?<(?:\?xml|meta)[^<>]{0,200}(?:encoding|charset)=["']?([\w.-]+)""",
+    re.I | re.S,
+)
 _SURE = 0.5
 _CHUNK = 1 << 16
 _UNDECODED = re.compile(r"[\udc80-\udcff]")
@@ -36,7 +41,7 @@ class Input:
     member: str | None = None
     url: str = ""  # where it was downloaded from
     found_at: str = ""  # where that URL redirected to
-    charset: str | None = None  # what its server or its XML declaration says
+    charset: str | None = None  # what its server says
 
     @contextmanager
     def binary(self) -> Iterator[io.BufferedReader]:
@@ -50,7 +55,7 @@ class Input:
                     stream = stack.enter_context(archive.open(self.member))
                 stream = stack.enter_context(xopen(stream, "rb", threads=0))
                 yield io.BufferedReader(_Guarded(stream, packed, self.name), _CHUNK)
-        except (OSError, zipfile.BadZipFile, RuntimeError) as error:
+        except (OSError, EOFError, zipfile.BadZipFile, zlib.error, RuntimeError) as error:
             reason = getattr(error, "strerror", None) or error
             raise KBuilderError(f"Cannot read {self.name}: {reason}.") from None
 
@@ -119,6 +124,7 @@ class Input:
             return self.encoding
         # Only what is not ASCII tells encodings apart, and it may come late in a file.
         with self.binary() as stream:
+            declared = _DECLARED.match(stream.peek(_CHUNK))
             chunks = iter(lambda: stream.read(_CHUNK) + stream.readline(_CHUNK), b"")
             sample = next((chunk for chunk in chunks if not chunk.isascii() or b"\0" in chunk), b"")
         found = chardet.detect(sample, include_encodings=_ENCODINGS, no_match_encoding="utf-8")
@@ -126,8 +132,8 @@ class Input:
         # Many who name a charset send UTF-8, which is not valid by chance.
         if sample and encoding.lower().startswith("utf") and found["confidence"] > _SURE:
             return encoding
-        if self.charset:
-            return self.charset
+        if named := self.charset or legacy_charset(declared[1].decode() if declared else None):
+            return named
         if sample and is_garbled(sample.decode(encoding, "replace")):
             raise KBuilderError(
                 f"{self.name} is not in UTF-8, UTF-16 or Windows-1252. "

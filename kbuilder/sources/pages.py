@@ -31,11 +31,8 @@ def read_saved_page(file: Input) -> Iterator[Row]:
     yield page_row(1, page_content(file), file.url)
 
 
-def page_content(file: Input) -> bytes | str:
-    """Decoded if the user or the server named its encoding. A page may also name its own."""
-    content = file.whole(limits.RECORD_BYTES)
-    is_named = file.encoding or file.charset
-    return content.decode(file.text_encoding, "replace") if is_named else content
+def page_content(file: Input) -> str:
+    return file.whole(limits.RECORD_BYTES).decode(file.text_encoding, "replace")
 
 
 def page_row(number: int, content: bytes | str, url: str) -> Row:

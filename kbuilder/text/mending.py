@@ -24,9 +24,10 @@ _GARBLED = 0.1  # of the runs of characters outside ASCII
 _BREAK_IN_A_SENTENCE = re.compile(r"\n(?<=[^.!?\n]\n)(?!\n)")
 _BLANK_LINES = re.compile(r"(\n\s*\n)")
 _WIDTHS = range(25, 141)
-_USUAL_WIDTH = 55  # and more. Narrower lines may as well be headings
+_USUAL_WIDTHS = range(55, 101)  # other lines may as well be headings
 _FULL = 0.8  # of the width; lines in a proportional font differ in length
 _ENDS_SENTENCE = re.compile(r"[.!?…:。][\"”’')]*$")
+_FULL_STOP = re.compile(r"(?<!\.)[.!?][\"”’')]*$")
 _BULLET = re.compile(r"[*•–—-]\s|\d\d?[.)]\s")
 _SPLIT_WORD = re.compile(r"\w-$")
 
@@ -68,31 +69,40 @@ def unwrapped(text: str) -> str:
     if not _BREAK_IN_A_SENTENCE.search(text):
         return text
     pieces = _BLANK_LINES.split(text)
-    pieces[::2] = map(_unwrapped_block, pieces[::2])
+    blocks = [[line.strip() for line in block.split("\n")] for block in pieces[::2]]
+    # One block that is surely wrapped tells for the others, which may have only two lines.
+    width = max((_width(lines) for lines in blocks if _is_wrapped(lines)), default=0)
+    for at, lines in enumerate(blocks):
+        if 0 < _width(lines) <= width / _FULL:
+            pieces[2 * at] = _joined(lines, width)
     return "".join(pieces)
 
 
-def _unwrapped_block(block: str) -> str:
-    lines = [line.strip() for line in block.split("\n")]
-    width = max((len(line) for line in lines if " " in line), default=0)
-    if width not in _WIDTHS:
-        return block
-    breaks = list(pairwise(lines))
-    forced = [_is_forced(line, following, width) for line, following in breaks]
+def _width(lines: list[str]) -> int:
+    """A line without a space, such as a link, could not be broken."""
+    return max((len(line) for line in lines if " " in line), default=0)
+
+
+def _is_wrapped(lines: list[str]) -> bool:
+    if (width := _width(lines)) not in _WIDTHS:
+        return False
     in_sentences = [
-        (following[0].islower(), is_forced)
-        for (line, following), is_forced in zip(breaks, forced, strict=True)
+        (_is_forced(line, following, width), following[0].islower())
+        for line, following in pairwise(lines)
         if line and following and not _ENDS_SENTENCE.search(line[-4:])
     ]
     # The lines of a list have unlike lengths, and the last ends no sentence.
-    are_full = 2 * sum(is_forced for _, is_forced in in_sentences) > len(in_sentences)
-    is_prose = width >= _USUAL_WIDTH and _ENDS_SENTENCE.search(lines[-1][-4:])
-    if not (any(map(all, in_sentences)) or (are_full and is_prose)):
-        return block
+    are_full = bool(in_sentences) and all(is_forced for is_forced, _ in in_sentences)
+    is_prose = width in _USUAL_WIDTHS and bool(_FULL_STOP.search(lines[-1][-6:]))
+    return any(map(all, in_sentences)) or (are_full and is_prose)
+
+
+def _joined(lines: list[str], width: int) -> str:
     joined = lines[:1]
-    for (line, following), is_forced in zip(breaks, forced, strict=True):
-        runs_on = is_forced or (following[:1].islower() and not _ENDS_SENTENCE.search(line[-4:]))
-        joined += ["\n" if not runs_on else "" if _SPLIT_WORD.match(line[-2:]) else " ", following]
+    for line, following in pairwise(lines):
+        goes_on = following[:1].islower() and not _ENDS_SENTENCE.search(line[-4:])
+        space = "" if _SPLIT_WORD.match(line[-2:]) else " "
+        joined += [space if goes_on or _is_forced(line, following, width) else "\n", following]
     return "".join(joined)
 
 
@@ -127,4 +137,6 @@ def _is_hyphen(before: str, after: str) -> bool:
         return True
     opens_clause = right.istitle() and right.lower() in STOP_WORDS and " " in after
     ends_clause = left.islower() and len(left) > _LONGEST_PREFIX
-    return not (opens_clause or ends_clause or reads_as_outlet(after.partition(" | ")[0]))
+    ending = after.partition(" | ")[0]
+    is_name = not any(word.islower() and word not in STOP_WORDS for word in ending.split())
+    return not (opens_clause or ends_clause or (is_name and reads_as_outlet(ending)))

@@ -72,13 +72,15 @@ def without_outlet(title: str, outlet: str) -> str:
     >>> without_outlet("Ferry sinks - The Courier - Tarvik", "The Courier - Tarvik")
     'Ferry sinks'
     """
-    for dash in (" - ", " – ", " — ", " | ") if outlet else ():
-        headline, _, ending = title.rpartition(dash)
-        if title.endswith(dash + outlet):
-            return title.removesuffix(dash + outlet)
-        if headline and is_own_outlet(name_key(ending), outlet):
-            return headline
-    return title
+    for dash in (" - ", " – ", " — ", " | "):
+        title = title.removesuffix(dash + outlet) if outlet else title
+    # It may be spelled otherwise, and the headline may have had it already.
+    pieces = _DASH.split(title)
+    while len(pieces) > 1 and (
+        is_own_outlet(name_key(pieces[-1]), outlet) or reads_as_outlet(pieces[-1])
+    ):
+        del pieces[-2:]
+    return "".join(pieces)
 
 
 def shared_endings(titles: Iterable[str]) -> set[str]:

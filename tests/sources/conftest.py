@@ -45,13 +45,27 @@ def retract(store):
 
 @pytest.fixture
 def site():
-    """A loopback server of `pages`: a body, a (status, headers, body), or None to drip for ever."""
-    pages, asked, closing = {}, [], threading.Event()
+    yield from serving()
+
+
+@pytest.fixture
+def other_site():
+    yield from serving()
+
+
+def serving():
+    """A loopback server of `pages`: a body, a (status, headers, body), or None to drip for ever.
+
+    A page may also be a function from the request's headers to one of those.
+    """
+    pages, asked, heard, closing = {}, [], [], threading.Event()
 
     class Handler(BaseHTTPRequestHandler):
         def do_GET(self):
             asked.append(self.path)
             page = pages.get(self.path, (404, {}, b""))
+            heard.append(self.headers)
+            page = page(self.headers) if callable(page) else page
             status, headers, body = page if isinstance(page, tuple) else (200, {}, page)
             self.send_response(status)
             for header in headers.items():
@@ -68,6 +82,7 @@ def site():
     with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
         threading.Thread(target=server.serve_forever, args=(0.01,)).start()
         port = server.server_port
-        yield SimpleNamespace(url=f"http://127.0.0.1:{port}", port=port, pages=pages, asked=asked)
+        url = f"http://127.0.0.1:{port}"
+        yield SimpleNamespace(url=url, port=port, pages=pages, asked=asked, heard=heard)
         closing.set()
         server.shutdown()

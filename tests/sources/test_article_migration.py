@@ -3,13 +3,16 @@
 from datetime import date
 
 import pytest
-from sources.news import SLIDE
+from sources.news import SLIDE, saved
 
 from kbuilder.pipeline.format_1 import stage_from_format_1
-from kbuilder.sources.identity.versions import digest, fingerprint_of
+from kbuilder.sources.identity.clues import read_fingerprint
+from kbuilder.sources.identity.versions import digest
+from kbuilder.sources.urls import bare_url
 from kbuilder.store.changes import Changes
 from kbuilder.store.schema import ARTICLE, CLUE_COLUMNS, IDENTITY, RETRACTED
 
+WRITTEN = ("url", "title", "published", "text", "source")
 HOST = "https://example.org"
 LOGIN = "https://ann:hush@example.org"
 
@@ -21,8 +24,9 @@ def migrated(store):
     def run(row, retracted=False):
         article = row | {"published": date.fromisoformat(row["date"]), "language": "en"}
         article |= {"extra": "{}", "digest": digest(article)}
-        clues = fingerprint_of(article, row["id"]).clues
-        hashes = [{"id": row["id"], **dict(zip(CLUE_COLUMNS, clues, strict=True))}]
+        clues = read_fingerprint(row["id"], *map(article.get, WRITTEN), bare_url).clues
+        article["id"] = row["id"] or "nameless"
+        hashes = [{"id": article["id"], **dict(zip(CLUE_COLUMNS, clues, strict=True))}]
         changes = Changes()
         if retracted:
             changes.put(RETRACTED, RETRACTED.frame(hashes))
@@ -69,3 +73,41 @@ def test_a_row_of_placeholders_is_still_known(migrated, ingest, retracted):
 def test_a_tombstone_with_a_login_keeps_its_effect(migrated, ingest, change):
     migrated(SLIDE | {"url": f"{LOGIN}/a"}, retracted=True)
     assert ingest([SLIDE | {"url": f"{HOST}/a"} | change]).retracted == 1
+
+
+BARE = {"id": "", "url": "", "title": "Ferry sinks", "text": "", "date": "2012-05-14", "source": ""}
+CAPTIONED = "<p>A ferry sank.</p><figure><figcaption>A quay.</figcaption></figure><p>None died.</p>"
+FEED = """<rss version="2.0" xmlns:media="http://search.yahoo.com/mrss/"><channel><item>
+<title>Ferry sinks</title><pubDate>14 May 2012</pubDate><description>The ferry sank.</description>
+<media:description>A quay.</media:description></item></channel></rss>"""
+# What format 1 stored, and how the row differs from that
+MENDED = {
+    "mojibake": ({"title": "SÃ£o Pauloâ€™s ferry sinks"}, {}),
+    "tags": ({"text": '<p class="x">A <a href="https://example.org/a/b/c">ferry</a>.</p>'}, {}),
+    "wrapping": ({"text": "The ferry sank off the coast of the\nisland on Monday."}, {}),
+    "caption": ({"text": "A ferry sank.\n\nA quay.\n\nNone died."}, {"text": CAPTIONED}),
+    "century": ({"date": "2063-11-22"}, {"date": "22/11/63"}),
+    "mobile": ({"url": "https://m.example.org/7/amp", "source": "m.example.org"}, {}),
+    "both": ({"title": "SÃ£o", "url": "https://m.example.org/7", "source": "m.example.org"}, {}),
+    "GDELT": ({"title": "Ferry sinks , 1 , 800 saved"}, {"seendate": "20120514T060000Z"}),
+    "Event Registry": ({}, {"dateTimePub": "2012-05-12T10:00:00Z"}),
+    "feed": ({"text": "A quay."}, FEED),
+}
+
+
+@pytest.mark.parametrize("retracted", [False, True])
+@pytest.mark.parametrize("case", MENDED)
+def test_a_row_that_is_now_mended_is_still_known(migrated, ingest, store, case, retracted):
+    stored, written = MENDED[case]
+    migrated(BARE | stored, retracted)
+    source = saved(written) if isinstance(written, str) else [BARE | stored | written]
+    report = ingest(source)
+    assert (report.new, report.retracted) == (0, retracted)
+    report = ingest(source)
+    assert (report.unchanged, report.retracted) == (not retracted, retracted)
+
+
+def test_the_mobile_site_stays_retracted(ingest, retract):
+    ingest([SLIDE])
+    retract([], "m.example.org")
+    assert ingest([BARE | {"source": "m.example.org"}]).retracted == 1

@@ -1,9 +1,11 @@
 import gzip
+from xml.sax.saxutils import escape
 
 import pytest
 from sources.news import EXPECTED, PARAGRAPHS, ROWS, as_feed, as_page, read, saved
 
 from kbuilder.errors import KBuilderError
+from kbuilder.sources.urls import canonical_url
 
 ATOM = """<?xml version="1.0" encoding="ISO-8859-2"?>
 <feed xmlns="http://www.w3.org/2005/Atom"><title>Gazette</title><entry>
@@ -76,3 +78,77 @@ def test_dead_slow_and_huge_feeds_do_not_stop_the_others(site, ingest, monkeypat
 def test_it_is_an_error_if_every_feed_fails(site, ingest):
     with pytest.raises(KBuilderError, match="404"):
         ingest(f"{site.url}/gone")
+
+
+def entry(inner):
+    return read(
+        saved(
+            '<rss version="2.0" xmlns:media="http://search.yahoo.com/mrss/"><channel><item>'
+            f"<pubDate>14 May 2012</pubDate>{inner}</item></channel></rss>"
+        )
+    ).articles[0][:2]
+
+
+PICTURE = (
+    '<media:content medium="image" url="/1.jpg"><media:title>A quay</media:title>'
+    "<media:description>A quay in Osby in 2009.</media:description></media:content>"
+)
+OWN = "<title>Ferry sinks</title><description>It sank.</description>"
+
+
+def test_a_caption_is_not_the_text_unless_the_entry_is_a_video():
+    assert entry(OWN + PICTURE) == entry(PICTURE + OWN) == ("Ferry sinks", "It sank.")
+    assert entry(f"<title>A</title>{PICTURE}") == ("A", "")
+    assert entry(f"<title>A</title>{PICTURE.replace('image', 'video')}")[1].startswith("A quay")
+
+
+@pytest.mark.parametrize(
+    ("description", "text"),
+    [
+        ('<a href="/1">Ferry sinks - again</a>&nbsp;&nbsp;<font>Osby Echo</font>', ""),
+        (
+            "<ol><li><a>Ferry sinks - again</a> Osby Echo</li><li><a>Dam fails</a> Mail</li></ol>",
+            "",
+        ),
+        ("It sank, the Osby Echo heard.", "It sank, the Osby Echo heard."),
+    ],
+)
+def test_an_aggregators_outlet_is_not_part_of_the_article(description, text):
+    found = entry(
+        '<title>Ferry sinks - again - Osby Echo</title><source url="https://echo.example">Osby Echo'
+        f"</source><description><![CDATA[{description}]]></description>"
+    )
+    assert found == ("Ferry sinks - again", text)
+
+
+def test_a_stray_byte_costs_its_entry_alone():
+    found = read(saved(as_feed(ROWS * 3).encode().replace(b"Ash", b"\xe9sh", 1)))
+    assert (len(found.articles), "--encoding" in found.rejected[0][1]) == (8, True)
+
+
+@pytest.mark.parametrize(
+    "url",
+    [
+        "https://m.example.org/news/slide.html",
+        "https://amp.example.org/news/slide.html?amp_js_v=0.1",
+        "https://example.org/amp/news/slide.html",
+        "https://example.org/news/slide.amp.html",
+        "https://example.org/news/slide.html/amp/",
+        "https://example.org/news/slide.html?outputType=amp&m=1",
+        "https://www.google.com/amp/s/www.example.org/news/slide.html",
+        "https://example-org.cdn.ampproject.org/c/s/example.org/news/slide.html",
+    ],
+)
+def test_the_amp_and_mobile_addresses_of_a_page_are_that_page(ingest, url):
+    def feed(link):
+        return saved(as_feed(ROWS[2:], "LINK").replace("LINK/0", escape(link)))
+
+    ingest(
+        [ROWS[2] | {"url": "example.org/news/slide.html", "text": "Ash.", "source": "example.org"}]
+    )
+    assert ingest(feed(url)).new == 0
+
+
+@pytest.mark.parametrize("url", ["amp.com.au/news", "m.org/camp/amps", "example.org?m=201205"])
+def test_an_address_that_only_looks_so_is_kept(url):
+    assert canonical_url(url) == url

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import polars as pl
 import pytest
+from sources.exports import as_json_feed, as_word, as_wordpress, factiva_page, word_file
 from sources.news import as_feed, as_workbook, read, saved
 
 from kbuilder.errors import KBuilderError
@@ -67,6 +68,7 @@ def packed_parquet():
     return content.getvalue()
 
 
+FACTIVA = '<div class="article enArticle">'
 ENTITY = '<!DOCTYPE x [<!ENTITY secret SYSTEM "secret.txt">]>'
 REFUSED = {
     "a cell of many lines": (lambda: 'title,date\n"' + "line\n" * 30_000, "line 2.*larger"),
@@ -78,6 +80,19 @@ REFUSED = {
     "deep XML": (lambda: "<mediawiki>" + "<a>" * 100, "nested"),
     "a workbook": (packed_workbook, "decompression"),
     "Parquet": (packed_parquet, "decompression"),
+    "a Word paragraph": (lambda: as_word(["x" * 300_000]), "larger"),
+    "a packed Word file": (
+        lambda: as_word(["End of Document", "x" * 50_000] * 99),
+        "decompression",
+    ),
+    "a deep Word file": (lambda: word_file("<w:p>" * 100), "nested"),
+    "entities in a Word file": (lambda: word_file("&secret;", ENTITY), "XML entities"),
+    "a Nexis document": (lambda: "1 of 1 DOCUMENTS\n" + "line\n\n" * 60_000, "larger"),
+    "a Factiva article": (lambda: factiva_page(FACTIVA + "x" * 300_000), "larger"),
+    "a deep Factiva article": (lambda: factiva_page(FACTIVA + "<div>" * 5_000), "nested"),
+    "a blog post": (lambda: as_wordpress([], "<item>" + "x" * 300_000), "larger"),
+    "a deep blog post": (lambda: as_wordpress([], "<item>" * 100), "nested"),
+    "a deep JSON Feed": (lambda: as_json_feed([]).replace("[]", "[" * 99 + "]" * 99), "nested"),
     "entities in a feed": (lambda: as_feed().replace("<rss", f"{ENTITY}<rss"), "XML entities"),
     "entities in a dump": (lambda: f"{ENTITY}<mediawiki>&secret;</mediawiki>", "XML entities"),
 }

@@ -45,6 +45,11 @@ def test_a_page_is_reduced_to_title_text_and_the_publishers_day():
     assert read(saved(as_page())).articles == [ARTICLE]
 
 
+def test_a_page_in_the_encoding_that_it_declares():
+    page = as_page().replace("utf-8", "windows-1251").replace("Léogâne", "Новгород")
+    assert "Новгород" in read(saved(page.encode("cp1251"))).articles[0][1]
+
+
 def test_a_page_without_a_date_does_not_take_its_copyright_year():
     with pytest.raises(KBuilderError, match="no date"):
         read(saved(as_page(published=None)))
@@ -95,10 +100,34 @@ def test_any_wiki_gives_pages_with_their_categories():
     assert page == ("Quake", "A shock.", ["Natural hazards"])
 
 
-def test_a_missing_extra_is_named(monkeypatch):
+@pytest.mark.parametrize(
+    ("markup", "text"),
+    [
+        ("It sank on {{date|May 1, 2011}}.", "It sank on May 1, 2011."),
+        ("{{date|May 2, 2011}} Born {{birth date|df=y|1961|8|04}}.", "Born August 4, 1961."),
+        ("{{As of|2011|5}}, it ran {{convert|5|to|9|km|mi}}.", "As of May 2011, it ran 5 to 9 km."),
+        (
+            "{{HMS|Tarvik|F21}} met {{ill|Ada Berg|sv}}{{'s}} boat.",
+            "HMS Tarvik met Ada Berg's boat.",
+        ),
+        ("She said:{{quote|text=Go {{w|home}}.|Ada}}", "She said:\n\nGo home."),
+        ("{{formatnum:1200}}{{nbsp}}men{{infobox|name=Box}}", "1200 men"),
+    ],
+)
+def test_templates_keep_their_words_and_dates(markup, text):
+    [page] = read_pages(saved(dump(("Page", 0, markup))))
+    assert page.text == text
+
+
+@pytest.mark.parametrize("installer", ["-m pip install", "uv pip install", "pipx inject kbuilder"])
+def test_a_missing_extra_comes_with_a_command_that_needs_no_index(monkeypatch, installer):
+    monkeypatch.setattr(sys, "prefix", ".")
+    monkeypatch.setattr("kbuilder.errors.find_spec", lambda name: "uv" not in installer)
+    if "pipx" in installer:
+        saved("{}", "pipx_metadata.json")
     monkeypatch.setitem(sys.modules, "trafilatura", None)
     monkeypatch.delitem(sys.modules, "kbuilder.sources.pages", raising=False)
-    with pytest.raises(KBuilderError, match=r"pip install 'kbuilder\[web\]'"):
+    with pytest.raises(KBuilderError, match=rf"'web'.*{installer} .*trafilatura.*warcio"):
         read(saved(as_page()))
 
 

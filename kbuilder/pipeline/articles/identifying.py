@@ -1,6 +1,7 @@
 """Which stored, retracted or new article each row of an ingest is."""
 
 from bisect import bisect
+from collections.abc import Iterator
 from functools import partial
 from itertools import accumulate, groupby, islice
 
@@ -20,7 +21,7 @@ from kbuilder.sources.identity.matching import Known, match_rows
 from kbuilder.sources.identity.resemblance import Graveyard, Wording
 from kbuilder.sources.identity.sharing import find_shared
 from kbuilder.sources.spool import Spool
-from kbuilder.sources.urls import bare_url, canonical_url
+from kbuilder.sources.urls import bare_url, canonical_url, desktop_site
 from kbuilder.store.changes import Changes
 from kbuilder.store.protocol import Store
 from kbuilder.store.schema import IDENTITY, RETRACTED
@@ -31,13 +32,13 @@ def identify(store: Store, spool: Spool, restore: bool) -> tuple[list[Known | No
     rows, given_ids = [], []
     with step("Matching articles"):
         knows_any = store.count(IDENTITY) or store.count(RETRACTED)
-        literal: dict[int, Fingerprint] = {}
+        literal: tuple[dict[int, Fingerprint], ...] = ({}, {})  # by form, then by row
         for number, (draft, published) in enumerate(spool):
             row = read_fingerprint(
                 draft.id, draft.url, draft.title, published.day, draft.text, draft.source
             )
-            if knows_any and (other := _literal_fingerprint(draft, published, row)):
-                literal[number] = other
+            for form, other in _literal_forms(draft, published, row) if knows_any else ():
+                literal[form][number] = other
             rows.append(row)
             given_ids.append(draft.id)
         remaining = iter(rows)
@@ -52,18 +53,15 @@ def identify(store: Store, spool: Spool, restore: bool) -> tuple[list[Known | No
         tombstones = find_tombstones(store, rows, shared)
         candidates += [Known(gone.fingerprint, gone.id, retracted=True) for gone in tombstones]
         matched = match_rows(files, candidates, shared)
-        if literal:
-            matched = _with_literal_matches(store, spool, literal, matched, shared)
+        for in_one_form in filter(None, literal):
+            matched = _with_literal_matches(store, spool, in_one_form, matched, shared)
         if tombstones:
             graveyard = Graveyard(tombstones, shared)
             for (draft, _), row, known in zip(spool, rows, matched, strict=True):
                 _mark_comeback(draft, row, known, graveyard)
-        sources = [
-            {article.source, literal[number].clues.source}
-            if number in literal
-            else {article.source}
-            for number, article in enumerate(matched)
-        ]
+        sources = [{article.source} for article in matched]
+        for number, other in literal[-1].items():
+            sources[number].add(other.clues.source)
         banned = retracted_sources(store, set().union(*sources))
         if restore:
             _lift_tombstones(store, matched, list(banned.values()))
@@ -79,18 +77,18 @@ def identify(store: Store, spool: Spool, restore: bool) -> tuple[list[Known | No
     return articles, shared
 
 
-def _literal_fingerprint(
+def _literal_forms(
     draft: Draft, published: Published, row: Fingerprint
-) -> Fingerprint | None:
-    """That of the row before its words and its address were mended, if it is another."""
-    if not draft.unmended and (not draft.url or bare_url(draft.url) == canonical_url(draft.url)):
-        return None
+) -> Iterator[tuple[int, Fingerprint]]:
+    """The row's other fingerprints: with its words as written, and then with its address too."""
     written = draft.unmended or draft
     day = written.dates[0].day if draft.unmended else published.day
-    found = read_fingerprint(
-        written.id, written.url, written.title, day, written.text, written.source, bare_url
-    )
-    return None if found.clues == row.clues else found
+    read = partial(read_fingerprint, written.id, written.url, written.title, day, written.text)
+    source = desktop_site(written.source)
+    if draft.unmended and (found := read(source)).clues != row.clues:
+        yield 0, found
+    if source != written.source or bare_url(written.url) != canonical_url(written.url):
+        yield 1, read(written.source, bare_url)
 
 
 def _with_literal_matches(

@@ -12,7 +12,7 @@ from kbuilder.sources.dates import Published
 from kbuilder.sources.identity.clues import Fingerprint, clue, read_fingerprint, text_clue
 from kbuilder.sources.identity.overlap import WORD, bears_out, stems
 from kbuilder.sources.rows import cell_text
-from kbuilder.sources.urls import canonical_url, is_front_page
+from kbuilder.sources.urls import canonical_url, desktop_site, is_front_page
 
 Version = dict[str, Any]  # the columns of the Article table
 
@@ -65,8 +65,8 @@ def digest(version: Version) -> str:
 
 
 def fingerprint_of(version: Version, given_id: str) -> Fingerprint:
-    content = (version[column] for column in ("url", "title", "published", "text", "source"))
-    return read_fingerprint(given_id, *content)
+    url, title, day, text = (version[column] for column in ("url", "title", "published", "text"))
+    return read_fingerprint(given_id, url, title, day, text, desktop_site(version["source"]))
 
 
 def is_stub(draft: Draft, title: str, text: str, shared: Set[int]) -> bool:
