@@ -4,6 +4,7 @@ import csv
 import re
 from collections import deque
 from collections.abc import Collection, Iterable, Iterator
+from dataclasses import replace
 from itertools import chain, dropwhile, islice
 
 from kbuilder.sources import limits
@@ -30,7 +31,10 @@ def read_delimited(file: Input, expected: Collection[str]) -> Iterator[Row]:
     spaced = any(cell.startswith(" ") for cell in header[1:])
     header = next(csv.reader([top[at][1]], delimiter=delimiter, skipinitialspace=spaced))
     body = _Records(chain(top[at + 1 :], lines), file.name, delimiter, spaced, len(header))
-    yield from named_rows(header, body)
+    for row in named_rows(header, body):
+        if joined := body.joined.pop(row.line, None):
+            row = replace(row, unmended=dict(zip(row.cells, joined, strict=False)))
+        yield row
 
 
 def _layout(lines: list[str], expected: Collection[str]) -> tuple[str, int, list[str]]:
@@ -54,6 +58,7 @@ class _Records:
         self._taken: list[Line] = []
         self._again: deque[Line] = deque()
         self._size = 0
+        self.joined: dict[int, list[str] | None] = {}  # by line: the cells, had its quotes counted
 
     def __iter__(self) -> Iterator[tuple[int, Cells] | Row]:
         while True:
@@ -67,6 +72,7 @@ class _Records:
             try:
                 cells = next(reader, None)
                 if len(self._taken) > 1 and self._are_rows():
+                    self.joined[self._taken[0][0]] = cells
                     raise csv.Error
             except csv.Error:
                 self._again.extendleft(reversed(self._taken[1:]))

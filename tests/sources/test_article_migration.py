@@ -107,6 +107,21 @@ def test_a_row_that_is_now_mended_is_still_known(migrated, ingest, store, case, 
     assert (report.unchanged, report.retracted) == (not retracted, retracted)
 
 
+@pytest.mark.parametrize("retracted", [False, True])
+def test_a_row_that_was_stored_garbled_is_known_in_its_encoding(migrated, ingest, retracted):
+    migrated(BARE | {"title": "Паром".encode("cp1251").decode("cp1252")}, retracted)
+    report = ingest(saved("title,date\nПаром,2012-05-14".encode("cp1251")), encoding="cp1251")
+    assert (report.updated, report.retracted) == (not retracted, retracted)
+
+
+@pytest.mark.parametrize("retracted", [False, True])
+def test_a_row_that_had_swallowed_another_is_still_known(migrated, ingest, retracted):
+    text = "It sank.\n2012-05-15\tDam fails\tIt fell."
+    migrated(BARE | {"text": text}, retracted)
+    report = ingest(saved(f'date\ttitle\ttext\n2012-05-14\tFerry sinks\t"{text}"'))
+    assert (report.new, report.updated, report.retracted) == (1, not retracted, retracted)
+
+
 def test_the_mobile_site_stays_retracted(ingest, retract):
     ingest([SLIDE])
     retract([], "m.example.org")

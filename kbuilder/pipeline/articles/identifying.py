@@ -1,10 +1,11 @@
 """Which stored, retracted or new article each row of an ingest is."""
 
 from bisect import bisect
-from collections.abc import Iterator
+from collections import defaultdict
 from functools import partial
-from itertools import accumulate, groupby, islice
+from itertools import accumulate, chain, groupby, islice
 
+from kbuilder.options import ReadOptions
 from kbuilder.pipeline.articles.known import (
     find_candidates,
     find_tombstones,
@@ -15,30 +16,33 @@ from kbuilder.pipeline.articles.known import (
 )
 from kbuilder.progress import step
 from kbuilder.sources.articles import Draft
-from kbuilder.sources.dates import Published
 from kbuilder.sources.identity.clues import Fingerprint, read_fingerprint
+from kbuilder.sources.identity.literal import literal_forms
 from kbuilder.sources.identity.matching import Known, match_rows
 from kbuilder.sources.identity.resemblance import Graveyard, Wording
 from kbuilder.sources.identity.sharing import find_shared
 from kbuilder.sources.spool import Spool
-from kbuilder.sources.urls import bare_url, canonical_url, desktop_site
 from kbuilder.store.changes import Changes
 from kbuilder.store.protocol import Store
 from kbuilder.store.schema import IDENTITY, RETRACTED
 
 
-def identify(store: Store, spool: Spool, restore: bool) -> tuple[list[Known | None], set[int]]:
+def identify(
+    store: Store, spool: Spool, options: ReadOptions
+) -> tuple[list[Known | None], set[int]]:
     """Each row's article, with its id, or None if it is retracted; and the shared values."""
     rows, given_ids = [], []
     with step("Matching articles"):
         knows_any = store.count(IDENTITY) or store.count(RETRACTED)
-        literal: tuple[dict[int, Fingerprint], ...] = ({}, {})  # by form, then by row
+        literal: dict[str, dict[int, Fingerprint]] = defaultdict(dict)  # by form, then by row
         for number, (draft, published) in enumerate(spool):
             row = read_fingerprint(
                 draft.id, draft.url, draft.title, published.day, draft.text, draft.source
             )
-            for form, other in _literal_forms(draft, published, row) if knows_any else ():
-                literal[form][number] = other
+            if knows_any:
+                for form, other in literal_forms(draft, published.day, options.encoding):
+                    if other.clues != row.clues:
+                        literal[form][number] = other
             rows.append(row)
             given_ids.append(draft.id)
         remaining = iter(rows)
@@ -53,20 +57,20 @@ def identify(store: Store, spool: Spool, restore: bool) -> tuple[list[Known | No
         tombstones = find_tombstones(store, rows, shared)
         candidates += [Known(gone.fingerprint, gone.id, retracted=True) for gone in tombstones]
         matched = match_rows(files, candidates, shared)
-        for in_one_form in filter(None, literal):
+        for _, in_one_form in sorted(literal.items()):
             matched = _with_literal_matches(store, spool, in_one_form, matched, shared)
         if tombstones:
             graveyard = Graveyard(tombstones, shared)
             for (draft, _), row, known in zip(spool, rows, matched, strict=True):
                 _mark_comeback(draft, row, known, graveyard)
         sources = [{article.source} for article in matched]
-        for number, other in literal[-1].items():
+        for number, other in chain.from_iterable(map(dict.items, literal.values())):
             sources[number].add(other.clues.source)
         banned = retracted_sources(store, set().union(*sources))
-        if restore:
+        if options.restore:
             _lift_tombstones(store, matched, list(banned.values()))
         articles = [
-            article if restore or not (article.retracted or banned.keys() & own) else None
+            article if options.restore or not (article.retracted or banned.keys() & own) else None
             for article, own in zip(matched, sources, strict=True)
         ]
         unnamed: dict[Known, str] = {}
@@ -75,20 +79,6 @@ def identify(store: Store, spool: Spool, restore: bool) -> tuple[list[Known | No
                 unnamed[article] = unnamed.get(article) or given_id
         name_articles(store, unnamed)
     return articles, shared
-
-
-def _literal_forms(
-    draft: Draft, published: Published, row: Fingerprint
-) -> Iterator[tuple[int, Fingerprint]]:
-    """The row's other fingerprints: with its words as written, and then with its address too."""
-    written = draft.unmended or draft
-    day = written.dates[0].day if draft.unmended else published.day
-    read = partial(read_fingerprint, written.id, written.url, written.title, day, written.text)
-    source = desktop_site(written.source)
-    if draft.unmended and (found := read(source)).clues != row.clues:
-        yield 0, found
-    if source != written.source or bare_url(written.url) != canonical_url(written.url):
-        yield 1, read(written.source, bare_url)
 
 
 def _with_literal_matches(

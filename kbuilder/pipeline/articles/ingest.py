@@ -48,7 +48,7 @@ def ingest(
         outcome, skipped = Outcome(), 0
         if rows := sum(spool.sizes):
             stack.enter_context(store.writing())
-            articles, shared = identify(store, spool, options.restore)
+            articles, shared = identify(store, spool, options)
             skipped = articles.count(None)
             outcome = write_articles(store, spool, articles, shared, bookmark_notes(read))
         if link and store.count(UNLINKED):
