@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from kbuilder.errors import KBuilderError
 from kbuilder.sources import limits
-from kbuilder.sources.dates import DateColumn, Readings, require_plausible
+from kbuilder.sources.dates import DateColumn, Readings
 from kbuilder.sources.layouts import LAYOUTS, MENDERS, PLAIN, Layout, layout_of
 from kbuilder.sources.rows import Row, cell_text, plain_name
 from kbuilder.sources.secrets import without_logins
@@ -91,12 +91,14 @@ class Columns:
         if not (fields["title"] or fields["text"] or fields["summary"]):
             raise ValueError("it has neither a title nor a text")
         dates = self._dates.read(fields["date"])
-        require_plausible(dates)
+        self._dates.require_plausible(dates)
         draft = _drafted(fields, dates, _extra(layout.kept(rest)))
         if len(draft.title) + len(draft.text) > limits.ARTICLE_CHARACTERS:
             raise ValueError(f"it is longer than {limits.ARTICLE_CHARACTERS:,} characters")
         if row.unmended or layout is not PLAIN:
             written = self._picked(row.unmended or row.cells, PLAIN)[0]
+        if written == fields and dates[0].day.year >= 2000:  # so its century was not changed
+            return draft
         literal = self._dates.literal(written["date"]) or dates
         if written == fields and literal[0].day.year == dates[0].day.year:
             return draft
@@ -123,7 +125,10 @@ class Columns:
                     del cells[column]
             return ""
 
-        fields = {field: take(field) for field in FIELDS if field != "summary"}
+        fields: Fields = dict.fromkeys(FIELDS, "")
+        for field in columns:
+            if field != "summary" and field in fields:
+                fields[field] = take(field)
         text = fields["text"]
         is_whole = (
             text and not _CHARACTERS_LEFT.search(text[-40:]) and not _NO_WORDS.fullmatch(text)
@@ -176,15 +181,15 @@ def _as_plain_text(written: Fields) -> Fields:
 def _mended(written: Fields, layout: Layout) -> Fields:
     fields = dict(written)
     for field in ("title", "text", "summary", "source"):
-        text = without_mojibake(fields[field])
-        if mender := layout.mend.get(field):
-            text = MENDERS[mender](text, written)
-        if field == "source":
-            fields[field] = desktop_site(text)
-            continue
-        if "<" in text or "&" in text:
-            text = without_mojibake(plain_text(text))  # references may spell misread bytes
-        fields[field] = text if field == "title" else unwrapped(text)
+        if written[field]:
+            fields[field] = without_mojibake(written[field])
+    for field, mender in layout.mend.items():
+        fields[field] = MENDERS[mender](fields[field], written)
+    for field in ("title", "text", "summary"):
+        if "<" in (text := fields[field]) or "&" in text:
+            fields[field] = without_mojibake(plain_text(text))  # references may spell misread bytes
+    fields["text"], fields["summary"] = unwrapped(fields["text"]), unwrapped(fields["summary"])
+    fields["source"] = desktop_site(fields["source"])
     return fields
 
 

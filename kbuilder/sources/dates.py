@@ -78,6 +78,7 @@ class DateColumn:
         self._zone = None if timezone is None else _zone(timezone)
         self._proofs: dict[int, str] = {}
         self._doubtful: str | None = None
+        self._latest = datetime.now(UTC).date() + _AHEAD
 
     def read(self, value: object) -> Readings:
         """Raises ValueError with the reason if the value is not a date."""
@@ -100,10 +101,19 @@ class DateColumn:
             self._proofs.setdefault(found[0] is None, text)
         elif day_first != month_first:
             self._doubtful = self._doubtful or text
-        if day_first.year > _today().year + 1 and _has_short_year(text):
+        if day_first.year > self._latest.year and _has_short_year(text):
             day_first, month_first = _century_before(day_first), _century_before(month_first)
         published = self._published(day_first)
         return published, published if day_first is month_first else self._published(month_first)
+
+    def require_plausible(self, readings: Readings) -> None:
+        """Raises ValueError if no news can have been published then."""
+        day, moment = readings[readings[1].day < readings[0].day]
+        # Seconds that were taken for milliseconds fall in January 1970, and at odd times.
+        if day in _ZEROS or (moment and moment.startswith("1970-01") and moment[17:19] != "00"):
+            raise ValueError(f"its date, {day}, is a placeholder for a missing one")
+        if day > self._latest:
+            raise ValueError(f"its date, {day}, is far in the future")
 
     def literal(self, value: object) -> Readings | None:
         """The value as date libraries read it, which put 63 in 2063. It decides nothing."""
@@ -143,20 +153,6 @@ class DateColumn:
         if self._zone and value.utcoffset() == timedelta():
             value = value.astimezone(self._zone)
         return Published(value.date(), value.isoformat(timespec="seconds"))
-
-
-def require_plausible(readings: Readings) -> None:
-    """Raises ValueError if no news can have been published then."""
-    day, moment = min(readings, key=lambda reading: reading.day)
-    # Seconds that were taken for milliseconds fall in January 1970, and at odd times.
-    if day in _ZEROS or (moment and moment.startswith("1970-01") and moment[17:19] != "00"):
-        raise ValueError(f"its date, {day}, is a placeholder for a missing one")
-    if day > _today() + _AHEAD:
-        raise ValueError(f"its date, {day}, is far in the future")
-
-
-def _today() -> date:
-    return datetime.now(UTC).date()
 
 
 def _tidied(value: object) -> str:

@@ -16,6 +16,8 @@ from kbuilder.sources.finding import Source
 from kbuilder.sources.rows import Row
 
 _EXAMPLES = 10
+_TOGETHER = 32  # drafts
+_LONG_TEXT = 100_000  # characters
 _ROWS_TO_FIND_COLUMNS = 1_000
 _REJECTED_BEFORE_ANY_ARTICLE = 100_000
 
@@ -60,19 +62,30 @@ class Spool:
     def __iter__(self) -> Iterator[tuple[Draft, Published]]:
         self._file.seek(0)
         for size, reading in zip(self.sizes, self._readings, strict=True):
-            for _ in range(size):
-                # Safe to load: this process wrote it, to a nameless file.
-                draft: Draft = pickle.load(self._file)
+            for draft in self._loaded(size):
                 if literal := draft.unmended:
                     draft = draft._replace(
                         unmended=literal._replace(dates=(literal.dates[reading],) * 2)
                     )
                 yield draft, draft.dates[reading]
 
+    def _loaded(self, size: int) -> Iterator[Draft]:
+        while size:
+            # Safe to load: this process wrote it, to a nameless file.
+            drafts: list[Draft] = pickle.load(self._file)
+            size -= len(drafts)
+            yield from drafts
+
+    def _write(self, waiting: list[Draft], advance: Advance) -> None:
+        pickle.dump(waiting, self._file, pickle.HIGHEST_PROTOCOL)
+        advance(len(waiting))
+        waiting.clear()
+
     def _read(self, source: Source, advance: Advance) -> None:
         dates = DateColumn(self._options.date_order, self._options.timezone)
         columns = Columns(self._options.columns, dates)
         size, rejected, passed_over = 0, 0, 0
+        waiting: list[Draft] = []  # short ones are pickled together, which takes half the time
         first: Rejection | None = None
         for row in source.rows():
             if row.note:
@@ -92,9 +105,12 @@ class Spool:
                 if draft is None:
                     passed_over += 1
                     continue
-                pickle.dump(draft, self._file, pickle.HIGHEST_PROTOCOL)
+                waiting.append(draft)
                 size += 1
-                advance(1)
+                if len(waiting) == _TOGETHER or len(draft.text) > _LONG_TEXT:
+                    self._write(waiting, advance)
+        if waiting:
+            self._write(waiting, advance)
         columns.require_fields(source.name)
         if first and not size:
             raise KBuilderError(f"{first}, and no other row is an article. See docs/inputs.md.")

@@ -1,6 +1,7 @@
 """When two addresses are one page."""
 
 import re
+from functools import lru_cache
 from urllib.parse import parse_qsl, unquote, urlencode, urlsplit
 
 _SCHEME = re.compile(r"^(https?:)?//", re.IGNORECASE)
@@ -33,7 +34,7 @@ def canonical_url(url: str) -> str:
     'example.org/quake'
     """
     bare = bare_url(url)
-    if not any(hint in bare for hint in ("amp", "m.", "mobile.", "m=")):
+    if not ("amp" in bare or "m." in bare or "mobile." in bare or "m=" in bare):
         return bare
     address, mark, route = _AMP_CACHE.sub("", bare).partition("#")
     address, _, query = address.partition("?")
@@ -43,6 +44,7 @@ def canonical_url(url: str) -> str:
     return page + "?" * bool(query) + query + mark + route
 
 
+@lru_cache(maxsize=4096)
 def desktop_site(source: str) -> str:
     """A host without the label of its mobile or AMP edition. Any other name stays as it is."""
     return _MOBILE_HOST.sub("", source)

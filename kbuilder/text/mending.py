@@ -13,6 +13,7 @@ from kbuilder.text.outlets import reads_as_outlet
 _MISREAD = re.compile(
     r"[\x80-\x9f]|[Â-ðĂ][\xa0-\xbfŒœŠšŸŽžƒˆ˜–—‘-„†-•…‰‹›€™]|Ã |‚Ä|[√¬├][^\0-\x7f]|вЂ|ΓÇ|ÔÇ"
 )
+_ASCII = bytes(range(128))
 _NOT_ASCII = re.compile(r"[^\0-\x7f]+")
 # What other encodings' letters turn into in Windows-1252, and no Western language writes
 _IMPLAUSIBLE = re.compile(
@@ -47,7 +48,11 @@ def without_mojibake(text: str) -> str:
     >>> without_mojibake("SÃ£o Pauloâ€™s mayor")
     'São Paulo’s mayor'
     """
-    if text.isascii() or not _MISREAD.search(text):
+    if text.isascii():
+        return text
+    # Dropping the ASCII is ten times quicker than searching it.
+    rest = text.encode(errors="replace").translate(None, _ASCII).decode()
+    if not (("Ã" in rest or _MISREAD.search(rest)) and _MISREAD.search(text)):
         return text
     from ftfy import fix_encoding  # slow to load, and seldom needed
 
@@ -66,7 +71,7 @@ def is_garbled(text: str) -> bool:
 
 def unwrapped(text: str) -> str:
     """With a line for each paragraph, if its lines were broken at some width."""
-    if not _BREAK_IN_A_SENTENCE.search(text):
+    if "\n" not in text or not _BREAK_IN_A_SENTENCE.search(text):
         return text
     pieces = _BLANK_LINES.split(text)
     blocks = [[line.strip() for line in block.split("\n")] for block in pieces[::2]]
