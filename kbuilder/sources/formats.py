@@ -11,7 +11,9 @@ from kbuilder.errors import KBuilderError
 from kbuilder.options import Format
 from kbuilder.sources.archives.factiva import is_factiva
 from kbuilder.sources.archives.nexis import has_documents, is_nexis_html, is_nexis_text
+from kbuilder.sources.articles import expected_names
 from kbuilder.sources.opening import Input
+from kbuilder.sources.rows import header_score
 from kbuilder.sources.word import main_part
 
 _HEAD = 1 << 18  # characters
@@ -21,7 +23,6 @@ _HTML = re.compile(r"<(!doctype\s+html|html|head|body|meta|title|article|div)\b"
 _JSON = re.compile(r"\s*(\{\s*[\"}]|\[\s*[\[{\]])")
 _JSON_FEED = re.compile(r'(?<!\\)"version"\s*:\s*"https?:[\\/]+jsonfeed\.org')
 _WORDPRESS = re.compile(r"<wp:(wxr_version|post_type)>")
-_HEADER = re.compile(r'"?[\w .-]{0,40}"?([,;\t|])("?[\w .-]{0,40}"?(\1|\n))+?(?<=\n)')
 _UNSUPPORTED = {
     b"\xd0\xcf\x11\xe0": "an old or password-protected Office file. Save it as .xlsx, .docx or CSV",
     b"{\\rtf": "an RTF file. Download from Nexis as DOCX, or save from Factiva as HTML",
@@ -79,7 +80,8 @@ def detect_format(file: Input) -> Format:
     if suffixes & {".jsonl", ".ndjson"}:
         return "jsonl"
     # A table's cells may hold whole documents from Nexis.
-    is_table = suffixes & {".csv", ".tsv"} or _HEADER.match(head.lstrip())
+    first = re.split(r"[,;\t|]", head.lstrip().partition("\n")[0])
+    is_table = suffixes & {".csv", ".tsv"} or header_score(first, expected_names({})) > 1
     return "nexis" if not is_table and is_nexis_text(head) else "csv"
 
 

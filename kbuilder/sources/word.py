@@ -24,7 +24,8 @@ def main_part(file: Input) -> str | None:
 
 def read_paragraphs(file: Input, part: str, ends_record: Callable[[str], bool]) -> Iterator[str]:
     """Without headers and footers. The limit on a record's size holds between `ends_record`s."""
-    with file.on_disk() as stored, replace(stored, member=part).binary() as content:
+    with file.on_disk() as stored, (member := replace(stored, member=part)).binary() as content:
+        member.check_expansion()
         stream = RecordBytes(content.read, file.name)
         for element, ancestors in ended_elements(stream, file.name):
             if is_paragraph := element.tag.endswith("}p"):

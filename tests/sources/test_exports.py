@@ -105,6 +105,11 @@ def test_nexis_uni_in_german_and_with_documents_that_lack_a_day():
     assert [line for line, _ in found.rejected] == [2, 3]
 
 
+def test_nexis_uni_as_text_and_as_one_document_without_its_last_line():
+    assert read(saved("\n".join(uni_paragraphs(ROWS)))).articles == EXPECTED
+    assert read(saved(as_word(uni_paragraphs(ROWS[:1])[:-1]))).articles == EXPECTED[:1]
+
+
 def test_a_single_nexis_document_has_no_count_and_may_have_no_headline():
     paragraphs = [OUTLET, "May 3, 2010", "LENGTH: 9 words", "OSBY: It rained.", "SUBJECT: Rain"]
     paragraphs += ["So the mayor wrote.", "LOAD-DATE: May 4, 2010"]

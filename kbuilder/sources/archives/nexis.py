@@ -6,14 +6,18 @@ from html import unescape
 
 from kbuilder.errors import KBuilderError
 from kbuilder.sources import limits
-from kbuilder.sources.archives.nexis_document import ENDS, classic_cells, is_finished, uni_cells
+from kbuilder.sources.archives.nexis_document import (
+    ENDS,
+    classic_cells,
+    is_finished,
+    is_one_uni_document,
+    uni_cells,
+)
 from kbuilder.sources.opening import Input, undecoded
 from kbuilder.sources.rows import Row
 from kbuilder.sources.word import main_part, read_paragraphs
 
-_COUNT = (
-    r"(?:FOCUS - )?(?:\d+ (?:of|van|de|di) \d+ DOCUMENT\w{0,2}|Do[ck]ument \d+ (?:von|de|sur) \d+)"
-)
+_COUNT = r"(?:FOCUS - )?(?:\d+ (?:of|van|de|di) \d+ DOCUMENT\w{0,2}|Do[ck]ument \d+ (?:of|von|de|sur) \d+)"
 _START = re.compile(_COUNT, re.IGNORECASE)
 _OF_TEXT = re.compile(rf"^[ \t]*{_COUNT}[ \t]*$|^LOAD-DATE: ", re.IGNORECASE | re.MULTILINE)
 _UNI_END = re.compile(rf"^[ \t]*({'|'.join(sorted(ENDS))})[ \t]*$", re.IGNORECASE | re.MULTILINE)
@@ -70,12 +74,15 @@ def _documents(file: Input) -> Iterator[tuple[list[str], bool, bool]]:
                 raise limits.record_too_large(file.name)
             continue
         is_uni = paragraph.strip().lower() in ENDS
-        if is_uni or has_started:  # or else it was the cover page
+        # What comes before the first count is the cover page.
+        if (is_uni or has_started) and any(map(str.strip, gathered)):
             yield gathered, is_uni, True
         gathered, size, has_started = [], 0, not is_uni
     if is_uni:
         if uni_cells(gathered):
             yield gathered, True, False
+    elif not has_started and is_one_uni_document(gathered):
+        yield gathered, True, True
     elif (is_whole := is_finished(gathered)) or has_started:  # a single one has no count
         yield gathered, False, is_whole
 

@@ -75,6 +75,12 @@ def is_finished(paragraphs: Sequence[str]) -> bool:
     return any(_FOOT.get(_label(line, True)) == "sure" or _RIGHTS.match(line) for line in lines)
 
 
+def is_one_uni_document(paragraphs: Sequence[str]) -> bool:
+    """For where no line marks its end."""
+    bodies = sum(_one_line(paragraph).lower() in _BODY for paragraph in paragraphs)
+    return bodies == 1 and bool(uni_cells(paragraphs))
+
+
 def _cells(
     title: list[str], outlet: list[str], head: list[str], text: list[str], foot: list[str]
 ) -> dict[str, Any]:
@@ -83,7 +89,7 @@ def _cells(
     # Two editions of a report are two documents, which nothing else may tell apart.
     whole = "\n".join([*title, *outlet, *head, *text]).encode(errors="replace")
     return {
-        "id": f"nexis-{blake2b(whole, digest_size=10).hexdigest()}x",
+        "id": f"nexis-{blake2b(whole, digest_size=10).hexdigest()}",
         "title": said.get("headline") or " ".join(_without(title, _STAND_INS)),
         "text": "\n\n".join(_without(text, _STAND_INS)),
         "published": head[0],
@@ -118,9 +124,10 @@ def _after_head(lines: Sequence[str], start: int, in_capitals: bool) -> int:
 def _ends_text(written: Sequence[str], lines: Sequence[str], at: int) -> bool:
     heading, label = lines[at].lower(), _label(lines[at])
     is_set_off = written[at].startswith("\n")
-    if heading in _APPENDIX or heading in _DOUBTFUL_APPENDIX:
-        has_fields = at + 1 < len(lines) and _label(lines[at + 1]) in _FOOT
-        return is_set_off or has_fields or heading.startswith("gra")
+    if heading in _DOUBTFUL_APPENDIX:
+        return is_set_off or (at + 1 < len(lines) and _label(lines[at + 1]) in _FOOT)
+    if heading in _APPENDIX:
+        return True
     return _FOOT.get(label) == "sure" and (is_set_off or "-" in label)
 
 
