@@ -9,6 +9,7 @@ import polars as pl
 
 from kbuilder.pipeline.annotations import Unread, start_annotating
 from kbuilder.pipeline.articles.known import identity_row
+from kbuilder.pipeline.past.journal import commit
 from kbuilder.progress import step
 from kbuilder.sources.articles import Draft
 from kbuilder.sources.dates import Published
@@ -154,5 +155,5 @@ def _commit(store: Store, work: _Work, outcome: Outcome, notes: pl.DataFrame) ->
     changes.put(UNLINKED, UNLINKED.frame(work.reworded))
     changes.put(PENDING, PENDING.frame(work.pending))
     changes.put(NOTE, notes)
-    store.commit(changes)
+    commit(store, changes)
     return work.size

@@ -17,7 +17,10 @@ from kbuilder.sources.opening import Input, undecoded
 from kbuilder.sources.rows import Row
 from kbuilder.sources.word import main_part, read_paragraphs
 
-_COUNT = r"(?:FOCUS - )?(?:\d+ (?:of|van|de|di) \d+ DOCUMENT\w{0,2}|Do[ck]ument \d+ (?:of|von|de|sur) \d+)"
+_COUNT = (
+    r"(?:FOCUS - )?(?:\d+ (?:of|van|de|di) \d+ DOCUMENT\w{0,2}"
+    r"|Do[ck]ument \d+ (?:of|von|de|sur) \d+)"
+)
 _START = re.compile(_COUNT, re.IGNORECASE)
 _OF_TEXT = re.compile(rf"^[ \t]*{_COUNT}[ \t]*$|^LOAD-DATE: ", re.IGNORECASE | re.MULTILINE)
 _UNI_END = re.compile(rf"^[ \t]*({'|'.join(sorted(ENDS))})[ \t]*$", re.IGNORECASE | re.MULTILINE)
