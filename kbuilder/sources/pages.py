@@ -28,10 +28,11 @@ _FURNITURE = re.compile(
 
 
 def read_saved_page(file: Input) -> Iterator[Row]:
-    content = file.whole(limits.RECORD_BYTES)
-    yield page_row(
-        1, content.decode(file.encoding, "replace") if file.encoding else content, file.url
-    )
+    yield page_row(1, page_content(file), file.url)
+
+
+def page_content(file: Input) -> str:
+    return file.whole(limits.RECORD_BYTES).decode(file.text_encoding, "replace")
 
 
 def page_row(number: int, content: bytes | str, url: str) -> Row:
