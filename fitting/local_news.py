@@ -87,7 +87,9 @@ class _Country:
 
     def interests(self, random: np.random.Generator) -> dict[str, _Pool]:
         table, towns = places(), self._towns
-        homes = self._named_after if random.random() < NAMED_AFTER else self._wider["town elsewhere"]
+        homes = (
+            self._named_after if random.random() < NAMED_AFTER else self._wider["town elsewhere"]
+        )
         home = homes.draw(random)
         apart = np.linalg.norm(table.points[towns] - table.points[home], axis=1)
         state = table.areas[home, Level.REGION]

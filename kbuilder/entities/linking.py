@@ -35,6 +35,7 @@ from kbuilder.entities.spotting import (
     guess_names,
 )
 from kbuilder.entities.tagger.model import Context
+from kbuilder.system import release_freed_memory
 from kbuilder.text.english import PARTICLES
 from kbuilder.text.folding import name_key
 
@@ -72,6 +73,7 @@ def link_names(
     wanted = overrides.keys() | known.keys() | (lists.without_kind(keys) if lists else set())
     lexicon = make_lexicon(take_census(guessed, wanted, corpus_size), known, common, tag)
     del guessed
+    release_freed_memory()
 
     listed = lists.meanings(keys, lexicon) if lists else {}
     reader = Reader(overrides.prepare(lexicon | listed), common)

@@ -31,7 +31,7 @@ _FOLDED = {code: (fold(chr(code)) or chr(code))[0] for code in range(0x2000)} | 
     "’‘–-", "''  "
 )
 _HASHES = 1 << 40  # so that sums do not overflow
-_NAMES_AT_ONCE = 200_000
+_NAMES_AT_ONCE, _ARTICLES_AT_ONCE = 50_000, 1_000
 
 
 class PhraseFinder:
@@ -42,6 +42,9 @@ class PhraseFinder:
 
     def find(self, articles: pl.DataFrame) -> pl.Series:
         """For a frame[names, title, text, source], each article's further spots, encoded."""
+        return pl.concat(map(self._found, articles.iter_slices(_ARTICLES_AT_ONCE)))
+
+    def _found(self, articles: pl.DataFrame) -> pl.Series:
         matches = _unspotted(self._matches(articles), articles["names"])
         matches = matches.sort("article", "start", -pl.col("size"), "name")
         by_article = matches.group_by("article", maintain_order=True).agg("start", "name")

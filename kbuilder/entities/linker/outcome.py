@@ -16,7 +16,7 @@ from kbuilder.entities.linker.names import Batch
 from kbuilder.entities.linker.rounds import Located
 from kbuilder.entities.overrides import Overrides
 from kbuilder.entities.places import places
-from kbuilder.text.folding import is_acronym, name_key
+from kbuilder.text.folding import name_key
 
 _CHOICE = ["entity", "place", "entry"]
 
@@ -104,7 +104,7 @@ def _place_entities(choices: pl.DataFrame, found: Sequence[Entity]) -> dict[int,
         counts[place][found[number].name] += count
     for place, uses in counts.items():
         name = table.name(place)
-        whole = [one for one in uses if not (is_acronym(one) or one.endswith(".") or one.islower())]
+        whole = [one for one in uses if not (one.isupper() or one.endswith(".") or one.islower())]
         same = [one for one in whole if name_key(one) == name_key(name)]
         is_fixed = table.levels[place] <= Level.REGION and any(
             name_key(one) in gazetteer().regions for one in uses

@@ -72,8 +72,10 @@ class PlaceCandidates:
         behind = best[self.names] - support
         return {
             f"{kind}: a namesake is more at home": behind,
-            f"{kind}: a namesake is more at home than a city": behind * self.own["place: a city's people"],
-            f"{kind}: a namesake is more at home than an area": behind * (self._levels <= Level.REGION),
+            f"{kind}: a namesake is more at home than a city": behind
+            * self.own["place: a city's people"],
+            f"{kind}: a namesake is more at home than an area": behind
+            * (self._levels <= Level.REGION),
         }
 
     def _place_features(self, name: Features) -> Features:

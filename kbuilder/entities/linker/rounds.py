@@ -45,7 +45,9 @@ def locate(
             # The features of all batches would not fit in memory, so only the last are kept.
             found = candidates if names is candidates.of else PlaceCandidates(names)
             of_outlet = outlet_features(usage_in(found, own, outlets), usage)
-            home = np.maximum(of_outlet["outlet: its region"], of_outlet["outlet: an area's region"])
+            home = np.maximum(
+                of_outlet["outlet: its region"], of_outlet["outlet: an area's region"]
+            )
             of_outlet = {**of_outlet, **found.beside_namesakes("outlet", home**2)}
             for round_ in PLACE_ROUNDS[2:]:
                 own = judge(round_, {**found.in_article(own), **of_outlet}, found.names)

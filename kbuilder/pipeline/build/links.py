@@ -57,6 +57,7 @@ from kbuilder.store.schema import (
     UNLINKED,
     VERDICT,
 )
+from kbuilder.system import release_freed_memory
 from kbuilder.text import RULES
 
 # This note holds a fingerprint of all that the last whole link depended on.
@@ -140,7 +141,9 @@ def _stage_orphans(
     )
 
 
-def _link_all(store: Store, settings: Settings, changes: Changes, keep: Keep, fingerprint: str) -> Linked:
+def _link_all(
+    store: Store, settings: Settings, changes: Changes, keep: Keep, fingerprint: str
+) -> Linked:
     asked: set[str] = set()
     links = _link(store, settings, keep, None, asked)
     # The others are of texts since corrected, or of another tagger.
@@ -190,6 +193,7 @@ def _link(
     store: Store, settings: Settings, keep: Keep, ids: list[str] | None, asked: set[str]
 ) -> Links:
     tagger, overrides = Tagger(settings.tagger), Overrides(_entity_edits(store))
+    release_freed_memory()  # of reading a list, which may have been as large as all that follows
     lists = _lists(store)
     articles = read_articles(store, ids, overrides, lists)
     settled = None
