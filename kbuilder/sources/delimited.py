@@ -1,8 +1,10 @@
 """CSV, TSV and their kin. A row with broken quotes costs that row alone."""
 
 import csv
+import re
 from collections import deque
 from collections.abc import Collection, Iterable, Iterator
+from dataclasses import replace
 from itertools import chain, dropwhile, islice
 
 from kbuilder.sources import limits
@@ -11,6 +13,9 @@ from kbuilder.sources.rows import HEADER_SEARCH, Cells, Row, find_header, header
 
 _DELIMITERS = ",\t;|"
 _HEADER_CHARACTERS = 20_000
+_DATE = re.compile(
+    r'"?\s*(\d{1,4}[-/.]\d\d?[-/.]\d|\d{8}|(\w+,? )?(\w{3,9}\.? \d\d?,?|\d\d?[ -]\w{3,9})[ -]\d\d)'
+)
 
 Line = tuple[int, str]
 
@@ -26,7 +31,10 @@ def read_delimited(file: Input, expected: Collection[str]) -> Iterator[Row]:
     spaced = any(cell.startswith(" ") for cell in header[1:])
     header = next(csv.reader([top[at][1]], delimiter=delimiter, skipinitialspace=spaced))
     body = _Records(chain(top[at + 1 :], lines), file.name, delimiter, spaced, len(header))
-    yield from named_rows(header, body)
+    for row in named_rows(header, body):
+        if joined := body.joined.pop(row.line, None):
+            row = replace(row, unmended=dict(zip(row.cells, joined, strict=False)))
+        yield row
 
 
 def _layout(lines: list[str], expected: Collection[str]) -> tuple[str, int, list[str]]:
@@ -50,6 +58,7 @@ class _Records:
         self._taken: list[Line] = []
         self._again: deque[Line] = deque()
         self._size = 0
+        self.joined: dict[int, list[str] | None] = {}  # by line: the cells, had its quotes counted
 
     def __iter__(self) -> Iterator[tuple[int, Cells] | Row]:
         while True:
@@ -62,6 +71,9 @@ class _Records:
             )
             try:
                 cells = next(reader, None)
+                if len(self._taken) > 1 and self._are_rows():
+                    self.joined[self._taken[0][0]] = cells
+                    raise csv.Error
             except csv.Error:
                 self._again.extendleft(reversed(self._taken[1:]))
                 del self._taken[1:]
@@ -82,6 +94,17 @@ class _Records:
             raise limits.record_too_large(self._name, self._taken[0][0])
         return line[1]
 
+    def _are_rows(self) -> bool:
+        """Whether two stray quotation marks made one cell of lines that each have their date."""
+        dated = set(range(self._width))
+        for _, line in self._taken:
+            if line.strip():
+                cells = line.split(self._delimiter)
+                dated &= {at for at, cell in enumerate(cells) if _DATE.match(cell)}
+                if not dated or (self._delimiter == "\t" and len(cells) != self._width):
+                    return False
+        return self._taken[0][1].count(self._delimiter) + 1 >= self._width
+
     def _checked(self, cells: list[str]) -> tuple[int, Cells] | Row:
         problem = undecoded("".join(cells))
         if any(cell.strip() for cell in cells[self._width :]):
@@ -94,9 +117,15 @@ class _Records:
     def _without_quoting(self) -> tuple[int, Cells] | Row:
         """Many writers never quote, so a headline may simply begin with a quotation."""
         cells = self._taken[0][1].rstrip("\n").split(self._delimiter)
-        if len(cells) == self._width and all(cell.count('"') % 2 == 0 for cell in cells):
+        is_closed = all(cell.count('"') % 2 == 0 for cell in cells)
+        # Tabs are not in prose, so the cells are sure unless the next line goes on with the last.
+        stands_alone = self._delimiter == "\t" and self._next_is_a_row()
+        if len(cells) == self._width and (is_closed or stands_alone):
             return self._checked(cells)
         return self._broken("a quotation mark is not closed, or not doubled inside a quoted cell")
+
+    def _next_is_a_row(self) -> bool:
+        return not self._again or self._again[0][1].count(self._delimiter) + 1 == self._width
 
     def _broken(self, problem: str) -> Row:
         return Row(self._taken[0][0], {"raw": "".join(text for _, text in self._taken)}, problem)
