@@ -2,7 +2,7 @@
 
     python -m benchmarks.speed.copies OUTPUT.jsonl COUNT ARTICLES.jsonl.xz...
 
-Each copy begins where the one before ends, and adds its own ending to the last word of each name:
+Each copy ends where the one before begins, and adds its own ending to the last word of each name:
 Barack Obama becomes Barack Obamaru. Countries, states and recurring names that end in an ordinary
 word, such as Supreme Court, stay. So distinct names grow in step with the articles, which is faster
 than in real news. A last, partial copy is taken evenly, so any COUNT has the same mix.
@@ -21,6 +21,7 @@ from xopen import xopen
 
 from kbuilder.entities.gazetteer import gazetteer
 from kbuilder.entities.known_names import known_names
+from kbuilder.sources.dates import PLACEHOLDER_DAYS
 from kbuilder.text.english import GENERIC
 from kbuilder.text.folding import name_key
 
@@ -47,7 +48,8 @@ def main(output: Path, total: int, articles: list[Path]) -> None:
     with output.open("w", encoding="utf-8") as file:
         for number, place in enumerate(places):
             copy = number // len(rows)
-            row, published = rows[place], days[place] + copy * shift
+            row, published = rows[place], days[place] - copy * shift
+            published += timedelta(weeks=published in PLACEHOLDER_DAYS)
             texts = {part: row[part].replace(_MARK, _ENDINGS[copy]) for part in ("title", "text")}
             article = {"id": number, "published": str(published), "source": row["source"]}
             file.write(json.dumps(article | texts, ensure_ascii=False) + "\n")

@@ -76,7 +76,9 @@ class _Truth:
         summed = counts if groups is None else (summed_rows(c, groups, len(groups)) for c in counts)
         same, comparable = (pair_products(count, one, other) for count in summed)
         by_row = (self._outside, row_sums(self.batches))
-        outside, known = (n if groups is None else np.bincount(groups, n, len(groups)) for n in by_row)
+        outside, known = (
+            n if groups is None else np.bincount(groups, n, len(groups)) for n in by_row
+        )
         comparable = comparable + known[one] * outside[other] + outside[one] * known[other]
         return same / np.where(comparable > 0, comparable, np.nan)
 

@@ -55,7 +55,7 @@ _CLOCK = re.compile(
 )
 _WHOLE_YEAR = re.compile(r"(?<![\d+:-])\d{4}(?!\d)|(?<=[^\W\d]-)\d{4}")
 # What programs write for a missing date: their time zero, in any zone
-_ZEROS = frozenset(
+PLACEHOLDER_DAYS = frozenset(
     map(date.fromisoformat, ("1601-01-01", "1753-01-01", "1899-12-30", "1899-12-31", "1900-01-01"))
 ) | {date(1904, 1, 1), date(1969, 12, 31), date(1970, 1, 1)}
 _AHEAD = timedelta(days=180)  # magazines are dated months after they appear
@@ -110,7 +110,9 @@ class DateColumn:
         """Raises ValueError if no news can have been published then."""
         day, moment = readings[readings[1].day < readings[0].day]
         # Seconds that were taken for milliseconds fall in January 1970, and at odd times.
-        if day in _ZEROS or (moment and moment.startswith("1970-01") and moment[17:19] != "00"):
+        if day in PLACEHOLDER_DAYS or (
+            moment and moment.startswith("1970-01") and moment[17:19] != "00"
+        ):
             raise ValueError(f"its date, {day}, is a placeholder for a missing one")
         if day > self._latest:
             raise ValueError(f"its date, {day}, is far in the future")

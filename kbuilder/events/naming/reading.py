@@ -111,7 +111,7 @@ def _proper_names(texts: Texts) -> dict[int, list[Use]]:
         return [use for use in find_uses(run.split()) if use.phrases]
 
     body = pl.col("text").str.head(OPENING).str.splitn("\n", 2).struct[1]
-    found = defaultdict(list)
+    found: dict[int, list[Use]] = defaultdict(list)
     for batch in texts():
         runs = batch.select("article", run=body.str.extract_all(_CAPITALS)).explode("run")
         for article, run in runs.filter(pl.col("run").str.contains(_NOUN_OR_NUMBER)).iter_rows():
