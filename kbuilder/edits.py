@@ -83,6 +83,16 @@ class RetypeEvent(OneEventEdit):
     type: str
 
 
+class LinkEvent(OneEventEdit):
+    action = "link-event"
+    iri: str
+
+
+class UnlinkEvent(OneEventEdit):
+    action = "unlink-event"
+    iris: list[str]
+
+
 class Fact(_Stored):
     about: About
     value: str  # a name, a day, a month or a year, or the id of a type, an entity or a story
@@ -165,6 +175,7 @@ _BY_ACTION: dict[str, type[Edit]] = {
     kind.action: kind
     for kind in (
         *(MergeEvents, SplitEvent, RenameEvent, RetypeEvent, HideEvent),
+        *(LinkEvent, UnlinkEvent),
         *(Accept, Reject, SetFacts),
         *(MergeEntities, SplitEntity, AliasEntity, BlockEntities),
     )

@@ -53,6 +53,10 @@ UntilOption = Annotated[
         help="Up to the end of this year, month or day.",
     ),
 ]
+PlaceOption = Annotated[
+    str | None,
+    typer.Option("--place", metavar="NAME|ID", help="Events in this place, or anywhere inside it."),
+]
 WordsArgument = Annotated[
     list[str] | None,
     typer.Argument(metavar="[TEXT]...", help="Words in its name, keywords or participants."),

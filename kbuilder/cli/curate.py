@@ -99,6 +99,30 @@ def set_facts(
 
 
 @app.command()
+def link(
+    event_id: EventArgument,
+    known: Annotated[str, typer.Argument(help="An IRI, a Wikidata id, or a listed event's name.")],
+    note: NoteOption = None,
+    store: StoreOption = None,
+) -> None:
+    """Say that an event is one that your knowledge base has."""
+    with opened(store) as kb:
+        report_edit(kb.link(event_id, known, note=note), "Linked.")
+
+
+@app.command()
+def unlink(
+    event_id: EventArgument,
+    known: Annotated[str | None, typer.Argument(help="As for `link`. Default: all.")] = None,
+    note: NoteOption = None,
+    store: StoreOption = None,
+) -> None:
+    """Say that an event is not the known one that it is linked to."""
+    with opened(store) as kb:
+        report_edit(kb.unlink(event_id, known, note=note), "Unlinked.")
+
+
+@app.command()
 def hide(event_id: EventArgument, note: NoteOption = None, store: StoreOption = None) -> None:
     """Keep an event out of listings and exports."""
     with opened(store) as kb:

@@ -2,6 +2,8 @@
 
 import polars as pl
 
+from kbuilder.edits import LinkEvent
+from kbuilder.pipeline.edit_log import edits_in_force
 from kbuilder.store import Store
 from kbuilder.store.memory import MemoryStore
 from kbuilder.store.schema import (
@@ -17,8 +19,11 @@ from kbuilder.store.schema import (
 _NEVER_CHOSEN = -1.0
 
 
-def approved_only(store: Store) -> Store:
-    """An accepted fact brings its event with it. Other events stay, to pass reports on."""
+def approved_only(store: Store, *, keeps_links: bool) -> Store:
+    """An accepted fact brings its event with it. Other events stay, to pass reports on.
+
+    Links to known events stay if a user made them, or with `keeps_links`.
+    """
     events = store.read(EVENT)
     types, roles = (
         store.read(table).filter(_stands("review")) for table in (HAS_TYPE, PARTICIPATED_IN)
@@ -29,6 +34,9 @@ def approved_only(store: Store) -> Store:
         confidence=pl.when(is_approved).then("confidence").otherwise(_NEVER_CHOSEN),
         date_asserted=_stands("date_review"),
     )
+    if not keeps_links:
+        given = [edit.iri for edit in edits_in_force(store) if isinstance(edit, LinkEvent)]
+        events = events.with_columns(pl.col("same_as").list.filter(pl.element().is_in(given)))
     unreviewed = {table: table.frame() for table in (HAPPENED_BEFORE, DYNAMIC_RELATION, CLUSTER)}
     return MemoryStore.over(
         store, {EVENT: events, HAS_TYPE: types, PARTICIPATED_IN: roles} | unreviewed

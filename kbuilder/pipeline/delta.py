@@ -33,10 +33,10 @@ def export_changes(
     suffix = Path(str(path).removesuffix(".gz")).suffix[1:] if path else "sparql"
     if not (name := _FORMATS.get((format or suffix).lower())):
         raise KBuilderError("Changes are written as sparql (a .ru file) or jsonl. Give --format.")
-    if options.text or options.mentions or options.events.text:
+    if options.text or options.mentions or options.events.text or options.new:
         raise KBuilderError(
-            "Changes cannot be combined with --text, --mentions or --search: "
-            "earlier texts are not kept."
+            "Changes cannot be combined with --text, --mentions, --search or --new: "
+            "earlier texts and lists are not kept."
         )
     with destination(path) as file, store.reading(), step("Exporting"):
         require_build(store)

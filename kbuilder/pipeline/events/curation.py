@@ -3,7 +3,7 @@
 The stages of a build are imported late: most edits need none, and should not wait for them.
 """
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from contextlib import AbstractContextManager
 from typing import Any
 
@@ -14,11 +14,13 @@ from kbuilder.edits import (
     EventAsItWas,
     EventEdit,
     HideEvent,
+    LinkEvent,
     MergeEvents,
     OneEventEdit,
     RenameEvent,
     RetypeEvent,
     SplitEvent,
+    UnlinkEvent,
 )
 from kbuilder.errors import KBuilderError
 from kbuilder.events.lineage import Lineage
@@ -37,6 +39,7 @@ from kbuilder.store.changes import Changes
 from kbuilder.store.schema import EDIT, EVENT, FORMER_EVENT, HAS_TYPE, REPORTS, SUB_EVENT_OF
 from kbuilder.system import as_text
 
+_BEARING_ON_OTHERS = (MergeEvents, SplitEvent, HideEvent, LinkEvent, UnlinkEvent)
 _MEMBERS = {"event": pl.String, "article": pl.String, "whole": pl.Boolean}
 
 
@@ -151,17 +154,22 @@ def event_to_edit(store: Store, event_id: str) -> dict[str, Any]:
     return find_event(store, event_id)
 
 
-def apply_edits(store: Store, made: Sequence[tuple[EventEdit, str]]) -> list[int]:
-    """Log edits with their summaries, and apply them in one commit, which counts as a build."""
+def apply_edits(
+    store: Store, made: Sequence[tuple[EventEdit, str]], also: Collection[str] = ()
+) -> list[int]:
+    """Log edits with their summaries, and apply them in one commit, which counts as a build.
+
+    They may bear on the events of `also` articles, beside their own.
+    """
     if not made:
         return []
     changes, edits = Changes(), [edit for edit, _ in made]
     for edit, summary in made:
         record_edit(store, changes, edit, summary)
-    if any(isinstance(edit, MergeEvents | SplitEvent | HideEvent) for edit in edits):
+    if any(isinstance(edit, _BEARING_ON_OTHERS) for edit in edits):
         articles = {article for edit in edits for article in edit.articles()}
         every = [*_without_structure(edits_in_force(store)), *edits]
-        _stage_update(store, changes, Update(articles, edits=every, regroup=False))
+        _stage_update(store, changes, Update({*articles, *also}, edits=every, regroup=False))
     else:
         _stage_verdicts(store, changes, edits)
     if len(edits) == 1:
