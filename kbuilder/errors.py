@@ -39,3 +39,7 @@ def _installing(extra: str) -> str:
 
 class NotFoundError(KBuilderError):
     """Nothing, or more than one thing, answers to a name."""
+
+
+class QueryError(KBuilderError):
+    """A search or a query is wrongly written."""

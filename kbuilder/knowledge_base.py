@@ -15,6 +15,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Concatenate, Literal, ParamSpec, Self, TypeVar, overload
 
 from kbuilder.errors import KBuilderError
+from kbuilder.findings import Sort
 from kbuilder.options import ReadOptions
 from kbuilder.periods import Day, Period
 from kbuilder.pipeline import cypher, edit_log, entities, lookup, maintenance, relations, snapshot
@@ -41,7 +42,6 @@ from kbuilder.records import (
     LoadReport,
     LoggedEdit,
     NamedQuery,
-    Order,
     PairExplanation,
     PlaceExplanation,
     Question,
@@ -176,11 +176,14 @@ class KnowledgeBase:
         entity: str | None = None,
         place: str | None = None,
         all: bool = False,
-        sort: Order = "popularity",
+        sort: Sort = "relevance",
         limit: int | None = None,
         offset: int = 0,
     ) -> Listing[Event]:
-        """Confident events that meet every condition; with `all`, doubtful ones too."""
+        """Confident events that meet every condition; with `all`, doubtful ones too.
+
+        With `text` it is a search, and each event has a `match`. Without, relevance is popularity.
+        """
         wanted = EventFilter(text, since, until, type, entity, 0 if all else CONFIDENT, place)
         return listing.list_events(self.store, wanted, sort, limit, offset)
 
@@ -188,7 +191,7 @@ class KnowledgeBase:
     def browse(
         self,
         wanted: EventFilter,
-        sort: Order | Literal["involvement"] = "popularity",
+        sort: Sort | Literal["involvement"] = "relevance",
         page: int = 1,
         size: int = 25,
     ) -> EventPage:

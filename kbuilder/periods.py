@@ -38,6 +38,15 @@ class Period(NamedTuple):
         since, until = self.since or date.min, self.until or date.max
         return (pl.col("end_date") >= since) & (pl.col("start_date") <= until)
 
+    def holds(self) -> pl.Expr:
+        """Whether an event happened in it. One that `has_parts` must begin or half lie in it."""
+        start, end = pl.col("start_date"), pl.col("end_date")
+        since, until = self.since or date.min, self.until or date.max
+        inside = pl.min_horizontal(end, until) - pl.max_horizontal(start, since)
+        return self.meets() & (
+            ~pl.col("has_parts") | (start >= since) | (2 * inside >= end - start)
+        )
+
 
 def read_day(given: date | str, *, last: bool) -> date:
     """The first or last day of a year, month or day."""

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping
 from operator import itemgetter
 from typing import NamedTuple
 
+from kbuilder.findings import Match
 from kbuilder.records import Event, EventParticipant, EventType
 
 DATE_LENGTH = {"year": 4, "month": 7, "day": 10}
@@ -17,6 +18,14 @@ def listed(terms: Mapping[str, float]) -> str:
     """The strongest first, and without those that round to nothing."""
     kinds = sorted(terms, key=lambda kind: -abs(terms[kind]))
     return ", ".join(f"{kind} {terms[kind]:+.1f}" for kind in kinds if round(terms[kind], 1))
+
+
+def why_found(match: Match) -> str:
+    """Where a search found its terms, as in "name: London, bombings; date: 2005"."""
+    by_field: dict[str, list[str]] = {}
+    for one in match["terms"]:
+        by_field.setdefault(one["field"] or "missing", []).append(one["term"])
+    return "; ".join(f"{field}: {', '.join(terms)}" for field, terms in by_field.items())
 
 
 class Fact(NamedTuple):

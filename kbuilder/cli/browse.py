@@ -1,7 +1,7 @@
 """`kbuilder events` and `kbuilder show`."""
 
 from collections.abc import Sequence
-from typing import Annotated, TypeVar
+from typing import Annotated, TypeVar, cast
 
 import typer
 
@@ -17,8 +17,9 @@ from kbuilder.cli.common import (
 )
 from kbuilder.cli.drawing import print_events, when
 from kbuilder.cli.output import print_facts, print_json, print_table, say, warn
-from kbuilder.records import EventDetails, Order
-from kbuilder.terms import asserted_facts
+from kbuilder.findings import FoundEvent, Sort
+from kbuilder.records import EventDetails
+from kbuilder.terms import asserted_facts, why_found
 
 app = typer.Typer()
 
@@ -29,7 +30,7 @@ T = TypeVar("T")
 def events(
     text: Annotated[
         list[str] | None,
-        typer.Argument(metavar="[TEXT]...", help="Words in its name, keywords or participants."),
+        typer.Argument(metavar="[TEXT]...", help='Words, "phrases" and dates to search for.'),
     ] = None,
     since: SinceOption = None,
     until: UntilOption = None,
@@ -41,7 +42,9 @@ def events(
     ] = None,
     place: PlaceOption = None,
     every: Annotated[bool, typer.Option("--all", help="Doubtful events too.")] = False,
-    sort: Annotated[Order, typer.Option(help="The order.")] = "popularity",
+    sort: Annotated[
+        Sort, typer.Option(help="The order. Without TEXT, relevance is popularity.")
+    ] = "relevance",
     limit: LimitOption = 30,
     store: StoreOption = None,
     as_json: JsonOption = False,
@@ -62,6 +65,8 @@ def events(
     shown = found[: limit or None]
     if as_json:
         print_json(shown)
+    elif shown and "match" in shown[0]:
+        _print_found(cast(list[FoundEvent], shown))
     elif shown:
         print_events(shown)
     else:
@@ -89,6 +94,14 @@ def show(
     else:
         _print_facts(event)
         _print_lists(event, limit)
+
+
+def _print_found(events: Sequence[FoundEvent]) -> None:
+    rows = [
+        (one["id"], when(one), one["name"], one["reports"], why_found(one["match"]))
+        for one in events
+    ]
+    print_table(("Id", "When", "Event", "Reports", "Matches"), rows)
 
 
 def _print_facts(event: EventDetails) -> None:

@@ -46,7 +46,12 @@ def take_snapshot(store: Store) -> MemoryStore:
     if tables[EVENT]["hidden"].any():
         gone = {ARTICLE: hidden_articles(store), ENTITY: hidden_entities(store)}
         tables = {t: _without_nodes(t, rows, gone) for t, rows in _without_hidden(tables).items()}
-    return MemoryStore(_LOCATION, store.revision(), tables)
+    snapshot = MemoryStore(_LOCATION, store.revision(), tables)
+    if store.count(BUILD):
+        from kbuilder.pipeline.search.indexing import open_index  # late, as it loads the engine
+
+        snapshot.search_index = open_index(store)
+    return snapshot
 
 
 def _without_nodes(table: Table, rows: pl.DataFrame, gone: dict[Table, set[str]]) -> pl.DataFrame:

@@ -5,7 +5,7 @@ from contextlib import AbstractContextManager, suppress
 from dataclasses import dataclass
 from datetime import date
 from pathlib import Path
-from typing import Any, Protocol, TypeVar
+from typing import TYPE_CHECKING, Any, Protocol, TypeVar
 
 import polars as pl
 
@@ -13,7 +13,11 @@ from kbuilder.errors import KBuilderError
 from kbuilder.store.attachments import Attachments
 from kbuilder.store.changes import Changes
 from kbuilder.store.schema import ATTACHMENTS, FORMAT_VERSION
+from kbuilder.store.search_files import SearchFiles
 from kbuilder.store.table import Table
+
+if TYPE_CHECKING:
+    from kbuilder.search.index import SearchIndex
 
 T = TypeVar("T")
 
@@ -39,6 +43,8 @@ class Store(Protocol):
     """Tables in, tables out. Rows always come in the order of their table's key."""
 
     location: str  # safe to print
+    search_files: SearchFiles | None = None
+    search_index: "SearchIndex | None" = None  # the one that was opened last
 
     def scan(
         self,

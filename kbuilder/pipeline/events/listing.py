@@ -5,17 +5,19 @@ from collections import defaultdict
 from collections.abc import Collection
 from dataclasses import replace
 from datetime import date
-from typing import Any, Literal, TypeVar
+from typing import TYPE_CHECKING, Any, Literal, TypeVar, cast
 
 import polars as pl
 
 from kbuilder.core.graphs import reconnect
+from kbuilder.findings import FoundEvent, Sort
 from kbuilder.pipeline.event_graph import EventGraph
 from kbuilder.pipeline.events.selection import (
     EventFilter,
     best_first,
     by_involvement,
     in_order,
+    search_for,
     select_events,
 )
 from kbuilder.pipeline.lookup import dissolved_into, find_entity, find_event
@@ -27,7 +29,6 @@ from kbuilder.records import (
     EventSummary,
     Grounds,
     Listing,
-    Order,
     Report,
     Story,
 )
@@ -43,6 +44,9 @@ from kbuilder.store.schema import (
     REPORTS,
     SUB_EVENT_OF,
 )
+
+if TYPE_CHECKING:
+    from kbuilder.pipeline.search.finding import Search
 
 E = TypeVar("E", bound=Event)
 
@@ -60,18 +64,23 @@ _END_STATED = pl.col("date_asserted").fill_null(False) & ~(
 
 
 def list_events(
-    store: Store, wanted: EventFilter, order: Order, limit: int | None, offset: int
+    store: Store, wanted: EventFilter, order: Sort, limit: int | None, offset: int
 ) -> Listing[Event]:
-    first = (order, offset + limit) if limit else None
-    events = in_order(select_events(store, wanted, first), order)
-    return describe(store, events.slice(offset, limit or None), Event)
+    if search := search_for(store, wanted.text):
+        events = _searched(store, wanted, search)
+    else:
+        order = "popularity" if order == "relevance" else order
+        events = select_events(store, wanted, (order, offset + limit) if limit else None)
+    return _listed(store, in_order(events, order).slice(offset, limit or None), search)
 
 
 def page_of_events(
-    store: Store, wanted: EventFilter, order: Order | Literal["involvement"], page: int, size: int
+    store: Store, wanted: EventFilter, order: Sort | Literal["involvement"], page: int, size: int
 ) -> EventPage:
     """Unless something is searched for, a story stands for its parts. Past the end is the end."""
-    every = select_events(store, replace(wanted, min_confidence=0))
+    search, unsure = search_for(store, wanted.text), replace(wanted, min_confidence=0)
+    every = _searched(store, unsure, search) if search else select_events(store, unsure)
+    order = "popularity" if order == "relevance" and not search else order
     matches = events = every.filter(pl.col("confidence") >= wanted.min_confidence)
     if not wanted.has_subject:
         events = _topmost(store, events)
@@ -81,7 +90,7 @@ def page_of_events(
         events = in_order(events, order)
     start = min(page - 1, max(events.height - 1, 0) // size) * size
     return {
-        "events": describe(store, events.slice(start, size), Event),
+        "events": _listed(store, events.slice(start, size), search),
         "total": events.height,
         "doubtful": every.height - matches.height,
         "periods": _periods(matches["start_date"], wanted.period.since),
@@ -193,6 +202,20 @@ def grouped(rows: pl.DataFrame, key: str) -> defaultdict[str, list[Any]]:
     for row in rows.iter_rows(named=True):
         groups[row.pop(key)].append(row)
     return groups
+
+
+def _searched(store: Store, wanted: EventFilter, search: "Search") -> pl.DataFrame:
+    ranked = search.ranked()
+    return select_events(store, wanted, among=ranked["id"]).join(ranked, "id")
+
+
+def _listed(store: Store, events: pl.DataFrame, search: "Search | None") -> Listing[Event]:
+    if not search:
+        return describe(store, events, Event)
+    found = describe(store, events.with_columns(match=None), FoundEvent)
+    for event, match in zip(found, search.matches(events), strict=True):
+        event["match"] = match
+    return cast(Listing[Event], found)
 
 
 def _topmost(store: Store, events: pl.DataFrame) -> pl.DataFrame:

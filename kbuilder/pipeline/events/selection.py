@@ -1,20 +1,21 @@
 """Choosing events by text, period, type, entity, place and confidence."""
 
 from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import polars as pl
 
+from kbuilder.findings import Sort
 from kbuilder.periods import Day, Period
 from kbuilder.pipeline.events.places import events_in
-from kbuilder.pipeline.lookup import containing, find_entity, require_build
+from kbuilder.pipeline.lookup import find_entity, require_build
 from kbuilder.records import CONFIDENT, Order
 from kbuilder.store import Store
 from kbuilder.store.protocol import AtLeast, AtMost, Where
-from kbuilder.store.schema import ENTITY, EVENT, HAS_TYPE, PARTICIPATED_IN
-from kbuilder.text.folding import folded
+from kbuilder.store.schema import EVENT, HAS_TYPE, PARTICIPATED_IN, SUB_EVENT_OF
 
-_MAIN_INVOLVEMENT = 0.3
+if TYPE_CHECKING:
+    from kbuilder.pipeline.search.finding import Search
 
 
 @dataclass(frozen=True)
@@ -38,12 +39,25 @@ class EventFilter:
         return Period.of(self.since, self.until)
 
 
+def search_for(store: Store, text: str | None) -> "Search | None":
+    if not (text and text.strip()):
+        return None
+    from kbuilder.pipeline.search.finding import Search  # late, as it loads the engine
+
+    require_build(store)
+    return Search(store, text)
+
+
 def select_events(
-    store: Store, wanted: EventFilter, first: tuple[Order, int] | None = None
+    store: Store,
+    wanted: EventFilter,
+    first: tuple[Order, int] | None = None,
+    among: pl.Series | None = None,
 ) -> pl.DataFrame:
     """The rows of EVENT that pass and are not hidden, in the order of their ids.
 
-    With `first`, rows may be left out that are not among that many in that order.
+    With `first`, rows may be left out that are not among that many in that order. The ids `among`
+    take the place of the filter's text.
     """
     require_build(store)
     where: dict[str, Any] = {"hidden": [False], "confidence": AtLeast(wanted.min_confidence)}
@@ -66,17 +80,23 @@ def select_events(
         if ROOT not in types:  # which every event is, whatever is asserted
             typed = store.read(HAS_TYPE, ["event", "asserted"], {"type": types})
             chosen.append(set(typed.filter("asserted")["event"]))
-    chosen += [_events_with(store, word, where) for word in (wanted.text or "").split()]
+    if among is not None:
+        chosen.append(set(among))
+    elif search := search_for(store, wanted.text):
+        chosen.append(set(search.about()))
     if chosen:
         where["id"] = set.intersection(*chosen)
-    elif first:
+    elif first and not since:
         where |= _cut_off(store, where, *first)
-    return store.read(EVENT, where=where)
+    events = store.read(EVENT, where=where)
+    return _happened_in(store, events, wanted.period) if since else events
 
 
-def in_order(events: pl.DataFrame, order: Order) -> pl.DataFrame:
+def in_order(events: pl.DataFrame, order: Sort) -> pl.DataFrame:
     by_date, by_popularity = pl.col("start_date"), -pl.col("popularity")
     keys = (by_date, by_popularity) if order == "date" else (by_popularity, by_date)
+    if order == "relevance":
+        return events.sort(-pl.col("relevance"), *keys, "name", "id")
     return events.sort(*keys, "name", "id")
 
 
@@ -100,10 +120,9 @@ def _cut_off(store: Store, where: Where, order: Order, count: int) -> Where:
     return {"popularity": AtLeast(highest[-1]) if highest else []}
 
 
-def _events_with(store: Store, word: str, where: Where) -> set[str]:
-    """Events with the word in their name or keywords, or whole in a main participant's name."""
-    is_whole = folded(pl.col("name")).str.split(" ").list.contains(folded(pl.lit(word)))
-    named = containing(store, ENTITY, ["name"], word).filter(is_whole)["id"].to_list()
-    roles = store.read(PARTICIPATED_IN, where={"entity": named})
-    involving = roles.filter(pl.col("involvement") >= _MAIN_INVOLVEMENT)["event"]
-    return {*containing(store, EVENT, ("name", "keywords"), word, where)["id"], *involving}
+def _happened_in(store: Store, events: pl.DataFrame, period: Period) -> pl.DataFrame:
+    """Without the stories that merely span it."""
+    earlier = events.filter(pl.col("start_date") < period.since)["id"].to_list()
+    wholes = store.read(SUB_EVENT_OF, ["whole"], {"whole": earlier})["whole"]
+    marked = events.with_columns(has_parts=pl.col("id").is_in(wholes.implode()))
+    return marked.filter(period.holds()).drop("has_parts")

@@ -47,7 +47,7 @@ _BEGINS = "journal begins with build"
 
 
 def commit(store: Store, changes: Changes, retracted: Collection[str] = ()) -> None:
-    """Commit changes to what is exported, and keep what they replace."""
+    """Commit changes to what is exported, keep what they replace, and index what they bring."""
     if build := store.count(BUILD):
         slices = (
             (table, rows)
@@ -61,6 +61,10 @@ def commit(store: Store, changes: Changes, retracted: Collection[str] = ()) -> N
         changes.put(JOURNAL, JOURNAL.frame(entries))
         stage_scrubbing(store, changes, retracted)
     store.commit(changes)
+    if changes.touching((BUILD, EVENT)):
+        from kbuilder.pipeline.search.indexing import update_index  # late, as it loads the engine
+
+        update_index(store)
 
 
 def stage_beginning(store: Store, changes: Changes) -> None:

@@ -16,7 +16,7 @@ from kbuilder.progress import step
 from kbuilder.store.attachments import stage_following
 from kbuilder.store.changes import Changes
 from kbuilder.store.embedded import record, remains, sql
-from kbuilder.store.embedded.files import DRAFT, LOCK, RECORD, VIEWS, require_outside_stores
+from kbuilder.store.embedded.files import DRAFT, LOCK, RECORD, SEARCH, VIEWS, require_outside_stores
 from kbuilder.store.embedded.views import Views
 from kbuilder.store.protocol import (
     SCAN_ROWS,
@@ -27,6 +27,7 @@ from kbuilder.store.protocol import (
     require_known_format,
 )
 from kbuilder.store.schema import ARTICLE, FORMAT_VERSION
+from kbuilder.store.search_files import SearchFiles
 from kbuilder.store.table import Table
 
 T = TypeVar("T")
@@ -42,6 +43,7 @@ class EmbeddedStore(Store):
         self.views = folder / VIEWS
         self._folder, self._record = folder, folder / RECORD
         self._views = Views(self.views, self._latest_revision)
+        self.search_files = self._search = SearchFiles(folder / SEARCH, self._latest_revision)
         self._lock = FileLock(folder / LOCK, blocking=False)
         self._connection: record.Connection | None = None
         if folder.exists() and not folder.is_dir():
@@ -91,7 +93,7 @@ class EmbeddedStore(Store):
     def commit(self, changes: Changes) -> None:
         if not changes:
             return
-        with self.writing(), self._explained():
+        with self.writing(), self._explained(), self._search.forgetting(changes):
             db = self._open() or self._create()
             with db:
                 db.execute("BEGIN IMMEDIATE")
@@ -224,7 +226,8 @@ class EmbeddedStore(Store):
                     # Closing would do the same, but say nothing of a full disk.
                     db.execute("PRAGMA wal_checkpoint(TRUNCATE)")
                 self.close()
-                record.replace_record(self._record, draft._record)
+                with self._search.forgetting():
+                    record.replace_record(self._record, draft._record)
             finally:
                 shutil.rmtree(draft._folder, ignore_errors=True)
             if new := self._open():

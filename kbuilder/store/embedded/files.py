@@ -9,6 +9,7 @@ from kbuilder.errors import KBuilderError
 RECORD = "kbuilder.sqlite"
 LOCK = "writer.lock"
 VIEWS = "kbuilder-views"
+SEARCH = "kbuilder-search"
 DRAFT = "kbuilder-draft"  # the folder of a copy that is about to replace the record
 
 
@@ -29,7 +30,7 @@ def require_outside_stores(output: Path, location: str | None = None) -> None:
         folders.append(Path(os.path.realpath(location)))
     for folder in folders:
         record = folder / RECORD
-        own = (record, *companions(record), folder / LOCK, folder / VIEWS, folder / DRAFT)
+        own = (record, *companions(record), *(folder / one for one in (LOCK, VIEWS, SEARCH, DRAFT)))
         if real == folder or any(_same(a, b) for a in (real, *real.parents) for b in own):
             raise KBuilderError(
                 f"Cannot write {output}: it belongs to the store in {folder}. Give another name."

@@ -3,12 +3,14 @@
 import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from hashlib import sha256
 from typing import Any
 
 import polars as pl
 from neo4j import ManagedTransaction
 from neo4j.graph import Entity, Path
 from neo4j.time import Date, DateTime, Duration, Time
+from platformdirs import user_cache_path
 
 from kbuilder.core.workers import in_threads, pieces
 from kbuilder.store.attachments import Attachments
@@ -26,6 +28,7 @@ from kbuilder.store.protocol import (
     Where,
 )
 from kbuilder.store.schema import ADDITION, FORMAT_VERSION, USER_LINK
+from kbuilder.store.search_files import SearchFiles
 from kbuilder.store.table import DATE, TEXT, Table, frame_of
 
 _IDS_A_QUERY = 1_000
@@ -36,6 +39,8 @@ class Neo4jStore(Store):
     def __init__(self, uri: str) -> None:
         self._connection = Connection(uri)
         self.location = uri
+        cache = user_cache_path("kbuilder") / "search" / sha256(uri.encode()).hexdigest()[:16]
+        self.search_files = self._search = SearchFiles(cache, self.revision, private=True)
         self._writer: Writer | None = None
         self._is_reading = False
         read_state(self._connection, patient=False)  # a newer format is refused at once
@@ -93,7 +98,7 @@ class Neo4jStore(Store):
 
     def commit(self, changes: Changes) -> None:
         if changes:
-            with self._written() as writer:
+            with self._written() as writer, self._search.forgetting(changes):
                 writer.commit(changes)
 
     def read_attachments(self) -> Attachments:

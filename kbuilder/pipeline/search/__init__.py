@@ -1,0 +1,1 @@
+"""Searching a store: keeping its index current, and saying why an event was found."""

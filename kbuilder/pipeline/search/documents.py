@@ -1,0 +1,86 @@
+"""What of a store is searched: its events and their reports, unless they are hidden."""
+
+import polars as pl
+
+from kbuilder.search.engine import VERSION, prepared
+from kbuilder.store import Store
+from kbuilder.store.protocol import AtLeast
+from kbuilder.store.schema import (
+    ARTICLE,
+    ENTITY,
+    EVENT,
+    EVENT_TYPE,
+    HAS_TYPE,
+    PARTICIPATED_IN,
+    REPORTS,
+    SUB_EVENT_OF,
+)
+
+_MAIN_INVOLVEMENT = 0.3
+_LEAD_CHARACTERS = 300
+
+
+def event_documents(store: Store) -> pl.DataFrame:
+    """Rows of the catalogue, with the fields to index."""
+    columns = ("id", "name", "keywords", "start_date", "end_date")
+    events = store.read(EVENT, columns, {"hidden": [False]})
+    main = {"involvement": AtLeast(_MAIN_INVOLVEMENT)}
+    roles = store.read(PARTICIPATED_IN, ("entity", "event"), main)
+    entities = store.read(ENTITY, ("id", "name", "variants"), {"id": set(roles["entity"])})
+    names = entities.select(entity="id", words=pl.concat_list("name", "variants"))
+    types = store.read(HAS_TYPE, ("event", "type"), {"asserted": [True]})
+    lemmas = store.read(EVENT_TYPE, ("id", "lemmas")).select(type="id", words="lemmas")
+    keywords = events.select(event="id", words="keywords")
+    fields = {
+        "participants": roles.join(names, "entity"),
+        "keywords": pl.concat([keywords, types.join(lemmas, "type").drop("type")]),
+    }
+    events = events.drop("keywords").join(_wholes(store, events["id"]), "id", "left")
+    for field, rows in fields.items():
+        words = rows.explode("words").select(prepared(pl.col("words")), id="event").drop_nulls()
+        listed = words.unique().sort("words").group_by("id").agg(pl.col("words").alias(field))
+        events = events.join(listed, "id", "left").with_columns(pl.col(field).fill_null([]))
+    content = (pl.col(field).list.join("\n") for field in fields)
+    return events.with_columns(
+        prepared(pl.col("name")),
+        key=_key(pl.col("name"), *content),
+        is_event=True,
+        has_parts=pl.col("id").is_in(events["within"].drop_nulls().implode()),
+    )
+
+
+def article_rows(store: Store, events: pl.Series) -> pl.DataFrame:
+    """Rows of the catalogue for these events' reports."""
+    reports = store.read(REPORTS, ("article", "event")).select(id="article", within="event")
+    articles = store.read(ARTICLE, ("id", "published", "digest"))
+    shown = articles.join(reports.filter(pl.col("within").is_in(events.implode())), "id")
+    return shown.select(
+        "id", "within", start_date="published", key=_key(pl.col("digest")), is_event=False
+    )
+
+
+def article_documents(store: Store, rows: pl.DataFrame) -> pl.DataFrame:
+    """The fields to index for rows of the catalogue."""
+    articles = store.read(ARTICLE, ("id", "title", "text"), {"id": rows["id"].to_list()})
+    fields = articles.join(rows.select("id", "key"), "id").select(
+        "key", headline=prepared(pl.col("title")), text=prepared(pl.col("text"))
+    )
+    lead = pl.col("text").str.head(_LEAD_CHARACTERS).str.replace(r"\w+$", "")  # no half word
+    return fields.with_columns(lead=lead)
+
+
+def _wholes(store: Store, shown: pl.Series) -> pl.DataFrame:
+    """Frame[id, within]: the nearest story above each part that is not hidden."""
+    above, public = dict(store.read(SUB_EVENT_OF, ("part", "whole")).rows()), set(shown)
+    rows = []
+    for part, whole in above.items():
+        while whole and whole not in public:
+            whole = above.get(whole)
+        rows.append((part, whole))
+    return pl.DataFrame(rows, {"id": pl.String, "within": pl.String}, orient="row")
+
+
+def _key(*content: pl.Expr) -> pl.Expr:
+    """It changes with the content. If a new Polars hashes otherwise, all is indexed again."""
+    parts = pl.concat_str(pl.lit(VERSION), "id", *content, separator="\0", ignore_nulls=True)
+    return parts.hash().reinterpret(signed=True)

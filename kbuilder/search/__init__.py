@@ -1,0 +1,1 @@
+"""Full-text search: reading a query, the index, and ranking events."""

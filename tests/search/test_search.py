@@ -1,0 +1,147 @@
+"""Searching events, on either store."""
+
+import json
+import shutil
+
+import pytest
+
+from kbuilder import EventFilter, ExportOptions, KBuilderError, KnowledgeBase
+from kbuilder.search.engine import open_shard, stems
+
+FILLER = "Officials gave few details, and said that they would know more in the morning. " * 5
+NEWS = {
+    "tram": ("2005-07-07", "Bombing wrecks a tram in Łódź", "A bomb wrecked a tram in Łódź."),
+    "ferry": (
+        "2009-03-02",
+        "Ferry sinks off Tonga",
+        f"A ferry sank off Tonga on Monday. {FILLER} Captain Quillon, who once drove a tram, swam.",
+    ),
+    "art": ("2011-05-04", "U.S. gallery buys stolen art", "A gallery in the U.S. bought art."),
+    "party": ("2012-06-01", "Party starts its congress", "The party started its congress."),
+}
+
+
+def rows(news):
+    return [
+        {"id": id, "date": day, "title": title, "text": text}
+        for id, (day, title, text) in news.items()
+    ]
+
+
+@pytest.fixture(scope="module")
+def built(tmp_path_factory):
+    with KnowledgeBase(tmp_path_factory.mktemp("search")) as kb:
+        kb.build(rows(NEWS))
+        yield kb
+
+
+@pytest.fixture
+def kb(built, location):
+    built.copy_to(location)
+    with KnowledgeBase(location) as copy:
+        yield copy
+
+
+def found(kb, text):
+    return [kb.event(one["id"])["articles"][0]["id"] for one in kb.events(text, all=True)]
+
+
+def shards(kb):
+    return {path for path in kb.store.search_files.folder.iterdir() if path.is_dir()}
+
+
+def is_in_files(kb, word):
+    [stem] = stems(word)
+    return any(
+        open_shard(shard).doc_freq(field, stem)
+        for shard in shards(kb)
+        for field in ("name", "text")
+    )
+
+
+def test_words_phrases_and_dates(kb):
+    expected = {
+        "bombings": ["tram"],
+        "LODZ": ["tram"],
+        "Ło\u0301dz\u0301": ["tram"],
+        "trams": ["tram", "ferry"],
+        "Quillon's": ["ferry"],
+        "art": ["art"],  # and not in "party" or "starts"
+        "US gallery": ["art"],
+        '"drove a tram"': ["ferry"],
+        "“tram a drove”": [],
+        "7 July 2005 tram": ["tram"],
+        "tram March 2009": ["ferry"],
+        "2012-06": ["party"],
+        "the sinking of a ferry": ["ferry"],
+        "ferry zeppelin": [],
+        'title:* OR (" \\ \x00': [],
+        "?!": [],
+    }
+    assert {text: found(kb, text) for text in expected} == expected
+
+
+def test_a_result_says_why_and_quotes_no_text(built):
+    [event] = built.events("Tonga ferries 2009 quillon zeppelin", all=True)
+    where = {one["term"]: one["field"] for one in event["match"]["terms"]}
+    assert (where["2009"], where["ferries"], where["zeppelin"]) == ("date", "name", None)
+    assert event["match"]["headline"] == NEWS["ferry"][1]
+    assert "swam" not in json.dumps(event["match"])
+
+
+def test_a_filter_leaves_out_passing_mentions(built, tmp_path):
+    options = ExportOptions(EventFilter("trams", min_confidence=0))
+    assert built.export(tmp_path / "trams.jsonl", options=options) == 1
+
+
+def test_too_many_words_are_refused(built):
+    with pytest.raises(KBuilderError, match="up to 60 words"):
+        built.events(" ".join(f"w{n}" for n in range(61)))
+
+
+def test_edits_and_updates_rewrite_only_their_shards(kb):
+    [ferry] = kb.events("ferry", all=True)
+    before = shards(kb)
+    kb.rename(ferry["id"], "Ashika tragedy")
+    assert is_in_files(kb, "Ashika")
+    assert len(before & shards(kb)) == 1  # that of the articles
+    kb.build(rows({"new": ("2012-06-09", "Zeppelin lands", "A zeppelin landed in Bern.")}))
+    assert is_in_files(kb, "zeppelin")
+    assert (found(kb, "ashika"), found(kb, "Bern")) == (["ferry"], ["new"])
+
+
+@pytest.mark.parametrize("withdrawal", ["hide", "retract", "reset"])
+def test_what_is_withdrawn_leaves_the_files(kb, withdrawal):
+    [ferry] = kb.events("quillon", all=True)
+    assert is_in_files(kb, "quillon")
+    getattr(kb, withdrawal)(*{"hide": [ferry["id"]], "retract": ["ferry"], "reset": []}[withdrawal])
+    assert not is_in_files(kb, "quillon") and not is_in_files(kb, "ferry")
+    if withdrawal != "reset":
+        assert found(kb, "quillon") == []
+        assert kb.snapshot().events("ferry", all=True) == []
+    if withdrawal == "hide":
+        kb.undo(1)
+        assert found(kb, "quillon") == ["ferry"]
+
+
+def test_a_lost_or_damaged_index_is_made_again(kb):
+    assert found(kb, "quillon") == ["ferry"]
+    folder = kb.store.search_files.folder
+    for damage in (
+        lambda: [(shard / "meta.json").write_text("{") for shard in shards(kb)],
+        lambda: (folder / "catalogue.parquet").write_text("PAR1"),
+        lambda: shutil.rmtree(folder),
+    ):
+        damage()
+        with KnowledgeBase(kb.settings.store) as again:
+            assert found(again, "quillon") == ["ferry"]
+
+
+def test_a_period_leaves_out_a_story_that_merely_spans_it(built_example):
+    with KnowledgeBase(built_example) as kb:
+        events = kb.events(all=True)
+        wholes = {one["parent"] for one in events}
+        story = max((e for e in events if e["id"] in wholes), key=lambda e: e["end"] - e["start"])
+        for day, is_listed in ((story["start"], True), (story["end"], False)):
+            listed = {one["id"] for one in kb.events(since=day, until=day, all=True)}
+            assert (story["id"] in listed) == is_listed
