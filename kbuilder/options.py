@@ -14,6 +14,7 @@ Format = Literal[
 Coarsening = Literal["default", "greedy", "randomized"]
 PeakFinder = Literal["rapid-rising", "rise-and-fall"]
 Strength = Literal["normalised", "paper"]
+Periods = Literal["lasting", "peak"]
 Clustering = Literal["gtc", "ltc", "trj"]
 
 

@@ -13,7 +13,7 @@ from pydantic_settings import (
 )
 
 from kbuilder.errors import KBuilderError
-from kbuilder.options import Clustering, Coarsening, PeakFinder, Strength
+from kbuilder.options import Clustering, Coarsening, PeakFinder, Periods, Strength
 
 FILE = Path("kbuilder.toml")
 
@@ -33,6 +33,7 @@ class Settings(BaseSettings):
     window_days: PositiveInt | None = None
     peaks: PeakFinder = "rapid-rising"
     strength: Strength = "normalised"
+    periods: Periods = "lasting"
     clusters: Clustering = "gtc"
 
     @classmethod

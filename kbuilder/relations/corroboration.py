@@ -60,14 +60,18 @@ def temporal_graph(
     return pl.concat([_NO_EDGES, *edges]).sort("first", "second", "window")
 
 
+def run_numbers() -> pl.Expr:
+    """For sorted edges: one number for each run of consecutive windows of a pair."""
+    return pl.struct("first", "second", pl.col("window") - pl.int_range(pl.len())).rle_id()
+
+
 def merge_periods(edges: pl.DataFrame) -> pl.DataFrame:
     """One row for each run of consecutive windows of a pair, with its mean strength.
 
     The result is a frame[first, second, first_window, last_window, strength, articles].
     """
-    run = pl.struct("first", "second", pl.col("window") - pl.int_range(pl.len())).rle_id()
     return (
-        edges.group_by(run=run, maintain_order=True)
+        edges.group_by(run=run_numbers(), maintain_order=True)
         .agg(
             pl.col("first", "second").first(),
             first_window=pl.col("window").min(),

@@ -9,6 +9,7 @@ from kbuilder.core.corpus import Corpus
 from kbuilder.relations.clustering import gtc_clusters, ltc_clusters, trj_clusters
 from kbuilder.relations.clusters import Clusters, describe_clusters
 from kbuilder.relations.corroboration import merge_periods, temporal_graph
+from kbuilder.relations.lasting import EDGE, lasting_edges
 from kbuilder.relations.peaks import combined_peaks
 from kbuilder.relations.profiles import Profiles, Windows, article_profiles
 from kbuilder.settings import Settings
@@ -24,8 +25,13 @@ class Relations:
 
 
 def discover_relations(
-    corpus: Corpus, windows: Windows, settings: Settings, attention: Sequence[Profiles] = ()
+    corpus: Corpus,
+    windows: Windows,
+    settings: Settings,
+    attention: Sequence[Profiles] = (),
+    ongoing: pl.DataFrame | None = None,
 ) -> Relations:
+    """`ongoing` has pairs and windows of relations whose peak may lie before the corpus."""
     mention_days = corpus.days[corpus.mentions["article"].to_numpy()]
     entities = corpus.mentions["entity"].to_numpy()
     profiles = article_profiles(windows, corpus.days, entities, mention_days)
@@ -38,4 +44,8 @@ def discover_relations(
     else:
         clustering = ltc_clusters(edges) if settings.clusters == "ltc" else trj_clusters(edges)
     clusters = describe_clusters(corpus, edges, clustering, peaks, settings.seed)
+    if settings.periods == "lasting":
+        begun = edges.select(EDGE)
+        begun = begun if ongoing is None else pl.concat([begun, ongoing]).unique()
+        edges = lasting_edges(corpus.mentions, windows.of(corpus.days), begun, settings.strength)
     return Relations(windows, merge_periods(edges), clusters)

@@ -106,9 +106,9 @@ def add(store, articles):
         store.commit(changes)
 
 
-def build(store, period=None, kept=None, **settings):
+def build(store, period=None, kept=None, read=None, **settings):
     """Run the relations stage, with topics for events. Returns what the stage changed."""
-    corpus = load_corpus(store)
+    corpus = load_corpus(store, read)
     topics, hierarchy, participants = events_of(corpus)
     relations = find_relations(store, corpus, Settings(**settings))
     enrichment = enrich_events(relations, corpus, hierarchy, participants)

@@ -1,3 +1,4 @@
+import pytest
 from relations.newsroom import FLOOD, SIEGE, TREATY, add, background, build, story, week
 
 from kbuilder.pipeline.build.relation_rows import built_windows, windows_changed
@@ -96,3 +97,32 @@ def test_outgrowing_daily_windows_calls_for_a_full_build(store):
     add(store, background(40))
     assert windows_changed(store, Settings())
     assert not windows_changed(store, Settings(window_days=1))
+
+
+WAR = [
+    item
+    for number in range(10, 30)
+    for item in story("war", week(number), "Troops of Avalon fought those of Brigadoon.")
+]
+
+
+def test_a_relation_lasts_while_the_two_stay_together_unless_peaks_are_chosen(store):
+    add(store, background() + WAR)
+    build(store)
+    assert store.read(DYNAMIC_RELATION)["start_date", "end_date"].rows() == [
+        (week(10), week(29, 6))
+    ]
+    clusters = store.read(CLUSTER)
+    build(store, periods="peak")
+    assert store.read(DYNAMIC_RELATION)["end_date"].max() < week(20)
+    assert store.read(CLUSTER).equals(clusters)
+
+
+@pytest.mark.parametrize(("read", "updated"), [((22, 39), 29), ((0, 17), 11), ((16, 24), 20)])
+def test_an_update_that_reads_part_of_a_long_relation_leaves_it_whole(store, read, updated):
+    add(store, background() + WAR)
+    build(store)
+    before = store.read(DYNAMIC_RELATION).drop("strength")
+    near = {id for id, day, _ in background() + WAR if week(read[0]) <= day <= week(read[1])}
+    build(store, (week(updated), week(updated)), kept=set(), read=near)
+    assert store.read(DYNAMIC_RELATION).drop("strength").equals(before)

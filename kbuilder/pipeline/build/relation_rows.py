@@ -8,6 +8,7 @@ import polars as pl
 from kbuilder.core.corpus import Corpus
 from kbuilder.periods import Period
 from kbuilder.pipeline.attention import load_attention
+from kbuilder.pipeline.build.long_relations import ongoing_edges, with_far_ends
 from kbuilder.relations.drop import Relations, discover_relations
 from kbuilder.relations.keywords import spell_keywords
 from kbuilder.relations.profiles import Windows, day_numbers, default_windows
@@ -25,7 +26,8 @@ def find_relations(store: Store, corpus: Corpus, settings: Settings) -> Relation
     windows = next_windows(store, settings)
     every = corpus.entities if len(corpus) == store.count(ARTICLE) else None
     attention = load_attention(store, windows, corpus.entities["id"], every)
-    return discover_relations(corpus, windows, settings, list(attention.values()))
+    ongoing = ongoing_edges(store, corpus, windows) if every is None else None
+    return discover_relations(corpus, windows, settings, list(attention.values()), ongoing)
 
 
 def windows_changed(store: Store, settings: Settings) -> bool:
@@ -69,6 +71,7 @@ def stage_relations(
         old, new = old.filter(joins), new.filter(joins)
     if period:
         old, new = _affected(old, new, ["first", "second"], period)
+        new = with_far_ends(store, corpus, old, new, period)
     changes.replace(DYNAMIC_RELATION, old, new)
 
     clusters, members = _cluster_rows(corpus, relations)
