@@ -9,11 +9,13 @@ if TYPE_CHECKING:
     from kbuilder.knowledge_base import KnowledgeBase
     from kbuilder.pipeline.events.selection import EventFilter
     from kbuilder.pipeline.export import ExportOptions
+    from kbuilder.pipeline.headlines import ArticleFilter
 
-__all__ = ["EventFilter", "ExportOptions", "KBuilderError", "KnowledgeBase"]
+__all__ = ["ArticleFilter", "EventFilter", "ExportOptions", "KBuilderError", "KnowledgeBase"]
 
 # Imported on first use, so that `kbuilder --help` starts at once.
 _HOMES = {
+    "ArticleFilter": "kbuilder.pipeline.headlines",
     "EventFilter": "kbuilder.pipeline.events.selection",
     "ExportOptions": "kbuilder.pipeline.export",
     "KnowledgeBase": "kbuilder.knowledge_base",

@@ -1,15 +1,16 @@
 """The records of a search, and of what lies behind a count."""
 
+from datetime import date
 from typing import Literal, TypedDict
 
-from kbuilder.records import Event, Order
+from kbuilder.records import Entity, Event, EventSummary, Named, Order
 
 Sort = Literal["relevance", Order]
 
 
 class TermMatch(TypedDict):
     term: str
-    field: str | None  # the first of date, name, participants, keywords, headline and text with it
+    field: str | None  # date, name, participants, keywords, headline, text or related word
 
 
 class Match(TypedDict):
@@ -20,3 +21,30 @@ class Match(TypedDict):
 
 class FoundEvent(Event):
     match: Match
+
+
+class Headline(TypedDict):
+    """An article without its text, and the event that it reports."""
+
+    id: str
+    title: str
+    published: date
+    source: str
+    url: str
+    event: str
+    event_name: str
+
+
+class Namesake(Entity):
+    main_event: Named | None
+
+
+class EventPlace(Named):
+    description: str | None
+    latitude: float
+    longitude: float
+    events: int  # whose asserted place it is
+
+
+class NestedEvent(EventSummary):
+    parent: str | None

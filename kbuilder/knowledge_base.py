@@ -15,13 +15,15 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Concatenate, Literal, ParamSpec, Self, TypeVar, overload
 
 from kbuilder.errors import KBuilderError
-from kbuilder.findings import Sort
+from kbuilder.findings import EventPlace, Headline, Namesake, NestedEvent, Sort
 from kbuilder.options import ReadOptions
 from kbuilder.periods import Day, Period
 from kbuilder.pipeline import cypher, edit_log, entities, lookup, maintenance, relations, snapshot
 from kbuilder.pipeline.build.differences import last_differences
 from kbuilder.pipeline.events import listing, reasons
 from kbuilder.pipeline.events.selection import EventFilter
+from kbuilder.pipeline.headlines import ArticleFilter, count_headlines, list_headlines
+from kbuilder.pipeline.namesakes import list_namesakes
 from kbuilder.pipeline.opening import open_migrated, open_target
 from kbuilder.records import (
     CONFIDENT,
@@ -163,6 +165,17 @@ class KnowledgeBase:
 
         return changes_since(self.store, since, wanted or EventFilter())
 
+    @_reads
+    def articles(
+        self, wanted: ArticleFilter | None = None, limit: int | None = None, offset: int = 0
+    ) -> Listing[Headline]:
+        """The headlines of reports, the earliest first."""
+        return list_headlines(self.store, wanted or ArticleFilter(), limit, offset)
+
+    @_reads
+    def count_articles(self, wanted: ArticleFilter | None = None) -> int:
+        return count_headlines(self.store, wanted or ArticleFilter())
+
     # Events
 
     @_reads
@@ -197,6 +210,21 @@ class KnowledgeBase:
     ) -> EventPage:
         """One page of events. Unless something is searched for, a story stands for its parts."""
         return listing.page_of_events(self.store, wanted, sort, page, size)
+
+    @_reads
+    def places(self, wanted: EventFilter | None = None) -> Listing[EventPlace]:
+        """Where the events that `browse` matches are asserted to be, the busiest place first."""
+        return listing.places_of_events(self.store, wanted or EventFilter())
+
+    @_reads
+    def outline(self, event_id: str) -> Listing[NestedEvent]:
+        """All the events of its topmost story, at any depth, by date."""
+        return listing.outline(self.store, event_id)
+
+    @_reads
+    def is_withdrawn(self, event_id: str) -> bool:
+        """Whether the id's event is hidden, or went with its retracted reports."""
+        return listing.is_withdrawn(self.store, event_id)
 
     @_reads
     def event(self, event_id: str) -> EventDetails:
@@ -250,6 +278,11 @@ class KnowledgeBase:
         """The entity that an id, a name or a variant means."""
         found = lookup.find_entity(self.store, name)
         return EntitySummary(id=found["id"], name=found["name"], kind=found["kind"])
+
+    @_reads
+    def namesakes(self, name: str) -> Listing[Namesake]:
+        """All the entities that have this name or variant, the most mentioned first."""
+        return list_namesakes(self.store, name)
 
     @_reads
     def entity(

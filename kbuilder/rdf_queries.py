@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator, Mapping
+from functools import partial
 from itertools import accumulate
 from typing import IO
 
@@ -22,9 +23,10 @@ from pyoxigraph import (
 
 from kbuilder.errors import KBuilderError
 from kbuilder.export.destination import destination
-from kbuilder.export.spreadsheets import write_csv
+from kbuilder.export.spreadsheets import write_csv, write_sheet
 from kbuilder.export.syntaxes import SYNTAXES, safe_prefixes
 from kbuilder.export.terms import PREFIXES
+from kbuilder.sparql_mistakes import find_mistake
 
 Results = QuerySolutions | QueryBoolean | QueryTriples
 
@@ -65,19 +67,16 @@ def check_sparql(query: str, prefixes: Mapping[str, str] = PREFIXES) -> None:
         raise KBuilderError(f"The query nests brackets over {MAX_DEPTH} deep. Flatten it.")
     if query.count("||") + query.count("&&") > MAX_CONDITIONS:
         raise KBuilderError(f"The query has over {MAX_CONDITIONS} conditions. Use IN or VALUES.")
-    try:
-        Store().query(_SERVICE.sub(r"\1q", query), prefixes=dict(prefixes))
-    except (SyntaxError, ValueError, RuntimeError) as error:
+    complaint = partial(_complaint, prefixes=prefixes)
+    if complaint(query):
         if _SERVICE_CLAUSE.search(query):
             raise KBuilderError(
                 "SERVICE is not run: kbuilder calls no other host. "
                 "Save that data to a file and join it with --with FILE."
-            ) from None
+            )
         if _UPDATE.search(query):
-            raise KBuilderError(
-                "SPARQL only reads here. Use SELECT, ASK, CONSTRUCT or DESCRIBE."
-            ) from None
-        raise KBuilderError(f"Invalid SPARQL: {_brief(error)}") from None
+            raise KBuilderError("SPARQL only reads here. Use SELECT, ASK, CONSTRUCT or DESCRIBE.")
+        raise find_mistake(query, prefixes, complaint)
 
 
 def run_sparql(graph: Store, query: str, prefixes: Mapping[str, str] = PREFIXES) -> Results:
@@ -99,7 +98,10 @@ def evaluated(results: Results) -> Results:
 def write_results(
     results: Results, format: str, file: IO[bytes], prefixes: Mapping[str, str] = PREFIXES
 ) -> None:
-    """In a standard format: one of GRAPH_FORMATS for triples, else one of TABLE_FORMATS."""
+    """In one of GRAPH_FORMATS for triples, else one of TABLE_FORMATS; or any as a "sheet"."""
+    if format == "sheet":
+        _write_sheet(results, file)
+        return
     allowed = GRAPH_FORMATS if isinstance(results, QueryTriples) else TABLE_FORMATS
     if format not in allowed:
         raise KBuilderError(f"This query's results can be {', '.join(allowed)}, but not {format}.")
@@ -122,7 +124,7 @@ def write_triples(
     serialize(triples, file, syntax, prefixes=safe_prefixes(prefixes))
 
 
-def plain_rows(solutions: QuerySolutions) -> Iterator[list[str | None]]:
+def plain_rows(solutions: QuerySolutions | QueryTriples) -> Iterator[list[str | None]]:
     """Each term as SPARQL's CSV format has it: its value, without brackets, language or type."""
     for solution in solutions:
         yield [
@@ -131,9 +133,19 @@ def plain_rows(solutions: QuerySolutions) -> Iterator[list[str | None]]:
         ]
 
 
-def _brief(error: Exception) -> str:
-    """The parser lists every token that it could have taken, over many lines."""
-    message = " ".join(str(error).split())
-    if "Prefix not found" in message:
-        return f"{message.partition(': ')[0]}: undeclared prefix. Add a PREFIX line for it."
-    return message if len(message) <= 200 else f"{message[:200]}..."
+def _complaint(query: str, prefixes: Mapping[str, str]) -> str:
+    """Empty if it parses."""
+    try:
+        Store().query(_SERVICE.sub(r"\1q", query), prefixes=dict(prefixes))
+    except (SyntaxError, ValueError, RuntimeError) as error:
+        return str(error) or type(error).__name__
+    return ""
+
+
+def _write_sheet(results: Results, file: IO[bytes]) -> None:
+    if isinstance(results, QueryBoolean):
+        write_sheet(file, ["answer"], [[bool(results)]])
+    elif isinstance(results, QueryTriples):
+        write_sheet(file, ["subject", "predicate", "object"], plain_rows(results))
+    else:
+        write_sheet(file, [variable.value for variable in results.variables], plain_rows(results))

@@ -88,7 +88,8 @@ def sparql(
             "--format",
             "-f",
             metavar="NAME",
-            help="json, xml, csv or tsv; for triples, turtle, ntriples or jsonld.",
+            help="json, xml, csv or tsv; for triples, turtle, ntriples or jsonld. "
+            "sheet is CSV for a spreadsheet.",
         ),
     ] = None,
     as_json: JsonOption = False,

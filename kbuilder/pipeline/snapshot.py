@@ -67,7 +67,12 @@ def _without_hidden(tables: dict[Table, pl.DataFrame]) -> dict[Table, pl.DataFra
     full = Structure(ids, tables[SUB_EVENT_OF], tables[REPORTS], tables[HAPPENED_BEFORE])
     kept = prune(full, ids, events.filter("hidden")["id"].to_list())
     shown = pl.Series(kept.events, dtype=pl.String).implode()
-    successor = pl.col("successor")
+    # Only the ids of hidden events remain, as of events that are gone.
+    former = pl.concat(
+        [tables[FORMER_EVENT], events.select("id").filter(~pl.col("id").is_in(shown))],
+        how="diagonal",
+    )
+    successor = pl.when(pl.col("successor").is_in(shown)).then("successor")
     pruned = {
         table: rows.filter(pl.col("event").is_in(shown)) if "event" in table.ends else rows
         for table, rows in tables.items()
@@ -77,5 +82,5 @@ def _without_hidden(tables: dict[Table, pl.DataFrame]) -> dict[Table, pl.DataFra
         SUB_EVENT_OF: kept.nesting,
         REPORTS: kept.reports,
         HAPPENED_BEFORE: kept.chains,
-        FORMER_EVENT: tables[FORMER_EVENT].filter(successor.is_null() | successor.is_in(shown)),
+        FORMER_EVENT: former.with_columns(successor=successor).sort("id"),
     }

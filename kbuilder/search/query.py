@@ -1,7 +1,9 @@
 """What a reader typed, as words, phrases and dates."""
 
 import re
+from collections import defaultdict
 from contextlib import suppress
+from functools import cache
 from itertools import pairwise
 from typing import Literal, NamedTuple
 
@@ -11,7 +13,7 @@ from kbuilder.errors import KBuilderError, QueryError
 from kbuilder.periods import Period
 from kbuilder.search.engine import prepared, stems
 from kbuilder.text.dates.grammar import MONTHS
-from kbuilder.text.english import STOP_WORDS
+from kbuilder.text.english import STOP_WORDS, word_map
 
 MOST_TERMS = 60
 
@@ -41,6 +43,13 @@ class Term(NamedTuple):
     stems: tuple[str, ...]
     period: Period | None = None
 
+    @property
+    def related(self) -> set[tuple[str, ...]]:
+        """Other words for the same kind of event, such as "dies" for "death"."""
+        return (
+            _related_words().get(self.stems, set()) - {self.stems} if self.kind == "word" else set()
+        )
+
 
 def read_query(text: str) -> list[Term]:
     """Nothing but quotation marks has a special meaning.
@@ -68,6 +77,19 @@ def read_query(text: str) -> list[Term]:
         for one, other in pairwise(words[:MOST_TERMS])
         if one.kind == other.kind == "word" and one.stems and other.stems
     ]
+
+
+@cache
+def _related_words() -> dict[tuple[str, ...], set[tuple[str, ...]]]:
+    related = defaultdict(set)
+    for word, others in (
+        *word_map("events", "signs").items(),
+        *word_map("events", "synonyms").items(),
+    ):
+        group = set(map(stems, (word, *others.split())))
+        for one in group:
+            related[one] |= group
+    return dict(related)
 
 
 def _is_filler(word: str) -> bool:

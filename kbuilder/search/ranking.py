@@ -20,12 +20,14 @@ from kbuilder.search.query import Term
 
 Reals = NDArray[np.float64]
 
+RELATED = "related word"
 _WEIGHTS = {
     "name": 1,
     "participants": 0.7,
     "keywords": 0.6,
     "headline": 1,
     "lead": 0.7,
+    RELATED: 0.6,
     "text": 0.3,
 }
 _HINT_WEIGHT = 0.3
@@ -59,13 +61,21 @@ def find_hits(index: SearchIndex, terms: Sequence[Term]) -> list[Hits]:
         events = {field: index.having(field, term.stems) for field in EVENT_FIELDS}
         if term.period:
             events = {"date": _happened_in(index, term.period), **events}
-        found.append(Hits(term, events, {f: index.having(f, term.stems) for f in ARTICLE_FIELDS}))
+        articles = {field: index.having(field, term.stems) for field in ARTICLE_FIELDS}
+        if related := term.related:
+            for flags, field in ((events, "name"), (articles, "headline")):
+                flags[RELATED] = np.any([index.having(field, one) for one in related], axis=0)
+        found.append(Hits(term, events, articles))
     return found
 
 
 def events_about(index: SearchIndex, hits: Sequence[Hits]) -> pl.Series:
     """The ids of those that have every term in their own fields, whatever their reports say."""
-    needed = [one.own > 0 for one in hits if one.term.kind != "hint"]
+    needed = [
+        np.any([has for field, has in one.events.items() if field != RELATED], axis=0)
+        for one in hits
+        if one.term.kind != "hint"
+    ]
     ids = index.events["id"]
     return ids.filter(np.all(needed, axis=0)) if needed else ids.clear()
 

@@ -18,9 +18,10 @@ from kbuilder.settings import Settings
 from kbuilder.web import api
 from kbuilder.web.entity_pages import entities_page, entity_page
 from kbuilder.web.event_page import event_page
-from kbuilder.web.front_page import front_page, overview
+from kbuilder.web.front_page import front_page, map_page, overview
 from kbuilder.web.latest import Latest, VersionWatch
 from kbuilder.web.responses import failure
+from kbuilder.web.source_pages import articles_page, relation_page
 from kbuilder.web.sparql_endpoint import sparql
 from kbuilder.web.sparql_engine import SparqlEngine
 
@@ -53,6 +54,9 @@ class Explorer:
         self._app = Starlette(
             routes=[
                 Route("/", front_page),
+                Route("/map", map_page),
+                Route("/articles", articles_page),
+                Route("/relation", relation_page),
                 Route("/event/{id}", event_page),
                 Route("/entities", entities_page),
                 Route("/entity/{id:path}", entity_page),

@@ -14,6 +14,7 @@ from typing import NamedTuple
 import networkx as nx
 
 from kbuilder.records import EntityDetails, EntitySummary, Event, Peak, Relation, Window
+from kbuilder.web.wording import label_lines
 
 _MARGIN = 0.07
 _LEAST_MARGIN_DAYS = 2
@@ -27,7 +28,8 @@ _GAP = 0.15  # of a bar's width
 _LEAST_WIDTH = 0.25
 
 _NEIGHBOURS = 12
-_LINE_HEIGHT = 56
+_LINE_HEIGHT = 40  # and that of the longest label
+_TEXT_HEIGHT = 15
 _NEAREST, _FARTHEST = 22, 33  # from the middle, in per cent of the width
 _THINNEST, _THICKEST = 1, 7
 
@@ -211,7 +213,9 @@ def network(
     graph.add_nodes_from(weighed)
     graph.add_edges_from(pairs)
     lines = (len(others) + 1) // 2
-    height = _LINE_HEIGHT * (lines + 1)
+    named = (entity, *(other for other, _ in others))
+    step = _LINE_HEIGHT + _TEXT_HEIGHT * max(len(label_lines(one["name"])) for one in named)
+    height = step * (lines + 1)
     heaviest = max(weight for _, weight in others) or 1
     nodes = {}
     # In this order, related entities sit side by side.
@@ -221,7 +225,7 @@ def network(
         x = 50 + side * (_FARTHEST - (_FARTHEST - _NEAREST) * slant**2)
         other, weight = weighed[id]
         width = _THINNEST + (_THICKEST - _THINNEST) * sqrt(weight / heaviest)
-        nodes[id] = Node(other, round(x, 1), _LINE_HEIGHT * (line + 1), round(width, 1))
+        nodes[id] = Node(other, round(x, 1), step * (line + 1), round(width, 1))
     middle = Node(entity, 50, height / 2)
     return Network(
         height, middle, [*nodes.values()], [(nodes[a], nodes[b]) for a, b in graph.edges]

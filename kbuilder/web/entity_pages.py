@@ -1,6 +1,5 @@
 """The list of entities, and an entity's page."""
 
-from contextlib import suppress
 from dataclasses import replace
 from typing import get_args
 
@@ -8,7 +7,6 @@ from starlette.requests import Request
 from starlette.responses import RedirectResponse, Response
 
 from kbuilder import EventFilter
-from kbuilder.errors import NotFoundError
 from kbuilder.knowledge_base import KnowledgeBase
 from kbuilder.periods import Period
 from kbuilder.records import EntitySummary, Event, Kind, Relation
@@ -16,7 +14,7 @@ from kbuilder.web import parameters
 from kbuilder.web.charts import Network, by_date, closest, network, profiles, timeline
 from kbuilder.web.front_page import overview
 from kbuilder.web.parameters import Paging
-from kbuilder.web.responses import page, with_snapshot
+from kbuilder.web.responses import as_csv, page, with_snapshot
 from kbuilder.web.wording import address
 
 _LISTED = 120
@@ -27,9 +25,10 @@ _RELATIONS = 12
 
 @with_snapshot
 def entities_page(request: Request, kb: KnowledgeBase) -> Response:
-    found = kb.entities(
-        parameters.text(request, "q"), kind=parameters.kind(request), limit=_LISTED + 1
-    )
+    text, kind = parameters.text(request, "q"), parameters.kind(request)
+    if parameters.wants_csv(request):
+        return as_csv(kb.entities(text, kind=kind), "entities")
+    found = kb.entities(text, kind=kind, limit=_LISTED + 1)
     return page(
         request,
         "entities.html",
@@ -49,7 +48,7 @@ def entity_page(request: Request, kb: KnowledgeBase) -> Response:
     entity = kb.entity(id, limit=1)
     highest = sorted(entity["peaks"], key=lambda peak: -peak["articles"])[:_PEAKS]
     is_built = bool(overview(kb)["held"]["last_build"])
-    events, total = _main_events(kb, id, period) if is_built else ([], 0)
+    events, total, doubtful = _main_events(kb, id, period) if is_built else ([], 0, 0)
     relations = kb.relations(id, None, *period) if is_built else []
     paging = Paging.of(request, len(relations), _RELATIONS)
     return page(
@@ -60,28 +59,20 @@ def entity_page(request: Request, kb: KnowledgeBase) -> Response:
         peaks=sorted(highest, key=lambda peak: peak["start_date"]),
         chart=timeline(events, (), *period),
         total=total,
-        handle=_handle(kb, entity) if total > _EVENTS else id,
+        doubtful=doubtful,
         graph=_graph(kb, entity, relations, period) if relations else None,
         relations=relations[paging.rows],
         paging=paging,
     )
 
 
-def _handle(kb: KnowledgeBase, entity: EntitySummary) -> str:
-    """What stands for it in a filter: its name, unless that could mean another."""
-    with suppress(NotFoundError):
-        if kb.find_entity(entity["name"])["id"] == entity["id"]:
-            return entity["name"]
-    return entity["id"]
-
-
-def _main_events(kb: KnowledgeBase, id: str, period: Period) -> tuple[list[Event], int]:
-    """Its leading events by date, and how many it has: the confident ones, or else the rest."""
+def _main_events(kb: KnowledgeBase, id: str, period: Period) -> tuple[list[Event], int, int]:
+    """Its leading events by date, their total, and how many doubtful ones that leaves out."""
     wanted = EventFilter(None, *period, entity=id)
     found = kb.browse(wanted, "involvement", size=_EVENTS)
     if not found["total"]:
         found = kb.browse(replace(wanted, min_confidence=0), "involvement", size=_EVENTS)
-    return by_date(found["events"]), found["total"]
+    return by_date(found["events"]), found["total"], found["doubtful"]
 
 
 def _graph(

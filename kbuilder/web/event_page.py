@@ -1,5 +1,6 @@
 """An event's address: a page, RDF or JSON, as the client prefers."""
 
+from collections import defaultdict
 from io import BytesIO
 from typing import Any
 
@@ -7,13 +8,16 @@ from starlette.exceptions import HTTPException
 from starlette.requests import Request
 from starlette.responses import RedirectResponse, Response
 
+from kbuilder.errors import NotFoundError
+from kbuilder.findings import NestedEvent
 from kbuilder.knowledge_base import KnowledgeBase
 from kbuilder.rdf_queries import write_triples
 from kbuilder.records import EventDetails
 from kbuilder.web import parameters
 from kbuilder.web.charts import timeline
+from kbuilder.web.coverage import coverage
 from kbuilder.web.parameters import Paging
-from kbuilder.web.responses import as_json, page, with_snapshot
+from kbuilder.web.responses import as_csv, as_json, page, with_snapshot
 from kbuilder.web.sparql_jobs import GRAPH_TYPES
 from kbuilder.web.wording import address
 
@@ -28,20 +32,28 @@ _PAGE_SIZE = 20
 
 @with_snapshot
 def event_page(request: Request, kb: KnowledgeBase) -> Response:
-    named = parameters.choice(request, "format", ["", *_FORMATS])
+    named = parameters.choice(request, "format", ["", *_FORMATS, "csv"])
+    if named == "csv":
+        return _answer(request, kb, "text/csv")
     media_type = _FORMATS.get(named) or parameters.accepted(request, [*_FORMATS.values()])
     if not media_type:
         raise HTTPException(406, f"An event comes as {', '.join(_FORMATS.values())}.")
     return _answer(request, kb, media_type)
 
 
-@with_snapshot
 def event_json(request: Request, kb: KnowledgeBase) -> Response:
     return _answer(request, kb, "application/json", "/api")
 
 
 def _answer(request: Request, kb: KnowledgeBase, media_type: str, root: str = "") -> Response:
-    event = kb.event(request.path_params["id"])
+    if kb.is_withdrawn(request.path_params["id"]):
+        if media_type == "text/html":
+            return page(request, "withdrawn.html", 404)
+        raise NotFoundError("This event has been withdrawn.")
+    try:
+        event = kb.event(request.path_params["id"])
+    except NotFoundError:  # whose advice is for the command line
+        raise NotFoundError(f"No event has the id {request.path_params['id']}.") from None
     if event["dissolved_into"] and media_type == "text/html":
         return page(request, "dissolved.html", successors=event["dissolved_into"])
     if (id := event["id"]) != request.path_params["id"]:
@@ -51,6 +63,8 @@ def _answer(request: Request, kb: KnowledgeBase, media_type: str, root: str = ""
     if media_type in GRAPH_TYPES:
         write_triples(kb.triples(id), GRAPH_TYPES[media_type], body := BytesIO(), kb.prefixes)
         return Response(body.getvalue(), media_type=media_type)
+    if media_type == "text/csv":
+        return as_csv(event["parts"], "sub-events")
     if media_type == "application/json":
         return as_json({**event, "articles": kb.reasons(event, event["articles"])})
     return page(request, "event.html", **_page_values(request, kb, event))
@@ -61,8 +75,19 @@ def _page_values(request: Request, kb: KnowledgeBase, event: EventDetails) -> di
     neighbours = [*event["earlier"], event, *event["later"]]
     every_part = parameters.choice(request, "parts", ("main", "all")) == "all"
     story = kb.story(event["id"], None if every_part else _MAIN_PARTS) if event["parts"] else None
+    outline = {one["id"]: one for one in kb.outline(event["id"])}
+    children: dict[str | None, list[NestedEvent]] = defaultdict(list)
+    for one in outline.values():
+        children[one["parent"]].append(one)
+    wholes = [outline[event["id"]]]
+    while parent := wholes[0]["parent"]:
+        wholes.insert(0, outline[parent])
     return {
         "event": event,
+        "wholes": wholes[:-1],
+        "children": dict(children),
+        "coverage": coverage(event["articles"]),
+        "reports": {article["id"]: article for article in event["articles"]},
         "chain": timeline(neighbours, event["chain"]) if len(neighbours) > 1 else None,
         "parts": story and timeline(story["parts"], story["chain"]),
         "articles": kb.reasons(event, event["articles"][paging.rows]),

@@ -7,7 +7,7 @@ from mimeparse import best_match
 from starlette.exceptions import HTTPException
 from starlette.requests import Request
 
-from kbuilder import EventFilter
+from kbuilder import ArticleFilter, EventFilter
 from kbuilder.errors import KBuilderError
 from kbuilder.periods import Period
 from kbuilder.records import CONFIDENT, Kind
@@ -68,6 +68,29 @@ def event_filter(request: Request) -> EventFilter:
         place=text(request, "place"),
         min_confidence=0 if flag(request, "all") else CONFIDENT,
     )
+
+
+def article_filter(request: Request) -> ArticleFilter:
+    """An empty `source` stands for the articles that have none."""
+    entities = [name for one in ("entity", "other") if (name := text(request, one))]
+    source, id = request.query_params.get("source"), request.query_params.get("id")
+    return ArticleFilter(
+        entities, text(request, "event"), source, *period(request), [id] if id else None
+    )
+
+
+def wants_csv(request: Request) -> bool:
+    return choice(request, "format", ("", "csv")) == "csv"
+
+
+def require_known(request: Request, known: Sequence[str]) -> None:
+    """A parameter that was ignored would pass for a filter that kept everything."""
+    for name in request.query_params:
+        if name not in known:
+            takes = ", ".join(f"`{one}`" for one in known) or "none"
+            raise HTTPException(400, f"There is no parameter `{name[:50]}` here. It takes {takes}.")
+        if len(request.query_params.getlist(name)) > 1:
+            raise HTTPException(400, f"Give `{name}` once.")
 
 
 def accepted(request: Request, offered: Sequence[str]) -> str | None:

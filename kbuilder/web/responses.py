@@ -12,11 +12,13 @@ from starlette.exceptions import HTTPException
 from starlette.requests import Request
 from starlette.responses import HTMLResponse, PlainTextResponse, Response
 
-from kbuilder.errors import KBuilderError, NotFoundError
+from kbuilder.errors import KBuilderError, NotFoundError, QueryError
 from kbuilder.knowledge_base import KnowledgeBase
-from kbuilder.records import CONFIDENT
-from kbuilder.terms import as_sum, asserted_facts
+from kbuilder.records import CONFIDENT, Listing
+from kbuilder.sheets import as_sheet
+from kbuilder.terms import as_sum, why_found
 from kbuilder.web import wording
+from kbuilder.web.choices import SharedNameError, with_choices
 
 _EXPLANATIONS = {
     404: "There is no page at this address.",
@@ -34,13 +36,17 @@ _templates = Environment(
 _templates.globals.update(
     address=wording.address,
     as_sum=as_sum,
-    asserted_facts=asserted_facts,
+    link=wording.link,
+    why_found=why_found,
     span=wording.span,
     when=wording.when,
     confident=CONFIDENT,
 )
 _templates.filters.update(
-    counted=wording.counted, web_link=wording.web_link, with_code=wording.with_code
+    counted=wording.counted,
+    web_link=wording.web_link,
+    with_code=wording.with_code,
+    label_lines=wording.label_lines,
 )
 
 
@@ -52,7 +58,10 @@ def with_snapshot(
     @wraps(view)
     def endpoint(request: Request) -> Response:
         snapshot, request.state.is_stale = request.app.state.snapshots.get()
-        return view(request, snapshot)
+        try:
+            return view(request, snapshot)
+        except NotFoundError as error:
+            raise with_choices(request, snapshot, error) from None
 
     return endpoint
 
@@ -74,19 +83,35 @@ def as_json(value: Any, status: int = 200) -> Response:
     return Response(text, status, media_type="application/json")
 
 
+def as_csv(records: Listing[Any], name: str) -> Response:
+    return download(as_sheet(records), name)
+
+
+def download(sheet: bytes, name: str) -> Response:
+    headers = {"Content-Disposition": f'attachment; filename="{name}.csv"'}
+    return Response(sheet, headers=headers, media_type="text/csv")
+
+
 def failure(request: Request, error: Exception) -> Response:
     """JSON under /api/, a page for a browser, and one line of text for anything else."""
     status, message = 500, ""
     if isinstance(error, HTTPException):
         status = error.status_code
         message = "" if error.detail == HTTPStatus(status).phrase else error.detail
+    elif isinstance(error, QueryError):
+        status, message = 400, str(error)
     elif isinstance(error, KBuilderError):
         status, message = 404 if isinstance(error, NotFoundError) else 503, str(error)
     title = HTTPStatus(status).phrase
     message = message or _EXPLANATIONS.get(status, title)
+    is_browser = "text/html" in request.headers.get("accept", "")
+    shared = error if isinstance(error, SharedNameError) else None
     if request.url.path.startswith("/api/"):
-        response = as_json({"error": message}, status)
-    elif "text/html" in request.headers.get("accept", ""):
+        choices = {"choices": [one.entity for one in shared.choices]} if shared else {}
+        response = as_json({"error": message, **choices}, status)
+    elif is_browser and shared:
+        response = page(request, "choice.html", 300, name=shared.name, choices=shared.choices)
+    elif is_browser:
         response = page(request, "error.html", status, title=title.capitalize(), message=message)
     else:
         response = PlainTextResponse(f"{message}\n", status)
@@ -97,4 +122,6 @@ def failure(request: Request, error: Exception) -> Response:
 def _changed(request: Request, **changes: object) -> str:
     """A link to this page with some parameters changed or, if None, removed. Paging restarts."""
     values = {**request.query_params, "page": None, **changes}
-    return "?" + urlencode({name: value for name, value in values.items() if value})
+    return "?" + urlencode(
+        {name: value for name, value in values.items() if value or (name, value) == ("source", "")}
+    )

@@ -7,8 +7,9 @@ from starlette.exceptions import HTTPException
 from starlette.requests import Request
 from starlette.responses import Response
 
+from kbuilder.sparql_mistakes import SparqlSyntaxError
 from kbuilder.web import parameters, sparql_jobs
-from kbuilder.web.responses import page
+from kbuilder.web.responses import download, page
 from kbuilder.web.sparql_engine import SparqlEngine
 from kbuilder.web.sparql_jobs import GRAPH_TYPES, TABLE_TYPES
 
@@ -25,6 +26,9 @@ _FORMATS = {
 
 async def sparql(request: Request) -> Response:
     query, engine = await _query(request), request.app.state.sparql
+    if query and request.query_params.get("format") == "sheet":
+        sheet, request.state.is_stale = await engine.run(sparql_jobs.sheet, query)
+        return download(sheet, "results")
     named = _FORMATS.get(request.query_params.get("format", ""))
     if not named and parameters.accepted(request, [*TABLE_TYPES, "text/html"]) == "text/html":
         return await _query_page(request, engine, query)
@@ -107,12 +111,15 @@ def _posted(content_type: str, body: bytes) -> list[tuple[str, str]]:
 
 
 async def _query_page(request: Request, engine: SparqlEngine, query: str) -> Response:
-    status, problem, results = 200, None, None
+    status, problem, results, marked = 200, None, None, None
     if query:
         try:
             results, request.state.is_stale = await engine.run(sparql_jobs.preview, query)
         except HTTPException as error:
             status, problem = error.status_code, error.detail
+        except SparqlSyntaxError as error:
+            status, problem = 400, str(error)
+            marked = query[: error.start], query[error.start : error.stop], query[error.stop :]
     return page(
         request,
         "sparql.html",
@@ -122,5 +129,6 @@ async def _query_page(request: Request, engine: SparqlEngine, query: str) -> Res
         prefixes=engine.prefixes,
         seconds=engine.seconds,
         problem=problem,
+        marked=marked,
         results=results,
     )

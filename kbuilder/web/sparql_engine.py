@@ -12,7 +12,7 @@ from typing import Any, TypeVar
 from anyio import CapacityLimiter, to_thread
 from starlette.exceptions import HTTPException
 
-from kbuilder.errors import KBuilderError
+from kbuilder.errors import KBuilderError, QueryError
 from kbuilder.rdf_queries import check_sparql
 from kbuilder.records import Version
 from kbuilder.settings import Settings
@@ -79,6 +79,8 @@ class SparqlEngine:
         worker = self._idle.get()
         try:
             return worker.call(function, *arguments)
+        except QueryError:
+            raise
         except KBuilderError as error:
             status = 503 if isinstance(error, WorkerStoppedError) else 400
             raise HTTPException(status, str(error)) from None

@@ -74,6 +74,11 @@ def answer(
     return table_type, file.getvalue()
 
 
+def sheet(folder: str, query: str, prefixes: Mapping[str, str]) -> bytes:
+    write_results(run_sparql(_opened(folder), query, prefixes), "sheet", file := _BoundedFile())
+    return file.getvalue()
+
+
 def preview(folder: str, query: str, prefixes: Mapping[str, str]) -> Preview:
     """The first results, for the query page."""
     results = run_sparql(_opened(folder), query, prefixes)

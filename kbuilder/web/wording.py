@@ -1,13 +1,15 @@
 """Dates, counts and addresses as pages show them."""
 
 from datetime import date
-from urllib.parse import quote
+from textwrap import wrap
+from urllib.parse import quote, urlencode
 
 from markupsafe import Markup
 
 from kbuilder.records import Event
 
 _UNITS = {"year": 1, "month": 2, "day": 3}
+_LABEL_CHARACTERS = 15
 
 
 def span(start: date, end: date | None = None, precision: str = "day") -> str:
@@ -42,6 +44,17 @@ def counted(count: int, one: str, many: str = "") -> str:
 def address(kind: str, id: str) -> str:
     """The path of an event or an entity, which is also how its IRI ends."""
     return f"/{kind}/{quote(id, safe='')}"
+
+
+def link(path: str, **parameters: object) -> str:
+    """A path with those of the parameters that are not None."""
+    given = {name: value for name, value in parameters.items() if value is not None}
+    return f"{path}?{urlencode(given)}".rstrip("?")
+
+
+def label_lines(name: str) -> list[str]:
+    """A name in lines that fit beside others on a phone."""
+    return wrap(name, _LABEL_CHARACTERS)
 
 
 def web_link(url: str | None) -> str | None:

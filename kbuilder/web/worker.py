@@ -48,7 +48,7 @@ class Worker:
             self.stop()
             raise
         if failure:
-            raise KBuilderError(failure)
+            raise failure
         return cast(T, result)
 
     def stop(self) -> None:
@@ -99,10 +99,10 @@ def _work(pipe: Connection, seconds: float | None) -> None:
             if seconds:  # in case the server dies first; this timer needs no interpreter lock
                 patience = seconds + _ORPHAN_GRACE_SECONDS
                 faulthandler.dump_traceback_later(patience, exit=True, file=nowhere)
-            answer: tuple[str | None, Any]
+            answer: tuple[KBuilderError | None, Any]
             try:
                 answer = None, function(*arguments)
             except KBuilderError as error:
-                answer = str(error), None
+                answer = error, None
             faulthandler.cancel_dump_traceback_later()
             pipe.send(answer)

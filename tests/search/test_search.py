@@ -74,6 +74,7 @@ def test_words_phrases_and_dates(kb):
         "tram March 2009": ["ferry"],
         "2012-06": ["party"],
         "the sinking of a ferry": ["ferry"],
+        "tram bomber": ["tram"],
         "ferry zeppelin": [],
         'title:* OR (" \\ \x00': [],
         "?!": [],

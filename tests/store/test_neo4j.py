@@ -9,6 +9,7 @@ from contextlib import closing, suppress
 import pytest
 from store.servers import Relay, driver_of, interrupted_after
 
+from kbuilder import KnowledgeBase
 from kbuilder.errors import KBuilderError
 from kbuilder.store import open_store
 from kbuilder.store.changes import Changes
@@ -187,3 +188,21 @@ def test_a_writer_reads_its_own_large_commits(neo4j_uri, monkeypatch):
             store.commit(changes := chain(length))
             for table in (HAPPENED_BEFORE, EVENT):
                 assert store.read(table).equals(changes.rows_to_put(table))
+
+
+def test_users_own_cypher_finds_an_index(neo4j_uri, built_example):
+    with KnowledgeBase(built_example) as built:
+        built.copy_to(neo4j_uri)
+    patterns = {
+        "(n:Event {id: $value})": "e1",
+        "(n:Event) WHERE n.name CONTAINS $value": "Haiti",
+        "(n:Event) WHERE n.start_date = date($value)": "2010-01-12",
+        "(n:Entity {name: $value})": "Haiti",
+        "(n:Article {id: $value})": "a1",
+        "(n:Article) WHERE n.published > date($value)": "2011-09-01",
+    }
+    with driver_of(neo4j_uri) as driver:
+        driver.execute_query("CALL db.awaitIndexes()")
+        for pattern, value in patterns.items():
+            found = driver.execute_query(f"EXPLAIN MATCH {pattern} RETURN n", value=value)
+            assert "NodeIndex" in str(found.summary.plan), pattern

@@ -1,9 +1,10 @@
 """Every page, in headless Chromium."""
 
-from urllib.parse import parse_qs, urlencode, urlsplit
+from urllib.parse import urlencode
 
 import polars as pl
 import pytest
+from web.browsing import asked, follow, names, submit, visit
 
 from kbuilder import KnowledgeBase
 from kbuilder.store.changes import Changes
@@ -11,29 +12,6 @@ from kbuilder.store.schema import ARTICLE, ENTITY, EVENT
 from kbuilder.web.sparql_endpoint import EXAMPLES
 
 MARKUP = "<img id=planted src=x>\"'></title></textarea></svg><b id=planted>"
-
-
-def visit(tab, site, path):
-    return tab.goto(str(site.base_url.join(path)))
-
-
-def follow(tab, element):
-    with tab.expect_navigation():
-        element.click()
-
-
-def submit(tab, **fields):
-    for name, value in fields.items():
-        tab.fill(f"[name={name}]", value)
-    follow(tab, tab.locator("button"))
-
-
-def names(tab, section="main"):
-    return tab.locator(f"{section} .timeline li a").all_text_contents()
-
-
-def asked(tab):
-    return {name: value for name, [value] in parse_qs(urlsplit(tab.url).query).items()}
 
 
 def test_front_page_has_top_level_events_from_left_to_right(tab, site, story):
@@ -60,13 +38,19 @@ def test_filters_stay_in_the_url(tab, site):
 
 
 def test_periods_and_pages_keep_the_other_filters(tab, site):
-    visit(tab, site, "/?q=e&all=1&sort=date")
+    visit(tab, site, "/?type=event&all=1&sort=date")
     first = names(tab)
     follow(tab, tab.locator("a[rel=next]"))
-    everything = site.get("/api/events?q=e&all=1&sort=date&limit=50").json()
+    everything = site.get("/api/events?type=event&all=1&sort=date&limit=50").json()
     assert first + names(tab) == [event["name"] for event in everything]
     follow(tab, tab.get_by_label("Periods").get_by_text("2011"))
-    assert asked(tab) == {"q": "e", "all": "1", "sort": "date", "since": "2011", "until": "2011"}
+    assert asked(tab) == {
+        "type": "event",
+        "all": "1",
+        "sort": "date",
+        "since": "2011",
+        "until": "2011",
+    }
 
 
 def test_mistakes_and_empty_results_say_what_to_do(tab, site):
@@ -105,10 +89,10 @@ def test_a_story_shows_its_participants_parts_and_reasons(tab, site, story):
 def test_a_chain_leads_to_the_next_event_and_to_the_whole(tab, site, story):
     earlier, later = (site.get(f"/api/events/{id}").json() for id in story["chain"][0])
     visit(tab, site, f"/event/{earlier['id']}")
-    assert tab.inner_text("#chain [aria-current] a") == earlier["name"]
-    follow(tab, tab.locator(f"#chain a[href$='{later['id']}']"))
+    assert tab.inner_text("#chain [aria-current] .name") == earlier["name"]
+    follow(tab, tab.locator(f"#chain .name[href$='{later['id']}']"))
     assert tab.inner_text("h1") == later["name"]
-    follow(tab, tab.locator(".kicker a"))
+    follow(tab, tab.locator(".kicker a").last)
     assert tab.inner_text("h1") == later["whole"]["name"]
 
 
@@ -123,7 +107,7 @@ def test_an_entity_is_found_and_narrowed_to_a_peak(tab, site):
     assert asked(tab) == period
     assert tab.locator(".profile .chosen").count() == 1
     assert names(tab, "#events")
-    follow(tab, tab.locator(".network a", has_text="Port-au-Prince").locator("circle"))
+    follow(tab, tab.locator(".network .node", has_text="Port-au-Prince").locator("circle"))
     assert (tab.inner_text("h1"), asked(tab)) == ("Port-au-Prince", period)
     submit(tab, since="1999", until="1999")
     assert "None in this period" in tab.inner_text("#relations")

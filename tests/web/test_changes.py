@@ -65,7 +65,10 @@ def test_a_hidden_event_is_nowhere_until_it_is_shown_again(serve, editable, stor
     paths = [
         *(f"/event/{story['id']}?format={name}" for name in ("html", "json", "turtle")),
         *(f"/{root}/{entity}" for root in ("entity", "api/entities")),
-        *(f"/api/{kind}?all=1&limit=1000" for kind in ("events", "relations", "clusters")),
+        *(f"/api/{kind}?limit=1000" for kind in ("articles", "relations", "clusters")),
+        *(f"/{path}?all=1&q={part['name']}" for path in ("", "map", "api/events")),
+        "/?type=event&all=1&format=csv",
+        "/api/events?all=1&limit=1000",
         f"/event/{story['chain'][0][1]}",
         f"/?entity={entity}&all=1",
         "/sparql?query=SELECT*{?s?p?o}",

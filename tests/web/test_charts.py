@@ -57,6 +57,10 @@ def test_curves_join_only_the_rows_shown():
 
 @pytest.mark.parametrize("size", [1, 2, 5, 12])
 def test_no_two_labels_share_a_line_on_one_side(size):
-    graph = network({"id": "middle"}, [({"id": str(n)}, n + 1) for n in range(size)], [])
+    graph = network(
+        {"id": "middle", "name": "M"},
+        [({"id": str(n), "name": "A long name " * n}, n + 1) for n in range(size)],
+        [],
+    )
     assert len({(node.x > 50, node.y) for node in graph.ring}) == size
     assert all(0 < node.y < graph.height and 15 < node.x < 85 for node in graph.ring)

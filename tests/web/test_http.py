@@ -1,5 +1,6 @@
 """The JSON API, content negotiation, and what the server refuses."""
 
+import csv
 import html
 import json
 import re
@@ -30,7 +31,9 @@ def test_events_are_those_of_the_python_api(site, built_example, query, argument
     assert site.get(f"/api/events?{query}").json() == expected != []
 
 
-@pytest.mark.parametrize("kind", ["events", "entities", "relations", "clusters"])
+@pytest.mark.parametrize(
+    "kind", ["events", "articles", "places", "entities", "relations", "clusters"]
+)
 def test_lists_are_paged(site, kind):
     first = site.get(f"/api/{kind}?limit=3").json()
     assert len(first) == 3
@@ -98,6 +101,9 @@ def test_every_api_route_is_documented(site):
         ("/api/events?type=zzzz", 404, "No event type"),
         ("/api/events/nothing", 404, "No event has"),
         ("/api/entities/Haitti", 404, "Did you mean Haiti"),
+        ("/api/events?year=2010", 400, "no parameter `year`"),
+        ("/api/status?q=1", 400, "no parameter `q`"),
+        ("/api/relations?entity=Haiti&entity=Chile", 400, "`entity` once"),
         ("/api/cypher", 404, "no page"),
     ],
     ids=lambda value: str(value)[:40],
@@ -112,7 +118,7 @@ def test_bad_requests_get_a_reason(site, path, status, hint):
     "query", ["since=0001&until=9999", "until=0001", "since=9999", "page=999", "q=%00%ff(*"]
 )
 def test_odd_but_valid_parameters(site, query):
-    for path in ("/", "/entity/Haiti", "/entities"):
+    for path in ("/", "/map", "/articles", "/entity/Haiti", "/entities"):
         assert site.get(f"{path}?{query}", follow_redirects=True).status_code == 200
 
 
@@ -178,3 +184,42 @@ def test_twenty_clients_get_the_same_answers_as_one(site, story):
         answers = list(pool.map(site.get, paths))
     assert {answer.status_code for answer in answers} == {200}
     assert [answer.text for answer in answers] == [site.get(path).text for path in paths[:4]] * 5
+
+
+def sheet(response):
+    assert response.content.startswith(b"\xef\xbb\xbf")
+    assert response.headers["content-disposition"].endswith('.csv"')
+    return list(csv.DictReader(response.content.decode("utf-8-sig").splitlines()))
+
+
+@pytest.mark.parametrize(
+    ("page", "api"),
+    [
+        ("/?q=haiti&", "/api/events?q=haiti&"),
+        ("/map?", "/api/places?"),
+        ("/entities?", "/api/entities?"),
+        ("/articles?entity=Haiti&", "/api/articles?entity=Haiti&"),
+        *((f"/api/{kind}?",) * 2 for kind in ("events", "clusters")),
+    ],
+)
+def test_a_listing_downloads_whole(site, page, api):
+    expected = [one["id"] for one in site.get(f"{api}limit=1000").json()]
+    assert [row["id"] for row in sheet(site.get(f"{page}format=csv"))] == expected != []
+
+
+def test_a_sheet_states_only_what_is_asserted(site):
+    events = site.get("/api/events?limit=1000").json()
+    for event, row in zip(events, sheet(site.get("/api/events?format=csv")), strict=True):
+        asserted = [one["name"] for one in event["participants"] if one["asserted"]]
+        assert row["participants"] == " | ".join(asserted)
+
+
+def test_sparql_has_a_sheet_beside_the_protocols_csv(site):
+    def get(query, format="sheet"):
+        return site.get("/sparql", params={"query": query, "format": format})
+
+    select = 'SELECT ?a ?b { BIND("Léogâne" AS ?a) BIND("=1+1" AS ?b) }'
+    assert sheet(get(select)) == [{"a": "Léogâne", "b": "'=1+1"}]
+    assert get(select, "csv").content.startswith(b"a,b\r\n")
+    assert sheet(get("ASK {}")) == [{"answer": "true"}]
+    assert sheet(get('CONSTRUCT { kb:a kb:b "é" } {}'))[0]["object"] == "é"

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, Literal, TypeVar, cast
 import polars as pl
 
 from kbuilder.core.graphs import reconnect
-from kbuilder.findings import FoundEvent, Sort
+from kbuilder.findings import EventPlace, FoundEvent, NestedEvent, Sort
 from kbuilder.pipeline.event_graph import EventGraph
 from kbuilder.pipeline.events.selection import (
     EventFilter,
@@ -38,6 +38,7 @@ from kbuilder.store.schema import (
     ENTITY,
     EVENT,
     EVENT_TYPE,
+    FORMER_EVENT,
     HAPPENED_BEFORE,
     HAS_TYPE,
     PARTICIPATED_IN,
@@ -67,7 +68,7 @@ def list_events(
     store: Store, wanted: EventFilter, order: Sort, limit: int | None, offset: int
 ) -> Listing[Event]:
     if search := search_for(store, wanted.text):
-        events = _searched(store, wanted, search)
+        events = _matching(store, wanted, search)
     else:
         order = "popularity" if order == "relevance" else order
         events = select_events(store, wanted, (order, offset + limit) if limit else None)
@@ -79,7 +80,7 @@ def page_of_events(
 ) -> EventPage:
     """Unless something is searched for, a story stands for its parts. Past the end is the end."""
     search, unsure = search_for(store, wanted.text), replace(wanted, min_confidence=0)
-    every = _searched(store, unsure, search) if search else select_events(store, unsure)
+    every = _matching(store, unsure, search)
     order = "popularity" if order == "relevance" and not search else order
     matches = events = every.filter(pl.col("confidence") >= wanted.min_confidence)
     if not wanted.has_subject:
@@ -95,6 +96,33 @@ def page_of_events(
         "doubtful": every.height - matches.height,
         "periods": _periods(matches["start_date"], wanted.period.since),
     }
+
+
+def places_of_events(store: Store, wanted: EventFilter) -> Listing[EventPlace]:
+    events = _matching(store, wanted, search_for(store, wanted.text)).select(event="id")
+    roles = store.read(
+        PARTICIPATED_IN, ("entity", "event"), {"asserted": [True], "role": ["place"]}
+    )
+    counts = roles.join(events, "event").group_by(id="entity").len("events")
+    places = store.read(ENTITY, where={"id": counts["id"].to_list()}).drop_nulls("latitude")
+    ranked = places.join(counts, "id").sort("events", "name", "id", descending=[True, False, False])
+    return Listing.of(EventPlace, ranked)
+
+
+def outline(store: Store, event_id: str) -> Listing[NestedEvent]:
+    graph = EventGraph.read(store, [find_event(store, event_id)["id"]], (EVENT, SUB_EVENT_OF))
+    events = _visible(graph, graph[EVENT]["id"])
+    nesting = graph[SUB_EVENT_OF].filter(pl.col("whole").is_in(events["id"].implode()))
+    events = events.join(nesting.select(id="part", parent="whole"), "id", "left")
+    return Listing.of(NestedEvent, in_order(events, "date").rename(_FIELD_NAMES))
+
+
+def is_withdrawn(store: Store, event_id: str) -> bool:
+    former = store.read(FORMER_EVENT, ["successor"], {"id": [event_id]})["successor"].to_list()
+    return (
+        former == [None]
+        or store.read(EVENT, ["hidden"], {"id": former or [event_id]})["hidden"].any()
+    )
 
 
 def top_stories(store: Store, count: int, parts: int) -> Listing[Story]:
@@ -204,7 +232,9 @@ def grouped(rows: pl.DataFrame, key: str) -> defaultdict[str, list[Any]]:
     return groups
 
 
-def _searched(store: Store, wanted: EventFilter, search: "Search") -> pl.DataFrame:
+def _matching(store: Store, wanted: EventFilter, search: "Search | None") -> pl.DataFrame:
+    if not search:
+        return select_events(store, wanted)
     ranked = search.ranked()
     return select_events(store, wanted, among=ranked["id"]).join(ranked, "id")
 

@@ -6,7 +6,7 @@ import polars as pl
 from kbuilder.findings import Match, TermMatch
 from kbuilder.pipeline.search.indexing import open_index
 from kbuilder.search.query import read_query
-from kbuilder.search.ranking import Hits, events_about, find_hits, rank
+from kbuilder.search.ranking import RELATED, Hits, events_about, find_hits, rank
 from kbuilder.store import Store
 from kbuilder.store.schema import ARTICLE
 
@@ -36,13 +36,13 @@ class Search:
             for id_, own in reports.items()
         }
         wanted = {"id": {article for ids in best.values() for article in ids}}
-        articles = self._store.read(ARTICLE, ("id", "published", "title"), wanted)
-        titles = {id_: (day, title) for id_, day, title in articles.rows()}
+        articles = self._store.read(ARTICLE, ("id", "published", "published_at", "title"), wanted)
+        titles = {id_: (str(day), time or "", title) for id_, day, time, title in articles.rows()}
         return [
             {
                 "relevance": relevance,
                 "terms": [_where(one, rows[id_], reports[id_]) for one in hits],
-                "headline": min(map(titles.__getitem__, best[id_]), default=(None, None))[1],
+                "headline": min(map(titles.__getitem__, best[id_]), default=(None,))[-1],
             }
             for id_, relevance in events["id", "relevance"].rows()
         ]
@@ -51,5 +51,5 @@ class Search:
 def _where(hits: Hits, event: int, reports: np.ndarray) -> TermMatch:
     fields = [field for field, has in hits.events.items() if has[event]]
     fields += [field for field, has in hits.articles.items() if has[reports].any()]
-    field = next(iter(fields), None)
+    field = min(fields, key=RELATED.__eq__, default=None)
     return {"term": hits.term.typed, "field": "text" if field == "lead" else field}
