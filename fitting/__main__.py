@@ -9,7 +9,7 @@ import typer
 from fitting.corpora import Corpora
 from kbuilder.resources import WEIGHTS
 
-FITS = ("name_kinds", "links", "grouping", "roles", "types", "days", "names")
+FITS = ("name_kinds", "links", "grouping", "roles", "types", "days", "names", "known")
 
 
 def main(

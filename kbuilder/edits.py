@@ -95,7 +95,7 @@ class UnlinkEvent(OneEventEdit):
 
 class Fact(_Stored):
     about: About
-    value: str  # a name, a day, a month or a year, or the id of a type, an entity or a story
+    value: str  # a name, a day, a month or a year, the id of a type or an entity, or an IRI
     label: str = ""  # an entity's name
     period: tuple[date, date | None] | None = None  # of a day. A story's end stays open
 
@@ -180,6 +180,13 @@ _BY_ACTION: dict[str, type[Edit]] = {
         *(MergeEntities, SplitEntity, AliasEntity, BlockEntities),
     )
 }
+
+
+def linked_by(edit: Edit) -> list[str]:
+    """The IRIs of the known events that it makes its event the same as."""
+    if isinstance(edit, Accept):
+        return [fact.value for fact in edit.facts if fact.about == "link"]
+    return [edit.iri] if isinstance(edit, LinkEvent) else []
 
 
 def read_edit(number: int, action: str, arguments: str) -> Edit:

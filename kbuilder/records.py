@@ -20,7 +20,7 @@ Kind = Literal["person", "organisation", "place", "other"]
 Order = Literal["popularity", "date"]
 # What a user has said of an event or a fact. An event is `changed` if it has changed much since.
 Review = Literal["accepted", "rejected", "given", "changed"]
-About = Literal["name", "day", "type", "place", "actor", "subject", "story", "part"]
+About = Literal["name", "day", "type", "place", "actor", "subject", "story", "part", "link"]
 # For each claim behind a confidence, such as "one event": the bits for (+) and against (−) it
 Grounds = dict[str, dict[str, float]]
 

@@ -11,6 +11,7 @@ from kbuilder.cli.common import (
     EntityOption,
     JsonOption,
     LimitOption,
+    PlaceOption,
     SchedulerOption,
     StoreOption,
     TypeOption,
@@ -94,6 +95,7 @@ def diff(
     until: UntilOption = None,
     type: TypeOption = None,
     entity: EntityOption = None,
+    place: PlaceOption = None,
     every: AllOption = False,
     limit: LimitOption = _CHANGES_SHOWN,
     store: StoreOption = None,
@@ -102,7 +104,7 @@ def diff(
     """Show what the last build did to the events, or all that has changed since an earlier one."""
     from kbuilder import EventFilter
 
-    wanted = EventFilter(" ".join(text or ()) or None, start, until, type, entity)
+    wanted = EventFilter(" ".join(text or ()) or None, start, until, type, entity, place=place)
     with opened(store) as kb:
         if since is None and wanted == EventFilter():
             differences: Sequence[Change] = kb.diff()

@@ -16,6 +16,7 @@ from kbuilder.cli.common import (
     EventArgument,
     JsonOption,
     NoteOption,
+    PlaceOption,
     SinceOption,
     StoreOption,
     TypeOption,
@@ -40,7 +41,7 @@ FactsArgument = Annotated[
     list[str] | None,
     typer.Argument(
         metavar="[FACT]...",
-        help="day, type, place, actor or story, alone or as in place:Haiti. Default: the event.",
+        help="day, type, place, actor, story or link, alone or as in place:Haiti.",
     ),
 ]
 
@@ -76,6 +77,7 @@ def review(
     until: UntilOption = None,
     type: TypeOption = None,
     entity: EntityOption = None,
+    place: PlaceOption = None,
     every: AllOption = False,
     limit: Annotated[int, typer.Option(min=0, help="At most this many events; 0 for all.")] = 100,
     output: Annotated[
@@ -95,7 +97,7 @@ def review(
     from kbuilder import EventFilter
 
     wanted = EventFilter(
-        " ".join(text or ()), since, until, type, entity, 0 if every else CONFIDENT
+        " ".join(text or ()), since, until, type, entity, 0 if every else CONFIDENT, place
     )
     with opened(store) as kb:
         if decisions:

@@ -16,7 +16,6 @@ from kbuilder.edits import (
     Edit,
     EventAsItWas,
     HideEvent,
-    LinkEvent,
     MergeEvents,
     OneEventEdit,
     RenameEvent,
@@ -24,6 +23,7 @@ from kbuilder.edits import (
     SplitEvent,
     UnlinkEvent,
     Verdict,
+    linked_by,
 )
 from kbuilder.events.restructuring import attach, merge, set_apart, split
 
@@ -151,14 +151,12 @@ class _Replay:
 
     def link(self, edits: Sequence[Edit], overrides: Overrides) -> None:
         links = overrides.links
-        for edit in edits:
-            if isinstance(edit, LinkEvent):
-                links.pop(edit.iri, None)
+        for edit in (one for one in edits if isinstance(one, OneEventEdit)):
+            for iri in linked_by(edit):
+                links.pop(iri, None)
                 if (event := self.find(edit, edit.event)) is not None:
-                    links[edit.iri] = event
-            elif (
-                isinstance(edit, UnlinkEvent) and (event := self.find(edit, edit.event)) is not None
-            ):
+                    links[iri] = event
+            if isinstance(edit, UnlinkEvent) and (event := self.find(edit, edit.event)) is not None:
                 overrides.unlinked.update((event, iri) for iri in edit.iris)
                 for iri in [iri for iri in edit.iris if links.get(iri) == event]:
                     del links[iri]

@@ -2,7 +2,7 @@
 
 import polars as pl
 
-from kbuilder.edits import LinkEvent
+from kbuilder.edits import linked_by
 from kbuilder.pipeline.edit_log import edits_in_force
 from kbuilder.store import Store
 from kbuilder.store.memory import MemoryStore
@@ -22,7 +22,7 @@ _NEVER_CHOSEN = -1.0
 def approved_only(store: Store, *, keeps_links: bool) -> Store:
     """An accepted fact brings its event with it. Other events stay, to pass reports on.
 
-    Links to known events stay if a user made them, or with `keeps_links`.
+    Links to known events stay if a user made or accepted them, or with `keeps_links`.
     """
     events = store.read(EVENT)
     types, roles = (
@@ -35,7 +35,7 @@ def approved_only(store: Store, *, keeps_links: bool) -> Store:
         date_asserted=_stands("date_review"),
     )
     if not keeps_links:
-        given = [edit.iri for edit in edits_in_force(store) if isinstance(edit, LinkEvent)]
+        given = [iri for edit in edits_in_force(store) for iri in linked_by(edit)]
         events = events.with_columns(pl.col("same_as").list.filter(pl.element().is_in(given)))
     unreviewed = {table: table.frame() for table in (HAPPENED_BEFORE, DYNAMIC_RELATION, CLUSTER)}
     return MemoryStore.over(

@@ -108,9 +108,9 @@ def test_any_iri_can_be_linked_but_no_unknown_name(joined):
     assert names(joined) == LINKED
 
 
-def test_an_approved_export_has_only_links_made_by_hand(joined):
+def test_an_approved_export_has_only_links_that_a_user_stands_by(joined):
     spill, approved = links(joined)[SPILL]["id"], ExportOptions(approved=True)
-    joined.accept(spill)
+    joined.accept(spill, "day")
     assert BASE.Deepwater_Horizon not in joined.to_rdflib(approved).all_nodes()
     joined.link(spill, SPILL)
     assert BASE.Deepwater_Horizon in joined.to_rdflib(approved).all_nodes()

@@ -225,3 +225,13 @@ def test_decisions_serve_as_labels_for_a_fit(kb):
         kb.accept(one["id"])
     count = kb.export_labels("labels.csv")
     assert kb.fit("labels.csv", "weights.json") == count > 20
+
+
+def test_a_link_to_a_known_event_is_a_fact_like_the_others(kb, example_file):
+    kb.load_entities(example_file.with_name("extract.ttl"))
+    kept, wrong, *_ = (one for one in kb.queue(limit=None) if one["same_as"])
+    kb.accept(kept["id"])
+    kb.reject(wrong["id"], "link")
+    kb.build(full=True)
+    assert approved(kb)[kept["id"]]["same_as"] == kept["same_as"]
+    assert kb.event(wrong["id"])["same_as"] == []

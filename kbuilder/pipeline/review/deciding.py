@@ -9,7 +9,16 @@ from typing import Literal
 
 import polars as pl
 
-from kbuilder.edits import Accept, EventEdit, Fact, Reject, SetFacts, SplitEvent, Verdict
+from kbuilder.edits import (
+    Accept,
+    EventEdit,
+    Fact,
+    Reject,
+    SetFacts,
+    SplitEvent,
+    UnlinkEvent,
+    Verdict,
+)
 from kbuilder.errors import KBuilderError
 from kbuilder.periods import Day, read_day
 from kbuilder.pipeline.event_graph import EventGraph
@@ -116,16 +125,23 @@ class _Case:
             groups = [sorted(set(story.articles) - set(self.leaving)), self.leaving]
             split = SplitEvent(groups=groups, event=story, note=self._note("reject"))
             yield split, f"Reject {name} as a part of “{self._whole['name']}”"
+        if iris := [fact["value"] for fact in self._with("reject") if fact["about"] == "link"]:
+            unlink = UnlinkEvent(event=event, iris=iris, note=self._note("reject"))
+            yield unlink, f"Reject {name} as {', '.join(iris)}"
         for answer, kind in _EDITS.items():
             itself, facts = self._answers.get(None) == answer, self._with(answer)
             is_part = answer == "accept" and any(fact["about"] == "story" for fact in facts)
-            facts = [fact for fact in facts if is_part or fact["about"] != "story"]
+            facts = [
+                fact
+                for fact in facts
+                if answer == "accept" or fact["about"] not in ("story", "link")
+            ]
             logged = [
                 as_logged(self.event, one, is_story=event.whole)
                 for one in facts
                 if one["about"] != "story"
             ]
-            if itself and answer == "accept":
+            if itself and answer == "accept" and not iris:  # a link lends its name
                 logged.append(Fact(about="name", value=self.event["name"]))
             if itself or facts:
                 edit = kind(

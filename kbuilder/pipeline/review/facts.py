@@ -13,6 +13,7 @@ from kbuilder.records import (
     EventSummary,
     EventType,
     OpenFact,
+    Review,
 )
 from kbuilder.terms import DATE_LENGTH
 from kbuilder.text.folding import fold
@@ -60,18 +61,23 @@ def open_facts(event: Event, whole: EventSummary | None) -> Iterator[tuple[OpenF
             one["asserted"],
         )
     if whole:
-        yield (
-            OpenFact(
-                key=f"story:{whole['id']}",
-                about="story",
-                value=whole["name"],
-                probability=whole["confidence"],
-                article=None,
-                sentence=None,
-                review=event["parent_review"],
-            ),
-            whole["confidence"] >= CONFIDENT,
-        )
+        fact = _unsourced("story", whole["id"], whole["name"], event["parent_review"])
+        fact["probability"] = whole["confidence"]
+        yield fact, whole["confidence"] >= CONFIDENT
+    for iri in event["same_as"]:
+        yield _unsourced("link", iri, iri, None), True
+
+
+def _unsourced(about: About, key: str, value: str, review: Review | None) -> OpenFact:
+    return OpenFact(
+        key=f"{about}:{key}",
+        about=about,
+        value=value,
+        probability=None,
+        article=None,
+        sentence=None,
+        review=review,
+    )
 
 
 def named_facts(event: Event, whole: EventSummary | None, words: str) -> list[OpenFact]:
@@ -80,7 +86,7 @@ def named_facts(event: Event, whole: EventSummary | None, words: str) -> list[Op
     kinds = _ALSO.get(about := about.lower(), (about,))
     if not set(kinds) <= set(get_args(About)) - {"name", "part"}:
         raise KBuilderError(
-            f"“{words}” names no fact. Give day, type, place, actor or story, "
+            f"“{words}” names no fact. Give day, type, place, actor, story or link, "
             "alone or with a value, as in place:Haiti."
         )
     own = [(fact, is_said) for fact, is_said in open_facts(event, whole) if fact["about"] in kinds]
