@@ -10,24 +10,25 @@ import polars as pl
 
 from fitting.corpora import LABELS, REAL, Corpora
 from fitting.link_lists import UNKNOWN, as_lists, namesakes
-from kbuilder.entities.overrides import Overrides
-from kbuilder.entities.linker.entries import keys_by_entity
 from kbuilder.core.corpus import Flags, Integers, Reals
 from kbuilder.entities.census import flagged
 from kbuilder.entities.entity import PLACE, UNJUDGED, Entity
 from kbuilder.entities.gazetteer import Level, Match, gazetteer
 from kbuilder.entities.linker.choice import NONE
+from kbuilder.entities.linker.entries import keys_by_entity
 from kbuilder.entities.linker.names import Batch, Reader
 from kbuilder.entities.linker.outlets import outlet_of
 from kbuilder.entities.linker.place_features import PlaceCandidates
+from kbuilder.entities.overrides import Overrides
 from kbuilder.entities.places import places
 from kbuilder.entities.spotting import LOOSE, PLACED
-from kbuilder.pipeline.build.links import read_articles, stored_meanings
 from kbuilder.entities.tagger.model import Tagger
+from kbuilder.pipeline.build.links import read_articles, stored_meanings
 from kbuilder.settings import Settings
 
 # Beside 1 for a label. There are many of these, and they are not typical.
 PLAIN_WEIGHT, QUALIFIED_WEIGHT, HIDDEN_WEIGHT = 0.05, 0.3, 0.1
+ALONE_WEIGHT = 0.6
 DOMINANCE = 10  # times the people of the next namesake in the same region
 
 
@@ -95,7 +96,7 @@ def labelled_places(reading: Reading) -> Integers:
 
 
 def scenes_of(reading: Reading) -> Iterator[Scene]:
-    """As it is written, then with the qualifiers left out, and then with them moved to the end."""
+    """As it is; with an outlet for each article; without the qualifiers; with them at the end."""
     names, labelled = reading.batch.names, labelled_places(reading)
     plain, qualified = _evident(names)
     sources = (labelled, 1), (qualified, QUALIFIED_WEIGHT), (plain, PLAIN_WEIGHT)
@@ -103,6 +104,7 @@ def scenes_of(reading: Reading) -> Iterator[Scene]:
     truth = np.select(known, [truth for truth, _ in sources], UNKNOWN)
     weights = np.select(known, [weight for _, weight in sources], 0.0) * ~reading.is_held_out
     yield Scene(names, reading.outlets, truth, weights)
+    yield Scene(names, np.arange(reading.articles.height), truth, ALONE_WEIGHT * weights)
 
     is_hidden = pl.Series(qualified != UNKNOWN)
     qualifiers = names.filter(is_hidden).select("article", key="within", is_qualifier=True).unique()

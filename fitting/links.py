@@ -9,14 +9,6 @@ import polars as pl
 from scipy.optimize import minimize
 
 from fitting.corpora import Corpora
-from fitting.link_scenes import (
-    Reading,
-    Scene,
-    labelled_entries,
-    labelled_places,
-    readings,
-    scenes_of,
-)
 from fitting.link_lists import (
     UNKNOWN,
     Lesson,
@@ -27,11 +19,19 @@ from fitting.link_lists import (
     versions,
     with_stray_aliases,
 )
-from kbuilder.entities.linker.entries import ENTRY_ROUND, find_entries
+from fitting.link_scenes import (
+    Reading,
+    Scene,
+    labelled_entries,
+    labelled_places,
+    readings,
+    scenes_of,
+)
 from fitting.local_news import local_news
 from kbuilder.core.corpus import Flags, Integers, Reals
 from kbuilder.core.fitted import Features
 from kbuilder.entities.linker.choice import NONE, Judge, chances_by, chosen
+from kbuilder.entities.linker.entries import ENTRY_ROUND, find_entries
 from kbuilder.entities.linker.outlets import summed
 from kbuilder.entities.linker.rounds import PLACE_ROUNDS, Located, locate
 

@@ -16,14 +16,15 @@ from kbuilder.entities.gazetteer import Level
 from kbuilder.entities.linker.choice import NONE
 from kbuilder.entities.linker.names import NAMES
 from kbuilder.entities.places import places
-from kbuilder.entities.spotting import DATELINE, PLACED, SURE
+from kbuilder.entities.spotting import DATELINE, PLACED, SURE, TITLED
 from kbuilder.text.folding import name_key
 
 COUNTRIES = {"US": 0.7, "GB": 0.1, "CA": 0.07, "AU": 0.07, "IN": 0.03, "IE": 0.03}
 # What a name is, how often, and how often its state follows it
 SUBJECTS = {
-    "home": (0.17, 0.03),
-    "neighbour": (0.25, 0.06),
+    "home": (0.15, 0.03),
+    "neighbour": (0.22, 0.06),
+    "surname": (0.05, 0),  # of someone who is called as a town is
     "hamlet": (0.07, 0.06),  # too small for the table, which has only its namesakes
     "county": (0.10, 0.03),
     "state": (0.12, 0),
@@ -100,6 +101,7 @@ class _Country:
             "home": _Pool(np.array([home])),
             "neighbour": _Pool(towns, pull),
             "county": _Pool(np.where(counties >= 0, counties, towns), pull),
+            "surname": self._pool(towns[is_in_state], 0),
             "state": _Pool(np.array([state])),
             "town in the state": self._pool(towns[is_in_state], 1),
         }
@@ -115,6 +117,11 @@ def _article(interests: dict[str, _Pool], random: np.random.Generator) -> Iterat
         place, is_hamlet = interests[subject].draw(random), subject == "hamlet"
         key, state = name_key(table.name(place)), interests["state"].members[0]
         if key in seen or (is_hamlet and table.areas[place, Level.REGION] == state):
+            continue
+        if subject == "surname":
+            flags = SURE + TITLED * (random.random() < 0.4)
+            yield 0, key, PERSON, len(seen), flags, "", "", "", NONE
+            seen.add(key)
             continue
         is_small = table.levels[place] >= Level.COUNTY
         is_dateline = (

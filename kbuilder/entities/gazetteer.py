@@ -18,6 +18,7 @@ PLACES = DATA / "places.parquet"  # scripts/make-places-table.py makes it
 AREAS = word_set("names", "areas")
 LARGE = 100_000
 
+_STATES_WITH_NAMESAKES = ("georgia", "new york", "washington")
 _RIVAL = 15_000
 _FAMOUS, _FAMOUS_IN_US = 750_000, 250_000
 _DOMINANCE = 8  # times the population of the next town of that name
@@ -56,8 +57,8 @@ class Gazetteer:
         # Countries, states and continents by name key, without names that mean several as often
         self.regions = {name_key(n): by_code.get(c) or Region(n, frozenset()) for n, c in regions}
         self.regions |= {key: by_code[one.code] for key, one in known_names().items() if one.code}
-        for key in word_set("names", "states_with_namesakes"):
-            del self.regions[key.replace("_", " ")]
+        for key in _STATES_WITH_NAMESAKES:
+            del self.regions[key]
 
         areas = table.filter(level < Level.TOWN).select("geonames", "parent", "code").collect()
         self._countries: dict[str, set[str]] = {}  # of the large cities of each name

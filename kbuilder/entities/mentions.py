@@ -66,7 +66,7 @@ def _regions_inside(
         if entity and " " in key and (inner := _region_in(spots[key].name, entity.kind)):
             offset, name = inner
             region = (fixed_meaning(name_key(name)) or _UNKNOWN).entity
-            if region not in named:
+            if region and region not in named:
                 positions = [at + offset for at in spots[key].positions]
                 yield Spot(name, name_key(name), positions, SURE), region
 

@@ -73,7 +73,7 @@ class Places:
         return f"https://sws.geonames.org/{self.numbers[place]}/"
 
     def name(self, place: int) -> str:
-        return str(self._names[int(place)])
+        return str(self.table["name"][int(place)])
 
     def described(self, iris: Iterable[str]) -> dict[str, Any]:
         """An entity's columns, if one of its IRIs is that of a place.
@@ -99,10 +99,6 @@ class Places:
             "regions": names,
             "region_iris": list(map(self.iri, around)),
         }
-
-    @property
-    def _names(self) -> pl.Series:
-        return self.table["name"]
 
 
 def geonames_id(iri: str) -> int | None:

@@ -94,7 +94,7 @@ def find_entity(store: Store, name_or_id: str) -> dict[str, Any]:
         found = without(_inside(store, *map(str.strip, typed.rsplit(",", 1))), "id", hidden)
     if found.is_empty():
         require_articles(store)
-        names = similar["name"].to_list()
+        names = similar["name"].unique(maintain_order=True).to_list()
         near = names or get_close_matches(
             typed, without(store.read(ENTITY, ["id", "name"]), "id", hidden)["name"]
         )

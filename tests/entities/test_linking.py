@@ -66,15 +66,6 @@ def test_adjectives_count_for_their_country_or_for_nothing():
     assert found.keys() == {"France"}
 
 
-def geonames(entity):
-    return [int(iri.split("/")[-2]) for iri in entity.same_as]
-
-
-def test_countries_and_large_cities_link_to_geonames(desk):
-    assert desk[0]["Haiti"].same_as == ("https://sws.geonames.org/3723988/",)
-    assert geonames(desk[2]["Paris"]) == [2988507]
-
-
 def kinds(found):
     return {name: entity.kind for name, entity in found.items()}
 

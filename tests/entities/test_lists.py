@@ -42,10 +42,10 @@ def test_a_list_takes_over_stored_entities_and_finds_new_ones(kb):
     assert not any(row["listed"] for row in entities(kb).values())
 
 
-def test_an_ambiguous_name_stays_unlinked(kb):
+def test_namesakes_that_nothing_tells_apart_stay_unlinked(kb):
     load(kb, "name,iri\nAnna Berg,urn:x:1\nAnna Berg,urn:x:2\nParis,urn:x:3\nParis,urn:x:4\n")
-    for name in ("Anna Berg", "Paris"):
-        assert (entities(kb)[name]["same_as"], entities(kb)[name]["listed"]) == ([], False)
+    assert entities(kb)["Anna Berg"]["same_as"] == []
+    assert entities(kb)["Paris"]["same_as"] == ["https://sws.geonames.org/2988507/"]
 
 
 def test_a_list_may_come_first_and_matches_whole_names_only():

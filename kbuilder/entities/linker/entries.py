@@ -11,7 +11,7 @@ from kbuilder.entities.entity import OTHER, PERSON, PLACE, UNJUDGED, Entity, Lex
 from kbuilder.entities.known_names import is_adjective
 from kbuilder.entities.linker.choice import NONE, chosen, fitted
 from kbuilder.entities.linker.entry_features import NAMED, OTHERWISE, WRITTEN, EntryCandidates
-from kbuilder.entities.linker.entry_places import places_of
+from kbuilder.entities.linker.entry_places import GEONAMES_IRI, places_of
 from kbuilder.entities.linker.names import Batch
 from kbuilder.entities.linker.rounds import Located
 from kbuilder.entities.listed import Lists, name_keys
@@ -116,5 +116,6 @@ def _completed(entries: pl.DataFrame, uses: pl.DataFrame) -> pl.DataFrame:
         pl.col("kind").replace("", None), by_place, "by_label", "by_any", pl.lit(OTHER)
     )
     is_untold = pl.col("description").is_null() & pl.col("latitude").is_null()
+    is_untold &= ~pl.col("same_as").list.eval(pl.element().str.contains(GEONAMES_IRI)).list.any()
     place = pl.when(kind == PLACE).then(pl.coalesce(own, pl.when(is_untold).then("located")))
     return rows.with_columns(kind=kind, place=place.fill_null(NONE))

@@ -7,7 +7,7 @@ from kbuilder.core.corpus import Integers, Reals
 from kbuilder.core.fitted import Features
 from kbuilder.entities.census import flagged
 from kbuilder.entities.dictionary import is_ordinary
-from kbuilder.entities.entity import PERSON, PLACE, UNJUDGED
+from kbuilder.entities.entity import PERSON, UNJUDGED
 from kbuilder.entities.gazetteer import Level
 from kbuilder.entities.linker.entry_places import areas_named, padded
 from kbuilder.entities.linker.names import ADJECTIVE

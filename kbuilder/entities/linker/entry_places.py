@@ -70,9 +70,8 @@ def _linked(entries: pl.DataFrame) -> Integers:
     there = chances * (apart < _REACH[table.levels[found.places]])
     shares = there / np.maximum(np.bincount(found.names, there)[found.names], 1e-12)
     chances = np.where(np.isnan(apart), chances, shares)
-    return chosen(found.places, found.names, chances, names.height)[
-        names["position"].to_numpy() == 0
-    ]
+    choices = chosen(found.places, found.names, chances, names.height)
+    return np.asarray(choices[names["position"].to_numpy() == 0])
 
 
 def areas_named(texts: pl.Series) -> pl.DataFrame:

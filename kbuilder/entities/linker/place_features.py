@@ -87,6 +87,10 @@ class PlaceCandidates:
         is_english = np.isin(countries, [table.by_code[code] for code in _ENGLISH_SPEAKING])
         with_towns = _pairs(self.names[is_town, None], table.areas[self.places[is_town], :-1])
         holds_namesake = np.isin(_pairs(self.names, self.places), with_towns)
+        crowd = facts["population"].to_numpy() + 300.0
+        alike = self.names * 2 + is_town  # towns are compared with towns, and areas with areas
+        share = crowd / np.bincount(alike, crowd)[alike]
+        is_only = np.bincount(self.names)[self.names] == 1
         is_doubted = self.of["kind"].ne(PLACE).to_numpy()[self.names]
         return {
             **{f"place: a {one.name.lower()}": levels == one for one in Level},
@@ -94,12 +98,15 @@ class PlaceCandidates:
             "place: a city's people": np.maximum(people - 1, 0) * is_town,
             "place: a county's people": people * (levels == Level.COUNTY),
             "place: a region's people": (people - 2) * (levels == Level.REGION),
+            "place: its share of its namesakes' people": np.log(share).clip(-3),
+            "place: the only one": is_only,
+            "place: the only one, where English is not spoken": is_only & ~is_english,
             "place: names in other languages": np.log1p(facts["fame"].to_numpy()),
             "place: a capital": facts["is_capital"].to_numpy(),
             "place: English is spoken": is_english & (levels >= Level.COUNTY),
             "place: a region where English is spoken": is_english & (levels == Level.REGION),
             "place: a region around its namesake": holds_namesake & (levels == Level.REGION),
-            "place: small, for a well-known name": is_small & name["name: a well-known place's"],
+            "place: small, for a well-known name": is_small & (people < 0.3) & name["name: a well-known place's"],
             "place: a town, for a fixed name": is_town & name["name: fixed"],
             "place: small, for a name not judged a place": is_small & is_doubted,
             "place: small, for a name with an adjective": (levels > Level.REGION)
@@ -115,7 +122,7 @@ class PlaceCandidates:
         around = table.areas[self.places, :-1]
         around = np.where(around == self.places[:, None], -1, around)
         is_held = np.isin(_pairs(self.names[:, None], around), _pairs(rows, named))
-        holds = is_held.any(axis=1)
+        holds = np.asarray(is_held.any(axis=1))
         widest = np.full(count, Level.TOWN)
         np.minimum.at(widest, rows, np.where(areas["match"] == 0, table.levels[named], Level.TOWN))
         excludes = (widest[self.names] <= Level.REGION) & ~holds
@@ -124,7 +131,9 @@ class PlaceCandidates:
         holders = _pairs(self.articles[:, None], around)[is_held]
         return holds, {
             "qualifier: holds it": holds,
-            "qualifier: is its region or county": is_held[:, Level.REGION :].any(axis=1),
+            "qualifier: is its region or county": np.asarray(
+                is_held[:, Level.REGION :].any(axis=1)
+            ),
             "qualifier: excludes it": excludes & is_smaller & ~is_loose,
             "qualifier: may exclude it": excludes & is_smaller & is_loose,
             "qualifier: excludes an area": excludes & ~is_smaller & ~is_loose,
@@ -147,7 +156,11 @@ class PlaceCandidates:
             cued = is_cued.to_series().to_numpy()[np.searchsorted(asked, self.names)]
             fits = np.isin(self._levels, levels)
             agrees, differs = agrees | (cued & fits), differs | (cued & ~fits)
-        return {"wording: its kind of place": agrees, "wording: another kind of place": differs}
+        return {
+            "wording: its kind of place": agrees,
+            "wording: its kind of area": agrees & (self._levels < Level.TOWN),
+            "wording: another kind of place": differs,
+        }
 
 
 def _name_features(asked: pl.DataFrame, names: Integers) -> Features:
@@ -162,7 +175,7 @@ def _name_features(asked: pl.DataFrame, names: Integers) -> Features:
         **{
             "name: judged a person": kind == PERSON,
             "name: judged a body or a thing": kind.is_in([ORGANISATION, OTHER]),
-            "name: judged no place, nor placed": ~kind.is_in([PLACE, UNJUDGED]) & ~flagged(PLACED),
+            "name: judged no place, nor placed": ~kind.is_in([PLACE, UNJUDGED]) & (pl.col("within") == "") & ~flagged(PLACED),
             "name: not judged": (kind == UNJUDGED) & ~flagged(IN_A_BODY),
             "name: begins a local body's": flagged(IN_A_BODY),
             "name: in the dateline": flagged(DATELINE),

@@ -41,9 +41,15 @@ def surroundings(
     ranks = np.cumsum(np.diff(names, prepend=-1) > 0)  # among the names that have candidates
     starts = np.searchsorted(ranks[is_likely], np.arange(ranks.max(initial=0) + _WINDOW + 2))
     sums = _relations(
-        *(articles[names], is_dateline[names], ranks, chances),
-        *(table.areas[candidates], table.levels[candidates], table.points[candidates]),
-        *(np.flatnonzero(is_likely), starts),
+        articles[names],
+        is_dateline[names],
+        ranks,
+        chances,
+        table.areas[candidates],
+        table.levels[candidates],
+        table.points[candidates],
+        np.flatnonzero(is_likely),
+        starts,
     )
     by_name = dict(zip(_RELATIONS, sums, strict=True))
     home = by_name["its country"] + by_name["a place in its country"]
