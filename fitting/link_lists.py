@@ -14,13 +14,26 @@ import polars as pl
 from fitting.corpora import LABELS
 from kbuilder.core.corpus import Integers, Reals
 from kbuilder.entities.entity import KINDS, PLACE, UNJUDGED, Entity
+from kbuilder.entities.gazetteer import Level
+from kbuilder.entities.known_names import known_names
 from kbuilder.entities.linker.choice import NONE
-from kbuilder.entities.listed import Lists
+from kbuilder.entities.listed import Lists, name_keys
 from kbuilder.entities.places import places
 from kbuilder.store.schema import LISTED
+from kbuilder.text.folding import name_key
 
 UNKNOWN = -2
 LISTED_PEOPLE = 20_000  # from which a namesake is in a list of places
+OFFICES = (
+    "President",
+    "Prime Minister",
+    "Parliament",
+    "Senate",
+    "Supreme Court",
+    "Foreign Ministry",
+    "Air Force",
+)
+LISTED_NATION = 10_000_000  # people, from which a country's offices are in the list
 OWN_SHARE = 0.03
 # That an entry has another kind than the tagger gives, any kind, another label, and a description
 OWN_CHANCES = np.array([0.1, 0.5, 0.35, 0.3])
@@ -104,6 +117,44 @@ def with_stray_aliases(entities: list[Entity], names: pl.DataFrame, weights: Rea
     )
     truth = np.where(np.isin(numbers, pairs["entity"]), numbers, UNKNOWN)
     return Lesson(_entries(rows), truth, weights / np.sqrt(uses[numbers]))
+
+
+def of_offices(names: pl.DataFrame, located: Integers, weights: Reals) -> Lesson:
+    """What every country has. "French" before one tells which, as does a lone country."""
+    table = places()
+    countries = np.flatnonzero(table.levels == Level.COUNTRY)
+    people = table.table["population"].to_numpy()
+    rows = (
+        {
+            "number": int(country) * len(OFFICES) + at,
+            "name": f"{office} of {table.name(country)}",
+            "variants": [office],
+            "prominence": round((people[country] / 1e5) ** 0.5),
+        }
+        for at, office in enumerate(OFFICES)
+        for country in countries[people[countries] > LISTED_NATION]
+    )
+    country, area = pl.col("country"), pl.col("area")
+    found = names.with_columns(
+        country=pl.Series(np.where(located >= 0, table.areas[located, Level.COUNTRY], NONE)),
+        area=pl.Series(np.where(located >= 0, table.levels[located], NONE)),
+        office=pl.col("key").replace_strict(
+            {name_key(one): at for at, one in enumerate(OFFICES)}, default=None
+        ),
+    ).with_columns(country.replace(NONE, None))
+    last_word = name_keys(pl.col("before").str.extract(r"(\S+?)(?:['’]s)?$"))
+    codes = {
+        key: table.by_code[one.code] for key, one in known_names().items() if len(one.code) == 2
+    }
+    is_lone = (country.drop_nulls().n_unique() == 1) & ~(area == Level.REGION).any()
+    told = pl.coalesce(
+        last_word.replace_strict(codes, default=None),
+        pl.when(is_lone).then(country.max()).over("article"),
+    )
+    truth = found.select((told * len(OFFICES) + pl.col("office")).fill_null(UNKNOWN)).to_series()
+    entries = _entries(rows)
+    is_listed = truth.is_in(entries["identity"].cast(pl.Int64).implode()) | (truth == UNKNOWN)
+    return Lesson(entries, np.where(is_listed, truth, NONE), weights)
 
 
 def versions(lesson: Lesson) -> Iterator[Lesson]:

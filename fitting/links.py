@@ -14,6 +14,7 @@ from fitting.link_lists import (
     Lesson,
     as_lists,
     namesakes,
+    of_offices,
     of_own_names,
     of_places,
     versions,
@@ -30,13 +31,14 @@ from fitting.link_scenes import (
 from fitting.local_news import local_news
 from kbuilder.core.corpus import Flags, Integers, Reals
 from kbuilder.core.fitted import Features
-from kbuilder.entities.linker.choice import NONE, Judge, chances_by, chosen
+from kbuilder.entities.linker.choice import NONE, SURE_OF_AN_ENTRY, Judge, chances_by, chosen
 from kbuilder.entities.linker.entries import ENTRY_ROUND, find_entries
 from kbuilder.entities.linker.outlets import summed
 from kbuilder.entities.linker.rounds import PLACE_ROUNDS, Located, locate
 
 LOCAL_OUTLETS, LOCAL_WEIGHT = 1_200, 0.1
 PLACES_WEIGHT, OWN_WEIGHT = 0.1, 0.1  # of those lists, beside the labelled namesakes
+OFFICES_WEIGHT = 0.05
 DECAY = 0.3
 
 Weights = dict[str, dict[str, float]]  # by round and feature
@@ -106,7 +108,7 @@ def choices_of(
     return Choices(features, names, is_right, known.weights[names] * is_fair)
 
 
-def lessons_of(reading: Reading) -> Iterator[Lesson]:
+def lessons_of(reading: Reading, where: Located) -> Iterator[Lesson]:
     names, is_seen = reading.batch.names, ~reading.is_held_out
     truth = labelled_entries(reading)
     yield from versions(Lesson(namesakes(), truth, is_seen * (truth != UNKNOWN) * 1.0))
@@ -114,6 +116,7 @@ def lessons_of(reading: Reading) -> Iterator[Lesson]:
     yield from versions(of_places(names["key"], scene.truth, PLACES_WEIGHT * scene.weights))
     yield of_own_names(reading.entities, names["entity"].to_numpy(), OWN_WEIGHT * is_seen)
     yield with_stray_aliases(reading.entities, names, OWN_WEIGHT * is_seen)
+    yield of_offices(names, where.places, OFFICES_WEIGHT * is_seen)
 
 
 def entry_choices(reading: Reading, where: Located, lesson: Lesson) -> tuple[Choices, Integers]:
@@ -134,7 +137,7 @@ def report_entries(real: list[Reading], where: list[Located], weights: Weights) 
             return
         found, identities = entry_choices(reading, own, Lesson(namesakes(), truth, truth * 0.0))
         chances = chances_by(weights[ENTRY_ROUND], found.features, found.names)
-        picks.append(chosen(identities, found.names, chances, len(truth)))
+        picks.append(chosen(identities, found.names, chances >= SURE_OF_AN_ENTRY, len(truth)))
     report("Listed namesakes", np.concatenate(picks), np.concatenate(truths))
 
 
@@ -159,7 +162,7 @@ def fit(corpora: Corpora) -> str:
     parts = [
         entry_choices(reading, own, lesson)[0]
         for reading, own in zip(real, where, strict=True)
-        for lesson in lessons_of(reading)
+        for lesson in lessons_of(reading, own)
     ]
     weights[ENTRY_ROUND] = fit_choices(parts)
     report_entries(real, where, weights)

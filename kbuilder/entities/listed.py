@@ -15,6 +15,7 @@ from kbuilder.text.folding import folded
 INDEXED = ("id", "identity", "name", "kind", "variants", "same_as")  # what is read of every entry
 FACTS = ("description", "start_date", "end_date", "prominence", "latitude", "longitude")
 
+_CODE = 3  # letters
 _SUFFIX = f" (?:{'|'.join(sorted(COMPANY_SUFFIXES))})$"
 _SPELLINGS = {f" {old} ": f" {new} " for old, new in word_map("names", "spellings").items()}
 
@@ -34,7 +35,7 @@ class Lists:
         for batch in batches:
             batch = batch.with_row_index("row", count)
             ids.append(batch.select(pl.col("id"), identity=pl.col("identity").hash()))
-            names.append(_names_of(batch).collect())
+            names.append(_without_words(_names_of(batch).collect()))
             count += batch.height
         self._ids = pl.concat(ids)
         # row, spelling, key, is_label, has_kind. A GeoNames id is a key that has no spelling.
@@ -103,11 +104,9 @@ def _names_of(batch: pl.DataFrame) -> pl.LazyFrame:
         .explode("spelling")
         .with_columns(key=name_keys(pl.col("spelling")))
     )
-    # In lower case, one word is an ordinary word, such as Belgium's "be", unless it is the label.
     is_label = (key == label) | (key == label + "s")
-    is_word = ~key.str.contains(" ") & is_lower(pl.col("spelling"))
     is_empty = key.is_in(list(STOP_WORDS)) & pl.col("spelling").str.contains(r"\p{Ll}")
-    names = names.filter(is_label | ~is_word, ~is_empty, key.str.len_chars() > 1).select(
+    names = names.filter(~is_empty, key.str.len_chars() > 1).select(
         "row", "spelling", "key", is_label=is_label, has_kind="has_kind"
     )
     # Acme Inc. also answers to Acme.
@@ -122,6 +121,13 @@ def _names_of(batch: pl.DataFrame) -> pl.LazyFrame:
         has_kind=True,
     )
     return pl.concat([names, shortened, linked.drop_nulls("key")])
+
+
+def _without_words(names: pl.DataFrame) -> pl.DataFrame:
+    """Without the variants that are ordinary words or codes, such as "kingdom" and "nl"."""
+    is_word = ~pl.col("is_label") & is_lower(pl.col("spelling")) & ~pl.col("key").str.contains(" ")
+    words = [key for key in names.filter(is_word)["key"] if len(key) <= _CODE or is_ordinary(key)]
+    return names.filter(~(is_word & pl.col("key").is_in(words)).fill_null(False))
 
 
 def _reach(key: str, spelling: str) -> Reach:

@@ -23,14 +23,16 @@ urn:x:berg-obscure,Anna Berg,,person,,1,,,,
 urn:x:perth-au,Perth,,place,city in Australia,100,,,,
 urn:x:perth-gb,Perth,,place,,40,,,56.4,-3.43
 urn:x:athens,Athens,,place,capital of Greece,200,,,,
-urn:x:belgium,Belgium,be|BE|in,place,,300,,,,
+urn:x:belgium,Belgium,be|BE|in|calm,place,,300,,,,
 urn:x:turkey,turkey,,other,bird,50,,,,
+urn:x:covid,COVID-19,coronavirus,other,,100,,,,
 urn:x:who,WHO,,organisation,,100,,,,
 """
 CASES = [
     ("The Reform Party won two seats in Oslo, Norwegian officials said.", {"reform-no"}),
     ("The Reform Party won two seats in Nairobi and Mombasa.", {"reform-ke"}),
     ("The Reform Party won two seats in Lima, Peruvian officials said.", set()),
+    ("The Kenyan Reform Party won two seats.", {"reform-ke"}),
     ("A court fined the farmer Peter Quill on Monday.", {"quill-now"}),
     ("The singer Anna Berg won a prize on Monday.", {"berg-known"}),
     ("A bridge shut in Perth, Scotland, on Monday.", {"perth-gb"}),
@@ -38,6 +40,7 @@ CASES = [
     ("A bridge shut in Athens, Ohio, on Monday.", set()),
     ("Be calm, for it will be over in a day, said the band The Who.", set()),
     ("Belgian farmers sold more turkey than ever.", {"belgium", "turkey"}),
+    ("Few fear the coronavirus now.", {"covid"}),
     ("Floods hit Turkey and its capital, Ankara.", set()),
 ]
 

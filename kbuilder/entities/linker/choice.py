@@ -12,7 +12,7 @@ from functools import cache
 
 import numpy as np
 
-from kbuilder.core.corpus import Integers, Reals
+from kbuilder.core.corpus import Flags, Integers, Reals
 from kbuilder.core.fitted import Features
 from kbuilder.resources import WEIGHTS
 
@@ -20,7 +20,7 @@ from kbuilder.resources import WEIGHTS
 Judge = Callable[[str, Features, Integers], Reals]
 
 NONE = -1
-SURE_ENOUGH = 0.75
+SURE_OF_A_PLACE, SURE_OF_AN_ENTRY = 0.75, 0.8
 
 
 def chances_by(weights: Mapping[str, float], features: Features, names: Integers) -> Reals:
@@ -35,9 +35,9 @@ def fitted(round_: str, features: Features, names: Integers) -> Reals:
     return chances_by(_weights()[round_], features, names)
 
 
-def chosen(candidates: Integers, names: Integers, chances: Reals, count: int) -> Integers:
+def chosen(candidates: Integers, names: Integers, is_sure: Flags, count: int) -> Integers:
     """For each of `count` names, the candidate that is sure enough, or NONE."""
-    choices, is_sure = np.full(count, NONE), chances >= SURE_ENOUGH
+    choices = np.full(count, NONE)
     choices[names[is_sure]] = candidates[is_sure]
     return choices
 

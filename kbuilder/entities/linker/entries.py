@@ -1,6 +1,7 @@
 """The linker's round for the entries of users' lists. It follows those for places."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
@@ -8,8 +9,9 @@ import polars as pl
 
 from kbuilder.core.corpus import Integers
 from kbuilder.entities.entity import OTHER, PERSON, PLACE, UNJUDGED, Entity, Lexicon
+from kbuilder.entities.gazetteer import gazetteer
 from kbuilder.entities.known_names import is_adjective
-from kbuilder.entities.linker.choice import NONE, chosen, fitted
+from kbuilder.entities.linker.choice import NONE, SURE_OF_AN_ENTRY, chosen, fitted
 from kbuilder.entities.linker.entry_features import NAMED, OTHERWISE, WRITTEN, EntryCandidates
 from kbuilder.entities.linker.entry_places import GEONAMES_IRI, places_of
 from kbuilder.entities.linker.names import Batch
@@ -53,9 +55,9 @@ def choose_entries(entries: pl.DataFrame, batches: Iterable[EntryCandidates]) ->
         # Where the choice is open but the name is a place, the entry that is that place stands.
         is_it = (rows["place"] == rows["located"]).to_numpy() & (rows["place"] != NONE).to_numpy()
         count = len(found.located.places)
-        sure = chosen(found.entries, found.names, chances, count)
+        sure = chosen(found.entries, found.names, chances >= SURE_OF_AN_ENTRY, count)
         choices.append(
-            np.where(sure == NONE, chosen(found.entries, found.names, is_it * 1.0, count), sure)
+            np.where(sure == NONE, chosen(found.entries, found.names, is_it, count), sure)
         )
         linked = rows.filter(choices[-1][found.names] == found.entries)
         uses.append(linked["entry", "is_label", "judged", "located"])
@@ -79,7 +81,10 @@ def _keys(batch: Batch, located: Located, other_keys: pl.DataFrame) -> pl.DataFr
     written = batch.forms.filter("is_telling").select("row", "key", written="spelling")
     named = names.filter(pl.col("kind") != UNJUDGED).select("row", "key", unwritten)
     of_places = names.select("row", "place").join(places().table, on="place")
+    # The US Food and Drug Administration is listed without its country.
+    bodies = names.filter(~pl.col("kind").is_in([PERSON, PLACE]))
     others = (
+        bodies.select("row", pl.col("key").str.extract(_after_a_country())).drop_nulls(),
         names.select("row", "entity").join(other_keys, on="entity"),
         of_places.with_columns(key=name_keys(pl.col("name"))),
     )
@@ -93,6 +98,12 @@ def _keys(batch: Batch, located: Located, other_keys: pl.DataFrame) -> pl.DataFr
         *((one.select("row", "key", unwritten), OTHERWISE) for one in others),
     )
     return pl.concat(rows.with_columns(route=route) for rows, route in routes)
+
+
+@cache
+def _after_a_country() -> str:
+    countries = (key for key, one in gazetteer().regions.items() if len(one.regions) == 1)
+    return rf"^(?:{'|'.join(sorted(countries, key=lambda key: (-len(key), key)))}) (\w+ .+)"
 
 
 def _completed(entries: pl.DataFrame, uses: pl.DataFrame) -> pl.DataFrame:

@@ -127,7 +127,12 @@ class EntryCandidates:
             "country: not named": count == 0,
             "country: only others are named": (count == 0) & (total > 0),
         }
-        return self._for_each(rows.select(*_PAIR, **measures))
+        each = self._for_each(rows.select(*_PAIR, **measures)).with_columns(row=self.names)
+        alone = {
+            f"{name}, for it alone": pl.col(name) & (pl.col(name).sum().over("row") == 1)
+            for name in ("country: named", "country: named next to it")
+        }
+        return each.with_columns(**alone).drop("row")
 
     def _in_longer_names(self, areas: pl.DataFrame) -> pl.DataFrame:
         """Whether the rest of the name that the article has in full agrees with the entry."""

@@ -11,7 +11,7 @@ from kbuilder.core.corpus import Integers
 from kbuilder.entities.entity import PLACE
 from kbuilder.entities.gazetteer import gazetteer
 from kbuilder.entities.known_names import known_names
-from kbuilder.entities.linker.choice import NONE, chosen
+from kbuilder.entities.linker.choice import NONE, SURE_OF_A_PLACE, chosen
 from kbuilder.entities.linker.names import NAMES
 from kbuilder.entities.linker.place_features import CUES, PlaceCandidates
 from kbuilder.entities.linker.rounds import in_articles
@@ -70,7 +70,7 @@ def _linked(entries: pl.DataFrame) -> Integers:
     there = chances * (apart < _REACH[table.levels[found.places]])
     shares = there / np.maximum(np.bincount(found.names, there)[found.names], 1e-12)
     chances = np.where(np.isnan(apart), chances, shares)
-    choices = chosen(found.places, found.names, chances, names.height)
+    choices = chosen(found.places, found.names, chances >= SURE_OF_A_PLACE, names.height)
     return np.asarray(choices[names["position"].to_numpy() == 0])
 
 

@@ -106,7 +106,9 @@ class PlaceCandidates:
             "place: English is spoken": is_english & (levels >= Level.COUNTY),
             "place: a region where English is spoken": is_english & (levels == Level.REGION),
             "place: a region around its namesake": holds_namesake & (levels == Level.REGION),
-            "place: small, for a well-known name": is_small & (people < 0.3) & name["name: a well-known place's"],
+            "place: small, for a well-known name": is_small
+            & (people < 0.3)
+            & name["name: a well-known place's"],
             "place: a town, for a fixed name": is_town & name["name: fixed"],
             "place: small, for a name not judged a place": is_small & is_doubted,
             "place: small, for a name with an adjective": (levels > Level.REGION)
@@ -175,7 +177,9 @@ def _name_features(asked: pl.DataFrame, names: Integers) -> Features:
         **{
             "name: judged a person": kind == PERSON,
             "name: judged a body or a thing": kind.is_in([ORGANISATION, OTHER]),
-            "name: judged no place, nor placed": ~kind.is_in([PLACE, UNJUDGED]) & (pl.col("within") == "") & ~flagged(PLACED),
+            "name: judged no place, nor placed": ~kind.is_in([PLACE, UNJUDGED])
+            & (pl.col("within") == "")
+            & ~flagged(PLACED),
             "name: not judged": (kind == UNJUDGED) & ~flagged(IN_A_BODY),
             "name: begins a local body's": flagged(IN_A_BODY),
             "name: in the dateline": flagged(DATELINE),

@@ -13,7 +13,7 @@ import numpy as np
 import polars as pl
 
 from kbuilder.core.corpus import Integers, Reals
-from kbuilder.entities.linker.choice import Judge, chosen, fitted
+from kbuilder.entities.linker.choice import SURE_OF_A_PLACE, Judge, chosen, fitted
 from kbuilder.entities.linker.outlets import outlet_features, summed, usage_in
 from kbuilder.entities.linker.place_features import PlaceCandidates
 
@@ -52,6 +52,8 @@ def locate(
             for round_ in PLACE_ROUNDS[2:]:
                 own = judge(round_, {**found.in_article(own), **of_outlet}, found.names)
             table = pl.DataFrame({"row": found.names, "place": found.places, "chance": own})
-            yield Located(table, chosen(found.places, found.names, own, names.height))
+            yield Located(
+                table, chosen(found.places, found.names, own >= SURE_OF_A_PLACE, names.height)
+            )
 
     return list(located()), usage
