@@ -100,6 +100,9 @@ def find_entity(store: Store, name_or_id: str) -> dict[str, Any]:
         )
         hint = f" Did you mean {', '.join(near[:_SUGGESTIONS])}?" if near else ""
         raise NotFoundError(f"No entity is called {name_or_id}.{hint}")
+    is_place, is_linked = pl.col("kind") == "place", pl.col("same_as").list.len() > 0
+    # What the linker left open is no rival of the place that it did link.
+    found = found.filter(~is_place | is_linked | ~(is_place & is_linked).any())
     if found.height > 1:
         uses = store.read(MENTIONS, ["entity"], {"entity": found["id"].to_list()})["entity"]
         found = found.join(uses.value_counts(), left_on="id", right_on="entity")

@@ -13,11 +13,11 @@ from kbuilder.entities.gazetteer import gazetteer
 from kbuilder.entities.known_names import is_adjective
 from kbuilder.entities.linker.choice import NONE, SURE_OF_AN_ENTRY, chosen, fitted
 from kbuilder.entities.linker.entry_features import NAMED, OTHERWISE, WRITTEN, EntryCandidates
-from kbuilder.entities.linker.entry_places import GEONAMES_IRI, places_of
+from kbuilder.entities.linker.entry_places import places_of
 from kbuilder.entities.linker.names import Batch
 from kbuilder.entities.linker.rounds import Located
 from kbuilder.entities.listed import Lists, name_keys
-from kbuilder.entities.places import places
+from kbuilder.entities.places import GEONAMES_IRI, places
 
 ENTRY_ROUND = "list"
 

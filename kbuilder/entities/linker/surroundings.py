@@ -38,7 +38,9 @@ def surroundings(
     """The first two are by name, and the others by candidate. `names` is sorted."""
     table = places()
     is_likely = chances >= _UNLIKELY
-    ranks = np.cumsum(np.diff(names, prepend=-1) > 0)  # among the names that have candidates
+    ranks = np.cumsum(
+        np.diff(names, prepend=-1).clip(max=1)
+    )  # among the names that have candidates
     starts = np.searchsorted(ranks[is_likely], np.arange(ranks.max(initial=0) + _WINDOW + 2))
     sums = _relations(
         articles[names],
