@@ -165,7 +165,10 @@ def load_entities(store: Store, settings: Settings, path: str | Path) -> LoadRep
         entries = pl.concat([things["identity"], events["iri"]])
         counts = entries.n_unique(), dropped.filter(~dropped.is_in(entries.implode())).n_unique()
         if changes:
-            apply_now(store, settings, changes, "an entity list was loaded")
+            require_full_build(changes, "an entity list was loaded")
+            commit(store, changes)
+            del things, events, entries, changes  # as large as all that linking needs
+            link_again(store, settings)
         mentioned = store.read(ENTITY, ["listed"]).filter(pl.col("listed")).height
     return LoadReport(*counts, mentioned)
 
