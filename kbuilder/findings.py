@@ -10,7 +10,7 @@ Sort = Literal["relevance", Order]
 
 class TermMatch(TypedDict):
     term: str
-    field: str | None  # date, name, participants, keywords, headline, text or related word
+    field: str | None  # the best that has it; docs/search.md lists them
 
 
 class Match(TypedDict):

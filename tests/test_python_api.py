@@ -71,7 +71,7 @@ def test_the_doc_has_every_method_and_field():
 
 
 def test_a_listing_becomes_a_frame_even_when_it_is_empty(kb):
-    events, none = kb.events(since="2010-01", until="2010-01"), kb.events("zzz")
+    events, none = kb.events(since="2010-01", until="2010-01"), kb.events(until="1999")
     assert events.to_polars()["start"].min() >= date(2010, 1, 1)
     assert events.to_polars().columns == none.to_polars().columns == list(none.to_pandas().columns)
     assert events.to_pandas()["name"].to_list() == [event["name"] for event in events]

@@ -6,7 +6,6 @@ A shard is a small index that never changes. It keeps no text, only each documen
 from collections.abc import Sequence
 from importlib.metadata import version
 from pathlib import Path
-from typing import cast
 
 import polars as pl
 import tantivy
@@ -84,9 +83,19 @@ def keys_with(shards: Sequence[Searcher], field: str, phrase: Sequence[str]) -> 
         query = Query.phrase_query(_SCHEMA, field, [*phrase])
     else:
         query = Query.term_query(_SCHEMA, field, phrase[0], "basic")
-    keys: list[int] = []
-    for shard in shards:
-        if most := min(shard.doc_freq(field, stem) for stem in phrase):
-            hits = shard.search(query, most, count=False, order_by_field="key").hits
-            keys += (cast(int, key) for key, _ in hits)
-    return keys
+    return [
+        key
+        for shard in shards
+        for key in _keys(shard, query, min(shard.doc_freq(field, stem) for stem in phrase))
+    ]
+
+
+def keys_near(shards: Sequence[Searcher], field: str, stem: str, slips: int) -> list[int]:
+    """The documents with a stem that differs from this one by up to that many letters."""
+    query = Query.fuzzy_term_query(_SCHEMA, field, stem, slips)
+    return [key for shard in shards for key in _keys(shard, query, shard.num_docs)]
+
+
+def _keys(shard: Searcher, query: Query, most: int) -> list[int]:
+    hits = shard.search(query, most, count=False, order_by_field="key").hits if most else []
+    return [key for key, _ in hits]

@@ -7,7 +7,7 @@ import polars as pl
 from numpy.typing import NDArray
 from tantivy import Searcher
 
-from kbuilder.search.engine import EVENT_FIELDS, keys_with
+from kbuilder.search.engine import EVENT_FIELDS, keys_near, keys_with
 
 Flags = NDArray[np.bool_]
 
@@ -37,10 +37,10 @@ class SearchIndex:
 
     def having(self, field: str, stems: Sequence[str]) -> Flags:
         """By event or by article, as the field is: whether it has these stems in a row."""
-        keys = (self.events if field in EVENT_FIELDS else self.articles)["key"].to_numpy()
-        flags = np.zeros(len(keys), bool)
-        flags[np.searchsorted(keys, np.array(keys_with(self._shards, field, stems), int))] = True
-        return flags
+        return self._flags(field, keys_with(self._shards, field, stems))
+
+    def nearly_having(self, field: str, stem: str, slips: int) -> Flags:
+        return self._flags(field, keys_near(self._shards, field, stem, slips))
 
     def reports_of(self, event: int) -> NDArray[np.uint32]:
         first, last = np.searchsorted(self.member_events, np.array([event, event + 1], np.uint32))
@@ -51,3 +51,9 @@ class SearchIndex:
         weights = of_articles[self.member_articles]
         sums = np.bincount(self.member_events, weights, self.events.height)
         return np.asarray(sums / np.maximum(self.reports, 1), np.float64)
+
+    def _flags(self, field: str, found: list[int]) -> Flags:
+        keys = (self.events if field in EVENT_FIELDS else self.articles)["key"].to_numpy()
+        flags = np.zeros(len(keys), bool)
+        flags[np.searchsorted(keys, np.array(found, np.int64))] = True
+        return flags

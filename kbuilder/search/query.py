@@ -17,6 +17,8 @@ from kbuilder.text.english import STOP_WORDS, word_map
 
 MOST_TERMS = 60
 
+_LETTERS_FOR_SLIPS = (5, 9)
+
 _MONTH = rf"(?P<month>{'|'.join([*MONTHS, 'Sept', *(name[:3] for name in MONTHS)])})\.?"
 _DAY = r"(?P<day>\d\d?)(?:st|nd|rd|th)?"
 _YEAR = r"(?P<year>(?:1[89]|20)\d\d)"
@@ -49,6 +51,12 @@ class Term(NamedTuple):
         return (
             _related_words().get(self.stems, set()) - {self.stems} if self.kind == "word" else set()
         )
+
+    @property
+    def slips(self) -> int:
+        """How many of its letters may be wrong, if no document has it."""
+        is_word = self.kind == "word" and len(self.stems) == 1 and self.stems[0].isalpha()
+        return sum(len(self.stems[0]) >= least for least in _LETTERS_FOR_SLIPS) * is_word
 
 
 def read_query(text: str) -> list[Term]:

@@ -20,7 +20,7 @@ from kbuilder.search.query import Term
 
 Reals = NDArray[np.float64]
 
-RELATED = "related word"
+RELATED, RESPELT = "related word", "near spelling"
 _WEIGHTS = {
     "name": 1,
     "participants": 0.7,
@@ -28,6 +28,7 @@ _WEIGHTS = {
     "headline": 1,
     "lead": 0.7,
     RELATED: 0.6,
+    RESPELT: 0.6,
     "text": 0.3,
 }
 _HINT_WEIGHT = 0.3
@@ -65,6 +66,9 @@ def find_hits(index: SearchIndex, terms: Sequence[Term]) -> list[Hits]:
         if related := term.related:
             for flags, field in ((events, "name"), (articles, "headline")):
                 flags[RELATED] = np.any([index.having(field, one) for one in related], axis=0)
+        elif term.slips and not any(has.any() for has in (*events.values(), *articles.values())):
+            for flags, field in ((events, "name"), (articles, "lead")):
+                flags[RESPELT] = index.nearly_having(field, term.stems[0], term.slips)
         found.append(Hits(term, events, articles))
     return found
 
@@ -72,7 +76,9 @@ def find_hits(index: SearchIndex, terms: Sequence[Term]) -> list[Hits]:
 def events_about(index: SearchIndex, hits: Sequence[Hits]) -> pl.Series:
     """The ids of those that have every term in their own fields, whatever their reports say."""
     needed = [
-        np.any([has for field, has in one.events.items() if field != RELATED], axis=0)
+        np.any(
+            [has for field, has in one.events.items() if field not in (RELATED, RESPELT)], axis=0
+        )
         for one in hits
         if one.term.kind != "hint"
     ]

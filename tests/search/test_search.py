@@ -75,6 +75,7 @@ def test_words_phrases_and_dates(kb):
         "2012-06": ["party"],
         "the sinking of a ferry": ["ferry"],
         "tram bomber": ["tram"],
+        "Tongga": ["ferry"],
         "ferry zeppelin": [],
         'title:* OR (" \\ \x00': [],
         "?!": [],

@@ -133,7 +133,8 @@ def test_a_backup_restores_over_damage(folder, built_example, damage):
     with KnowledgeBase(built_example) as backup:
         backup.copy_to(folder, overwrite=True)
     assert files_holding(folder, "Quillon") == []
-    assert sorted(path.name for path in folder.iterdir()) == ["kbuilder.sqlite", "writer.lock"]
+    files = sorted(path.name for path in folder.rglob("*") if path.is_file())
+    assert files == ["kbuilder.sqlite", "lock", "writer.lock"]
     with closing(sqlite3.connect(RECORD)) as db:
         assert db.execute("PRAGMA integrity_check").fetchall() == [("ok",)]
         assert db.execute("PRAGMA journal_mode").fetchall() == [("wal",)]
