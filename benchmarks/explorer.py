@@ -11,6 +11,7 @@ import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
 from itertools import chain
+from pathlib import Path
 from statistics import median
 from urllib.parse import urlencode
 
@@ -18,11 +19,12 @@ import httpx2
 import psutil
 
 from kbuilder.web.sparql_endpoint import EXAMPLES
-from kbuilder.web.wording import address
+from kbuilder.web.wording import address, link
 
 CLIENTS = 20
 REQUESTS_A_CLIENT = 5
 SAMPLE = 10
+QUERIES = Path(__file__).with_name("search_queries.tsv")
 
 
 def main() -> None:
@@ -85,6 +87,8 @@ def heaviest_pages(client: httpx2.Client) -> dict[str, list[str]]:
     """Pages of the most popular events and the most mentioned entities, which cost the most."""
     events = client.get(f"/api/events?limit={SAMPLE}").raise_for_status().json()
     entities = client.get(f"/api/entities?limit={SAMPLE}").raise_for_status().json()
+    relations = client.get(f"/api/relations?limit={SAMPLE}").raise_for_status().json()
+    queries = [line.split("\t")[0] for line in QUERIES.read_text("utf-8").splitlines()[1:]]
     filters = [
         {
             "type": event["types"][0]["wordnet"],
@@ -95,10 +99,18 @@ def heaviest_pages(client: httpx2.Client) -> dict[str, list[str]]:
     ]
     return {
         "Front page": [f"/?page={number + 1}" for number in range(SAMPLE)],
-        "Search": [f"/?{urlencode({'q': event['name'].split()[-1]})}" for event in events],
+        "Search": [link("/", q=query) for query in queries],
+        "Search for a common name": [link("/", q=entity["name"]) for entity in entities],
+        "A year": [link("/", since=one["since"], until=one["since"]) for one in filters],
         "Type, entity and period": [f"/?{urlencode(one)}" for one in filters],
         "Event page": [address("event", event["id"]) for event in events],
         "Entity page": [address("entity", entity["id"]) for entity in entities],
+        "Relation page": [
+            link("/relation", entity=one["first"]["id"], other=one["second"]["id"])
+            for one in relations
+        ],
+        "Articles": ["/articles", *(link("/articles", entity=one["id"]) for one in entities[:-1])],
+        "Map": ["/map", *(link("/map", q=entity["name"]) for entity in entities[:-1])],
         "Entity search": [f"/entities?{urlencode({'q': one['name'][:3]})}" for one in entities],
         "Event as Turtle": [address("event", event["id"]) + "?format=turtle" for event in events],
         "Event as JSON": [f"/api/events/{event['id']}" for event in events],

@@ -25,11 +25,12 @@ class SearchIndex:
         self.articles = catalogue.filter(~pl.col("is_event")).sort("key")
         events = self.events.with_row_index("event").select("id", "event", above="within")
         inside = self.articles.with_row_index("article").select("article", id="within")
-        levels: list[pl.DataFrame] = []
-        while not levels or inside.height:
-            levels.append(level := inside.join(events, "id"))
-            inside = level.select("article", id="above").drop_nulls()
-        members = pl.concat(levels).sort("event", "article")
+        members = fresh = inside.join(events, "id")
+        while fresh.height:  # it ends even on the cycle of a damaged store
+            above = fresh.select("article", id="above").join(events, "id")
+            fresh = above.join(members, ("article", "event"), "anti")
+            members = pl.concat([members, fresh])
+        members = members.sort("event", "article")
         # Pairs of an event and an article in it, or in one of its parts
         self.member_events = members["event"].to_numpy()
         self.member_articles = members["article"].to_numpy()

@@ -46,8 +46,9 @@ class Explorer:
         self._settings = settings
         self._watch = VersionWatch(settings)
         snapshots = Latest(self._watch, self._take_snapshot, _PATIENCE_SECONDS)
-        # This loads the taxonomy too, which the first visitor would otherwise wait for.
-        overview(snapshots.get()[0])
+        # These load the taxonomy and the word lists, which the first visitor would wait for.
+        if overview(snapshot := snapshots.get()[0])["held"]["last_build"]:
+            snapshot.events("warm up", limit=1)
         self._sparql = SparqlEngine(
             settings, snapshots.get()[0].prefixes, self._watch, query_seconds
         )

@@ -80,7 +80,7 @@ def _page_values(request: Request, kb: KnowledgeBase, event: EventDetails) -> di
     for one in outline.values():
         children[one["parent"]].append(one)
     wholes = [outline[event["id"]]]
-    while parent := wholes[0]["parent"]:
+    while (parent := wholes[0]["parent"]) and outline[parent] not in wholes:
         wholes.insert(0, outline[parent])
     return {
         "event": event,

@@ -2,6 +2,7 @@
 
 import polars as pl
 
+from kbuilder.core.graphs import reconnect
 from kbuilder.search.engine import VERSION, prepared
 from kbuilder.store import Store
 from kbuilder.store.protocol import AtLeast
@@ -71,13 +72,8 @@ def article_documents(store: Store, rows: pl.DataFrame) -> pl.DataFrame:
 
 def _wholes(store: Store, shown: pl.Series) -> pl.DataFrame:
     """Frame[id, within]: the nearest story above each part that is not hidden."""
-    above, public = dict(store.read(SUB_EVENT_OF, ("part", "whole")).rows()), set(shown)
-    rows = []
-    for part, whole in above.items():
-        while whole and whole not in public:
-            whole = above.get(whole)
-        rows.append((part, whole))
-    return pl.DataFrame(rows, {"id": pl.String, "within": pl.String}, orient="row")
+    nesting = store.read(SUB_EVENT_OF, ("part", "whole"))
+    return reconnect(nesting, set(shown)).select(id="part", within="whole").unique("id")
 
 
 def _key(*content: pl.Expr) -> pl.Expr:
