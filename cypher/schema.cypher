@@ -1,5 +1,5 @@
-// What kbuilder creates in Neo4j before its first write. Only nodes with the label KBuilder or the
-// property `kbuilder` are affected, so other tools may keep their own Article, Entity or Event.
+// What kbuilder creates in Neo4j before its first write. Only nodes with the label KBuilder are
+// constrained, so other tools may keep their own Article, Entity or Event.
 CREATE CONSTRAINT kbuilder_key IF NOT EXISTS FOR (n:KBuilder) REQUIRE (n.kbuilder, n.id) IS UNIQUE;
 
 // For queries that also run on the embedded store, where a node has one label only.

@@ -15,7 +15,6 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Concatenate, Literal, ParamSpec, Self, TypeVar, overload
 
 from kbuilder.errors import KBuilderError
-from kbuilder.findings import EventPlace, Headline, Namesake, NestedEvent, Sort
 from kbuilder.options import ReadOptions
 from kbuilder.periods import Day, Period
 from kbuilder.pipeline import cypher, edit_log, entities, lookup, maintenance, relations, snapshot
@@ -39,17 +38,22 @@ from kbuilder.records import (
     EventChange,
     EventDetails,
     EventPage,
+    EventPlace,
+    Headline,
     IngestReport,
     Listing,
     LoadReport,
     LoggedEdit,
     NamedQuery,
+    Namesake,
+    NestedEvent,
     PairExplanation,
     PlaceExplanation,
     Question,
     ReasonedReport,
     Relation,
     Report,
+    Sort,
     Status,
     Story,
     TrainedCategory,

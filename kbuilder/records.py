@@ -18,6 +18,7 @@ CONFIDENT = 0.5
 
 Kind = Literal["person", "organisation", "place", "other"]
 Order = Literal["popularity", "date"]
+Sort = Literal["relevance", Order]
 # What a user has said of an event or a fact. An event is `changed` if it has changed much since.
 Review = Literal["accepted", "rejected", "given", "changed"]
 About = Literal["name", "day", "type", "place", "actor", "subject", "story", "part", "link"]
@@ -202,6 +203,48 @@ class EventPage(TypedDict):
     total: int
     doubtful: int  # how many more match below the confidence that was asked for
     periods: list[str]  # narrower years or months in which matches start
+
+
+class TermMatch(TypedDict):
+    term: str
+    field: str | None  # the best that has it; docs/search.md lists them
+
+
+class Match(TypedDict):
+    relevance: float
+    terms: list[TermMatch]
+    headline: str | None  # of the report that fits best
+
+
+class FoundEvent(Event):
+    match: Match
+
+
+class Headline(TypedDict):
+    """An article without its text, and the event that it reports."""
+
+    id: str
+    title: str
+    published: date
+    source: str
+    url: str
+    event: str
+    event_name: str
+
+
+class Namesake(Entity):
+    main_event: Named | None
+
+
+class EventPlace(Named):
+    description: str | None
+    latitude: float
+    longitude: float
+    events: int  # whose asserted place it is
+
+
+class NestedEvent(EventSummary):
+    parent: str | None
 
 
 class Change(Named):

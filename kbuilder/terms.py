@@ -4,8 +4,7 @@ from collections.abc import Iterator, Mapping
 from operator import itemgetter
 from typing import NamedTuple
 
-from kbuilder.findings import Match
-from kbuilder.records import Event, EventParticipant, EventType
+from kbuilder.records import Event, EventParticipant, EventType, Match
 
 DATE_LENGTH = {"year": 4, "month": 7, "day": 10}
 

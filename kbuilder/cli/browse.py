@@ -17,8 +17,7 @@ from kbuilder.cli.common import (
 )
 from kbuilder.cli.drawing import print_events, when
 from kbuilder.cli.output import print_facts, print_json, print_table, say, warn
-from kbuilder.findings import FoundEvent, Sort
-from kbuilder.records import EventDetails
+from kbuilder.records import EventDetails, FoundEvent, Sort
 from kbuilder.terms import asserted_facts, why_found
 
 app = typer.Typer()

@@ -7,11 +7,10 @@ from typing import Any
 
 import polars as pl
 
-from kbuilder.findings import Headline
 from kbuilder.periods import Day, Period
 from kbuilder.pipeline.event_graph import EventGraph
 from kbuilder.pipeline.lookup import find_entity, find_event
-from kbuilder.records import Listing
+from kbuilder.records import Headline, Listing
 from kbuilder.store import Store
 from kbuilder.store.schema import ARTICLE, EVENT, MENTIONS, REPORTS, SUB_EVENT_OF
 

@@ -2,9 +2,8 @@
 
 import polars as pl
 
-from kbuilder.findings import Namesake
 from kbuilder.pipeline.entities import list_entities
-from kbuilder.records import CONFIDENT, Listing, Named
+from kbuilder.records import CONFIDENT, Listing, Named, Namesake
 from kbuilder.store import Store
 from kbuilder.store.protocol import AtLeast
 from kbuilder.store.schema import EVENT, PARTICIPATED_IN

@@ -7,9 +7,8 @@ from starlette.requests import Request
 from starlette.responses import Response
 from starlette.routing import Route
 
-from kbuilder.findings import Sort
 from kbuilder.knowledge_base import KnowledgeBase
-from kbuilder.records import Listing
+from kbuilder.records import Listing, Sort
 from kbuilder.web import parameters
 from kbuilder.web.event_page import event_json
 from kbuilder.web.responses import as_csv, as_json, page, with_snapshot

@@ -7,8 +7,8 @@ from urllib.parse import urlencode
 from starlette.requests import Request
 
 from kbuilder.errors import NotFoundError
-from kbuilder.findings import Namesake
 from kbuilder.knowledge_base import KnowledgeBase
+from kbuilder.records import Namesake
 from kbuilder.web.wording import address
 
 

@@ -9,10 +9,9 @@ from starlette.requests import Request
 from starlette.responses import RedirectResponse, Response
 
 from kbuilder.errors import NotFoundError
-from kbuilder.findings import NestedEvent
 from kbuilder.knowledge_base import KnowledgeBase
 from kbuilder.rdf_queries import write_triples
-from kbuilder.records import EventDetails
+from kbuilder.records import EventDetails, NestedEvent
 from kbuilder.web import parameters
 from kbuilder.web.charts import timeline
 from kbuilder.web.coverage import coverage

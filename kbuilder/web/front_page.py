@@ -12,9 +12,8 @@ from starlette.requests import Request
 from starlette.responses import Response
 
 from kbuilder.errors import NotFoundError, QueryError
-from kbuilder.findings import Sort
 from kbuilder.knowledge_base import KnowledgeBase
-from kbuilder.records import Entity
+from kbuilder.records import Entity, Sort
 from kbuilder.web import parameters
 from kbuilder.web.charts import by_date, timeline
 from kbuilder.web.choices import SharedNameError, with_choices

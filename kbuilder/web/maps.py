@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from math import sqrt
 from typing import NamedTuple
 
-from kbuilder.findings import EventPlace
+from kbuilder.records import EventPlace
 
 _WIDEST, _NARROWEST = 3600, 500
 _MARGIN = 1.2

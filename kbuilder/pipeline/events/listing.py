@@ -10,7 +10,6 @@ from typing import TYPE_CHECKING, Any, Literal, TypeVar, cast
 import polars as pl
 
 from kbuilder.core.graphs import reconnect
-from kbuilder.findings import EventPlace, FoundEvent, NestedEvent, Sort
 from kbuilder.pipeline.event_graph import EventGraph
 from kbuilder.pipeline.events.selection import (
     EventFilter,
@@ -26,10 +25,14 @@ from kbuilder.records import (
     Event,
     EventDetails,
     EventPage,
+    EventPlace,
     EventSummary,
+    FoundEvent,
     Grounds,
     Listing,
+    NestedEvent,
     Report,
+    Sort,
     Story,
 )
 from kbuilder.store import Store

@@ -5,11 +5,11 @@ from typing import TYPE_CHECKING, Any
 
 import polars as pl
 
-from kbuilder.findings import Sort
 from kbuilder.periods import Day, Period
 from kbuilder.pipeline.events.places import events_in
+from kbuilder.pipeline.hiding import without
 from kbuilder.pipeline.lookup import find_entity, require_build
-from kbuilder.records import CONFIDENT, Order
+from kbuilder.records import CONFIDENT, Order, Sort
 from kbuilder.store import Store
 from kbuilder.store.protocol import AtLeast, AtMost, Where
 from kbuilder.store.schema import EVENT, HAS_TYPE, PARTICIPATED_IN, SUB_EVENT_OF
@@ -84,12 +84,12 @@ def select_events(
         chosen.append(set(among))
     elif search := search_for(store, wanted.text):
         chosen.append(set(search.about()))
+    spanning = _merely_spanning(store, wanted.period)
     if chosen:
         where["id"] = set.intersection(*chosen)
-    elif first and not since:
-        where |= _cut_off(store, where, *first)
-    events = store.read(EVENT, where=where)
-    return _happened_in(store, events, wanted.period) if since else events
+    elif first:
+        where |= _cut_off(store, where, first[0], first[1] + len(spanning))
+    return without(store.read(EVENT, where=where), "id", spanning)
 
 
 def in_order(events: pl.DataFrame, order: Sort) -> pl.DataFrame:
@@ -120,9 +120,12 @@ def _cut_off(store: Store, where: Where, order: Order, count: int) -> Where:
     return {"popularity": AtLeast(highest[-1]) if highest else []}
 
 
-def _happened_in(store: Store, events: pl.DataFrame, period: Period) -> pl.DataFrame:
-    """Without the stories that merely span it."""
-    earlier = events.filter(pl.col("start_date") < period.since)["id"].to_list()
-    wholes = store.read(SUB_EVENT_OF, ["whole"], {"whole": earlier})["whole"]
+def _merely_spanning(store: Store, period: Period) -> set[str]:
+    """The stories that reach into it, and yet did not happen in it."""
+    if not period.since:
+        return set()
+    across: Where = {"start_date": AtMost(period.since), "end_date": AtLeast(period.since)}
+    events = store.read(EVENT, ("id", "start_date", "end_date"), across)
+    wholes = store.read(SUB_EVENT_OF, ["whole"], {"whole": events["id"].to_list()})["whole"]
     marked = events.with_columns(has_parts=pl.col("id").is_in(wholes.implode()))
-    return marked.filter(period.holds()).drop("has_parts")
+    return set(marked.filter(~period.holds())["id"])

@@ -2,7 +2,6 @@
 
 import polars as pl
 
-from kbuilder.core.graphs import reconnect
 from kbuilder.search.engine import VERSION, prepared
 from kbuilder.store import Store
 from kbuilder.store.protocol import AtLeast
@@ -72,8 +71,15 @@ def article_documents(store: Store, rows: pl.DataFrame) -> pl.DataFrame:
 
 def _wholes(store: Store, shown: pl.Series) -> pl.DataFrame:
     """Frame[id, within]: the nearest story above each part that is not hidden."""
-    nesting = store.read(SUB_EVENT_OF, ("part", "whole"))
-    return reconnect(nesting, set(shown)).select(id="part", within="whole").unique("id")
+    above, public = dict(store.read(SUB_EVENT_OF, ("part", "whole")).rows()), set(shown)
+    rows = []
+    for part, whole in above.items():
+        passed = set()  # so that it ends even on the cycle of a damaged store
+        while whole and whole not in public and whole not in passed:
+            passed.add(whole)
+            whole = above.get(whole)
+        rows.append((part, whole))
+    return pl.DataFrame(rows, {"id": pl.String, "within": pl.String}, orient="row")
 
 
 def _key(*content: pl.Expr) -> pl.Expr:

@@ -3,8 +3,8 @@
 import numpy as np
 import polars as pl
 
-from kbuilder.findings import Match, TermMatch
 from kbuilder.pipeline.search.indexing import open_index
+from kbuilder.records import Match, TermMatch
 from kbuilder.search.query import read_query
 from kbuilder.search.ranking import RELATED, Hits, events_about, find_hits, rank
 from kbuilder.store import Store
