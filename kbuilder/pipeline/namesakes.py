@@ -5,7 +5,7 @@ import polars as pl
 from kbuilder.pipeline.entities import list_entities
 from kbuilder.records import CONFIDENT, Listing, Named, Namesake
 from kbuilder.store import Store
-from kbuilder.store.protocol import AtLeast
+from kbuilder.store.protocol import AtLeast, Where
 from kbuilder.store.schema import EVENT, PARTICIPATED_IN
 from kbuilder.text.folding import fold
 
@@ -25,7 +25,7 @@ def list_namesakes(store: Store, name: str) -> Listing[Namesake]:
 
 def _main_event(store: Store, entity: str) -> Named | None:
     roles = store.read(PARTICIPATED_IN, ("event", "involvement"), {"entity": [entity]})
-    shown = {"id": set(roles["event"]), "hidden": [False], "confidence": AtLeast(CONFIDENT)}
+    shown: Where = {"id": set(roles["event"]), "hidden": [False], "confidence": AtLeast(CONFIDENT)}
     events = store.read(EVENT, ("id", "name", "popularity"), shown)
     ranked = events.join(roles, left_on="id", right_on="event").sort(
         -pl.col("popularity") * pl.col("involvement"), "name", "id"

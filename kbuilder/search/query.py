@@ -89,7 +89,7 @@ def read_query(text: str) -> list[Term]:
 
 @cache
 def _related_words() -> dict[tuple[str, ...], set[tuple[str, ...]]]:
-    related = defaultdict(set)
+    related: dict[tuple[str, ...], set[tuple[str, ...]]] = defaultdict(set)
     for word, others in (
         *word_map("events", "signs").items(),
         *word_map("events", "synonyms").items(),

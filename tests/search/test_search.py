@@ -6,6 +6,7 @@ import shutil
 import pytest
 
 from kbuilder import EventFilter, ExportOptions, KBuilderError, KnowledgeBase
+from kbuilder.pipeline.search import indexing
 from kbuilder.search.engine import open_shard, stems
 
 FILLER = "Officials gave few details, and said that they would know more in the morning. " * 5
@@ -147,3 +148,37 @@ def test_a_period_leaves_out_a_story_that_merely_spans_it(built_example):
         for day, is_listed in ((story["start"], True), (story["end"], False)):
             listed = {one["id"] for one in kb.events(since=day, until=day, all=True)}
             assert (story["id"] in listed) == is_listed
+
+
+def test_following_commits_gives_the_index_that_a_whole_reading_would(example, monkeypatch):
+    def catalogue():
+        return example.store.search_files.catalogue().drop("shard").sort("key")
+
+    [story] = example.top_stories(1, 3)
+    first, second, *_ = (part["id"] for part in story["parts"])
+    article = example.event(first)["articles"][0]
+    corrected = {name: article[name] for name in ("id", "title", "published", "source", "url")}
+    steps = [
+        lambda: example.hide(story["id"]),
+        lambda: example.undo(1),
+        lambda: example.merge(first, second),
+        lambda: example.alias_entity(story["participants"][0]["id"], "Ayiti"),
+        lambda: example.build(
+            [corrected | {"text": f"A zeppelin came. {FILLER * 9}"}, *rows(NEWS)]
+        ),
+    ]
+    caught_up, followed = indexing._caught_up, []
+    monkeypatch.setattr(indexing, "_caught_up", lambda *a: followed.append(1) or caught_up(*a))
+    example.events("haiti")
+    for number, step in enumerate(steps, 1):
+        step()
+        assert len(followed) >= number
+        updated = catalogue()
+        example.store.search_files.keep_only(None)
+        indexing.update_index(example.store)
+        assert updated.equals(catalogue().select(updated.columns)), number
+    assert article["id"] in {
+        report["id"]
+        for event in example.events("zeppelin", all=True)
+        for report in example.event(event["id"])["articles"]
+    }

@@ -1,10 +1,12 @@
 """What of a store is searched: its events and their reports, unless they are hidden."""
 
+from collections.abc import Collection
+
 import polars as pl
 
-from kbuilder.search.engine import VERSION, prepared
+from kbuilder.search.engine import EVENT_FIELDS, VERSION, prepared
 from kbuilder.store import Store
-from kbuilder.store.protocol import AtLeast
+from kbuilder.store.protocol import AtLeast, Where
 from kbuilder.store.schema import (
     ARTICLE,
     ENTITY,
@@ -20,42 +22,33 @@ _MAIN_INVOLVEMENT = 0.3
 _LEAD_CHARACTERS = 300
 
 
-def event_documents(store: Store) -> pl.DataFrame:
-    """Rows of the catalogue, with the fields to index."""
-    columns = ("id", "name", "keywords", "start_date", "end_date")
-    events = store.read(EVENT, columns, {"hidden": [False]})
-    main = {"involvement": AtLeast(_MAIN_INVOLVEMENT)}
-    roles = store.read(PARTICIPATED_IN, ("entity", "event"), main)
-    entities = store.read(ENTITY, ("id", "name", "variants"), {"id": set(roles["entity"])})
-    names = entities.select(entity="id", words=pl.concat_list("name", "variants"))
-    types = store.read(HAS_TYPE, ("event", "type"), {"asserted": [True]})
-    lemmas = store.read(EVENT_TYPE, ("id", "lemmas")).select(type="id", words="lemmas")
-    keywords = events.select(event="id", words="keywords")
-    fields = {
-        "participants": roles.join(names, "entity"),
-        "keywords": pl.concat([keywords, types.join(lemmas, "type").drop("type")]),
-    }
-    events = events.drop("keywords").join(_wholes(store, events["id"]), "id", "left")
-    for field, rows in fields.items():
-        words = rows.explode("words").select(prepared(pl.col("words")), id="event").drop_nulls()
-        listed = words.unique().sort("words").group_by("id").agg(pl.col("words").alias(field))
-        events = events.join(listed, "id", "left").with_columns(pl.col(field).fill_null([]))
-    content = (pl.col(field).list.join("\n") for field in fields)
+def event_rows(store: Store, stories: Collection[str] | None) -> pl.DataFrame:
+    """Rows of the catalogue, with the fields to index: of all events, or of some whole stories."""
+    events = _with_fields(store, stories)
+    events = events.join(_wholes(store, events["id"], stories), "id", "left")
+    content = (pl.col(field).list.join("\n") for field in ("participants", "keywords"))
     return events.with_columns(
-        prepared(pl.col("name")),
         key=_key(pl.col("name"), *content),
         is_event=True,
         has_parts=pl.col("id").is_in(events["within"].drop_nulls().implode()),
     )
 
 
-def article_rows(store: Store, events: pl.Series) -> pl.DataFrame:
-    """Rows of the catalogue for these events' reports."""
-    reports = store.read(REPORTS, ("article", "event")).select(id="article", within="event")
-    articles = store.read(ARTICLE, ("id", "published", "digest"))
-    shown = articles.join(reports.filter(pl.col("within").is_in(events.implode())), "id")
-    return shown.select(
-        "id", "within", start_date="published", key=_key(pl.col("digest")), is_event=False
+def event_documents(store: Store, rows: pl.DataFrame) -> pl.DataFrame:
+    """The fields to index for rows of the catalogue, which may have them already."""
+    if rows["name"].has_nulls():
+        rows = _with_fields(store, rows["id"].to_list()).join(rows.select("id", "key"), "id")
+    return rows.select("key", *EVENT_FIELDS)
+
+
+def article_rows(store: Store, shown: pl.Series, stories: Collection[str] | None) -> pl.DataFrame:
+    """Rows of the catalogue for the reports of the events that are `shown`."""
+    reports = store.read(REPORTS, ("article", "event"), _among("event", stories))
+    reports = reports.filter(pl.col("event").is_in(shown.implode()))
+    some = None if stories is None else reports["article"].to_list()
+    articles = store.read(ARTICLE, ("id", "published", "digest"), _among("id", some))
+    return articles.join(reports, left_on="id", right_on="article").select(
+        "id", within="event", start_date="published", key=_key(pl.col("digest")), is_event=False
     )
 
 
@@ -69,9 +62,36 @@ def article_documents(store: Store, rows: pl.DataFrame) -> pl.DataFrame:
     return fields.with_columns(lead=lead)
 
 
-def _wholes(store: Store, shown: pl.Series) -> pl.DataFrame:
+def _with_fields(store: Store, ids: Collection[str] | None) -> pl.DataFrame:
+    columns = ("id", "name", "keywords", "start_date", "end_date")
+    events = store.read(EVENT, columns, {"hidden": [False], **_among("id", ids)})
+    main = {"involvement": AtLeast(_MAIN_INVOLVEMENT), **_among("event", ids)}
+    roles = store.read(PARTICIPATED_IN, ("entity", "event"), main)
+    entities = store.read(ENTITY, ("id", "name", "variants"), {"id": set(roles["entity"])})
+    names = entities.select(entity="id", words=pl.concat_list("name", "variants"))
+    types = store.read(HAS_TYPE, ("event", "type"), {"asserted": [True], **_among("event", ids)})
+    lemmas = store.read(EVENT_TYPE, ("id", "lemmas")).select(type="id", words="lemmas")
+    keywords = events.select(event="id", words="keywords")
+    fields = {
+        "participants": roles.join(names, "entity"),
+        "keywords": pl.concat([keywords, types.join(lemmas, "type").drop("type")]),
+    }
+    events = events.drop("keywords").with_columns(prepared(pl.col("name").fill_null("")))
+    for field, rows in fields.items():
+        words = rows.explode("words").select(prepared(pl.col("words")), id="event").drop_nulls()
+        listed = words.unique().sort("words").group_by("id").agg(pl.col("words").alias(field))
+        events = events.join(listed, "id", "left").with_columns(pl.col(field).fill_null([]))
+    return events
+
+
+def _among(column: str, ids: Collection[str] | None) -> Where:
+    return {} if ids is None else {column: ids}
+
+
+def _wholes(store: Store, shown: pl.Series, stories: Collection[str] | None) -> pl.DataFrame:
     """Frame[id, within]: the nearest story above each part that is not hidden."""
-    above, public = dict(store.read(SUB_EVENT_OF, ("part", "whole")).rows()), set(shown)
+    nesting = store.read(SUB_EVENT_OF, ("part", "whole"), _among("part", stories))
+    above, public = dict(nesting.rows()), set(shown)
     rows = []
     for part, whole in above.items():
         passed = set()  # so that it ends even on the cycle of a damaged store

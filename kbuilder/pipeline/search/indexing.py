@@ -3,33 +3,41 @@
 import uuid
 from contextlib import suppress
 from pathlib import Path
+from typing import NamedTuple
 
 import polars as pl
 from tantivy import Searcher
 
 from kbuilder.core.workers import in_threads
-from kbuilder.pipeline.search.documents import article_documents, article_rows, event_documents
+from kbuilder.pipeline.event_graph import with_parts, with_wholes
+from kbuilder.pipeline.search.documents import (
+    article_documents,
+    article_rows,
+    event_documents,
+    event_rows,
+)
 from kbuilder.progress import step
 from kbuilder.search.engine import EVENT_FIELDS, VERSION, open_shard, write_shard
 from kbuilder.search.index import SearchIndex
 from kbuilder.store import Store
-from kbuilder.store.search_files import SearchFiles
+from kbuilder.store.search_files import Backlog, SearchFiles
 
 _SHARD_DOCUMENTS = 2_000
 _UNWRITABLE = (OSError, ValueError)  # tantivy raises the second
 
 
+class _Indexed(NamedTuple):
+    catalogue: pl.DataFrame
+    shards: list[Searcher]
+
+
 def open_index(store: Store) -> SearchIndex:
     """The index of what the store holds now. Where no files can be kept, it is made in memory."""
     revision = store.revision()
-    if store.search_index and store.search_index.revision == revision:
-        return store.search_index
-    index = _from_files(store, revision)
-    if index is None:
-        catalogue, shards = _indexed(store, _wanted(store), None)
-        index = SearchIndex(revision, catalogue, shards)
-    store.search_index = index
-    return index
+    if not (store.search_index and store.search_index.revision == revision):
+        indexed = _from_files(store, revision) or _indexed(store, _wanted(store), None)
+        store.search_index = SearchIndex(revision, *indexed)
+    return store.search_index
 
 
 def update_index(store: Store) -> None:
@@ -38,42 +46,56 @@ def update_index(store: Store) -> None:
     _from_files(store, store.revision())
 
 
-def _from_files(store: Store, revision: str) -> SearchIndex | None:
+def _from_files(store: Store, revision: str) -> _Indexed | None:
     if (files := store.search_files) and not store.is_read_only():
         with suppress(*_UNWRITABLE), files.locked():
             return _updated(store, files, revision)
     return None
 
 
-def _updated(store: Store, files: SearchFiles, revision: str) -> SearchIndex | None:
+def _updated(store: Store, files: SearchFiles, revision: str) -> _Indexed | None:
     """None for a reader of an earlier revision, which might bring back what has been retracted."""
-    stamp, old = f"{VERSION} {revision}", files.catalogue()
+    old, backlog, done = files.catalogue(), files.backlog(), Backlog(VERSION, revision, [], [])
     names = () if old is None else old["shard"].unique()
     shards = {name: shard for name in names if (shard := open_shard(files.folder / name))}
-    if old is not None and set(old["stamp"].unique()) == {stamp} and len(shards) == len(names):
-        return SearchIndex(revision, old, [*shards.values()])
+    if old is not None and backlog == done and len(shards) == len(names):
+        return _Indexed(old, [*shards.values()])
     if files.latest_revision() != revision:
         return None
-    wanted = _wanted(store)
+    if old is not None and backlog and (backlog.version, backlog.revision) == (VERSION, revision):
+        wanted = _caught_up(store, old, backlog)
+    else:
+        wanted = _wanted(store)
     kept = _reusable(wanted, None if old is None else old.filter(pl.col("shard").is_in([*shards])))
-    files.keep_only(kept.with_columns(stamp=pl.lit("")))
-    new, written = _indexed(store, wanted.join(kept, "key", "anti"), files.folder)
-    catalogue = pl.concat([kept, new])
-    is_latest = files.latest_revision() == revision
-    files.keep_only(
-        (catalogue if is_latest else kept).with_columns(stamp=pl.lit(stamp * is_latest))
-    )
-    return SearchIndex(
-        revision, catalogue, [*map(shards.__getitem__, set(kept["shard"])), *written]
-    )
+    files.keep_only(kept)
+    new = _indexed(store, wanted.join(kept, "key", "anti"), files.folder)
+    catalogue = pl.concat([kept, new.catalogue])
+    if files.latest_revision() == revision:
+        files.keep_only(catalogue, done)
+    else:
+        files.keep_only(kept)
+    return _Indexed(catalogue, [*map(shards.__getitem__, set(kept["shard"])), *new.shards])
 
 
-def _wanted(store: Store) -> pl.DataFrame:
+def _wanted(store: Store, stories: set[str] | None = None) -> pl.DataFrame:
     """A store without files is a past or partial state, of which only events are searched."""
-    events = event_documents(store)
+    events = event_rows(store, stories)
     if store.search_files is None:
         return events
-    return pl.concat([events, article_rows(store, events["id"])], how="diagonal")
+    return pl.concat([events, article_rows(store, events["id"], stories)], how="diagonal")
+
+
+def _caught_up(store: Store, old: pl.DataFrame, backlog: Backlog) -> pl.DataFrame:
+    """What `_wanted` would give, from reading only the stories that the backlog touches."""
+    is_event, events = pl.col("is_event"), pl.col("id").is_in(backlog.events)
+    were_inside = old.filter(is_event & pl.col("within").is_in(backlog.events))["id"]
+    were_around = old.filter(
+        pl.when(is_event).then(events).otherwise(pl.col("id").is_in(backlog.articles))
+    )["within"].drop_nulls()
+    stories = with_parts(store, with_wholes(store, {*backlog.events, *were_inside, *were_around}))
+    owner = pl.when(is_event).then("id").otherwise("within")
+    untouched = old.filter(~owner.is_in(list(stories))).drop("shard")
+    return pl.concat([_wanted(store, stories), untouched], how="diagonal")
 
 
 def _reusable(wanted: pl.DataFrame, old: pl.DataFrame | None) -> pl.DataFrame:
@@ -88,10 +110,8 @@ def _reusable(wanted: pl.DataFrame, old: pl.DataFrame | None) -> pl.DataFrame:
     return kept.filter(~(is_small & pl.col("is_event").is_in(growing)))
 
 
-def _indexed(
-    store: Store, rows: pl.DataFrame, folder: Path | None
-) -> tuple[pl.DataFrame, list[Searcher]]:
-    """Their catalogue and new shards. These are in the order of time, as updates mostly are."""
+def _indexed(store: Store, rows: pl.DataFrame, folder: Path | None) -> _Indexed:
+    """New shards are in the order of time, as updates mostly are."""
     parts = [
         part.with_columns(shard=pl.lit(uuid.uuid4().hex))
         for kind in rows.sort("start_date", "key").partition_by("is_event")
@@ -99,11 +119,10 @@ def _indexed(
     ]
 
     def documents(part: pl.DataFrame) -> tuple[pl.DataFrame, Path | None]:
-        is_events = part["is_event"][0]
-        fields = part.select("key", *EVENT_FIELDS) if is_events else article_documents(store, part)
-        return fields, folder and folder / part["shard"][0]
+        read = event_documents if part["is_event"][0] else article_documents
+        return read(store, part), folder and folder / part["shard"][0]
 
     with step("Indexing for search"):
         shards = list(in_threads(write_shard, map(documents, parts)))
     empty = rows.clear().with_columns(shard=pl.lit(""))
-    return pl.concat([empty, *parts]).drop(EVENT_FIELDS), shards
+    return _Indexed(pl.concat([empty, *parts]).drop(EVENT_FIELDS), shards)

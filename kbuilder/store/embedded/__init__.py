@@ -93,7 +93,8 @@ class EmbeddedStore(Store):
     def commit(self, changes: Changes) -> None:
         if not changes:
             return
-        with self.writing(), self._explained(), self._search.forgetting(changes):
+        followed = self._search.following(changes, self.read, self.revision)
+        with self.writing(), self._explained(), followed:
             db = self._open() or self._create()
             with db:
                 db.execute("BEGIN IMMEDIATE")

@@ -98,7 +98,8 @@ class Neo4jStore(Store):
 
     def commit(self, changes: Changes) -> None:
         if changes:
-            with self._written() as writer, self._search.forgetting(changes):
+            followed = self._search.following(changes, self.read, self.revision)
+            with self._written() as writer, followed:
                 writer.commit(changes)
 
     def read_attachments(self) -> Attachments:
