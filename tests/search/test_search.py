@@ -8,6 +8,7 @@ import pytest
 from kbuilder import EventFilter, ExportOptions, KBuilderError, KnowledgeBase
 from kbuilder.pipeline.search import indexing
 from kbuilder.search.engine import open_shard, stems
+from kbuilder.store.schema import ARTICLE
 
 FILLER = "Officials gave few details, and said that they would know more in the morning. " * 5
 NEWS = {
@@ -156,16 +157,16 @@ def test_following_commits_gives_the_index_that_a_whole_reading_would(example, m
 
     [story] = example.top_stories(1, 3)
     first, second, *_ = (part["id"] for part in story["parts"])
-    article = example.event(first)["articles"][0]
-    corrected = {name: article[name] for name in ("id", "title", "published", "source", "url")}
+    reported = {"id": [example.event(first)["articles"][0]["id"]]}
+    columns = ("id", "title", "published", "source", "text")
+    [article] = example.store.read(ARTICLE, columns, reported).to_dicts()
+    corrected = article | {"text": f"{article['text']} A zeppelin came."}
     steps = [
         lambda: example.hide(story["id"]),
         lambda: example.undo(1),
         lambda: example.merge(first, second),
         lambda: example.alias_entity(story["participants"][0]["id"], "Ayiti"),
-        lambda: example.build(
-            [corrected | {"text": f"A zeppelin came. {FILLER * 9}"}, *rows(NEWS)]
-        ),
+        lambda: example.build([corrected, *rows(NEWS)]),
     ]
     caught_up, followed = indexing._caught_up, []
     monkeypatch.setattr(indexing, "_caught_up", lambda *a: followed.append(1) or caught_up(*a))

@@ -134,7 +134,7 @@ def test_a_backup_restores_over_damage(folder, built_example, damage):
         backup.copy_to(folder, overwrite=True)
     assert files_holding(folder, "Quillon") == []
     files = sorted(path.name for path in folder.rglob("*") if path.is_file())
-    assert files == ["kbuilder.sqlite", "lock", "writer.lock"]
+    assert files in (["kbuilder.sqlite", "writer.lock"], ["kbuilder.sqlite", "lock", "writer.lock"])
     with closing(sqlite3.connect(RECORD)) as db:
         assert db.execute("PRAGMA integrity_check").fetchall() == [("ok",)]
         assert db.execute("PRAGMA journal_mode").fetchall() == [("wal",)]

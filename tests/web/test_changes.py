@@ -12,7 +12,7 @@ import pytest
 from kbuilder import KBuilderError
 from kbuilder.records import Version
 from kbuilder.store.changes import Changes
-from kbuilder.store.schema import ENTITY
+from kbuilder.store.schema import ENTITY, SUB_EVENT_OF
 from kbuilder.web.latest import Latest
 from kbuilder.web.wording import address
 
@@ -187,3 +187,15 @@ def test_a_failed_first_load_is_reported():
 
     with pytest.raises(KBuilderError, match="unreadable"):
         Latest(str, load, patience=0).get()
+
+
+def test_nested_stories_are_shown_from_above_and_below(serve, editable, story):
+    outer = next(one for one in editable.top_stories() if one["id"] != story["id"])
+    changes, store = Changes(), editable.store
+    changes.put(SUB_EVENT_OF, SUB_EVENT_OF.frame([{"part": story["id"], "whole": outer["id"]}]))
+    with store.writing():
+        store.commit(changes)
+    site, part = serve(store.location), story["parts"][0]["id"]
+    assert part in site.get(f"/event/{outer['id']}").text.partition('id="stories"')[2]
+    above = site.get(f"/event/{part}").text.partition("Part of")[2].partition("</p>")[0]
+    assert 0 < above.index(outer["id"]) < above.index(story["id"])

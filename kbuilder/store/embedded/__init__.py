@@ -276,6 +276,7 @@ class EmbeddedStore(Store):
         return self._open()
 
     def _create(self) -> record.Connection:
+        shutil.rmtree(self._search.folder, ignore_errors=True)  # that of a record that was lost
         db = record.connect(self._record)
         db.execute("PRAGMA journal_mode = WAL")
         with db:
