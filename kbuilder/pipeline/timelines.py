@@ -83,7 +83,7 @@ def describe_entity(
     series = [item for item in timelines.attention.items() if item[1].cells.height]
     events, relations = Listing(InvolvingEvent), Listing(Relation)
     if store.count(BUILD):
-        own = select_events(store, EventFilter(None, *period, entity=entity["id"]))
+        own = select_events(store, EventFilter(None, *period, entity=entity["id"]), listed=True)
         main = by_involvement(store, own, entity["id"]).slice(0, limit or None)
         events = describe(store, main, InvolvingEvent)
         relations = list_relations(store, [entity["id"]], period, limit)

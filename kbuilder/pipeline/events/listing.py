@@ -74,7 +74,9 @@ def list_events(
         events = _matching(store, wanted, search)
     else:
         order = "popularity" if order == "relevance" else order
-        events = select_events(store, wanted, (order, offset + limit) if limit else None)
+        events = select_events(
+            store, wanted, (order, offset + limit) if limit else None, listed=True
+        )
     return _listed(store, in_order(events, order).slice(offset, limit or None), search)
 
 
@@ -237,9 +239,9 @@ def grouped(rows: pl.DataFrame, key: str) -> defaultdict[str, list[Any]]:
 
 def _matching(store: Store, wanted: EventFilter, search: "Search | None") -> pl.DataFrame:
     if not search:
-        return select_events(store, wanted)
+        return select_events(store, wanted, listed=True)
     ranked = search.ranked()
-    return select_events(store, wanted, among=ranked["id"]).join(ranked, "id")
+    return select_events(store, wanted, among=ranked["id"], listed=True).join(ranked, "id")
 
 
 def _listed(store: Store, events: pl.DataFrame, search: "Search | None") -> Listing[Event]:

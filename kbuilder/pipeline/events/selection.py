@@ -53,11 +53,14 @@ def select_events(
     wanted: EventFilter,
     first: tuple[Order, int] | None = None,
     among: pl.Series | None = None,
+    *,
+    listed: bool = False,
 ) -> pl.DataFrame:
     """The rows of EVENT that pass and are not hidden, in the order of their ids.
 
     With `first`, rows may be left out that are not among that many in that order. The ids `among`
-    take the place of the filter's text.
+    take the place of the filter's text. Those to be `listed` lack the stories that merely span the
+    period, which an export needs as the wholes of its events.
     """
     require_build(store)
     where: dict[str, Any] = {"hidden": [False], "confidence": AtLeast(wanted.min_confidence)}
@@ -84,7 +87,7 @@ def select_events(
         chosen.append(set(among))
     elif search := search_for(store, wanted.text):
         chosen.append(set(search.about()))
-    spanning = _merely_spanning(store, wanted.period)
+    spanning = _merely_spanning(store, wanted.period) if listed else set()
     if chosen:
         where["id"] = set.intersection(*chosen)
     elif first:
