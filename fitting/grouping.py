@@ -51,5 +51,15 @@ def _samples(store: Store, labels: pl.DataFrame, weight: float) -> Iterator[Samp
         yield replace(sample, weight=sample.weight * weight)
 
 
+def _lenient(sample: Sample) -> Sample:
+    """With no stray counted, and less weight on archives, where labels see only part of a story."""
+    is_halved = sample.is_archive and not len(sample.outside)
+    return replace(sample, outside=sample.outside[:0], weight=sample.weight / (1 + is_halved))
+
+
 def fit(corpora: Corpora) -> str:
-    return fit_weights(list(samples_in(corpora))).to_json()
+    """Events and stories are fitted strictly. Wider stories, fitted so, would stay in pieces."""
+    samples = list(samples_in(corpora))
+    weights, lenient = fit_weights(samples), fit_weights(list(map(_lenient, samples)))
+    weights.networks |= {name: one for name, one in lenient.networks.items() if "wider" in name}
+    return weights.to_json()

@@ -6,6 +6,7 @@ worker when one dies.
 
 from __future__ import annotations
 
+import gc
 import logging
 import time
 from collections.abc import Callable, Iterator
@@ -38,6 +39,7 @@ def using_scheduler(address: str | None) -> Iterator[None]:
         from distributed import Client
     # The client logs tracebacks of what the errors below say in one line.
     logging.getLogger("distributed").setLevel(logging.CRITICAL)
+    gc.collect()  # a client that failed, if collected while another starts, deadlocks with it
     try:
         client = Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
     except (OSError, ValueError):

@@ -5,7 +5,7 @@ average linkage weighs, and then also on those that its own first version weighs
 """
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from itertools import pairwise
 
 import numpy as np
@@ -50,8 +50,8 @@ class Sample:
     reports: Reports
     labels: pl.DataFrame
     weight: float = 1
-    # Articles with no label that are known to be in none of the labelled stories. They may still be
-    # in a wider story, which no label bounds.
+    is_archive: bool = False  # it has the articles around the labelled ones
+    # Articles with no label that are known to be in none of the labelled groups
     outside: Integers = field(default_factory=lambda: np.zeros(0, np.int64))
 
 
@@ -102,14 +102,13 @@ def fit_weights(samples: Sequence[Sample], start: Weights | None = None) -> Weig
         ]
         pairs, rows = [Pairs(views) for views, _ in viewed], [row_of for _, row_of in viewed]
     _, stories = fitter.fit_level("story", pairs, rows)
-    fitter.samples = [replace(sample, outside=sample.outside[:0]) for sample in samples]
     fitter.fit_level("wider", pairs, rows, [one.of for one in stories])
     return fitter.weights
 
 
 class _Fitter:
     def __init__(self, samples: Sequence[Sample], start: Weights | None) -> None:
-        self.samples, self._start = samples, start
+        self._samples, self._start = samples, start
         self.weights = Weights(dict(start.words), dict(start.networks)) if start else Weights()
 
     def fit_level(
@@ -121,8 +120,8 @@ class _Fitter:
     ) -> tuple[list[Graph], list[Groups]]:
         """`rows` has the row in `pairs` of each report, and `starts` the groups to begin with."""
         starts = starts or [None] * len(pairs)
-        truths = [_Truth(s, level, row_of) for s, row_of in zip(self.samples, rows, strict=True)]
-        scales = [sample.weight for sample in self.samples]
+        truths = [_Truth(s, level, row_of) for s, row_of in zip(self._samples, rows, strict=True)]
+        scales = [sample.weight for sample in self._samples]
         with step(f"Fitting pairs for each {level}"):
             self._fit(level, "pair", list(map(_pair_examples, pairs, truths, scales)))
             graphs = [link(one, self.weights, level)[0] for one in pairs]
@@ -135,7 +134,7 @@ class _Fitter:
                 self._fit(level, "merge", merges)
         with step(f"Fitting the judge of each {level}"):
             judged: list[Examples] = []
-            for each in zip(self.samples, graphs, starts, rows, strict=True):
+            for each in zip(self._samples, graphs, starts, rows, strict=True):
                 judged += _group_examples(self.weights[f"{level} merge"], level, *each)
             self._fit(level, "judge", judged)
         found = [
@@ -148,7 +147,7 @@ class _Fitter:
         """The network sees each report's wording as weights fitted without that report score it."""
         labelled = [
             s.labels[s.reports.views.articles].select("id", "happening").with_row_index("row")
-            for s in self.samples
+            for s in self._samples
         ]
         articles = pl.concat(labelled).drop_nulls().unique("id").sort("id").drop("row")
         articles = articles.with_row_index("article").with_columns(fold=pl.col("article") % FOLDS)
@@ -158,7 +157,7 @@ class _Fitter:
             s.reports.words.join(own.join(articles, on="id"), on="row").select(
                 row="article", word="word"
             )
-            for s, own in zip(self.samples, labelled, strict=True)
+            for s, own in zip(self._samples, labelled, strict=True)
         ).unique()
         targets, known = articles["happening"].to_numpy(), self.weights.words
         self.weights.words, *without = (
@@ -166,7 +165,7 @@ class _Fitter:
             for fold in range(-1, FOLDS)
         )
         examples = []
-        for sample, own, graph, groups in zip(self.samples, labelled, graphs, events, strict=True):
+        for sample, own, graph, groups in zip(self._samples, labelled, graphs, events, strict=True):
             folds = own.join(articles, on="id", how="left", maintain_order="left")["fold"]
             wording = np.choose(
                 folds.fill_null(0).to_numpy(), [*map(sample.reports.wording, without)]

@@ -1,6 +1,7 @@
 """Cutting labelled stores into the samples that the grouping's weights are fitted on."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -72,7 +73,7 @@ def samples_of(store: Store, labels: pl.DataFrame) -> Iterator[Sample]:
     grouped = labels.filter(pl.any_horizontal(pl.col(LEVELS).is_not_null()).any().over("batch"))
     batches = grouped.sort("batch", "id").partition_by("batch")
     if batches[1:] or (batches and store.count(ARTICLE) > grouped.height):
-        yield sample(_around(store, grouped["id"]))
+        yield replace(sample(_around(store, grouped["id"])), is_archive=True)
     yield from (sample(batch["id"]) for batch in labels.sort("batch", "id").partition_by("batch"))
     for batch in [*batches, grouped] if batches[1:] else batches:
         for seed, size in enumerate(size for size in _SMALL if 2 * size < batch.height):
