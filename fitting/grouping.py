@@ -58,8 +58,8 @@ def _lenient(sample: Sample) -> Sample:
 
 
 def fit(corpora: Corpora) -> str:
-    """Events and stories are fitted strictly. Wider stories, fitted so, would stay in pieces."""
+    """Only stories are fitted strictly. Events and wider stories would then stay in pieces."""
     samples = list(samples_in(corpora))
-    weights, lenient = fit_weights(samples), fit_weights(list(map(_lenient, samples)))
-    weights.networks |= {name: one for name, one in lenient.networks.items() if "wider" in name}
+    strict, weights = fit_weights(samples), fit_weights(list(map(_lenient, samples)))
+    weights.networks |= {name: one for name, one in strict.networks.items() if "story" in name}
     return weights.to_json()

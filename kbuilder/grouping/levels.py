@@ -35,7 +35,7 @@ _NEARLY_SURE = 1e-3
 # The judge sees the groups that stand once no merge saves more than each of these log odds.
 FLOORS = (np.inf, 4, 3, 2, 1, 0, -1)
 # The probability that it has to give a group. A wrong story makes many wrong facts.
-BELIEVED = {"event": 0.6, "story": 0.7, "wider": 0.8}
+BELIEVED = {"event": 0.6, "story": 0.65, "wider": 0.8}
 # The judge has seen few wider stories of this many events, and underrates them.
 MANY_EVENTS, BELIEVED_OF_MANY = 8, 0.5
 NEARLY_ALL = 0.75  # a story with this share of a wider one's reports is that story

@@ -61,7 +61,9 @@ def test_a_delta_after_each_build_keeps_another_store_the_same(location, example
     ]
     with KnowledgeBase(location) as kb:
         kb.build(articles[:60])
-        graphs = {name: loaded(kb, options) for name, options in OPTIONS.items()}
+        # The options bear on no back end, and each costs Neo4j seconds.
+        kinds = ["default"] if "://" in location else OPTIONS
+        graphs = {name: loaded(kb, OPTIONS[name]) for name in kinds}
         first = loaded(kb, OPTIONS["default"])
         kb.export("full.jsonl")
         events, since = {one["id"]: one for one in lines("full.jsonl")}, 1
