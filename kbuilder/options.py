@@ -6,11 +6,15 @@ from pathlib import Path
 from typing import Literal
 
 DateOrder = Literal["day-first", "month-first"]
-Format = Literal["csv", "jsonl", "json", "xlsx", "parquet", "feed", "html", "warc", "mediawiki"]
+Format = Literal[
+    "csv", "jsonl", "json", "xlsx", "parquet", "feed", "html", "warc", "mediawiki",
+    "wordpress", "nexis", "factiva",
+]  # fmt: skip
 
 Coarsening = Literal["default", "greedy", "randomized"]
 PeakFinder = Literal["rapid-rising", "rise-and-fall"]
 Strength = Literal["normalised", "paper"]
+Periods = Literal["lasting", "peak"]
 Clustering = Literal["gtc", "ltc", "trj"]
 
 

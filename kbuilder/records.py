@@ -18,6 +18,10 @@ CONFIDENT = 0.5
 
 Kind = Literal["person", "organisation", "place", "other"]
 Order = Literal["popularity", "date"]
+Sort = Literal["relevance", Order]
+# What a user has said of an event or a fact. An event is `changed` if it has changed much since.
+Review = Literal["accepted", "rejected", "given", "changed"]
+About = Literal["name", "day", "type", "place", "actor", "subject", "story", "part", "link"]
 # For each claim behind a confidence, such as "one event": the bits for (+) and against (−) it
 Grounds = dict[str, dict[str, float]]
 
@@ -70,6 +74,12 @@ class Entity(EntitySummary):
     variants: list[str]
     same_as: list[str]
     listed: bool
+    description: str | None  # tells it from its namesakes
+    # Of a place that is located, and otherwise None
+    latitude: float | None
+    longitude: float | None
+    country: str | None
+    regions: list[str] | None  # all that contains it, from the smallest to the continent
     articles: int
 
 
@@ -83,6 +93,7 @@ class Candidate(TypedDict):
     probability: float | None
     article: str | None
     sentence: str | None
+    review: Review | None
 
 
 class EventParticipant(Participant, Candidate):
@@ -119,8 +130,13 @@ class Event(EventSummary):
     last_report: date
     sources: int
     keywords: list[str]
+    same_as: list[str]
     hidden: bool
     build: str
+    review: Review | None
+    name_review: Review | None
+    date_review: Review | None
+    parent_review: Review | None
     parent: str | None
     types: list[EventType]
     participants: list[EventParticipant]
@@ -165,6 +181,7 @@ class ReasonedReport(Report):
 
 class EventDetails(Event):
     grounds: Grounds
+    dissolved_into: list[EventSummary]  # if it was asked for by the id of one that has dissolved
     whole: Event | None
     parts: Listing[Event]
     earlier: Listing[Event]
@@ -188,11 +205,81 @@ class EventPage(TypedDict):
     periods: list[str]  # narrower years or months in which matches start
 
 
+class TermMatch(TypedDict):
+    term: str
+    field: str | None  # the best that has it; docs/search.md lists them
+
+
+class Match(TypedDict):
+    relevance: float
+    terms: list[TermMatch]
+    headline: str | None  # of the report that fits best
+
+
+class FoundEvent(Event):
+    match: Match
+
+
+class Headline(TypedDict):
+    """An article without its text, and the event that it reports."""
+
+    id: str
+    title: str
+    published: date
+    source: str
+    url: str
+    event: str
+    event_name: str
+
+
+class Namesake(Entity):
+    main_event: Named | None
+
+
+class EventPlace(Named):
+    description: str | None
+    latitude: float
+    longitude: float
+    events: int  # whose asserted place it is
+
+
+class NestedEvent(EventSummary):
+    parent: str | None
+
+
 class Change(Named):
     change: Literal["new", "grown", "shrunk", "changed", "merged", "split", "gone"]
     reports_before: int | None
     reports: int | None
     other: str | None
+
+
+class FactChange(TypedDict):
+    about: str
+    before: str | None
+    after: str | None
+
+
+class EventChange(Change):
+    facts: list[FactChange]
+
+
+class OpenFact(TypedDict):
+    key: str  # as `accept` and `reject` take it
+    about: About
+    value: str
+    probability: float | None
+    article: str | None
+    sentence: str | None
+    review: Review | None
+
+
+class Question(Event):
+    """An event in the review queue, with what is asserted of it and its most typical reports."""
+
+    priority: float
+    facts: list[OpenFact]
+    evidence: list[Report]
 
 
 # Relations, and entities over time
@@ -351,6 +438,7 @@ class LoggedEdit(TypedDict):
     made_at: str
     action: str
     summary: str
+    note: str | None
     undone: bool
 
 

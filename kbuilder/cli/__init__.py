@@ -1,6 +1,7 @@
 """The `kbuilder` command. Each module named in COMMANDS has a typer `app`."""
 
 import gc
+import logging
 import sys
 from importlib import import_module
 from typing import Annotated, Any, NoReturn
@@ -25,6 +26,7 @@ COMMANDS = (
     "query",
     "export",
     "serve",
+    "review",
     "curate",
     "maintain",
     "evaluate",
@@ -35,6 +37,11 @@ class _Commands(TyperGroup):
     def format_help(self, *arguments: Any) -> None:
         self.rich_markup_mode = None  # loading rich would double the time of `kbuilder --help`
         super().format_help(*arguments)
+
+
+class _Warnings(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        warn(record.getMessage())
 
 
 # Tracebacks with local variables could show a password.
@@ -69,6 +76,7 @@ decode_arguments(app)
 def main() -> None:
     tolerate_any_encoding()
     collect_garbage_seldom()
+    logging.getLogger("kbuilder").addHandler(_Warnings())
     try:
         app()
     except (KBuilderError, OSError) as error:

@@ -1,7 +1,7 @@
 """`kbuilder events` and `kbuilder show`."""
 
 from collections.abc import Sequence
-from typing import Annotated, TypeVar
+from typing import Annotated, TypeVar, cast
 
 import typer
 
@@ -9,6 +9,7 @@ from kbuilder.cli.common import (
     EventArgument,
     JsonOption,
     LimitOption,
+    PlaceOption,
     SinceOption,
     StoreOption,
     UntilOption,
@@ -16,8 +17,8 @@ from kbuilder.cli.common import (
 )
 from kbuilder.cli.drawing import print_events, when
 from kbuilder.cli.output import print_facts, print_json, print_table, say, warn
-from kbuilder.records import EventDetails, Order
-from kbuilder.terms import asserted_facts
+from kbuilder.records import EventDetails, FoundEvent, Sort
+from kbuilder.terms import asserted_facts, why_found
 
 app = typer.Typer()
 
@@ -28,7 +29,7 @@ T = TypeVar("T")
 def events(
     text: Annotated[
         list[str] | None,
-        typer.Argument(metavar="[TEXT]...", help="Words in its name, keywords or participants."),
+        typer.Argument(metavar="[TEXT]...", help='Words, "phrases" and dates to search for.'),
     ] = None,
     since: SinceOption = None,
     until: UntilOption = None,
@@ -38,8 +39,11 @@ def events(
     entity: Annotated[
         str | None, typer.Option(metavar="NAME|ID", help="With this participant.")
     ] = None,
+    place: PlaceOption = None,
     every: Annotated[bool, typer.Option("--all", help="Doubtful events too.")] = False,
-    sort: Annotated[Order, typer.Option(help="The order.")] = "popularity",
+    sort: Annotated[
+        Sort, typer.Option(help="The order. Without TEXT, relevance is popularity.")
+    ] = "relevance",
     limit: LimitOption = 30,
     store: StoreOption = None,
     as_json: JsonOption = False,
@@ -52,6 +56,7 @@ def events(
             until=until,
             type=type,
             entity=entity,
+            place=place,
             all=every,
             sort=sort,
             limit=limit and limit + 1,
@@ -59,6 +64,8 @@ def events(
     shown = found[: limit or None]
     if as_json:
         print_json(shown)
+    elif shown and "match" in shown[0]:
+        _print_found(cast(list[FoundEvent], shown))
     elif shown:
         print_events(shown)
     else:
@@ -77,13 +84,23 @@ def show(
     """Show one event with its participants, chain and reports."""
     with opened(store) as kb:
         event = kb.event(event_id)
-    if event["id"] != event_id:
+    if successors := [f"{one['id']} ({one['name']})" for one in event["dissolved_into"]]:
+        warn(f"{event_id} has dissolved into {', '.join(successors)}. This is {event['id']}.")
+    elif event["id"] != event_id:
         warn(f"{event_id} is now {event['id']}.")
     if as_json:
         print_json(event)
     else:
         _print_facts(event)
         _print_lists(event, limit)
+
+
+def _print_found(events: Sequence[FoundEvent]) -> None:
+    rows = [
+        (one["id"], when(one), one["name"], one["reports"], why_found(one["match"]))
+        for one in events
+    ]
+    print_table(("Id", "When", "Event", "Reports", "Matches"), rows)
 
 
 def _print_facts(event: EventDetails) -> None:
@@ -95,10 +112,12 @@ def _print_facts(event: EventDetails) -> None:
             "When": when(event),
             "Dated by": f"“{sentence}”" if sentence else "publication only",
             "Candidate types": ", ".join(f"{k['name']} ({k['score']:.2f})" for k in event["types"]),
+            "Same as": ", ".join(event["same_as"]),
             "Part of": whole and f"{whole['name']} ({whole['id']})",
             "Reports": "{reports:,}, from {first_report} to {last_report}".format(**event),
             "Sources": f"{event['sources']:,} independent",
             "Confidence": f"{event['confidence']:.2f} ({event['bits']:.1f} bits saved)",
+            "Review": event["review"],
             "Keywords": ", ".join(event["keywords"]),
         }
     )

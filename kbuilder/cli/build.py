@@ -1,13 +1,31 @@
 """`kbuilder build` and `kbuilder diff`."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from dataclasses import replace
 from typing import Annotated, Any
 
 import typer
 
-from kbuilder.cli.common import JsonOption, LimitOption, SchedulerOption, StoreOption, opened
+from kbuilder.cli.common import (
+    AllOption,
+    EntityOption,
+    JsonOption,
+    LimitOption,
+    PlaceOption,
+    SchedulerOption,
+    StoreOption,
+    TypeOption,
+    UntilOption,
+    WordsArgument,
+    opened,
+)
 from kbuilder.cli.drawing import print_differences, print_stories, summarise_differences
-from kbuilder.cli.ingest import SourcesArgument, announce, with_reading_flags
+from kbuilder.cli.ingest import (
+    SourcesArgument,
+    announce,
+    exit_if_sources_failed,
+    with_reading_flags,
+)
 from kbuilder.cli.output import print_json, say, warn
 from kbuilder.options import Clustering, Coarsening, PeakFinder, Strength
 from kbuilder.records import BuildReport, Change, IngestReport, Listing, Story
@@ -47,7 +65,10 @@ def build(
 ) -> None:
     """Ingest any sources, and bring the events up to date."""
 
+    ingests: list[IngestReport] = []
+
     def on_ingest(ingested: IngestReport) -> None:
+        ingests.append(ingested)
         for line in announce(ingested, sources, reading):
             warn(line)
 
@@ -57,15 +78,38 @@ def build(
             sources or None, full=full, dry_run=dry_run, on_ingest=on_ingest, **reading
         )
         _print_build(report, dry_run, as_json, kb.top_stories)
+    for ingested in ingests:
+        exit_if_sources_failed(ingested)
 
 
 @app.command()
 def diff(
-    limit: LimitOption = _CHANGES_SHOWN, store: StoreOption = None, as_json: JsonOption = False
+    text: WordsArgument = None,
+    since: Annotated[
+        str | None,
+        typer.Option(metavar="BUILD|DAY", help="Since this build, or the start of this day."),
+    ] = None,
+    start: Annotated[
+        str | None, typer.Option("--from", metavar="DATE", help="Events from this date on.")
+    ] = None,
+    until: UntilOption = None,
+    type: TypeOption = None,
+    entity: EntityOption = None,
+    place: PlaceOption = None,
+    every: AllOption = False,
+    limit: LimitOption = _CHANGES_SHOWN,
+    store: StoreOption = None,
+    as_json: JsonOption = False,
 ) -> None:
-    """Show what the last build did to the events."""
+    """Show what the last build did to the events, or all that has changed since an earlier one."""
+    from kbuilder import EventFilter
+
+    wanted = EventFilter(" ".join(text or ()) or None, start, until, type, entity, place=place)
     with opened(store) as kb:
-        differences = kb.diff()
+        if since is None and wanted == EventFilter():
+            differences: Sequence[Change] = kb.diff()
+        else:
+            differences = kb.changes(since, replace(wanted, min_confidence=0) if every else wanted)
     if as_json:
         print_json(differences)
     else:

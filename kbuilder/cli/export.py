@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from kbuilder.cli.common import SinceOption, StoreOption, UntilOption, opened
+from kbuilder.cli.common import PlaceOption, SinceOption, StoreOption, UntilOption, opened
 from kbuilder.cli.output import warn
 from kbuilder.records import CONFIDENT
 
@@ -49,8 +49,8 @@ def export(
             "--format",
             "-f",
             metavar="NAME",
-            help="turtle, ntriples, nquads, jsonld, tsv, jsonl, graphml, csv or articles-csv. "
-            "Default: by the output's extension.",
+            help="turtle, ntriples, nquads, jsonld, tsv, jsonl, geojson, graphml, csv or "
+            "articles-csv. Default: by the output's extension.",
         ),
     ] = None,
     output: Annotated[
@@ -73,12 +73,26 @@ def export(
     entity: Annotated[
         str | None, typer.Option(metavar="NAME", help="Events that this entity took part in.")
     ] = None,
+    place: PlaceOption = None,
     search: Annotated[
         str | None, typer.Option(metavar="WORDS", help="As in `kbuilder events WORDS`.")
     ] = None,
     top_tenth: Annotated[
         bool, typer.Option("--top-tenth", help="The tenth of all events with the highest gain.")
     ] = False,
+    new: Annotated[
+        bool, typer.Option("--new", help="Only the events and facts that your lists lack.")
+    ] = False,
+    approved: Annotated[
+        bool, typer.Option("--approved", help="Only the events and facts that you accepted.")
+    ] = False,
+    changes_since: Annotated[
+        str | None,
+        typer.Option(
+            metavar="BUILD|DAY",
+            help="Only what has changed since, as SPARQL Update (format sparql) or jsonl.",
+        ),
+    ] = None,
     profile: ProfileOption = None,
     base_iri: BaseIriOption = None,
     text: TextOption = False,
@@ -87,15 +101,25 @@ def export(
     guessed_dates: GuessedDatesOption = False,
     store: StoreOption = None,
 ) -> None:
-    """Write the events as RDF, JSON Lines, GraphML or CSV."""
+    """Write the events as RDF, JSON Lines, GeoJSON, GraphML or CSV."""
 
     from kbuilder import EventFilter, ExportOptions
 
     by_default = min_confidence is None and not everything
     least = CONFIDENT if by_default else min_confidence or 0
-    wanted = EventFilter(search, since, until, type, entity, least)
-    options = ExportOptions(wanted, top_tenth, profile, text, mentions, guessed_dates, evidence)
+    wanted = EventFilter(search, since, until, type, entity, least, place)
+    options = ExportOptions(
+        wanted, top_tenth, profile, text, mentions, guessed_dates, evidence, approved, new
+    )
     with opened(store, base_iri=base_iri) as kb:
-        written, stored = kb.export(output or "-", format, options), kb.status()["events"]
-    hint = " --all adds the less confident." if by_default and written < stored else ""
-    warn(f"Exported {written:,} of {stored:,} events.{hint}")
+        if changes_since is not None:
+            build = kb.export_changes(output or "-", changes_since, format, options)
+            warn(f"Exported the changes up to build {build}. Next time: --changes-since {build}")
+            return
+        written, state = kb.export(output or "-", format, options), kb.status()
+    stored, last = state["events"], state["last_build"]
+    has_more = by_default and not (approved or new) and written < stored
+    warn(
+        f"Exported {written:,} of {stored:,} events." + " --all adds the less confident." * has_more
+    )
+    warn(f"This is build {last and last['id']}.")

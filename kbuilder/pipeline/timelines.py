@@ -83,7 +83,7 @@ def describe_entity(
     series = [item for item in timelines.attention.items() if item[1].cells.height]
     events, relations = Listing(InvolvingEvent), Listing(Relation)
     if store.count(BUILD):
-        own = select_events(store, EventFilter(None, *period, entity=entity["id"]))
+        own = select_events(store, EventFilter(None, *period, entity=entity["id"]), listed=True)
         main = by_involvement(store, own, entity["id"]).slice(0, limit or None)
         events = describe(store, main, InvolvingEvent)
         relations = list_relations(store, [entity["id"]], period, limit)
@@ -94,6 +94,11 @@ def describe_entity(
         "variants": entity["variants"],
         "same_as": entity["same_as"],
         "listed": entity["listed"],
+        "description": entity["description"],
+        "latitude": entity["latitude"],
+        "longitude": entity["longitude"],
+        "country": entity["country"],
+        "regions": entity["regions"],
         "articles": int(timelines.articles.cells["count"].sum()),
         "window_days": windows.days,
         "profiles": [

@@ -78,6 +78,13 @@ ENTITY = node(
     same_as=TEXTS,  # IRIs that the user supplied or that GeoNames has
     listed=BOOLEAN,  # it comes from a list that the user loaded
     identity=TEXT,  # what tells it from all others, whatever its id
+    description=TEXT,  # a few words that tell it from its namesakes, or null
+    # Of a place that is located, and otherwise null
+    latitude=REAL,
+    longitude=REAL,
+    country=TEXT,  # its country's name; a country has its own
+    regions=TEXTS,  # the names of all that contains it, from the smallest to the continent
+    region_iris=TEXTS,  # their GeoNames IRIs, in the same order
 )
 
 MENTIONS = relationship(
@@ -95,7 +102,8 @@ FORMER_ENTITY = node(
     first_id=TEXT,  # a hash of its identity, by which it gets its id back if it stands alone again
 )
 
-# Its id is a name key. The entity that the name stands for, before lists and edits; nulls if none.
+# Its id is a name key. The entity that the name stands for, before the linker, lists and edits;
+# nulls if none.
 MEANING = node(
     "Meaning",
     internal=True,
@@ -105,6 +113,17 @@ MEANING = node(
     kind=TEXT,
     same_as=TEXTS,
     reach=INTEGER,
+)
+
+# How much an outlet's articles name a place. entities/linker/outlets.py explains it.
+OUTLET_PLACE = node(
+    "OutletPlace",  # its id is made of the next two
+    internal=True,
+    indexed=("outlet", "place"),
+    outlet=INTEGER,  # a hash of the source
+    place=INTEGER,  # its GeoNames id
+    uses=INTEGER,  # thousandths of an article
+    qualified=INTEGER,  # articles that say where it lies
 )
 
 # Its id is a hash of a tagger and a name in its context.
@@ -120,6 +139,26 @@ LISTED = node(
     kind=TEXT,
     variants=TEXTS,
     same_as=TEXTS,
+    description=TEXT,
+    start_date=DATE,  # born or founded
+    end_date=DATE,
+    prominence=INTEGER,  # such as the number of its sitelinks
+    latitude=REAL,
+    longitude=REAL,
+)
+
+# An event of a list that the user loaded. events/known.py explains its facts.
+KNOWN_EVENT = node(
+    "KnownEvent",
+    internal=True,
+    indexed=("iri",),
+    list=TEXT,
+    iri=TEXT,
+    name=TEXT,
+    variants=TEXTS,
+    start_date=DATE,  # the first day that it can have begun on
+    end_date=DATE,  # the last day that it can have ended on
+    facts=TEXT,  # all else that the list says of it, as a JSON object
 )
 
 
@@ -168,8 +207,15 @@ EVENT = node(
     bits=REAL,  # code length saved by forming it
     popularity=REAL,
     keywords=TEXTS,
+    same_as=TEXTS,  # IRIs of the known events that it is
     hidden=BOOLEAN,  # by the user: no listing or export shows it
     build=TEXT,  # id of the build that last changed it
+    # What a user has said of it, its name, its day and its place in a story; see records.Review
+    review=TEXT,
+    name_review=TEXT,
+    date_review=TEXT,
+    parent_review=TEXT,
+    estimate=REAL,  # its confidence before it was rejected, or anything of it was accepted
 )
 
 REPORTS = relationship(
@@ -188,15 +234,37 @@ PARTICIPATED_IN = relationship(
     involvement=REAL,
     role=TEXT,  # place, actor or subject
     **_EVIDENCE,
+    review=TEXT,
 )
 HAS_TYPE = relationship(
-    "HAS_TYPE", {"event": EVENT, "type": EVENT_TYPE}, one_per=(), score=REAL, **_EVIDENCE
+    "HAS_TYPE",
+    {"event": EVENT, "type": EVENT_TYPE},
+    one_per=(),
+    score=REAL,
+    **_EVIDENCE,
+    review=TEXT,
 )
 HAPPENED_BEFORE = relationship("HAPPENED_BEFORE", {"earlier": EVENT, "later": EVENT})
 SUB_EVENT_OF = relationship("SUB_EVENT_OF", {"part": EVENT, "whole": EVENT})
 
 # Its id is one that an event once had.
-FORMER_EVENT = node("FormerEvent", successor=TEXT)  # a current event's id; null if it is gone
+FORMER_EVENT = node(
+    "FormerEvent",
+    indexed=("successor",),
+    successor=TEXT,  # a current event's id; null if it is gone
+    dissolved_into=TEXTS,  # if no event took most of its reports: the main ones that took any
+)
+
+# One of the reports that an event's id stands for. events/lineage.py explains the stages.
+ANCHOR = node(
+    "Anchor",
+    internal=True,
+    indexed=("event", "article"),
+    event=TEXT,
+    stage=INTEGER,
+    article=TEXT,
+    whole=BOOLEAN,
+)
 
 
 # Dynamic relationships between entities, and their temporal clusters.
@@ -260,6 +328,7 @@ EDIT = node(
     made_at=TEXT,  # ISO 8601, UTC
     action=TEXT,  # a verb and what it acts on, such as merge-events or block-entity
     summary=TEXT,  # the edit in words
+    note=TEXT,  # the user's, or null
     arguments=TEXT,  # a JSON object, in terms that outlast ids: article ids and names
     undone=BOOLEAN,
 )
@@ -269,6 +338,9 @@ ARRIVAL = node("Arrival", internal=True, edits=INTEGER)  # how many had been mad
 
 # Shares its edit's id, and lasts until the next build. pipeline/reversal.py explains it.
 REVERSAL = node("Reversal", internal=True, events=TEXTS, rows=TEXT)
+
+# Rows of one table as they were before a commit. pipeline/past/journal.py explains it.
+JOURNAL = node("Journal", internal=True, indexed=("build",), build=INTEGER, of=TEXT, rows=TEXT)
 
 # Small named facts about the store, such as why a full build is due.
 NOTE = node("Note", internal=True, value=TEXT)
@@ -310,11 +382,11 @@ ATTACHMENTS = (ADDITION, USER_NODE, USER_LINK)
 
 _DECLARED = (
     *(ARTICLE, ANNOTATION, PENDING, UNLINKED, IDENTITY, RETRACTED, SHARED),
-    *(ENTITY, MENTIONS, FORMER_ENTITY, MEANING, VERDICT, LISTED),
+    *(ENTITY, MENTIONS, FORMER_ENTITY, MEANING, OUTLET_PLACE, VERDICT, LISTED, KNOWN_EVENT),
     *(EVENT_TYPE, SUBCLASS_OF, TRAINED_CATEGORY),
     *(EVENT, REPORTS, PARTICIPATED_IN, HAS_TYPE, HAPPENED_BEFORE, SUB_EVENT_OF, FORMER_EVENT),
     *(DYNAMIC_RELATION, CLUSTER, MEMBER_OF, SUPPORTS, ATTENTION),
-    *(BUILD, CHANGE, EDIT, ARRIVAL, REVERSAL, NOTE),
+    *(BUILD, CHANGE, ANCHOR, JOURNAL, EDIT, ARRIVAL, REVERSAL, NOTE),
     *ATTACHMENTS,
 )
 NODES: tuple[Table, ...] = tuple(table for table in _DECLARED if not table.ends)

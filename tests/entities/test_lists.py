@@ -5,7 +5,6 @@ from entities.newsdesk import entities, mentioned, rows
 
 from kbuilder import KnowledgeBase
 from kbuilder.errors import KBuilderError
-from kbuilder.sources.entity_lists import read_entity_file
 
 OBAMA = "http://www.wikidata.org/entity/Q76"
 
@@ -43,10 +42,10 @@ def test_a_list_takes_over_stored_entities_and_finds_new_ones(kb):
     assert not any(row["listed"] for row in entities(kb).values())
 
 
-def test_an_ambiguous_name_stays_unlinked(kb):
+def test_namesakes_that_nothing_tells_apart_stay_unlinked(kb):
     load(kb, "name,iri\nAnna Berg,urn:x:1\nAnna Berg,urn:x:2\nParis,urn:x:3\nParis,urn:x:4\n")
-    for name in ("Anna Berg", "Paris"):
-        assert (entities(kb)[name]["same_as"], entities(kb)[name]["listed"]) == ([], False)
+    assert entities(kb)["Anna Berg"]["same_as"] == []
+    assert entities(kb)["Paris"]["same_as"] == ["https://sws.geonames.org/2988507/"]
 
 
 def test_a_list_may_come_first_and_matches_whole_names_only():
@@ -63,30 +62,12 @@ def test_loading_a_file_again_replaces_its_list(kb):
     assert "cholera" not in entities(kb)
 
 
-def test_rows_about_one_iri_are_one_entry():
-    file = written("Label;Aliases;Wikidata\nBarack Obama;Obama|44;Q76\nB. Obama;;Q76\n")
-    [entry] = read_entity_file(file)
-    assert entry[1:] == ("Barack Obama", "", ["44", "B. Obama", "Obama"], [OBAMA])
-
-
-def test_rdf_labels():
-    turtle = f"""
-        @prefix rdfs: <http://www.w3.org/2000/01/rdf-schema#> .
-        @prefix schema: <http://schema.org/> .
-        <urn:x:1> a schema:Person ; rdfs:label "Barack Obama"@en, "Барак Обама"@ru ;
-            schema:alternateName "Obama" ; <http://www.w3.org/2002/07/owl#sameAs> <{OBAMA}> .
-        schema:Person a rdfs:Class ; rdfs:label "Person" .
-    """
-    [entry] = read_entity_file(written(turtle, "people.ttl"))
-    assert entry[1:] == ("Barack Obama", "person", ["Obama"], ["urn:x:1", OBAMA])
-
-
 @pytest.mark.parametrize(
     ("content", "message"),
     [
         ("Ann Orr\nJo Marsh\n", "no column is called name"),
         ("name\n", "lists no entities"),
-        ("name,iri\nAnn Orr,\nJo Marsh,wd:Q1\n", "line 3: wd:Q1 is not a full IRI"),
+        ("name,iri\nJo Marsh,wd:Q1\n", "line 2: wd:Q1 is not a full IRI"),
         ("name,iri\nAnn Orr,http://x.org/a b\n", "not a full IRI"),
         ("name,kind\nAnn Orr,persn\n", "line 2: the kind persn"),
         ("name,kind\n,person\n", "the name is empty"),

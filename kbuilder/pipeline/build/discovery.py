@@ -1,6 +1,6 @@
 """From a corpus to described events, which have numbers but no ids yet."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 
@@ -12,14 +12,16 @@ from kbuilder.core.hierarchy import NO_PARENT, Hierarchy
 from kbuilder.edits import BY_USER, Edit
 from kbuilder.events.chains import chain_events
 from kbuilder.events.dating import date_events
+from kbuilder.events.known import Found
 from kbuilder.events.naming.namer import name_events
 from kbuilder.events.participants import find_participants
-from kbuilder.events.replay import replay
+from kbuilder.events.replay import Overrides, replay
 from kbuilder.events.roles import find_roles, with_sentences
 from kbuilder.grouping.evin.grouping import coarsen_as_published
 from kbuilder.grouping.levels import group_articles
 from kbuilder.grouping.weights import load_weights
 from kbuilder.pipeline.annotations import read_texts
+from kbuilder.pipeline.build.known_links import link_events
 from kbuilder.pipeline.build.relation_rows import find_relations
 from kbuilder.pipeline.edit_log import read_arrivals
 from kbuilder.pipeline.event_graph import EventGraph
@@ -37,11 +39,15 @@ from kbuilder.store.schema import (
     REPORTS,
     SUB_EVENT_OF,
 )
+from kbuilder.store.table import frame_of
 from kbuilder.system import release_freed_memory
 from kbuilder.types.categories import type_name
 from kbuilder.types.event_types import type_events
 
 _DIGITS = 3  # further digits say nothing, and would make every rebuild rewrite every score
+_UNSET = dict.fromkeys(
+    ("build", "review", "name_review", "date_review", "parent_review", "estimate")
+)
 
 
 @dataclass(frozen=True)
@@ -55,7 +61,7 @@ class Discovery:
     events: pl.DataFrame  # by event: the columns of EVENT but id and build
     types: pl.DataFrame  # the columns of HAS_TYPE, and name
     chains: pl.DataFrame  # earlier, later
-    joined: dict[int, list[str]]  # as in `Overrides`
+    overrides: Overrides
 
     @property
     def members(self) -> pl.DataFrame:
@@ -103,10 +109,10 @@ class Discovery:
             entity=self.corpus.entities["id"].gather(participants["entity"])
         )
         tables = {
-            EVENT: cited(self.events, "date_article").with_columns(id=event_id, build=None),
+            EVENT: cited(self.events, "date_article").with_columns(id=event_id, **_UNSET),
             REPORTS: named(reports, "event"),
-            PARTICIPATED_IN: cited(named(participants, "event")),
-            HAS_TYPE: cited(named(self.types, "event")),
+            PARTICIPATED_IN: cited(named(participants, "event")).with_columns(review=None),
+            HAS_TYPE: cited(named(self.types, "event")).with_columns(review=None),
             HAPPENED_BEFORE: named(self.chains, "earlier", "later"),
             SUB_EVENT_OF: named(nesting, "part", "whole"),
         }
@@ -120,15 +126,21 @@ def discover(
     settings: Settings,
     edits: Sequence[Edit],
     grouped: Hierarchy | None = None,
+    taken: Collection[str] = (),
 ) -> Discovery:
-    """Run every stage, but grouping if that is given. The store has trained types and attention."""
+    """Run every stage, but grouping if that is given. The store has trained types and attention.
+
+    `taken` are the IRIs of known events that are linked outside this corpus.
+    """
     release_freed_memory()
     with step("Typing articles"):
         article_types = type_articles(store, corpus)
     release_freed_memory()  # a build's memory peaks in grouping
     with step("Grouping reports"):
         hierarchy = grouped or _coarsen(corpus, article_types.scores, settings)
-        stored, overrides = replay(edits, corpus, hierarchy, read_arrivals(store))
+        stored, overrides = replay(
+            edits, corpus, hierarchy, read_arrivals(store), is_regrouped=grouped is None
+        )
     # Hidden reports support no relation, and say nothing about the stories that they are in.
     hierarchy = stored.as_shown(overrides.hidden)
     with step("Finding dynamic relations"):
@@ -144,6 +156,8 @@ def discover(
         participants = with_sentences(participants, texts)
         enrichment = enrich_events(relations, corpus, hierarchy, participants)
         names = name_events(corpus, hierarchy, dates, types, enrichment.participants, texts)
+        found = Found(corpus, hierarchy, dates, types, names)
+        names, same_as = link_events(store, found, overrides, taken)
         events = dates.with_columns(
             name=pl.Series([overrides.names.get(n, name) for n, name in enumerate(names)]),
             reports=np.diff(hierarchy.members.indptr),
@@ -153,10 +167,11 @@ def discover(
             bits=hierarchy.bits,
             popularity=enrichment.popularity,
             keywords=pl.Series(enrichment.keywords, dtype=EVENT.columns["keywords"]),
+            same_as=frame_of({"same_as": same_as}, EVENT.columns).to_series(),
             hidden=overrides.hidden,
         )
         chains = chain_events(corpus, hierarchy, dates)
-    return Discovery(corpus, stored, relations, enrichment, events, types, chains, overrides.joined)
+    return Discovery(corpus, stored, relations, enrichment, events, types, chains, overrides)
 
 
 def _coarsen(corpus: Corpus, type_scores: Matrix, settings: Settings) -> Hierarchy:

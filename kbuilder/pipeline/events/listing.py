@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Collection
 from dataclasses import replace
 from datetime import date
-from typing import Any, Literal, TypeVar
+from typing import TYPE_CHECKING, Any, Literal, TypeVar, cast
 
 import polars as pl
 
@@ -16,19 +16,23 @@ from kbuilder.pipeline.events.selection import (
     best_first,
     by_involvement,
     in_order,
+    search_for,
     select_events,
 )
-from kbuilder.pipeline.lookup import find_entity, find_event
+from kbuilder.pipeline.lookup import dissolved_into, find_entity, find_event
 from kbuilder.records import (
     Candidate,
     Event,
     EventDetails,
     EventPage,
+    EventPlace,
     EventSummary,
+    FoundEvent,
     Grounds,
     Listing,
-    Order,
+    NestedEvent,
     Report,
+    Sort,
     Story,
 )
 from kbuilder.store import Store
@@ -37,12 +41,16 @@ from kbuilder.store.schema import (
     ENTITY,
     EVENT,
     EVENT_TYPE,
+    FORMER_EVENT,
     HAPPENED_BEFORE,
     HAS_TYPE,
     PARTICIPATED_IN,
     REPORTS,
     SUB_EVENT_OF,
 )
+
+if TYPE_CHECKING:
+    from kbuilder.pipeline.search.finding import Search
 
 E = TypeVar("E", bound=Event)
 
@@ -60,20 +68,27 @@ _END_STATED = pl.col("date_asserted").fill_null(False) & ~(
 
 
 def list_events(
-    store: Store, wanted: EventFilter, order: Order, limit: int | None, offset: int
+    store: Store, wanted: EventFilter, order: Sort, limit: int | None, offset: int
 ) -> Listing[Event]:
-    first = (order, offset + limit) if limit else None
-    events = in_order(select_events(store, wanted, first), order)
-    return describe(store, events.slice(offset, limit or None), Event)
+    if search := search_for(store, wanted.text):
+        events = _matching(store, wanted, search)
+    else:
+        order = "popularity" if order == "relevance" else order
+        events = select_events(
+            store, wanted, (order, offset + limit) if limit else None, listed=True
+        )
+    return _listed(store, in_order(events, order).slice(offset, limit or None), search)
 
 
 def page_of_events(
-    store: Store, wanted: EventFilter, order: Order | Literal["involvement"], page: int, size: int
+    store: Store, wanted: EventFilter, order: Sort | Literal["involvement"], page: int, size: int
 ) -> EventPage:
     """Unless something is searched for, a story stands for its parts. Past the end is the end."""
-    every = select_events(store, replace(wanted, min_confidence=0))
+    search, unsure = search_for(store, wanted.text), replace(wanted, min_confidence=0)
+    every = _matching(store, unsure, search)
+    order = "popularity" if order == "relevance" and not search else order
     matches = events = every.filter(pl.col("confidence") >= wanted.min_confidence)
-    if not (wanted.text or wanted.type or wanted.entity):
+    if not wanted.has_subject:
         events = _topmost(store, events)
     if order == "involvement":
         events = by_involvement(store, events, find_entity(store, wanted.entity or "")["id"])
@@ -81,11 +96,38 @@ def page_of_events(
         events = in_order(events, order)
     start = min(page - 1, max(events.height - 1, 0) // size) * size
     return {
-        "events": describe(store, events.slice(start, size), Event),
+        "events": _listed(store, events.slice(start, size), search),
         "total": events.height,
         "doubtful": every.height - matches.height,
         "periods": _periods(matches["start_date"], wanted.period.since),
     }
+
+
+def places_of_events(store: Store, wanted: EventFilter) -> Listing[EventPlace]:
+    events = _matching(store, wanted, search_for(store, wanted.text)).select(event="id")
+    roles = store.read(
+        PARTICIPATED_IN, ("entity", "event"), {"asserted": [True], "role": ["place"]}
+    )
+    counts = roles.join(events, "event").group_by(id="entity").len("events")
+    places = store.read(ENTITY, where={"id": counts["id"].to_list()}).drop_nulls("latitude")
+    ranked = places.join(counts, "id").sort("events", "name", "id", descending=[True, False, False])
+    return Listing.of(EventPlace, ranked)
+
+
+def outline(store: Store, event_id: str) -> Listing[NestedEvent]:
+    graph = EventGraph.read(store, [find_event(store, event_id)["id"]], (EVENT, SUB_EVENT_OF))
+    events = _visible(graph, graph[EVENT]["id"])
+    nesting = graph[SUB_EVENT_OF].filter(pl.col("whole").is_in(events["id"].implode()))
+    events = events.join(nesting.select(id="part", parent="whole"), "id", "left")
+    return Listing.of(NestedEvent, in_order(events, "date").rename(_FIELD_NAMES))
+
+
+def is_withdrawn(store: Store, event_id: str) -> bool:
+    former = store.read(FORMER_EVENT, ["successor"], {"id": [event_id]})["successor"].to_list()
+    return (
+        former == [None]
+        or store.read(EVENT, ["hidden"], {"id": former or [event_id]})["hidden"].any()
+    )
 
 
 def top_stories(store: Store, count: int, parts: int) -> Listing[Story]:
@@ -111,7 +153,7 @@ def story(store: Store, event_id: str, parts: int | None) -> Story:
 
 def event_details(store: Store, event_id: str) -> EventDetails:
     """`articles` include those of its parts. `chain` has the links among its parts or siblings."""
-    event_id = find_event(store, event_id)["id"]
+    successors, event_id = dissolved_into(store, event_id), find_event(store, event_id)["id"]
     graph = EventGraph.read(store, [event_id], (*_OUTLINE, REPORTS))
     shown = {event_id, *graph[EVENT].filter(~pl.col("hidden"))["id"]}
     chain, nesting = reconnect(graph[HAPPENED_BEFORE], shown), graph[SUB_EVENT_OF]
@@ -127,6 +169,7 @@ def event_details(store: Store, event_id: str) -> EventDetails:
     return {
         **event,
         "grounds": grounds_of(store, event_id),
+        "dissolved_into": list(map(summaries(store, successors).__getitem__, successors)),
         "whole": next(iter(related(nesting.filter(part=event_id)["whole"])), None),
         "parts": related(nesting.filter(whole=event_id)["part"]),
         "earlier": related(chain.filter(later=event_id)["earlier"]),
@@ -192,6 +235,22 @@ def grouped(rows: pl.DataFrame, key: str) -> defaultdict[str, list[Any]]:
     for row in rows.iter_rows(named=True):
         groups[row.pop(key)].append(row)
     return groups
+
+
+def _matching(store: Store, wanted: EventFilter, search: "Search | None") -> pl.DataFrame:
+    if not search:
+        return select_events(store, wanted, listed=True)
+    ranked = search.ranked()
+    return select_events(store, wanted, among=ranked["id"], listed=True).join(ranked, "id")
+
+
+def _listed(store: Store, events: pl.DataFrame, search: "Search | None") -> Listing[Event]:
+    if not search:
+        return describe(store, events, Event)
+    found = describe(store, events.with_columns(match=None), FoundEvent)
+    for event, match in zip(found, search.matches(events), strict=True):
+        event["match"] = match
+    return cast(Listing[Event], found)
 
 
 def _topmost(store: Store, events: pl.DataFrame) -> pl.DataFrame:
