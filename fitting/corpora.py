@@ -111,13 +111,9 @@ class Corpora:
 
     def theirs(self, name: str) -> pl.DataFrame:
         labels = read_labels(self.folder / name / "gold.jsonl")
-        return labels.join(self.tested(name), on="id", how="anti")
-
-    def tested(self, name: str) -> pl.DataFrame:
-        """The ids of the articles whose labels no fit may see."""
         is_tested = pl.any_horizontal(pl.col("published").is_between(*days) for days in TESTED)
-        articles = self.store(name).read(ARTICLE, ["id", "published"])
-        return articles.filter(is_tested & name.startswith("wikinews")).select("id")
+        tested = self.store(name).read(ARTICLE, ["id", "published"]).filter(is_tested)
+        return labels.join(tested, on="id", how="anti") if name.startswith("wikinews") else labels
 
 
 def _labels_file(name: str) -> Path:

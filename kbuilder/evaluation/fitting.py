@@ -5,7 +5,7 @@ average linkage weighs, and then also on those that its own first version weighs
 """
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from itertools import pairwise
 
 import numpy as np
@@ -16,7 +16,7 @@ from scipy.special import logit
 from kbuilder.core.corpus import Integers, Matrix, Reals
 from kbuilder.core.fitted import Features, Network
 from kbuilder.core.kernels import pair_products
-from kbuilder.core.sparse import row_sums, summed_rows
+from kbuilder.core.sparse import summed_rows
 from kbuilder.evaluation.measures import PURE
 from kbuilder.evaluation.training import FOLDS, Examples, Size, fit_network, fit_words
 from kbuilder.grouping.coarsening import Edges, Graph, Groups
@@ -50,9 +50,6 @@ class Sample:
     reports: Reports
     labels: pl.DataFrame
     weight: float = 1
-    is_archive: bool = False  # it has the articles around the labelled ones
-    # Articles with no label that are known to be in none of the labelled groups
-    outside: Integers = field(default_factory=lambda: np.zeros(0, np.int64))
 
 
 class _Truth:
@@ -68,24 +65,17 @@ class _Truth:
             return csr_array((np.ones(len(rows), np.float32), (rows, numbers)), shape=shape)
 
         self.labels, self.batches = counted("batch", level), counted("batch")
-        self._outside = np.bincount(row_of[sample.reports.row_of[sample.outside]], None, shape[0])
 
     def agreement(self, one: Integers, other: Integers, groups: Integers | None = None) -> Reals:
         """The share of the comparable pairs of reports across each two that have one label."""
         counts = (self.labels, self.batches)
         summed = counts if groups is None else (summed_rows(c, groups, len(groups)) for c in counts)
         same, comparable = (pair_products(count, one, other) for count in summed)
-        by_row = (self._outside, row_sums(self.batches))
-        outside, known = (
-            n if groups is None else np.bincount(groups, n, len(groups)) for n in by_row
-        )
-        comparable = comparable + known[one] * outside[other] + outside[one] * known[other]
         return same / np.where(comparable > 0, comparable, np.nan)
 
     def is_pure(self, groups: Integers) -> Reals:
         labels, batches = summed_rows(self.labels, groups), summed_rows(self.batches, groups)
         commonest, known = (one.max(axis=1).toarray() for one in (labels, batches))
-        known = known + (known > 0) * np.bincount(groups, self._outside)
         return np.where(known > 1, commonest >= PURE * known, np.nan)
 
 

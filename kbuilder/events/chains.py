@@ -21,7 +21,7 @@ from kbuilder.records import CONFIDENT
 RELATED = 0.2
 # In a story of SPRAWLING events or more, two may just run side by side. A day apart, they need this
 # cosine. It falls slowly with the days between them, and in proportion for a smaller story.
-NEXT_DAY, FADING, SPRAWLING = 0.15, 0.25, 12
+NEXT_DAY, FADING, SPRAWLING = 0.15, 0.15, 12
 # This bounds the links in a story that has hundreds of events a day.
 MOST_RELATED = 50
 # An event is compared with at least this many of earlier days.

@@ -35,9 +35,7 @@ _NEARLY_SURE = 1e-3
 # The judge sees the groups that stand once no merge saves more than each of these log odds.
 FLOORS = (np.inf, 4, 3, 2, 1, 0, -1)
 # The probability that it has to give a group. A wrong story makes many wrong facts.
-BELIEVED = {"event": 0.6, "story": 0.65, "wider": 0.8}
-# The judge has seen few wider stories of this many events, and underrates them.
-MANY_EVENTS, BELIEVED_OF_MANY = 8, 0.5
+BELIEVED = {"event": 0.6, "story": 0.7, "wider": 0.8}
 NEARLY_ALL = 0.75  # a story with this share of a wider one's reports is that story
 _CLAIMS = {"event": "one event", "story": "one story", "wider": "one story"}
 
@@ -136,9 +134,7 @@ def coarsen(
     names, offset = cuts[0].of, 0
     for before, groups in pairwise(cuts):
         offset += len(before.saved)
-        is_large = (np.bincount(groups.of) >= MANY_EVENTS) & (level == "wider")
-        least = np.where(is_large, BELIEVED_OF_MANY, believed[level])
-        is_one = expit(judge(group_features(graph, groups))) >= least
+        is_one = expit(judge(group_features(graph, groups))) >= believed[level]
         names = np.where(is_one[groups.of], offset + groups.of, names)
     saved = np.concatenate([cut.saved for cut in cuts])
     return Groups.named(names, saved, np.concatenate([cut.weakest for cut in cuts]))

@@ -1,7 +1,6 @@
 """Cutting labelled stores into the samples that the grouping's weights are fitted on."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -65,15 +64,15 @@ def fitting_labels(store: Store, given: pl.DataFrame) -> pl.DataFrame:
 def samples_of(store: Store, labels: pl.DataFrame) -> Iterator[Sample]:
     """One default has to serve an archive, a few months of news, and a handful of articles."""
 
-    def sample(ids: pl.Series) -> Sample:
+    def sample(ids: pl.Series, weight: float = 1) -> Sample:
         corpus = load_corpus(store, ids.to_list())
         own = corpus.articles.select("id").join(labels, on="id", how="left", maintain_order="left")
-        return Sample(Reports(corpus, type_articles(store, corpus).scores), own)
+        return Sample(Reports(corpus, type_articles(store, corpus).scores), own, weight)
 
     grouped = labels.filter(pl.any_horizontal(pl.col(LEVELS).is_not_null()).any().over("batch"))
     batches = grouped.sort("batch", "id").partition_by("batch")
     if batches[1:] or (batches and store.count(ARTICLE) > grouped.height):
-        yield replace(sample(_around(store, grouped["id"])), is_archive=True)
+        yield sample(_around(store, grouped["id"]), 0.5)
     yield from (sample(batch["id"]) for batch in labels.sort("batch", "id").partition_by("batch"))
     for batch in [*batches, grouped] if batches[1:] else batches:
         for seed, size in enumerate(size for size in _SMALL if 2 * size < batch.height):
