@@ -65,7 +65,7 @@ def test_dated_files_continue_a_series_and_other_files_do_not(store):
     ingest_attention(store, written(views([20], burst=20), "views-2021-05.csv"), ReadOptions())
     ingest_attention(store, written(views(range(20), None), "views-2021-01.csv"), ReadOptions())
     ingest_attention(store, written(views([21], burst=21), "searches.csv"), ReadOptions())
-    build(store)
+    build(store, periods="peak")
     assert store.read(DYNAMIC_RELATION, ("start_date", "end_date")).rows() == [
         (week(20), week(20, 6))
     ]
