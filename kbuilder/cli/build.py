@@ -23,7 +23,6 @@ from kbuilder.cli.drawing import print_differences, print_stories, summarise_dif
 from kbuilder.cli.ingest import (
     SourcesArgument,
     announce,
-    exit_if_sources_failed,
     with_reading_flags,
 )
 from kbuilder.cli.output import print_json, say, warn
@@ -65,10 +64,7 @@ def build(
 ) -> None:
     """Ingest any sources, and bring the events up to date."""
 
-    ingests: list[IngestReport] = []
-
     def on_ingest(ingested: IngestReport) -> None:
-        ingests.append(ingested)
         for line in announce(ingested, sources, reading):
             warn(line)
 
@@ -78,8 +74,6 @@ def build(
             sources or None, full=full, dry_run=dry_run, on_ingest=on_ingest, **reading
         )
         _print_build(report, dry_run, as_json, kb.top_stories)
-    for ingested in ingests:
-        exit_if_sources_failed(ingested)
 
 
 @app.command()

@@ -112,11 +112,7 @@ def ingest(
     else:
         for line in lines:
             say(line)
-    exit_if_sources_failed(report)
-
-
-def exit_if_sources_failed(report: IngestReport) -> None:
-    """Once the others are dealt with, so that a cron job hears of it and loses nothing."""
+    # Once the others are stored, so that a cron job hears of it and loses nothing
     if report.failures:
         raise typer.Exit(1)
 
