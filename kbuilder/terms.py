@@ -35,11 +35,15 @@ class Fact(NamedTuple):
     sentence: str | None
 
 
+def start_of(event: Event) -> str:
+    """No more exactly than it is known."""
+    return str(event["start"])[: DATE_LENGTH[event["date_precision"]]]
+
+
 def asserted_facts(event: Event) -> Iterator[Fact]:
     if event["date_asserted"]:
-        start = str(event["start"])[: DATE_LENGTH[event["date_precision"]]]
         evidence = event["date_probability"], event["date_article"], event["date_sentence"]
-        yield Fact("start", start, *evidence)
+        yield Fact("start", start_of(event), *evidence)
     named: list[tuple[str, EventType | EventParticipant]] = [("type", k) for k in event["types"]]
     named += sorted(((one["role"], one) for one in event["participants"]), key=itemgetter(0))
     for about, one in named:

@@ -56,7 +56,7 @@ def merge_events(store: Store, event_ids: Sequence[str], note: str | None = None
                 "Hide both, or undo the hiding (see `kbuilder edits`), and then merge them."
             )
         summary = "Merge " + " with ".join(f"“{event['name']}”" for event in events.values())
-        merged = [_as_articles(store, key) for key in events]
+        merged = [as_articles(store, key) for key in events]
         return apply_edits(store, [(MergeEvents(events=merged, note=note), summary)])[0]
 
 
@@ -85,7 +85,7 @@ def split_event(
             summary = f"Dissolve “{event['name']}”"
         if len(listed := [sorted(group) for group in groups if group]) < 2:
             raise KBuilderError("Name the articles or parts to take out, and leave at least one.")
-        before = _as_articles(store, event["id"])
+        before = as_articles(store, event["id"])
         return apply_edits(store, [(SplitEvent(groups=listed, event=before, note=note), summary)])[
             0
         ]
@@ -96,7 +96,7 @@ def rename_event(store: Store, event_id: str, name: str, note: str | None = None
         raise KBuilderError("The new name is empty.")
     with editing(store):
         event = event_to_edit(store, event_id)
-        edit = RenameEvent(event=_as_articles(store, event["id"]), name=name, note=note)
+        edit = RenameEvent(event=as_articles(store, event["id"]), name=name, note=note)
         return apply_edits(store, [(edit, f"Rename “{event['name']}” to “{name}”")])[0]
 
 
@@ -107,7 +107,7 @@ def retype_event(store: Store, event_id: str, name_or_id: str, note: str | None 
     with editing(store):
         event, synset = event_to_edit(store, event_id), find_type(store, name_or_id)
         summary = f"Retype “{event['name']}” as {type_name(synset)} ({synset})"
-        edit = RetypeEvent(event=_as_articles(store, event["id"]), type=synset, note=note)
+        edit = RetypeEvent(event=as_articles(store, event["id"]), type=synset, note=note)
         return apply_edits(store, [(edit, summary)])[0]
 
 
@@ -116,7 +116,7 @@ def hide_event(store: Store, event_id: str, note: str | None = None) -> int:
     with editing(store):
         event = event_to_edit(store, event_id)
         reports = store.read(REPORTS, where={"event": [event["id"]]})["article"].to_list()
-        edit = HideEvent(event=_as_articles(store, event["id"]), reports=reports, note=note)
+        edit = HideEvent(event=as_articles(store, event["id"]), reports=reports, note=note)
         return apply_edits(store, [(edit, f"Hide “{event['name']}”")])[0]
 
 
@@ -241,7 +241,7 @@ def _without_structure(edits: Sequence[Edit]) -> list[Edit]:
     return [edit for edit in edits if not isinstance(edit, MergeEvents | SplitEvent)]
 
 
-def _as_articles(store: Store, event_id: str) -> EventAsItWas:
+def as_articles(store: Store, event_id: str) -> EventAsItWas:
     return as_it_is(EventGraph.read(store, [event_id], (EVENT, REPORTS, SUB_EVENT_OF)), event_id)
 
 

@@ -164,8 +164,7 @@ def event_details(store: Store, event_id: str) -> EventDetails:
     [event] = describe(store, graph[EVENT].filter(id=event_id), Event)
     members = graph.shown_members.filter(event=event_id)
     reports = graph[REPORTS].join(members, "article", how="semi")
-    articles = store.read(ARTICLE, _ARTICLE_COLUMNS, {"id": reports["article"].to_list()})
-    articles = articles.join(reports, left_on="id", right_on="article")
+    articles = with_articles(store, reports)
     return {
         **event,
         "grounds": grounds_of(store, event_id),
@@ -177,6 +176,12 @@ def event_details(store: Store, event_id: str) -> EventDetails:
         "chain": chain.rows(),
         "articles": Listing.of(Report, articles.sort("published", "published_at", "id")),
     }
+
+
+def with_articles(store: Store, reports: pl.DataFrame) -> pl.DataFrame:
+    """Rows of REPORTS, with the other fields of a `Report`."""
+    articles = store.read(ARTICLE, _ARTICLE_COLUMNS, {"id": set(reports["article"])})
+    return articles.join(reports, left_on="id", right_on="article")
 
 
 def grounds_of(store: Store, event_id: str) -> Grounds:

@@ -22,7 +22,13 @@ from kbuilder.edits import (
 from kbuilder.errors import KBuilderError
 from kbuilder.periods import Day, read_day
 from kbuilder.pipeline.event_graph import EventGraph
-from kbuilder.pipeline.events.curation import apply_edits, as_it_is, editing, event_to_edit
+from kbuilder.pipeline.events.curation import (
+    apply_edits,
+    as_articles,
+    as_it_is,
+    editing,
+    event_to_edit,
+)
 from kbuilder.pipeline.events.listing import describe, summaries
 from kbuilder.pipeline.lookup import find_entity
 from kbuilder.pipeline.review.facts import as_logged, named_facts, open_facts
@@ -194,9 +200,7 @@ def set_facts(
         raise KBuilderError("Give a day, a place or a participant to set.")
     with editing(store):
         event = event_to_edit(store, event_id)
-        described = as_it_is(
-            EventGraph.read(store, [event["id"]], (EVENT, REPORTS, SUB_EVENT_OF)), event["id"]
-        )
+        described = as_articles(store, event["id"])
         named: dict[About, Sequence[str]] = {"place": places, "actor": participants}
         found = [(role, find_entity(store, name)) for role in named for name in named[role]]
         facts = [Fact(about=role, value=one["id"], label=one["name"]) for role, one in found]

@@ -15,7 +15,7 @@ from kbuilder.records import (
     OpenFact,
     Review,
 )
-from kbuilder.terms import DATE_LENGTH
+from kbuilder.terms import start_of
 from kbuilder.text.folding import fold
 
 _ALSO = {
@@ -29,7 +29,7 @@ _ALSO = {
 def open_facts(event: Event, whole: EventSummary | None) -> Iterator[tuple[OpenFact, bool]]:
     """Each candidate, and whether it is asserted."""
     if event["date_asserted"] or event["date_review"] or not event["planned"]:
-        day = str(event["start"])[: DATE_LENGTH[event["date_precision"]]]
+        day = start_of(event)
         yield (
             OpenFact(
                 key=f"day:{day}",

@@ -9,16 +9,15 @@ from dataclasses import replace
 import polars as pl
 
 from kbuilder.pipeline.event_graph import EventGraph
-from kbuilder.pipeline.events.listing import describe, grouped, summaries
+from kbuilder.pipeline.events.listing import describe, grouped, summaries, with_articles
 from kbuilder.pipeline.events.selection import EventFilter, select_events
 from kbuilder.pipeline.lookup import find_event
 from kbuilder.pipeline.review.facts import open_facts
 from kbuilder.records import CONFIDENT, Listing, OpenFact, Question, Report
 from kbuilder.store import Store
-from kbuilder.store.schema import ARTICLE, EVENT, HAS_TYPE, PARTICIPATED_IN, REPORTS, SUB_EVENT_OF
+from kbuilder.store.schema import EVENT, HAS_TYPE, PARTICIPATED_IN, REPORTS, SUB_EVENT_OF
 
 _REPORTS_SHOWN = 5
-_ARTICLE_COLUMNS = ("id", "title", "published", "published_at", "source", "url")
 
 
 def review_queue(store: Store, wanted: EventFilter, limit: int | None) -> Listing[Question]:
@@ -93,9 +92,8 @@ def _parts(graph: EventGraph) -> dict[str, list[OpenFact]]:
 def _evidence(store: Store, graph: EventGraph, ids: list[str]) -> dict[str, list[Report]]:
     """By event: a few reports, spread from its first to its last."""
     members = graph.shown_members.filter(pl.col("event").is_in(ids)).select("article", of="event")
-    articles = store.read(ARTICLE, _ARTICLE_COLUMNS, {"id": set(members["article"])})
-    reports = members.join(graph[REPORTS], on="article").rename({"article": "id"})
-    reports = reports.join(articles, on="id").sort("published", "title", "id")
+    reports = with_articles(store, members.join(graph[REPORTS], on="article"))
+    reports = reports.sort("published", "title", "id")
     place, last = pl.int_range(pl.len()), pl.len() - 1
     step = (place * (_REPORTS_SHOWN - 1) // pl.max_horizontal(last, 1)).is_first_distinct()
     chosen = reports.filter(step.over("of")).select("of", *Report.__annotations__)
