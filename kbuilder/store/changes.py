@@ -1,28 +1,30 @@
 """A set of changes that a store applies whole or not at all."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 
+import numpy as np
 import polars as pl
 
+from kbuilder.core.shelf import Shelf
 from kbuilder.store.table import Table
 
 
 class Changes:
     """Rows to write and keys to delete. A key that is both deleted and written is written.
 
-    Deleting a node deletes its relationships.
+    Deleting a node deletes its relationships. Rows to write wait on disk, if they are many.
     """
 
     def __init__(self) -> None:
-        self._puts: dict[Table, list[pl.DataFrame]] = defaultdict(list)
+        self._puts: dict[Table, Shelf] = defaultdict(Shelf)
         self._deletes: dict[Table, list[pl.DataFrame]] = defaultdict(list)
         self.successors: dict[Table, dict[str, str]] = defaultdict(dict)
 
     def put(self, table: Table, rows: pl.DataFrame) -> None:
         """Insert these rows, or overwrite the ones with their keys."""
         if rows.height:
-            self._puts[table].append(table.conform(rows))
+            self._puts[table].add(table.conform(rows))
 
     def delete(self, table: Table, keys: pl.DataFrame) -> None:
         if keys.height:
@@ -40,18 +42,32 @@ class Changes:
         """Say which node inherits what users attached to each node that is deleted."""
         self.successors[table].update(successors)
 
+    def batches_to_put(self, table: Table) -> Iterator[pl.DataFrame]:
+        """The last row that was put for each key. Each batch is bounded, and in key order."""
+        if (runs := self._puts.get(table)) is None:
+            return
+        if runs.is_one_run:
+            yield _last_by_key(table, runs)
+            return
+        hashes = np.sort(np.concatenate([_hashed(table, run).to_numpy() for run in runs]))
+        repeated, doubtful = pl.Series(hashes[1:][hashes[1:] == hashes[:-1]]).implode(), []
+        del hashes
+        for run in runs:
+            may_recur = _hashed(table, run).is_in(repeated)
+            doubtful.append(run.filter(may_recur))
+            yield run.filter(~may_recur).sort(table.key)
+        yield _last_by_key(table, doubtful)
+
     def rows_to_put(self, table: Table) -> pl.DataFrame:
-        if table not in self._puts:
-            return table.frame()
-        rows = pl.concat(self._puts[table])
-        return rows.unique(table.key, keep="last").sort(table.key)
+        """All of them at once, in the order of the keys."""
+        return _last_by_key(table, self._puts.get(table, [table.frame()]))
 
     def count_to_put(self, table: Table) -> int:
-        return sum(rows.height for rows in self._puts.get(table, ()))
+        return self._puts[table].height if table in self._puts else 0
 
     def keys_to_delete(self, table: Table) -> pl.DataFrame:
         keys = pl.concat([table.frame().select(table.key), *self._deletes.get(table, [])])
-        for rows in self._puts.get(table, []) if keys.height else ():
+        for rows in self._puts.get(table, ()) if keys.height else ():
             keys = keys.join(rows.select(table.key), on=table.key, how="anti")
         return keys.unique().sort(table.key)
 
@@ -61,3 +77,11 @@ class Changes:
 
     def __bool__(self) -> bool:
         return bool(self._puts or self._deletes)
+
+
+def _last_by_key(table: Table, runs: Iterable[pl.DataFrame]) -> pl.DataFrame:
+    return pl.concat(runs).unique(table.key, keep="last").sort(table.key)
+
+
+def _hashed(table: Table, rows: pl.DataFrame) -> pl.Series:
+    return rows.select(table.key).hash_rows()

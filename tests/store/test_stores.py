@@ -56,6 +56,17 @@ def filled(store):
     return store
 
 
+def test_changes_that_wait_on_disk_keep_the_last_row_of_each_key(store, monkeypatch):
+    monkeypatch.setattr("kbuilder.core.shelf.RUN_BYTES", 100)
+    if store.location.startswith(("bolt", "neo4j")):
+        monkeypatch.setattr("kbuilder.store.neo4j.writer.TRANSACTION_ROWS", 4)
+    first = [(MENTIONS, LINKS.with_columns(count=1)), (ARTICLE, ARTICLES.with_columns(url="id"))]
+    then = [(MENTIONS, LINKS), (ARTICLE, ARTICLES.reverse()), (ENTITY, ENTITIES)]
+    commit(store, first + then, [(ARTICLE, ARTICLES.head(2))])
+    assert_frame_equal(store.read(ARTICLE), ARTICLES)
+    assert_frame_equal(store.read(MENTIONS), LINKS)
+
+
 def test_an_empty_store_reads_as_empty(store):
     with store.reading():
         assert_frame_equal(store.read(MENTIONS), MENTIONS.frame())

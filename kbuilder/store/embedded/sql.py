@@ -60,7 +60,8 @@ def _declare(db: sqlite3.Connection, table: Table) -> None:
 
 def apply(db: sqlite3.Connection, changes: Changes) -> None:
     for table in changes.touching((*NODES, *RELATIONSHIPS)):
-        _put(db, table, changes.rows_to_put(table))
+        for rows in changes.batches_to_put(table):
+            _put(db, table, rows)
     for table in changes.touching((*RELATIONSHIPS, *NODES)):
         _delete(db, table, changes.keys_to_delete(table))
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
-from itertools import groupby
+from itertools import chain, groupby
 from operator import itemgetter
 from typing import NamedTuple
 
@@ -57,11 +57,11 @@ def batches_of(changes: Changes, most: float) -> Iterator[Batch]:
     }
     putting = changes.touching(table for table in TABLES if table not in _ATTACHING)
     deleting = changes.touching((*RELATIONSHIPS, *NODES))
-    for whole in (
-        *(Batch("put", t.name, changes.rows_to_put(t)) for t in putting),
-        *(Batch("hand over", name, pairs) for name, pairs in heirs.items()),
-        *(Batch("delete", t.name, changes.keys_to_delete(t)) for t in deleting),
-        *(Batch("attach", t.name, changes.rows_to_put(t)) for t in changes.touching(_ATTACHING)),
+    for whole in chain(
+        (Batch("put", t.name, rows) for t in putting for rows in changes.batches_to_put(t)),
+        (Batch("hand over", name, pairs) for name, pairs in heirs.items()),
+        (Batch("delete", t.name, changes.keys_to_delete(t)) for t in deleting),
+        (Batch("attach", t.name, changes.rows_to_put(t)) for t in changes.touching(_ATTACHING)),
     ):
         if whole.rows.height:
             fitting = max(1, int(whole.rows.height * most / whole.weight))

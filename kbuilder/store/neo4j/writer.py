@@ -13,6 +13,7 @@ from collections.abc import Callable, Collection, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from functools import partial
+from itertools import chain
 from typing import Any
 
 import polars as pl
@@ -87,21 +88,25 @@ class Writer:
 
     def commit(self, changes: Changes, *, is_migration: bool = False) -> None:
         def apply_all(tx: ManagedTransaction) -> None:
-            for batch in batches:
+            for batch in first:
                 batch.apply(tx)
             if is_migration:
                 tx.run(f"MATCH {_STATE} SET state.format = $to", to=FORMAT_VERSION).consume()
 
         self.finish()
         self._recover()
-        batches = list(batches_of(changes, TRANSACTION_ROWS / 2))
-        if sum(batch.weight for batch in batches) <= TRANSACTION_ROWS:
+        first: list[Batch] = []
+        batches, weight = batches_of(changes, TRANSACTION_ROWS / 2), 0.0
+        while weight <= TRANSACTION_ROWS and (one := next(batches, None)):
+            first.append(one)
+            weight += one.weight
+        if weight <= TRANSACTION_ROWS:
             with self.applying():
                 self.write(apply_all)
             return
         # A staged batch is applied exactly once, so rows for an empty table need no search.
         empty = {t.name for t in changes.touching(TABLES) if is_empty(self._connection, t)}
-        for number, batch in enumerate(batches):
+        for number, batch in enumerate(chain(first, batches)):
             if batch.action == "put" and batch.table in empty:
                 batch = batch._replace(action="create")
             packed = io.BytesIO()
