@@ -28,6 +28,7 @@ Floats = NDArray[np.float32]
 PRIOR = "prior"  # the term for average features
 WORDS = "wording: its words"
 _DIGITS = 4
+_BLOCK = 128  # items, whose features then stay in the processor's nearest cache
 
 
 @dataclass(frozen=True)
@@ -42,8 +43,10 @@ class Network:
 
     def __call__(self, features: Features) -> Reals:
         """An item's log odds never depend on the others, not even in rounding."""
-        inputs = self.standardised(features)
-        added = _forward(inputs, self.inner, self.inner_bias, self.outer)
+        inputs = np.array([features[name] for name in self.features], np.float32)
+        added = _forward(
+            inputs, self.means, self.deviations, self.inner, self.inner_bias, self.outer
+        )
         return added + float(self.outer_bias[0])
 
     def terms(self, features: Features) -> Terms:
@@ -120,15 +123,29 @@ def as_matrix(features: Features, names: list[str]) -> Floats:
     return np.ascontiguousarray(np.array([features[name] for name in names], np.float32).T)
 
 
-@njit(cache=True, nogil=True)
-def _forward(inputs: Floats, inner: Floats, bias: Floats, outer: Floats) -> Reals:
-    results, hidden = np.zeros(len(inputs)), bias.copy()
-    for item in range(len(inputs)):
-        hidden[:] = bias
-        for feature in range(inner.shape[0]):
-            value = inputs[item, feature]
-            for unit in range(inner.shape[1]):
-                hidden[unit] += value * inner[feature, unit]
-        for unit in range(len(outer)):
-            results[item] += max(hidden[unit], 0) * outer[unit]
+@njit(cache=True, nogil=True, error_model="numpy")
+def _forward(
+    inputs: Floats, means: Floats, deviations: Floats, inner: Floats, bias: Floats, outer: Floats
+) -> Reals:
+    """`inputs` is features × items. A matrix product would round by an item's place in it."""
+    count, results = len(inner), np.zeros(inputs.shape[1])
+    # Features go four at a time, which halves the time. Those that fill up the last four are 0.
+    block, hidden = np.zeros((count + 3, _BLOCK), np.float32), np.zeros(_BLOCK, np.float32)
+    weights = np.zeros((len(outer), count + 3), np.float32)
+    for k, unit in np.ndindex(inner.shape):
+        weights[unit, k] = inner[k, unit]
+    for first in range(0, len(results), _BLOCK):
+        sums = results[first : first + _BLOCK]
+        for k in range(count):
+            for item, value in enumerate(inputs[k, first : first + _BLOCK]):
+                block[k, item] = (value - means[k]) / deviations[k]
+        for unit, w in enumerate(weights):
+            hidden[:] = bias[unit]
+            for k in range(0, count, 4):
+                a, b, c, d = w[k], w[k + 1], w[k + 2], w[k + 3]
+                for i in range(len(sums)):
+                    half = hidden[i] + a * block[k, i] + b * block[k + 1, i]
+                    hidden[i] = half + c * block[k + 2, i] + d * block[k + 3, i]
+            for i in range(len(sums)):
+                sums[i] += max(hidden[i], 0) * outer[unit]
     return results

@@ -33,19 +33,16 @@ def heaviest_cells(matrix: Matrix, count: int) -> Matrix:
 @njit(cache=True, nogil=True)
 def highest(keys: Reals, count: int) -> Integers:
     """The places of the `count` highest positive keys, highest first."""
-    best = np.zeros(count + 1, np.int64)
+    best, values = np.zeros(count + 1, np.int64), np.zeros(count + 1)
     held = 0
-    floor = 0.0
-    for place in range(len(keys)):
-        if keys[place] > floor:
+    for place, key in enumerate(keys):
+        if key > values[count - 1]:
             slot = held
-            while slot > 0 and keys[best[slot - 1]] < keys[place]:
-                best[slot] = best[slot - 1]
+            while slot > 0 and values[slot - 1] < key:
+                best[slot], values[slot] = best[slot - 1], values[slot - 1]
                 slot -= 1
-            best[slot] = place
+            best[slot], values[slot] = place, key
             held = min(held + 1, count)
-            if held == count:
-                floor = keys[best[count - 1]]
     return best[:held]
 
 
@@ -67,6 +64,13 @@ def pair_products(
     return _products(*as_arrays(vectors), *as_arrays(second), vectors.shape[1], *pairs)
 
 
+def group_products(
+    vectors: Matrix, members: tuple[Integers, Integers], groups: Integers, others: Integers
+) -> Reals:
+    """The same for the sums of the rows of groups, whose `members` are those of `members_of`."""
+    return _group_products(*as_arrays(vectors), vectors.shape[1], *members, groups, others)
+
+
 def word_overlaps(
     words: Matrix, marked: NDArray[np.bool_], shares: Matrix, rows: Integers, others: Integers
 ) -> NDArray[np.float32]:
@@ -81,10 +85,10 @@ def word_overlaps(
 
 @njit(cache=True, nogil=True)
 def _overlaps(
-    starts: Integers,
+    starts: Indices,
     terms: Indices,
     weights: Values,
-    share_starts: Integers,
+    share_starts: Indices,
     share_terms: Indices,
     shares: Values,
     marked: NDArray[np.bool_],
@@ -92,7 +96,7 @@ def _overlaps(
     others: Integers,
 ) -> Reals:
     sums = np.zeros((len(rows), 4))
-    slot_of = np.zeros(len(marked), np.int32)  # 0 for a term that the loaded row lacks
+    slot_of = np.zeros(len(marked), np.uint32)  # 0 for a term that the loaded row lacks
     slots = np.zeros((1, 4), np.float32)
     loaded = -1
     for pair in range(len(rows)):
@@ -122,10 +126,10 @@ def _overlaps(
 
 @njit(cache=True, nogil=True)
 def _products(
-    starts: Integers,
+    starts: Indices,
     terms: Indices,
     weights: Values,
-    other_starts: Integers,
+    other_starts: Indices,
     other_terms: Indices,
     other_weights: Values,
     width: int,
@@ -147,4 +151,35 @@ def _products(
         for cell in range(other_starts[others[pair]], other_starts[others[pair] + 1]):
             total += dense[other_terms[cell]] * other_weights[cell]
         products[pair] = total
+    return products
+
+
+@njit(cache=True, nogil=True)
+def _group_products(
+    starts: Indices,
+    terms: Indices,
+    weights: Values,
+    width: int,
+    member_starts: Integers,
+    members: Integers,
+    groups: Integers,
+    others: Integers,
+) -> Reals:
+    products = np.zeros(len(groups))
+    dense = np.zeros(width, np.float32)
+    for pair, group in enumerate(groups):
+        own = range(member_starts[group], member_starts[group + 1])
+        if pair == 0 or groups[pair - 1] != group:
+            for member in own:
+                for cell in range(starts[members[member]], starts[members[member] + 1]):
+                    dense[terms[cell]] += weights[cell]
+        total = 0.0
+        for member in range(member_starts[others[pair]], member_starts[others[pair] + 1]):
+            for cell in range(starts[members[member]], starts[members[member] + 1]):
+                total += dense[terms[cell]] * weights[cell]
+        products[pair] = total
+        if pair + 1 < len(groups) and groups[pair + 1] != group:
+            for member in own:
+                for cell in range(starts[members[member]], starts[members[member] + 1]):
+                    dense[terms[cell]] = 0
     return products

@@ -12,6 +12,7 @@ from typing import Any
 
 import numpy as np
 from numba import njit
+from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
 from kbuilder.core.corpus import Integers, Matrix
@@ -23,6 +24,8 @@ QUERY_TERMS = 40
 POSTINGS_EACH_WAY = 120
 HALVING_DAYS = 60  # a candidate this far away needs twice the similarity
 ROWS_AT_ONCE = 4_000
+
+Postings = tuple[Integers, Indices, Values]
 
 
 def find_neighbours(vectors: Matrix, days: Integers, count: int) -> tuple[Integers, Integers]:
@@ -41,7 +44,8 @@ def neighbours_in_runs(
 
 def _runs(vectors: Matrix, days: Integers, count: int) -> Iterator[tuple[Any, ...]]:
     """The arguments of `_search_run`, with the terms of each run numbered afresh."""
-    starts, posting_rows, posting_weights = as_arrays(csr_array(vectors.T))
+    index = csr_array(vectors.T)
+    starts, (_, posting_rows, posting_weights) = index.indptr.astype(np.int64), as_arrays(index)
     reached = starts[:-1].copy()  # each term's first posting that is in no earlier run
     for first in range(0, len(days), ROWS_AT_ONCE):
         row_starts, terms, weights = as_arrays(vectors[first : first + ROWS_AT_ONCE])
@@ -50,24 +54,24 @@ def _runs(vectors: Matrix, days: Integers, count: int) -> Iterator[tuple[Any, ..
         high = np.minimum(starts[used + 1], reached[used] + uses + POSTINGS_EACH_WAY)
         sliced = np.concatenate([[0], np.cumsum(high - low)])
         kept = np.arange(sliced[-1]) + np.repeat(low - sliced[:-1], high - low)
-        cells = (row_starts, renumbered.astype(np.int32), weights)
+        cells = (row_starts, renumbered.astype(np.uint32), weights)
         postings = (sliced, posting_rows[kept], posting_weights[kept])
         yield first, cells, postings, sliced[:-1] + reached[used] - low, days, count
         reached[used] += uses
 
 
 def _search_run(
-    first: int, cells: Arrays, postings: Arrays, cursors: Integers, days: Integers, count: int
+    first: int, cells: Arrays, postings: Postings, cursors: Integers, days: Integers, count: int
 ) -> tuple[Integers, Integers]:
     found = _search(first, *cells, *postings, cursors.copy(), days, count)
     rows, places = np.nonzero(found >= 0)
     return first + rows, found[rows, places].astype(np.int64)
 
 
-@njit(cache=True, nogil=True)
+@njit(cache=True, nogil=True, error_model="numpy")
 def _search(
     offset: int,
-    starts: Integers,
+    starts: Indices,
     terms: Indices,
     weights: Values,
     posting_starts: Integers,
@@ -76,11 +80,11 @@ def _search(
     cursor: Integers,  # where the current row stands in each term's postings
     days: Integers,
     count: int,
-) -> Indices:
+) -> NDArray[np.int32]:
     size = len(starts) - 1
     found = np.full((size, count), -1, np.int32)
     scores = np.zeros(len(days))
-    touched = np.zeros(QUERY_TERMS * (2 * POSTINGS_EACH_WAY + 1), np.int64)
+    touched = np.zeros(QUERY_TERMS * (2 * POSTINGS_EACH_WAY + 1), np.uint32)
     for row in range(size):
         first, last = starts[row], starts[row + 1]
         keys = np.zeros(last - first)
@@ -92,13 +96,12 @@ def _search(
             term, weight = terms[first + place], weights[first + place]
             low = max(posting_starts[term], cursor[term] - POSTINGS_EACH_WAY)
             high = min(posting_starts[term + 1], cursor[term] + POSTINGS_EACH_WAY + 1)
-            for posting in range(low, high):
-                other = posting_rows[posting]
-                if other != offset + row:
-                    if scores[other] == 0:
-                        touched[seen] = other
-                        seen += 1
-                    scores[other] += weight * posting_weights[posting] + 1e-12
+            for posting in range(np.uint64(low), np.uint64(high)):
+                # Without a branch, which the processor could not foresee
+                touched[seen] = other = posting_rows[posting]
+                seen += scores[other] == 0
+                scores[other] += weight * posting_weights[posting] + 1e-12
+        scores[offset + row] = 0
         for cell in range(first, last):
             cursor[terms[cell]] += 1
         keys = np.zeros(seen)

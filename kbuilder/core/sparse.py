@@ -9,18 +9,18 @@ from scipy.sparse.csgraph import connected_components
 
 from kbuilder.core.corpus import Integers, Matrix, Reals
 
-Indices = NDArray[np.int32]
+Indices = NDArray[np.uint32]
 Values = NDArray[np.float32]
-Arrays = tuple[Integers, Indices, Values]  # of a sparse matrix
+Arrays = tuple[Indices, Indices, Values]  # of a sparse matrix
 
 
 def as_arrays(matrix: Matrix) -> Arrays:
-    """For compiled loops: always of the same types, so that each compiles once."""
-    return (
-        matrix.indptr.astype(np.int64),
-        matrix.indices.astype(np.int32, copy=False),
-        matrix.data.astype(np.float32, copy=False),
+    """For compiled loops: of fixed types, so that each compiles once, and with no sign to check."""
+    starts, columns = (
+        part.astype(np.int32, copy=False).view(np.uint32)
+        for part in (matrix.indptr, matrix.indices)
     )
+    return starts, columns, matrix.data.astype(np.float32, copy=False)
 
 
 def with_values(matrix: Matrix, values: NDArray[Any]) -> Matrix:
@@ -85,12 +85,25 @@ def unit_rows(matrix: Matrix) -> Matrix:
 
 def summed_rows(matrix: Matrix, groups: Integers, at_least: int = 0) -> Matrix:
     """One row for each group, and `at_least` so many: the sum of its members' rows."""
-    count = len(groups)
-    cells = (groups.astype(np.int32), np.arange(count, dtype=np.int32))
-    shape = (int(groups.max(initial=at_least - 1)) + 1, count)
-    sums = csr_array(csr_array((np.ones(count, np.float32), cells), shape=shape) @ matrix)
-    sums.sort_indices()
+    starts, members = members_of(groups, at_least)
+    rows = matrix[members].astype(np.result_type(matrix.dtype, np.float32), copy=False)
+    shape = (len(starts) - 1, matrix.shape[1])
+    sums = csr_array((rows.data, rows.indices, rows.indptr[starts]), shape=shape)
+    sums.sum_duplicates()
+    sums.eliminate_zeros()
     return sums
+
+
+def members_of(groups: Integers, at_least: int = 0) -> tuple[Integers, Integers]:
+    """Where each group starts among the rows in order of their groups, and those rows."""
+    starts = np.append(0, np.cumsum(np.bincount(groups, minlength=at_least)))
+    return starts, np.argsort(groups, kind="stable")
+
+
+def distinct(keys: Integers) -> Integers:
+    """As `np.unique`, which hashes them first and takes ten times as long."""
+    keys = np.sort(keys)
+    return keys[np.diff(keys, prepend=keys[:1] - 1) > 0]
 
 
 def edge_components(first: Integers, second: Integers, layer: Integers | None = None) -> Integers:

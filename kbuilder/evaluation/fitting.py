@@ -219,10 +219,10 @@ def _group_examples(
     for before, groups in pairwise(cuts):
         own, *above = (truth.is_pure(groups.of) for truth in truths)
         targets = np.maximum(own, LENIENCE[level] * np.nan_to_num(above[0])) if above else own
-        has_grown = np.bincount(groups.of)[groups.of] > np.bincount(before.of)[before.of]
-        targets[np.bincount(groups.of, has_grown) == 0] = np.nan
-        stake = np.bincount(groups.of) ** STAKE  # large groups are few, and hold many facts
-        yield Examples.of(group_features(graph, groups), targets, sample.weight * stake)
+        grown = groups.grown_since(before)
+        stake = np.bincount(groups.of)[grown] ** STAKE  # large groups are few, and hold many facts
+        features = group_features(graph, groups, grown)
+        yield Examples.of(features, targets[grown], sample.weight * stake)
 
 
 def _average_linkage(features: Features) -> Reals:

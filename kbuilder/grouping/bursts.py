@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from scipy.special import rel_entr
 
 from kbuilder.core.corpus import Integers, Matrix, Reals
-from kbuilder.core.sparse import as_arrays, by_cell
+from kbuilder.core.sparse import Indices, as_arrays, by_cell
 
 WIDTHS = (7, 60)  # days each way; the higher burst counts
 BACKGROUND_DAYS = 365
@@ -45,12 +45,12 @@ def rows_within(days: Integers, width: int) -> Integers:
     return np.searchsorted(days, days + width, "right") - np.searchsorted(days, days - width) - 1
 
 
-@njit(cache=True)
+@njit(cache=True, nogil=True)
 def _count_near(
-    starts: Integers,
-    terms: NDArray[np.int32],
-    use_starts: Integers,
-    used: NDArray[np.int32],
+    starts: Indices,
+    terms: Indices,
+    use_starts: Indices,
+    used: Indices,
     term_count: int,
     days: Integers,
     width: int,

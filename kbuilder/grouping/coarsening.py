@@ -12,16 +12,15 @@ No single member may be all that ties its group to another.
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy.special import expit
 
-from kbuilder.core.corpus import Flags, Integers, Matrix, Reals
+from kbuilder.core.corpus import Flags, Integers, Reals
 from kbuilder.core.fitted import Features, Floats
-from kbuilder.core.kernels import pair_products
-from kbuilder.core.sparse import squared_lengths, summed_rows
+from kbuilder.core.kernels import group_products
+from kbuilder.core.sparse import distinct, members_of, squared_lengths
 from kbuilder.grouping.pairs import Pairs, likeness
 
 LINKED = 0.02  # pairs of a lower probability are no edge
@@ -42,8 +41,9 @@ class Edges(NamedTuple):
     one_through: Integers
     other_through: Integers
 
-    def where(self, chosen: NDArray[Any]) -> "Edges":
-        return Edges._make(column[chosen] for column in self)
+    def where(self, chosen: Flags) -> "Edges":
+        places = np.flatnonzero(chosen)
+        return Edges._make(column[places] for column in self)
 
 
 # The log odds that each edge's groups are one, given the edges, their features and the groups
@@ -64,6 +64,10 @@ class Groups:
         used, firsts, inverse = np.unique(names, return_index=True, return_inverse=True)
         used = used[order := np.argsort(firsts)]
         return cls(np.argsort(order)[inverse], saved[used], np.nan_to_num(weakest[used], posinf=0))
+
+    def grown_since(self, before: "Groups") -> Flags:
+        has_grown = np.bincount(self.of)[self.of] > np.bincount(before.of)[before.of]
+        return np.bincount(self.of, has_grown) > 0
 
 
 class Graph:
@@ -94,6 +98,7 @@ class Graph:
             "places: alike": pairs.places,
             "types: alike": views.types,
         }
+        self.squares = {name: squared_lengths(one) for name, one in self.vectors.items()}
 
     def __len__(self) -> int:
         return len(self.pairs.views)
@@ -105,7 +110,7 @@ class Graph:
         groups = np.arange(len(self)) if start is None else start
         groups = np.unique(groups, return_index=True)[1][groups]
         saved, weakest = np.zeros(len(self)), np.full(len(self), np.inf)
-        settled, fresh = self.links.where(np.zeros(0, np.int64)), self.between(groups)
+        settled, fresh = self.links.where(np.zeros(0, bool)), self.between(groups)
         gains, floors = np.zeros(0), list(floors)
         while floors:
             sizes = np.bincount(groups, minlength=len(self))
@@ -133,12 +138,11 @@ class Graph:
     def between(self, groups: Integers) -> Edges:
         return _contracted(self.links, groups)
 
-    def inside(self, groups: Integers) -> Reals:
-        """By row: the total of its links within its group."""
-        own = self.links.where(groups[self.links.one] == groups[self.links.other])
-        return np.bincount(np.append(own.one, own.other), np.tile(own.total, 2), len(self)).astype(
-            np.float64
-        )
+    def totals(self, groups: Integers, *, inside: bool) -> Reals:
+        """By row: the total of its links within its group, or of those that leave it."""
+        one, other, total = self.links[:3]
+        total = total * ((groups[one] == groups[other]) == inside)
+        return np.bincount(one, total, len(self)) + np.bincount(other, total, len(self)).astype(float)
 
     def spans(self, groups: Integers) -> tuple[Integers, Integers]:
         """The first and last day of each group."""
@@ -155,7 +159,8 @@ class Graph:
             np.where(swapped, edges.other, edges.one),
             np.where(swapped, edges.one, edges.other),
         )
-        per_member = np.bincount(groups, self.inside(groups), len(self)) / np.maximum(sizes, 1)
+        inside = np.bincount(groups, self.totals(groups, inside=True), len(self))
+        per_member = inside / np.maximum(sizes, 1)
         first, last = self.spans(groups)
         before, after = first[large] - last[small], first[small] - last[large]
         span = np.maximum(last[small], last[large]) - np.minimum(first[small], first[large])
@@ -197,17 +202,15 @@ class Graph:
         self, groups: Integers, small: Integers, large: Integers
     ) -> Iterator[tuple[str, Reals]]:
         """Of the groups' sums. The gist's parts are measured against its whole length."""
-        used, (small, large) = np.unique([small, large], return_inverse=True)
-        members = np.flatnonzero(np.isin(groups, used))
-        numbers, order = np.searchsorted(used, groups[members]), np.argsort(large, kind="stable")
-        lengths = None
+        members, used = members_of(groups), distinct(np.append(small, large))
+        one, other = np.append(used, large), np.append(used, small)
+        order, products = np.argsort(one, kind="stable"), np.zeros(len(one))
+        one, other, lengths = one[order], other[order], np.zeros(len(self))
         for name, vectors in self.vectors.items():
-            sums: Matrix = summed_rows(vectors[members], numbers)
-            if lengths is None or name.endswith("alike"):
-                lengths = np.maximum(np.sqrt(squared_lengths(sums)), 1e-9)
-            products = np.zeros(len(order))
-            products[order] = pair_products(sums, large[order], small[order])
-            yield name, products / (lengths[small] * lengths[large])
+            products[order] = group_products(vectors, members, one, other)
+            if name.endswith("alike") or not lengths.any():
+                lengths[used] = np.maximum(np.sqrt(products[: len(used)]), 1e-9)
+            yield name, products[len(used) :] / (lengths[small] * lengths[large])
 
 
 def _contracted(edges: Edges, groups: Integers) -> Edges:

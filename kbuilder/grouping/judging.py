@@ -1,12 +1,16 @@
 """What is known of a whole group: the features by which it is judged to be real, and to be one."""
 
+from typing import Any
+
 import numpy as np
 import polars as pl
+from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
-from kbuilder.core.corpus import Corpus, Integers, Reals
+from kbuilder.core.corpus import Corpus, Flags, Integers, Reals
 from kbuilder.core.fitted import Features
-from kbuilder.core.sparse import present, row_sums, squared_lengths, summed_rows
+from kbuilder.core.kernels import group_products
+from kbuilder.core.sparse import members_of, present, row_sums
 from kbuilder.grouping.coarsening import Graph, Groups
 from kbuilder.grouping.copies import Copies
 from kbuilder.grouping.pairs import likeness
@@ -75,35 +79,31 @@ def happening_features(
     }
 
 
-def group_features(graph: Graph, groups: Groups) -> Features:
-    """By group: how well its members hold together, and how far they stand apart from the rest."""
-    sizes = np.bincount(groups.of)
+def group_features(graph: Graph, groups: Groups, chosen: Flags) -> Features:
+    """By chosen group: how well its members hold together, and how far they stand from the rest."""
+
+    def total(by_row: NDArray[Any]) -> Reals:
+        return np.asarray(np.bincount(groups.of, by_row)[chosen], np.float64)
+
+    sizes, numbers = np.bincount(groups.of)[chosen], np.flatnonzero(chosen)
     others = np.maximum(sizes - 1, 1)
-    inside = graph.inside(groups.of)
-    loosest = np.full(len(sizes), np.inf)
+    inside, outside = (graph.totals(groups.of, inside=side) for side in (True, False))
+    loosest = np.full(len(chosen), np.inf)
     np.minimum.at(loosest, groups.of, inside)
-    edges = graph.between(groups.of)
-    outside = np.bincount(np.append(edges.one, edges.other), np.tile(edges.total, 2), len(sizes))
-    first, last = (days[: len(sizes)] for days in graph.spans(groups.of))
+    first, last = (days[numbers] for days in graph.spans(groups.of))
     features = {
-        "merges: mean": groups.saved / others,
-        "merges: weakest": groups.weakest,
-        **likeness("links: mean", np.bincount(groups.of, inside) / sizes / others),
-        "links: of the loosest member": np.log(loosest + 0.05),
-        "links: to others": np.log(outside / sizes + 0.05),
+        "merges: mean": groups.saved[chosen] / others,
+        "merges: weakest": groups.weakest[chosen],
+        **likeness("links: mean", total(inside) / sizes / others),
+        "links: of the loosest member": np.log(loosest[chosen] + 0.05),
+        "links: to others": np.log(total(outside) / sizes + 0.05),
         "size: members": np.log(sizes),
         "size: two": sizes == 2,
-        "size: reports": np.log(np.bincount(groups.of, graph.pairs.views.reports)),
+        "size: reports": np.log(total(graph.pairs.views.reports)),
         "time: span": np.log1p(last - first),
     }
-    members = np.flatnonzero(sizes[groups.of] > 1)
+    members = members_of(groups.of)
     for name, vectors in graph.vectors.items():
-        features |= likeness(name, _mean_product(vectors[members], groups.of[members], sizes))
+        between = group_products(vectors, members, numbers, numbers) - total(graph.squares[name])
+        features |= likeness(name, between / (sizes * others))  # the mean for two members
     return features
-
-
-def _mean_product(vectors: csr_array, groups: Integers, sizes: Integers) -> Reals:
-    """Of two members of each group."""
-    whole = squared_lengths(summed_rows(vectors, groups, len(sizes)))
-    own = np.bincount(groups, squared_lengths(vectors), len(sizes))
-    return np.asarray((whole - own) / np.maximum(sizes * (sizes - 1), 1))

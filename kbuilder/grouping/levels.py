@@ -134,7 +134,8 @@ def coarsen(
     names, offset = cuts[0].of, 0
     for before, groups in pairwise(cuts):
         offset += len(before.saved)
-        is_one = expit(judge(group_features(graph, groups))) >= believed[level]
+        is_one = groups.grown_since(before)
+        is_one[is_one] = expit(judge(group_features(graph, groups, is_one))) >= believed[level]
         names = np.where(is_one[groups.of], offset + groups.of, names)
     saved = np.concatenate([cut.saved for cut in cuts])
     return Groups.named(names, saved, np.concatenate([cut.weakest for cut in cuts]))
@@ -144,28 +145,24 @@ def _judged(
     graph: Graph, groups: Groups, weights: Weights, level: Level, claims: Mapping[str, Terms]
 ) -> pl.DataFrame:
     """By group: bits, the confidence that it is one and that the `claims` hold, and the grounds."""
-
-    terms = weights[f"{level} judge"].terms(group_features(graph, groups))
     is_merged = np.bincount(groups.of) > 1
-    chances = [np.where(is_merged, _probability(terms), 1), *map(_probability, claims.values())]
-    given, own = (
-        pl.DataFrame(
-            {
-                claim: pl.DataFrame(one).select(pl.all().round(1)).to_struct()
-                for claim, one in some.items()
-            }
-        )
-        .to_struct()
-        .struct.json_encode()
-        for some in (claims, {**claims, _CLAIMS[level]: terms})
-    )
+    terms = weights[f"{level} judge"].terms(group_features(graph, groups, is_merged))
+    confidence = np.prod([*map(_probability, claims.values())], axis=0)
+    confidence[is_merged] *= _probability(terms)
+    given = pl.DataFrame({claim: _rounded(one) for claim, one in claims.items()})
+    own = given.filter(is_merged).with_columns(_rounded(terms).alias(_CLAIMS[level]))
+    grounds, merged = (one.to_struct().struct.json_encode() for one in (given, own))
     return pl.DataFrame(
         {
             "bits": groups.saved / np.log(2),
-            "confidence": np.prod(chances, axis=0).round(6),
-            "grounds": own.zip_with(pl.Series(is_merged), given),
+            "confidence": confidence.round(6),
+            "grounds": grounds.scatter(np.flatnonzero(is_merged), merged),
         }
     )
+
+
+def _rounded(terms: Terms) -> pl.Series:
+    return pl.DataFrame({kind: bits.round(1) for kind, bits in terms.items()}).to_struct()
 
 
 def _probability(terms: Terms) -> Reals:

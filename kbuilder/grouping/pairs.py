@@ -18,6 +18,7 @@ from kbuilder.core.kernels import heaviest_cells, pair_products, ranks, word_ove
 from kbuilder.core.neighbours import find_neighbours
 from kbuilder.core.sparse import (
     by_cell,
+    distinct,
     present,
     scaled_columns,
     squared_lengths,
@@ -35,7 +36,7 @@ LONGEST_DAYS = 270  # well short of a year, so that no link joins two editions o
 NEAR_DAYS, DISTANT_DAYS = 2, 14
 _CLOSEST = 15  # neighbours that say which company a row keeps
 _LARGE = 1_000  # rows: from here on, word rates are steady enough for the size not to matter
-_PAIRS_AT_ONCE = 100_000
+_PAIRS_AT_ONCE = 25_000
 
 
 class Pairs:
@@ -51,7 +52,7 @@ class Pairs:
         comparable |= self._names_the_year(rows, others)
         comparable &= views.english[rows] | views.english[others]
         keys = np.minimum(rows, others) * len(views) + np.maximum(rows, others)
-        self.rows, self.others = np.divmod(np.unique(keys[comparable]), len(views))
+        self.rows, self.others = np.divmod(distinct(keys[comparable]), len(views))
 
         self.names = csr_array(views.gist - views.what)
         self.bursting = with_values(
