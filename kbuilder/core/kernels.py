@@ -64,6 +64,13 @@ def pair_products(
     return _products(*as_arrays(vectors), *as_arrays(second), vectors.shape[1], *pairs)
 
 
+def looked_up(table: Matrix, row_of: Integers, cells: Matrix) -> Matrix:
+    """The same cells, with the values that each row's own row of `table` must have for them."""
+    order = np.argsort(row_of, kind="stable")
+    arrays = *as_arrays(table), table.shape[1], *as_arrays(cells)[:2]
+    return with_values(cells, _looked_up(*arrays, row_of.astype(np.int64), order))
+
+
 def group_products(
     vectors: Matrix, members: tuple[Integers, Integers], groups: Integers, others: Integers
 ) -> Reals:
@@ -183,3 +190,26 @@ def _group_products(
                 for cell in range(starts[members[member]], starts[members[member] + 1]):
                     dense[terms[cell]] = 0
     return products
+
+
+@njit(cache=True, nogil=True)
+def _looked_up(
+    table_starts: Indices,
+    table_terms: Indices,
+    table_values: Values,
+    width: int,
+    starts: Indices,
+    terms: Indices,
+    row_of: Integers,
+    order: Integers,
+) -> Values:
+    values, dense = np.zeros(len(terms), np.float32), np.zeros(width, np.float32)
+    loaded = -1
+    for row in order:
+        if row_of[row] != loaded:
+            loaded = row_of[row]
+            for cell in range(table_starts[loaded], table_starts[loaded + 1]):
+                dense[table_terms[cell]] = table_values[cell]
+        for cell in range(starts[row], starts[row + 1]):
+            values[cell] = dense[terms[cell]]
+    return values

@@ -202,15 +202,18 @@ class Graph:
         self, groups: Integers, small: Integers, large: Integers
     ) -> Iterator[tuple[str, Reals]]:
         """Of the groups' sums. The gist's parts are measured against its whole length."""
-        members, used = members_of(groups), distinct(np.append(small, large))
-        one, other = np.append(used, large), np.append(used, small)
-        order, products = np.argsort(one, kind="stable"), np.zeros(len(one))
-        one, other, lengths = one[order], other[order], np.zeros(len(self))
+        members, order = members_of(groups), np.argsort(large, kind="stable")
+        ends = distinct(np.append(small, large))
+        merged, pairs = ends[np.bincount(groups)[ends] > 1], (large[order], small[order])
+        lengths = None
         for name, vectors in self.vectors.items():
-            products[order] = group_products(vectors, members, one, other)
-            if name.endswith("alike") or not lengths.any():
-                lengths[used] = np.maximum(np.sqrt(products[: len(used)]), 1e-9)
-            yield name, products[len(used) :] / (lengths[small] * lengths[large])
+            if lengths is None or name.endswith("alike"):
+                squares = np.bincount(groups, self.squares[name])
+                squares[merged] = group_products(vectors, members, merged, merged)
+                lengths = np.maximum(np.sqrt(squares), 1e-9)
+            products = np.zeros(len(order))
+            products[order] = group_products(vectors, members, *pairs)
+            yield name, products / (lengths[small] * lengths[large])
 
 
 def _contracted(edges: Edges, groups: Integers) -> Edges:

@@ -10,14 +10,14 @@ from dataclasses import dataclass
 from zlib import crc32
 
 import numpy as np
+from numba import njit
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 from scipy.sparse.csgraph import connected_components
 
 from kbuilder.core.corpus import Corpus, Integers, Matrix, Reals
 from kbuilder.core.kernels import pair_products
-from kbuilder.core.sparse import masked, present, row_sums, scaled_rows
-from kbuilder.core.workers import in_threads, pieces
+from kbuilder.core.sparse import Indices, as_arrays, distinct, present, scaled_rows
 
 SAME_STEMS = 0.8  # Jaccard similarity
 BORNE_OUT = 0.25  # the share of a headline's stems that a real text has at least
@@ -25,7 +25,6 @@ WITHIN_DAYS = 7
 SHORT_TEXT = 25  # stems: an item this short may recur word for word, and be news each time
 
 _BANDS, _HASHES_PER_BAND = 10, 3
-_ROWS_AT_ONCE = 10_000
 
 
 @dataclass(frozen=True)
@@ -48,7 +47,8 @@ def find_copies(corpus: Corpus) -> Copies:
     retitled = _jaccard(titles, later, earlier) < SAME_STEMS
     retitled &= (title_sizes[later] > 0) & (title_sizes[earlier] > 0)
     family = _first_connected(len(corpus), later, earlier)
-    borne_out = np.bincount(family, row_sums(masked(titles, texts)))
+    rows = np.arange(len(corpus))
+    borne_out = np.bincount(family, pair_products(titles, rows, rows, texts))
     hollow = borne_out < BORNE_OUT * np.bincount(family, title_sizes)
     notice = hollow[family] & np.isin(family, family[later[retitled]])
 
@@ -74,21 +74,29 @@ def _repeats(stems: Matrix, spellings: list[str]) -> tuple[Integers, Integers]:
     """Pairs (later, earlier) that follow each other in a bucket and have nearly the same stems."""
     rows = np.flatnonzero(np.diff(stems.indptr))
     codes = np.array([crc32(stem.encode()) for stem in spellings], np.uint32)
-    runs = [stems[some] for (some,) in pieces(rows, _ROWS_AT_ONCE)]
+    hashes = np.zeros((len(codes), _BANDS * _HASHES_PER_BAND), np.uint32)
+    for column in hashes.T:
+        column[:] = codes = (codes ^ (codes >> 15)) * np.uint32(0x2C1B3C6D) + np.uint32(1)
     found = []
-    for _ in range(_BANDS):
+    for band in np.split(_least(*as_arrays(stems)[:2], hashes)[rows].T, _BANDS):
         bucket = np.zeros(len(rows), np.uint64)
-        for _ in range(_HASHES_PER_BAND):
-            codes = (codes ^ (codes >> 15)) * np.uint32(0x2C1B3C6D) + np.uint32(1)
-            least = in_threads(_least, ((codes, run) for run in runs))
-            bucket = bucket * np.uint64(0x9E3779B97F4A7C15) + np.concatenate([codes[:0], *least])
+        for least in band:
+            bucket = bucket * np.uint64(0x9E3779B97F4A7C15) + least
         order = np.argsort(bucket, kind="stable")
         same = bucket[order[1:]] == bucket[order[:-1]]
         found.append(rows[order[1:]][same] * stems.shape[0] + rows[order[:-1]][same])
-    later, earlier = np.divmod(np.unique(np.concatenate(found)), stems.shape[0])
+    later, earlier = np.divmod(distinct(np.concatenate(found)), stems.shape[0])
     alike = _jaccard(stems, later, earlier) >= SAME_STEMS
     return later[alike], earlier[alike]
 
 
-def _least(codes: NDArray[np.uint32], stems: Matrix) -> NDArray[np.uint32]:
-    return np.minimum.reduceat(codes[stems.indices], stems.indptr[:-1])
+@njit(cache=True, nogil=True)
+def _least(starts: Indices, stems: Indices, hashes: Indices) -> Indices:
+    """Rows × hashes: the lowest that any of the row's stems has."""
+    least = np.full((len(starts) - 1, hashes.shape[1]), 0xFFFFFFFF, np.uint32)
+    for row in range(len(least)):
+        for cell in range(starts[row], starts[row + 1]):
+            stem = stems[cell]
+            for one in range(hashes.shape[1]):
+                least[row, one] = min(least[row, one], hashes[stem, one])
+    return least

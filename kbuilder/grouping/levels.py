@@ -79,6 +79,8 @@ def group_articles(
     del graph, reports.pairs  # their memory is needed for the next level
 
     views, event_of = view_groups(reports.views, events.of)
+    centrality = _centrality(reports.views, event_of)
+    del reports.views
     order = np.zeros(len(views), np.int64)
     order[event_of] = events.of
     nodes, parent = judged[order], np.full(len(views), NO_PARENT)
@@ -99,7 +101,7 @@ def group_articles(
     nested = Hierarchy(
         event_of=event_of[reports.row_of],
         original=reports.original,
-        centrality=_centrality(reports.views, event_of)[reports.row_of],
+        centrality=centrality[reports.row_of],
         parent=parent,
         bits=nodes["bits"].to_numpy(),
         confidence=nodes["confidence"].to_numpy(),

@@ -6,7 +6,6 @@ town say little about what it reports.
 """
 
 import re
-from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -15,7 +14,7 @@ from numpy.typing import ArrayLike, NDArray
 from scipy.sparse import csr_array, hstack, vstack
 
 from kbuilder.core.corpus import Corpus, Integers, Matrix, Reals
-from kbuilder.core.kernels import heaviest_cells
+from kbuilder.core.kernels import heaviest_cells, looked_up
 from kbuilder.core.sparse import (
     by_cell,
     column_counts,
@@ -34,7 +33,7 @@ from kbuilder.grouping.copies import Copies
 GIST_TERMS = 60
 GIST_NAMES = 0.7  # beside the whole text and the lead, which weigh 1 each
 FOREIGN_NAMES = 0.6  # names make up about this much of the length of an English report's words
-_ROWS_AT_ONCE = 4_000
+_ROWS_AT_ONCE = 2_000
 
 _YEAR = re.compile(r"(18|19|20)[0-9]{2}")
 # Stems that are no names despite their capitals, and that burst whatever happens.
@@ -134,12 +133,13 @@ def make_views(corpus: Corpus, copies: Copies, type_scores: Matrix) -> Views:
 
     def used_by_outlet(rows: Integers) -> Matrix:
         text, mentions = counted(rows)
-        return summed_rows(present(text + mentions), outlet[rows], outlet.max() + 1)
+        by_outlet = (np.ones(len(rows), np.float32), (outlet[rows], np.arange(len(rows))))
+        return csr_array(by_outlet, shape=(len(reports), len(rows))) @ present(text + mentions)
 
     def viewed(rows: Integers) -> dict[str, Matrix]:
         (text, mentions), title = counted(rows), as_terms(words.title[rows])
         lead = title + scaled_rows(as_terms(words.lead[rows]), has_text[rows])
-        surprise = surprises.of(text + mentions, outlet[rows])
+        surprise = looked_up(surprises, outlet[rows], text + mentions)
 
         def weighted(counts: Matrix) -> Matrix:
             weights = unit_rows(masked(with_values(counts, 1 + np.log(counts.data)), surprise))
@@ -159,7 +159,8 @@ def make_views(corpus: Corpus, copies: Copies, type_scores: Matrix) -> Views:
         }
 
     runs = list(pieces(articles, _ROWS_AT_ONCE))
-    surprises = _Surprises(in_threads(used_by_outlet, runs), np.bincount(outlet[articles]))
+    reports = np.bincount(outlet[articles], minlength=outlet.max() + 1)
+    surprises = _surprises(_total(list(in_threads(used_by_outlet, runs))), reports)
     parts = list(in_threads(viewed, runs))
     stacked = {name: vstack([part.pop(name) for part in parts], "csr") for name in list(parts[0])}
     return Views(
@@ -178,24 +179,13 @@ def make_views(corpus: Corpus, copies: Copies, type_scores: Matrix) -> Views:
     )
 
 
-class _Surprises:
-    """−ln p of each term in each outlet that uses it."""
-
-    def __init__(self, uses: Iterable[Matrix], reports: Integers) -> None:
-        """`uses` add up to outlets × terms, and `reports` is by outlet."""
-        counts = _total(list(uses))
-        outlets = by_cell(counts, np.arange(counts.shape[0]))
-        # The extra reports leave some weight to the words that all of a handful of reports share.
-        everywhere = (np.bincount(counts.indices, counts.data) + 0.5) / (reports.sum() + 10)
-        # Two uses may well be two reports of one event, and a small outlet proves little.
-        own = (counts.data - 2) / (reports[outlets] + 5)
-        self._values = -np.log(np.maximum(own, everywhere[counts.indices]))
-        self._cells = outlets * counts.shape[1] + counts.indices
-
-    def of(self, counts: Matrix, outlet: Integers) -> Matrix:
-        """The same cells, for rows that these outlets published."""
-        cells = by_cell(counts, outlet.astype(np.int64)) * counts.shape[1] + counts.indices
-        return with_values(counts, self._values[np.searchsorted(self._cells, cells)])
+def _surprises(counts: Matrix, reports: Integers) -> Matrix:
+    """−ln p of each term in each outlet, from how many of its `reports` use the term."""
+    # The extra reports leave some weight to the words that all of a handful of reports share.
+    everywhere = (np.bincount(counts.indices, counts.data) + 0.5) / (reports.sum() + 10)
+    # Two uses may well be two reports of one event, and a small outlet proves little.
+    own = (counts.data - 2) / by_cell(counts, reports + 5)
+    return with_values(counts, -np.log(np.maximum(own, everywhere[counts.indices])))
 
 
 def _total(matrices: list[Matrix]) -> Matrix:
