@@ -2,33 +2,25 @@
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
-from functools import partial
 
 import numpy as np
 import polars as pl
 
 from kbuilder.core.corpus import Corpus, Matrix
 from kbuilder.core.hierarchy import NO_PARENT, Hierarchy
-from kbuilder.edits import BY_USER, Edit
-from kbuilder.events.chains import chain_events
-from kbuilder.events.dating import date_events
-from kbuilder.events.known import Found
-from kbuilder.events.naming.namer import name_events
-from kbuilder.events.participants import find_participants
+from kbuilder.edits import Edit
 from kbuilder.events.replay import Overrides, replay
-from kbuilder.events.roles import find_roles, with_sentences
 from kbuilder.grouping.evin.grouping import coarsen_as_published
 from kbuilder.grouping.levels import group_articles
 from kbuilder.grouping.weights import load_weights
-from kbuilder.pipeline.annotations import read_texts
-from kbuilder.pipeline.build.known_links import link_events
+from kbuilder.pipeline.build.describing import describe_events
 from kbuilder.pipeline.build.relation_rows import find_relations
 from kbuilder.pipeline.edit_log import read_arrivals
 from kbuilder.pipeline.event_graph import EventGraph
 from kbuilder.pipeline.types import type_articles
 from kbuilder.progress import step
 from kbuilder.relations.drop import Relations
-from kbuilder.relations.support import Enrichment, enrich_events
+from kbuilder.relations.support import Enrichment
 from kbuilder.settings import Settings
 from kbuilder.store import Store
 from kbuilder.store.schema import (
@@ -39,10 +31,7 @@ from kbuilder.store.schema import (
     REPORTS,
     SUB_EVENT_OF,
 )
-from kbuilder.store.table import frame_of
 from kbuilder.system import release_freed_memory
-from kbuilder.types.categories import type_name
-from kbuilder.types.event_types import type_events
 
 _DIGITS = 3  # further digits say nothing, and would make every rebuild rewrite every score
 _UNSET = dict.fromkeys(
@@ -148,29 +137,9 @@ def discover(
         mentions = corpus.mentions.filter(is_public.gather(corpus.mentions["article"]))
         relations = find_relations(store, replace(corpus, mentions=mentions), settings)
     with step("Describing events"):
-        texts = partial(read_texts, store, corpus)
-        dates = date_events(corpus, hierarchy)
-        types = type_events(article_types, corpus, hierarchy)
-        types = _retyped(types, overrides.types)
-        participants = find_participants(corpus, hierarchy, find_roles(corpus, hierarchy, texts))
-        participants = with_sentences(participants, texts)
-        enrichment = enrich_events(relations, corpus, hierarchy, participants)
-        names = name_events(corpus, hierarchy, dates, types, enrichment.participants, texts)
-        found = Found(corpus, hierarchy, dates, types, names)
-        names, same_as = link_events(store, found, overrides, taken)
-        events = dates.with_columns(
-            name=pl.Series([overrides.names.get(n, name) for n, name in enumerate(names)]),
-            reports=np.diff(hierarchy.members.indptr),
-            sources=_count_sources(corpus, hierarchy),
-            confidence=hierarchy.confidence,
-            grounds=pl.Series(list(map(hierarchy.grounds.get, range(len(names)))), dtype=pl.String),
-            bits=hierarchy.bits,
-            popularity=enrichment.popularity,
-            keywords=pl.Series(enrichment.keywords, dtype=EVENT.columns["keywords"]),
-            same_as=frame_of({"same_as": same_as}, EVENT.columns).to_series(),
-            hidden=overrides.hidden,
+        enrichment, events, types, chains = describe_events(
+            store, corpus, hierarchy, article_types, relations, overrides, taken
         )
-        chains = chain_events(corpus, hierarchy, dates)
     return Discovery(corpus, stored, relations, enrichment, events, types, chains, overrides)
 
 
@@ -178,18 +147,3 @@ def _coarsen(corpus: Corpus, type_scores: Matrix, settings: Settings) -> Hierarc
     if settings.coarsening == "default":
         return group_articles(corpus, type_scores, load_weights(settings.weights))
     return coarsen_as_published(corpus, type_scores, settings.coarsening, settings.seed)
-
-
-def _retyped(types: pl.DataFrame, chosen: dict[int, str]) -> pl.DataFrame:
-    rows = [{"event": n, "type": id, "name": type_name(id), **BY_USER} for n, id in chosen.items()]
-    given = pl.DataFrame(rows, schema=types.schema)
-    found = types.filter(~pl.col("event").is_in(list(chosen)))
-    return pl.concat([found, given]).sort("event", maintain_order=True)
-
-
-def _count_sources(corpus: Corpus, hierarchy: Hierarchy) -> pl.Series:
-    """Distinct outlets by event. A syndicated copy counts as the outlet of its original."""
-    events, articles = hierarchy.members.tocoo().coords
-    outlets = corpus.articles["source"].str.to_lowercase().gather(hierarchy.original[articles])
-    counted = pl.DataFrame({"event": events, "source": outlets}).group_by("event").n_unique()
-    return counted.sort("event")["source"]
