@@ -10,11 +10,12 @@ import polars as pl
 from kbuilder.core.corpus import Corpus, make_corpus
 from kbuilder.core.workers import distributed, in_processes, in_turn, pieces
 from kbuilder.entities.spotting import spot_names
+from kbuilder.pipeline.build.linked import Linked, StoredLinks
 from kbuilder.pipeline.history import require_full_build
 from kbuilder.progress import step
 from kbuilder.store import Store
 from kbuilder.store.changes import Changes
-from kbuilder.store.schema import ANNOTATION, ARTICLE, ENTITY, MENTIONS
+from kbuilder.store.schema import ANNOTATION, ARTICLE
 from kbuilder.text import RULES
 from kbuilder.text.dates.cues import read_dates
 from kbuilder.text.language import detect_language
@@ -104,17 +105,18 @@ def _annotated(store: Store, ids: Sequence[str]) -> Iterator[pl.DataFrame]:
 def load_corpus(
     store: Store,
     ids: Collection[str] | None = None,
-    linked: tuple[pl.DataFrame, pl.DataFrame] | None = None,
+    linked: Linked | None = None,
 ) -> Corpus:
     """The corpus of these articles, or of all. There must be at least one.
 
-    `linked` is rows of ENTITY and MENTIONS to use in place of the stored ones.
+    `linked` has the entities and mentions, if they are not the stored ones.
     """
     by_id = None if ids is None else {"id": ids}
+    articles = store.read(ARTICLE, _ARTICLE_COLUMNS, by_id)
     return make_corpus(
-        store.read(ARTICLE, _ARTICLE_COLUMNS, by_id),
+        articles,
         read_annotations(store, ("id", "lead", "words", "dates"), ids),
-        *(linked or _stored_links(store, ids)),
+        *(linked or StoredLinks(store)).of(articles["id"].to_list()),
     )
 
 
@@ -125,10 +127,3 @@ def read_texts(store: Store, corpus: Corpus) -> Iterator[pl.DataFrame]:
     for batch in store.scan(ARTICLE, ("id", "text"), where):
         whole = pl.format("{}\n{}", "title", pl.col("text").fill_null(""))
         yield batch.join(rows, on="id").select("article", text=whole)
-
-
-def _stored_links(store: Store, ids: Collection[str] | None) -> tuple[pl.DataFrame, pl.DataFrame]:
-    if ids is None:
-        return store.read(ENTITY), store.read(MENTIONS)
-    mentions = store.read(MENTIONS, where={"article": ids})
-    return store.read(ENTITY, where={"id": set(mentions["entity"])}), mentions

@@ -36,6 +36,7 @@ from kbuilder.pipeline.build.link_memory import (
     usage_rows,
     verdict_id,
 )
+from kbuilder.pipeline.build.linked import Linked, StagedLinks, StoredLinks
 from kbuilder.pipeline.edit_log import edits_in_force
 from kbuilder.pipeline.hiding import without
 from kbuilder.pipeline.past.journal import commit
@@ -65,7 +66,6 @@ _WHOLE_LINK = "whole link"
 _RULES_VERSION = 2  # of linking: raise it after a change to its rules, lists or weights
 
 Keep = Callable[[pl.DataFrame], None]
-Linked = tuple[pl.DataFrame, pl.DataFrame]  # all rows of ENTITY and MENTIONS
 
 
 def link_new_articles(store: Store, settings: Settings) -> Linked | None:
@@ -99,7 +99,7 @@ def relink(store: Store, settings: Settings, changes: Changes) -> Linked:
     noted = store.read(NOTE, where={"id": [_WHOLE_LINK]})["value"].to_list()
     fingerprint = _fingerprint(store, settings)
     if noted == [fingerprint] and not store.count(UNLINKED):
-        return store.read(ENTITY), store.read(MENTIONS)
+        return StoredLinks(store)
     return _link_all(store, settings, changes, partial(changes.put, VERDICT), fingerprint)
 
 
@@ -162,7 +162,7 @@ def _link_all(
     changes.replace(OUTLET_PLACE, store.read(OUTLET_PLACE), usage_rows(links.usage, entities))
     changes.delete(UNLINKED, store.read(UNLINKED))
     changes.put(NOTE, NOTE.frame([{"id": _WHOLE_LINK, "value": fingerprint}]))
-    return entities, mentions
+    return StagedLinks(entities, mentions)
 
 
 def _link_some(
