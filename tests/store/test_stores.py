@@ -16,6 +16,7 @@ from kbuilder.pipeline.lookup import containing
 from kbuilder.store import open_store
 from kbuilder.store.changes import Changes
 from kbuilder.store.protocol import AtLeast, AtMost, StoreBusyError, StoreChangedError
+from kbuilder.store.replacing import stage_table
 from kbuilder.store.schema import (
     ARTICLE,
     DYNAMIC_RELATION,
@@ -65,6 +66,16 @@ def test_changes_that_wait_on_disk_keep_the_last_row_of_each_key(store, monkeypa
     commit(store, first + then, [(ARTICLE, ARTICLES.head(2))])
     assert_frame_equal(store.read(ARTICLE), ARTICLES)
     assert_frame_equal(store.read(MENTIONS), LINKS)
+
+
+def test_replacing_a_table_stages_only_what_differs(filled):
+    moved = MENTIONS.frame([LINKS.row(0, named=True) | {"positions": [7, 0]}])
+    changes = Changes()
+    stage_table(filled, changes, MENTIONS, [LINKS[2:], moved])
+    assert_frame_equal(changes.rows_to_put(MENTIONS), moved)
+    assert changes.keys_to_delete(MENTIONS).rows() == [("1", "un")]
+    stage_table(filled, same := Changes(), ENTITY, [ENTITIES[1:], ENTITIES[:1]])
+    assert not same
 
 
 def test_an_empty_store_reads_as_empty(store):
