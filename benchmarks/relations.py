@@ -22,7 +22,8 @@ from kbuilder.core.corpus import Corpus
 from kbuilder.evaluation.drop_measures import score_entities
 from kbuilder.knowledge_base import KnowledgeBase
 from kbuilder.pipeline.annotations import load_corpus
-from kbuilder.pipeline.build.relation_rows import find_relations
+from kbuilder.pipeline.build.relation_rows import Beyond, find_relations
+from kbuilder.pipeline.build.windows import next_windows
 from kbuilder.pipeline.evaluation import linked_truth
 from kbuilder.relations.confidence import (
     EXACT_NODES,
@@ -67,7 +68,9 @@ def quality(folder: Path, store: str) -> None:
         print_row(["---"] * (len(MEASURES) + 3))
         for method, settings in METHODS.items():
             began = time.process_time()
-            relations = find_relations(kb.store, corpus, kb.settings.model_copy(update=settings))
+            chosen = kb.settings.model_copy(update=settings)
+            beyond = Beyond(next_windows(kb.store, chosen))
+            relations = find_relations(kb.store, corpus, chosen, beyond)
             seconds = time.process_time() - began
             found = cluster_members(corpus, relations)
             scores = score_entities(truth, found)

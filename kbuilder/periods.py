@@ -33,6 +33,9 @@ class Period(NamedTuple):
             raise KBuilderError(f"The period from {since} to {until} ends before it begins.")
         return cls(first, final)
 
+    def includes(self, day: pl.Expr) -> pl.Expr:
+        return day.is_between(self.since or date.min, self.until or date.max)
+
     def meets(self) -> pl.Expr:
         """Whether a row's `start_date` to `end_date` overlaps it."""
         since, until = self.since or date.min, self.until or date.max
@@ -46,6 +49,9 @@ class Period(NamedTuple):
         return self.meets() & (
             ~pl.col("has_parts") | (start >= since) | (2 * inside >= end - start)
         )
+
+
+ALL_TIME = Period()
 
 
 def read_day(given: date | str, *, last: bool) -> date:

@@ -52,6 +52,15 @@ class Hierarchy:
         """By event: whether it has parts."""
         return np.isin(np.arange(len(self)), self.parent)
 
+    @cached_property
+    def heights(self) -> Integers:
+        """By event: how many levels of parts it has."""
+        heights, wholes = np.zeros(len(self), np.int64), self.parent
+        while len(wholes := np.unique(wholes[wholes != NO_PARENT])):
+            heights[wholes] += 1
+            wholes = self.parent[wholes]
+        return heights
+
     def as_shown(self, hidden: Flags) -> "Hierarchy":
         """With the events that have only hidden reports taken out of stories that have others."""
         is_public = self.members @ ~hidden[self.event_of] > 0

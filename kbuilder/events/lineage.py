@@ -8,7 +8,7 @@ An id that is left over leads to the event that holds its anchor, and may come b
 Anchors are rows of `event`, `stage`, `article` and `whole`.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
 from hashlib import sha256
 from itertools import count
@@ -23,6 +23,8 @@ ANCHORS = pl.Schema(
     {"event": pl.String(), "stage": pl.Int64(), "article": pl.String(), "whole": pl.Boolean()}
 )
 
+Taken = Callable[[Collection[str]], set[str]]  # those of some ids that have ever been used
+
 _ID_DIGITS = 10
 _MOST_SUCCESSORS = 10
 _SHARED = pl.col("shared")
@@ -32,7 +34,6 @@ _HAS_HALF, _HAS_MOST = pl.col("size_old") <= _SHARED * 2, pl.col("size_old") < _
 @dataclass(frozen=True)
 class Lineage:
     ids: list[str]  # by new event
-    successors: dict[str, str | None]  # by id that ends; None if no report of it is left
     origins: dict[str, str]  # by id that begins: the old event that most of its reports come from
 
 
@@ -50,7 +51,7 @@ def trace_lineage(
     new: pl.DataFrame,
     anchors: pl.DataFrame,
     seeds: Sequence[str],
-    taken: Iterable[str],
+    taken: Taken,
 ) -> Lineage:
     """Both frames have a row for each `event` and `article` of it, and say if the event is `whole`.
 
@@ -74,15 +75,11 @@ def trace_lineage(
         if before not in continued and after not in inherited:
             inherited[after] = before
             continued.add(before)
-    used = {*taken, *continued}
-    ids = [inherited.get(event) or _fresh_id(seed, used) for event, seed in enumerate(seeds)]
-    successors: dict[str, str | None] = dict.fromkeys(sorted(set(old["event"]) - continued))
-    heirs = find_successors(anchors.filter(pl.col("event").is_in(list(successors))), new)
-    successors |= {before: ids[heir] for before, heir in heirs["id", "successor"].rows()}
+    unnamed = {event: seed for event, seed in enumerate(seeds) if event not in inherited}
+    given = inherited | _fresh_ids(unnamed, taken)
+    ids = [given[event] for event in range(len(seeds))]
     origins = {ids[after]: before for after, before in _origins(pairs).items()}
-    return Lineage(
-        ids, successors, {one: origins[one] for one in origins.keys() - set(old["event"])}
-    )
+    return Lineage(ids, {one: origins[one] for one in origins.keys() - set(old["event"])})
 
 
 def origins_in(old: pl.DataFrame, new: pl.DataFrame) -> dict[str, str]:
@@ -149,8 +146,19 @@ def _overlaps(old: pl.DataFrame, new: pl.DataFrame) -> pl.DataFrame:
     )
 
 
-def _fresh_id(seed: str, used: set[str]) -> str:
-    candidates = ("e" + sha256(f"{seed} {n}".encode()).hexdigest()[:_ID_DIGITS] for n in count())
-    fresh = next(candidate for candidate in candidates if candidate not in used)
-    used.add(fresh)
-    return fresh
+def _fresh_ids(seeds: Mapping[int, str], taken: Taken) -> dict[int, str]:
+    events: dict[str, int] = {}
+    attempts = count()
+    while seeds:
+        suffix = f" {next(attempts)}"
+        wanted = {
+            event: "e" + sha256((seed + suffix).encode()).hexdigest()[:_ID_DIGITS]
+            for event, seed in seeds.items()
+        }
+        used = taken(wanted.values())
+        seeds = {
+            event: seeds[event]
+            for event, id_ in wanted.items()
+            if id_ in used or events.setdefault(id_, event) != event
+        }
+    return {event: id_ for id_, event in events.items()}

@@ -38,6 +38,7 @@ class Overrides:
     names: dict[int, str] = field(default_factory=dict)
     types: dict[int, str] = field(default_factory=dict)
     links: dict[str, int] = field(default_factory=dict)  # by IRI, the latest last
+    linked_elsewhere: set[str] = field(default_factory=set)  # IRIs, of events outside the corpus
     unlinked: set[tuple[int, str]] = field(default_factory=set)
     # By a hiding edit's number: the articles that have joined its event, and are hidden with it
     joined: dict[int, list[str]] = field(default_factory=dict)
@@ -152,8 +153,14 @@ class _Replay:
     def link(self, edits: Sequence[Edit], overrides: Overrides) -> None:
         links = overrides.links
         for edit in (one for one in edits if isinstance(one, OneEventEdit)):
+            articles = edit.event.articles
+            is_elsewhere = bool(articles) and self._row_of.keys().isdisjoint(articles)
+            if isinstance(edit, UnlinkEvent) and is_elsewhere:
+                overrides.linked_elsewhere -= {*edit.iris}
             for iri in linked_by(edit):
                 links.pop(iri, None)
+                overrides.linked_elsewhere.discard(iri)
+                overrides.linked_elsewhere |= {iri} if is_elsewhere else set()
                 if (event := self.find(edit, edit.event)) is not None:
                     links[iri] = event
             if isinstance(edit, UnlinkEvent) and (event := self.find(edit, edit.event)) is not None:

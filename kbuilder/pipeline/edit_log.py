@@ -1,6 +1,6 @@
 """The log of users' edits, which every build replays."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from datetime import UTC, datetime
 from itertools import starmap
 
@@ -11,7 +11,7 @@ from kbuilder.pipeline.hiding import unbuilt_articles
 from kbuilder.records import Listing, LoggedEdit
 from kbuilder.store import Store
 from kbuilder.store.changes import Changes
-from kbuilder.store.schema import ARRIVAL, EDIT
+from kbuilder.store.schema import ARRIVAL, EDIT, REPORTS
 from kbuilder.system import as_text
 
 
@@ -56,11 +56,12 @@ def stage_arguments(store: Store, changes: Changes, edits: Iterable[Edit]) -> No
     changes.put(EDIT, rows.with_columns(arguments=arguments))
 
 
-def read_arrivals(store: Store) -> dict[str, int]:
+def read_arrivals(store: Store, articles: Collection[str]) -> dict[str, int]:
     """How many edits had been made when each article was first built, for those after any."""
     if not (made := store.count(EDIT)):
         return {}
-    return dict(store.read(ARRIVAL).rows()) | dict.fromkeys(unbuilt_articles(store), made)
+    unbuilt = set(articles) - set(store.read(REPORTS, ["article"], {"article": articles})["article"])
+    return dict(store.read(ARRIVAL, where={"id": articles}).rows()) | dict.fromkeys(unbuilt, made)
 
 
 def stage_arrivals(store: Store, changes: Changes, articles: Iterable[str]) -> None:

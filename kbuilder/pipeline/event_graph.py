@@ -1,6 +1,6 @@
 """Events as the store holds them: one frame for each table."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Self
@@ -55,6 +55,19 @@ class EventGraph:
     def only(self, events: Collection[str]) -> Self:
         kept = pl.Series(list(events), dtype=pl.String).implode()
         return type(self)({t: self[t].filter(pl.col(of).is_in(kept)) for t, of in OWNERS.items()})
+
+    def __add__(self, other: Self) -> Self:
+        return type(self)({table: pl.concat([self[table], other[table]]) for table in OWNERS})
+
+    def renamed(self, ids: Mapping[str, str]) -> Self:
+        """With another id for every event."""
+        before, after = (pl.Series(list(side), dtype=pl.String) for side in (ids, ids.values()))
+
+        def with_ids(table: Table) -> pl.DataFrame:
+            columns = [end for end, nodes in table.ends.items() if nodes is EVENT] or ["id"]
+            return self[table].with_columns(pl.col(columns).replace_strict(before, after))
+
+        return type(self)({table: with_ids(table) for table in OWNERS})
 
     @cached_property
     def members(self) -> pl.DataFrame:
@@ -118,6 +131,27 @@ class EventGraph:
         rows = self.tables | {EVENT: events.with_columns(pl.col("build").fill_null(build))}
         for table in OWNERS:
             changes.replace(table, old[table], rows[table])
+
+
+def events_of(store: Store, articles: Collection[str]) -> set[str]:
+    return set(store.read(REPORTS, ["event"], {"article": articles})["event"])
+
+
+def members_of_stories(store: Store, events: Collection[str]) -> pl.DataFrame:
+    """As `EventGraph.members`, for the stories of these events."""
+    return EventGraph.read(store, events, (REPORTS, SUB_EVENT_OF)).members
+
+
+def sharing_reports(members: pl.DataFrame, articles: Collection[str]) -> set[str]:
+    """The events in a frame[event, article] that these articles reach through shared reports."""
+
+    def holding(some: pl.Series) -> pl.Series:
+        return members.filter(pl.col("article").is_in(some.implode()))["event"]
+
+    return reachable(
+        holding(pl.Series(list(articles), dtype=pl.String)),
+        lambda events: holding(members.filter(pl.col("event").is_in(list(events)))["article"]),
+    )
 
 
 def with_wholes(store: Store, events: Collection[str]) -> set[str]:

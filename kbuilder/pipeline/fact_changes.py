@@ -2,7 +2,7 @@
 
 import polars as pl
 
-from kbuilder.events.lineage import Lineage, origins_in
+from kbuilder.events.lineage import origins_in
 from kbuilder.pipeline.build.differences import compare, in_order
 from kbuilder.pipeline.event_graph import EventGraph
 from kbuilder.pipeline.events.listing import grouped
@@ -49,7 +49,7 @@ def changes_since(store: Store, since: Since | None, wanted: EventFilter) -> Lis
     old, new = EventGraph.read(past), EventGraph.read(store)
     successors = dict(store.read(FORMER_EVENT, ["id", "successor"]).rows())
     ended = {one: successors.get(one) for one in set(old[EVENT]["id"]) - set(new[EVENT]["id"])}
-    differences = compare(old, new, Lineage([], ended, origins_in(old.members, new.members)))
+    differences = compare(old, new, {**origins_in(old.members, new.members), **ended})
     facts = _differing(_facts(past, _masked(old, new.hidden_articles)), _facts(store, new))
     others = new[EVENT].join(facts, left_on="id", right_on="event", how="semi")
     others = others.with_columns(change=pl.lit("changed"), reports_before="reports", other=None)

@@ -7,7 +7,7 @@ import polars as pl
 
 from kbuilder.periods import Period
 from kbuilder.pipeline.attention import load_attention
-from kbuilder.pipeline.build.relation_rows import built_windows, next_windows
+from kbuilder.pipeline.build.windows import built_windows, next_windows
 from kbuilder.pipeline.events.listing import describe
 from kbuilder.pipeline.events.selection import EventFilter, by_involvement, select_events
 from kbuilder.pipeline.hiding import public_mentions

@@ -34,6 +34,12 @@ class Clusters:
     def __len__(self) -> int:
         return self.table.height
 
+    def buzz(self) -> Reals:
+        sizes, buzz = np.diff(self.articles.indptr), np.zeros(self.articles.shape[1])
+        per_report = np.repeat(self.table["popularity"].to_numpy() / sizes, sizes)
+        np.maximum.at(buzz, self.articles.indices, per_report)
+        return buzz
+
 
 def describe_clusters(
     corpus: Corpus, edges: pl.DataFrame, clustering: pl.DataFrame, peaks: pl.DataFrame, seed: int

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 
 import polars as pl
 
-from kbuilder.core.corpus import Corpus
+from kbuilder.core.corpus import Corpus, Reals
+from kbuilder.periods import ALL_TIME, Period
 from kbuilder.relations.clustering import gtc_clusters, ltc_clusters, trj_clusters
 from kbuilder.relations.clusters import Clusters, describe_clusters
 from kbuilder.relations.corroboration import merge_periods, temporal_graph
@@ -22,6 +23,7 @@ class Relations:
     windows: Windows
     pairs: pl.DataFrame  # first, second, first_window, last_window, strength, articles
     clusters: Clusters
+    buzz: Reals  # by article: the most popularity for each report among the clusters that it is in
 
 
 def discover_relations(
@@ -30,8 +32,13 @@ def discover_relations(
     settings: Settings,
     attention: Sequence[Profiles] = (),
     ongoing: pl.DataFrame | None = None,
+    owned: Period = ALL_TIME,
 ) -> Relations:
-    """`ongoing` has pairs and windows of relations whose peak may lie before the corpus."""
+    """`ongoing` has pairs and windows of relations whose peak may lie before the corpus.
+
+    Relations are cut to the windows that start in the `owned` period.
+    """
+    is_owned = owned.includes(windows.start(pl.col("window")))
     mention_days = corpus.days[corpus.mentions["article"].to_numpy()]
     entities = corpus.mentions["entity"].to_numpy()
     profiles = article_profiles(windows, corpus.days, entities, mention_days)
@@ -45,7 +52,7 @@ def discover_relations(
         clustering = ltc_clusters(edges) if settings.clusters == "ltc" else trj_clusters(edges)
     clusters = describe_clusters(corpus, edges, clustering, peaks, settings.seed)
     if settings.periods == "lasting":
-        begun = edges.select(EDGE)
+        begun = edges.filter(is_owned).select(EDGE)
         begun = begun if ongoing is None else pl.concat([begun, ongoing]).unique()
         edges = lasting_edges(corpus.mentions, windows.of(corpus.days), begun, settings.strength)
-    return Relations(windows, merge_periods(edges), clusters)
+    return Relations(windows, merge_periods(edges.filter(is_owned)), clusters, clusters.buzz())

@@ -13,7 +13,6 @@ from kbuilder.core.corpus import Integers, Reals
 
 SHORT_CORPUS_DAYS = 120
 _MONDAY = 4  # 1970-01-05
-_STRAY_SHARE = 0.01
 
 
 @dataclass(frozen=True)
@@ -37,12 +36,9 @@ def day_numbers(dates: pl.Series) -> Integers:
     return dates.to_physical().to_numpy().astype(np.int64)
 
 
-def default_windows(days: Integers) -> Windows:
-    """Daily for a short corpus, else weekly. A few misdated articles do not make it long."""
-    if not len(days):
-        return Windows(1)
-    first, last = np.quantile(days, [_STRAY_SHARE, 1 - _STRAY_SHARE], method="nearest")
-    return Windows(1 if last - first < SHORT_CORPUS_DAYS else 7)
+def default_windows(span: int) -> Windows:
+    """Daily for a corpus that spans few days, else weekly."""
+    return Windows(1 if span < SHORT_CORPUS_DAYS else 7)
 
 
 @dataclass(frozen=True)

@@ -46,7 +46,7 @@ def enrich_events(
     return Enrichment(
         _raise_involvement(participants, clusters, supports),
         spell_keywords(corpus.words, keywords, len(hierarchy)),
-        _popularity(clusters, hierarchy, corpus.days),
+        _popularity(relations.buzz, hierarchy, corpus.days),
         supports.select("cluster", "event"),
     )
 
@@ -90,11 +90,7 @@ def _cluster_keywords(clusters: Clusters, supports: pl.DataFrame, shape: tuple[i
     return csr_array((lifts["lift"].to_numpy(), (lifts["event"], lifts["stem"])), shape=shape)
 
 
-def _popularity(clusters: Clusters, hierarchy: Hierarchy, days: Integers) -> Reals:
-    sizes = np.diff(clusters.articles.indptr)
-    per_report = np.repeat(clusters.table["popularity"].to_numpy() / sizes, sizes)
-    buzz = np.zeros(len(hierarchy.event_of))
-    np.maximum.at(buzz, clusters.articles.indices, per_report)
+def _popularity(buzz: Reals, hierarchy: Hierarchy, days: Integers) -> Reals:
     is_copy = hierarchy.original != np.arange(len(buzz))
     weights = np.where(is_copy, _COPY_WEIGHT, 1.0) * (1 + np.log1p(buzz))
     reports, starts = hierarchy.members.indices, hierarchy.members.indptr

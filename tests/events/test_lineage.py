@@ -3,6 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from kbuilder.events.lineage import ANCHORS, find_successors, trace_lineage, with_new_anchors
+from types import SimpleNamespace
 
 
 def members(events):
@@ -21,9 +22,14 @@ def anchored(*states):
 
 def trace(old, new, *earlier):
     anchors = anchored(*earlier, old)
-    return trace_lineage(
-        members(old.items()), members(enumerate(new)), anchors, new, anchors["event"]
+    after = members(enumerate(new))
+    traced = trace_lineage(
+        members(old.items()), after, anchors, new, set(anchors["event"]).intersection
     )
+    heirs = dict(find_successors(anchors, after)["id", "successor"].rows())
+    ended = old.keys() - set(traced.ids)
+    successors = {one: traced.ids[heirs[one]] if one in heirs else None for one in ended}
+    return SimpleNamespace(**vars(traced), successors=successors)
 
 
 def test_an_id_stays_with_its_first_reports_and_not_with_those_that_joined():

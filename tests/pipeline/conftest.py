@@ -10,3 +10,12 @@ def kb(built_example, tmp_path):
     """A copy of the built example, for what no back end bears on."""
     with KnowledgeBase(shutil.copytree(built_example, tmp_path / "copy")) as copy:
         yield copy
+
+
+@pytest.fixture
+def short_eras(monkeypatch):
+    monkeypatch.setattr("kbuilder.pipeline.build.eras.ERA_ARTICLES", 10)
+    monkeypatch.setattr("kbuilder.pipeline.build.eras.CONTEXT_ARTICLES", 5)
+    monkeypatch.setattr("kbuilder.pipeline.build.scope.CONTEXT_ARTICLES", 5)
+    monkeypatch.setattr("kbuilder.pipeline.build.scope._CONTEXT_PER_ARTICLE", 1)
+    monkeypatch.setattr("kbuilder.pipeline.build.scope._CONTEXT_OF_AN_EDIT", 5)

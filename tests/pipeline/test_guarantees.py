@@ -173,7 +173,9 @@ class Walk:
 
 
 @pytest.mark.parametrize("seed", range(2))
-def test_the_guarantees_hold_whatever_users_do(location, example_file, seed):
+def test_the_guarantees_hold_whatever_users_do(location, example_file, seed, request):
+    if seed:
+        request.getfixturevalue("short_eras")
     with KnowledgeBase(location) as kb:
         walk = Walk(kb, rows_of(example_file), seed + 100 * ("://" in location))
         for _ in range(STEPS):

@@ -8,7 +8,12 @@ from kbuilder.core.corpus import make_corpus
 from kbuilder.core.hierarchy import NO_PARENT, Hierarchy
 from kbuilder.periods import Period
 from kbuilder.pipeline.annotations import load_corpus
-from kbuilder.pipeline.build.relation_rows import find_relations, stage_relations
+from kbuilder.pipeline.build.relation_rows import Beyond, RelationRows, find_relations
+from kbuilder.pipeline.build.long_relations import long_relations
+from kbuilder.pipeline.build.relation_staging import stage_all_relations, stage_some_relations
+from kbuilder.pipeline.build.scope import Stretch
+from kbuilder.pipeline.build.windows import next_windows, stage_windows
+from kbuilder.store.protocol import Between
 from kbuilder.relations.support import enrich_events
 from kbuilder.settings import Settings
 from kbuilder.store.changes import Changes
@@ -110,11 +115,22 @@ def build(store, period=None, kept=None, read=None, **settings):
     """Run the relations stage, with topics for events. Returns what the stage changed."""
     corpus = load_corpus(store, read)
     topics, hierarchy, participants = events_of(corpus)
-    relations = find_relations(store, corpus, Settings(**settings))
+    windows = next_windows(store, Settings(**settings))
+    days = corpus.articles["published"]
+    ongoing = read and long_relations(store, days, windows)
+    beyond = Beyond(windows, ongoing=ongoing)
+    relations = find_relations(store, corpus, Settings(**settings), beyond)
     enrichment = enrich_events(relations, corpus, hierarchy, participants)
-    ids = [topic if kept is None or topic in kept else None for topic in topics]
-    staged = Changes()
-    stage_relations(store, staged, corpus, relations, enrichment, ids, period and Period(*period))
+    ids = {topic: topic for topic in topics if kept is None or topic in kept}
+    staged, rows = Changes(), RelationRows()
+    rows.add(corpus, relations, enrichment.supports, topics, Period())
+    rows.identify(ids)
+    stage_windows(store, staged, windows)
+    if period:
+        stretch = Stretch(Between(days.min(), days.max()), Period(*period))
+        stage_some_relations(store, staged, rows, stretch, ids)
+    else:
+        stage_all_relations(store, staged, rows)
     built = _events(corpus, topics, hierarchy, participants)
     record = {"id": "1", "number": 1, "settings": Settings(**settings).model_dump_json()}
     built.put(BUILD, BUILD.frame([record]))

@@ -110,6 +110,3 @@ def test_weeks_run_from_monday_to_sunday_also_before_1970():
     ]
 
 
-def test_a_short_corpus_has_daily_windows_despite_a_misdated_article():
-    assert default_windows(np.array([-9000, *np.repeat(np.arange(90), 3)])).days == 1
-    assert default_windows(np.arange(400)).days == 7

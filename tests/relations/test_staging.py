@@ -1,7 +1,7 @@
 import pytest
 from relations.newsroom import FLOOD, SIEGE, TREATY, add, background, build, story, week
 
-from kbuilder.pipeline.build.relation_rows import built_windows, windows_changed
+from kbuilder.pipeline.build.windows import built_windows, next_windows, windows_changed
 from kbuilder.settings import Settings
 from kbuilder.store import open_store
 from kbuilder.store.changes import Changes
@@ -126,3 +126,8 @@ def test_an_update_that_reads_part_of_a_long_relation_leaves_it_whole(store, rea
     near = {id for id, day, _ in background() + WAR if week(read[0]) <= day <= week(read[1])}
     build(store, (week(updated), week(updated)), kept=set(), read=near)
     assert store.read(DYNAMIC_RELATION).drop("strength").equals(before)
+
+
+def test_a_misdated_article_leaves_a_short_corpus_its_daily_windows(store):
+    add(store, background(15) + story("stray", week(-900), "It rained.", 1))
+    assert next_windows(store, Settings()).days == 1

@@ -1,8 +1,9 @@
 """What a build changed: events that are new, grown, merged, split or gone."""
 
+from collections.abc import Mapping
+
 import polars as pl
 
-from kbuilder.events.lineage import Lineage
 from kbuilder.pipeline.build.ids import Anchors, stage_ids
 from kbuilder.pipeline.event_graph import EventGraph
 from kbuilder.pipeline.lookup import require_build
@@ -14,12 +15,14 @@ KINDS = ("new", "grown", "shrunk", "changed", "merged", "split", "gone")
 _RETRACTED = "(retracted)"
 
 
-def compare(old: EventGraph, new: EventGraph, lineage: Lineage) -> pl.DataFrame:
-    """Rows of CHANGE, and whether each is `hidden`. Scores that merely moved are not a change."""
+def compare(old: EventGraph, new: EventGraph, others: Mapping[str, str | None]) -> pl.DataFrame:
+    """Rows of CHANGE, and whether each is `hidden`. Scores that merely moved are not a change.
+
+    `others` has the successor of each id that ends, and the origin of each that splits off.
+    """
     told = ("name", "start_date", "end_date", "hidden")
     both = new[EVENT].join(old[EVENT], on="id", how="full", coalesce=True, suffix="_before")
     before, after, other = pl.col("reports_before"), pl.col("reports"), pl.col("other")
-    others = {**lineage.origins, **lineage.successors}
     change = (
         pl.when(before.is_null())
         .then(pl.when(other.is_null()).then(pl.lit("new")).otherwise(pl.lit("split")))
@@ -62,7 +65,7 @@ def stage_ending_all(store: Store, changes: Changes) -> None:
     old = EventGraph.read(store)
     none = old.only(())
     stage_ids(store, changes, old, none, Anchors.read(store, old, set(old[REPORTS]["article"])))
-    stage_differences(store, changes, unnamed(compare(old, none, Lineage([], {}, {}))))
+    stage_differences(store, changes, unnamed(compare(old, none, {})))
     changes.delete(EVENT, old[EVENT])
 
 

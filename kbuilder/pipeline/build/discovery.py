@@ -14,7 +14,8 @@ from kbuilder.grouping.evin.grouping import coarsen_as_published
 from kbuilder.grouping.levels import group_articles
 from kbuilder.grouping.weights import load_weights
 from kbuilder.pipeline.build.describing import describe_events
-from kbuilder.pipeline.build.relation_rows import find_relations
+from kbuilder.pipeline.build.relation_rows import Beyond, find_relations
+from kbuilder.pipeline.build.windows import next_windows
 from kbuilder.pipeline.edit_log import read_arrivals
 from kbuilder.pipeline.event_graph import EventGraph
 from kbuilder.pipeline.types import type_articles
@@ -53,24 +54,16 @@ class Discovery:
     overrides: Overrides
 
     @property
-    def members(self) -> pl.DataFrame:
-        """As `EventGraph.members`, with events as numbers."""
-        events, articles = self.hierarchy.members.tocoo().coords
-        return pl.DataFrame(
-            {
-                "event": events,
-                "article": self.corpus.articles["id"].gather(articles),
-                "whole": self.hierarchy.is_whole[events],
-            }
-        )
+    def drafts(self) -> list[str]:
+        """For each event, text that tells it from all others of a build, in whichever era.
 
-    @property
-    def seeds(self) -> list[str]:
-        """For each event, text that depends only on its first report and its level."""
-        members = self.hierarchy.members
-        digests = self.corpus.articles["digest"].gather(members.indices[members.indptr[:-1]])
-        wholes = self.hierarchy.is_whole.tolist()
-        return [f"{digest} {whole:d}" for digest, whole in zip(digests, wholes, strict=True)]
+        Its first line depends only on the content of the first report, and on having parts.
+        """
+        hierarchy, members = self.hierarchy, self.hierarchy.members
+        firsts = self.corpus.articles["digest", "id"][members.indices[members.indptr[:-1]]]
+        whole, height = pl.Series(hierarchy.is_whole).cast(pl.Int8), pl.Series(hierarchy.heights)
+        drafts = firsts.select(pl.format("{} {}\n{} {}", "digest", whole, height, "id"))
+        return drafts.to_series().to_list()
 
     def as_graph(self, ids: Sequence[str]) -> EventGraph:
         event_id = pl.Series(ids, dtype=pl.String)
@@ -115,12 +108,12 @@ def discover(
     settings: Settings,
     edits: Sequence[Edit],
     grouped: Hierarchy | None = None,
-    taken: Collection[str] = (),
+    beyond: Beyond | None = None,
 ) -> Discovery:
-    """Run every stage, but grouping if that is given. The store has trained types and attention.
-
-    `taken` are the IRIs of known events that are linked outside this corpus.
-    """
+    """Run every stage, but grouping if that is given. The store has trained types and attention."""
+    beyond = beyond or Beyond(next_windows(store, settings))
+    # Relations may cite what an earlier era showed, so it is no newcomer to a hidden event.
+    newcomers = set(corpus.articles["id"]).difference(beyond.buzz)
     release_freed_memory()
     with step("Typing articles"):
         article_types = type_articles(store, corpus)
@@ -128,17 +121,17 @@ def discover(
     with step("Grouping reports"):
         hierarchy = grouped or _coarsen(corpus, article_types.scores, settings)
         stored, overrides = replay(
-            edits, corpus, hierarchy, read_arrivals(store), is_regrouped=grouped is None
+            edits, corpus, hierarchy, read_arrivals(store, newcomers), is_regrouped=grouped is None
         )
     # Hidden reports support no relation, and say nothing about the stories that they are in.
     hierarchy = stored.as_shown(overrides.hidden)
     with step("Finding dynamic relations"):
         is_public = pl.Series(~overrides.hidden[stored.event_of])
         mentions = corpus.mentions.filter(is_public.gather(corpus.mentions["article"]))
-        relations = find_relations(store, replace(corpus, mentions=mentions), settings)
+        relations = find_relations(store, replace(corpus, mentions=mentions), settings, beyond)
     with step("Describing events"):
         enrichment, events, types, chains = describe_events(
-            store, corpus, hierarchy, article_types, relations, overrides, taken
+            store, corpus, hierarchy, article_types, relations, overrides, beyond.taken
         )
     return Discovery(corpus, stored, relations, enrichment, events, types, chains, overrides)
 

@@ -11,7 +11,7 @@ from typing import Self
 import polars as pl
 
 from kbuilder.events.lineage import ANCHORS, UNASSERTED, find_successors, with_new_anchors
-from kbuilder.pipeline.event_graph import EventGraph
+from kbuilder.pipeline.event_graph import EventGraph, events_of, members_of_stories
 from kbuilder.pipeline.hiding import without
 from kbuilder.records import CONFIDENT
 from kbuilder.store import Store
@@ -48,8 +48,20 @@ class Anchors:
         return cls(rows, stored, gone)
 
 
-def ids_ever_used(store: Store) -> list[str]:
-    return [one for table in (EVENT, FORMER_EVENT) for one in store.read(table, ["id"])["id"]]
+def ever_used(store: Store, ids: Collection[str]) -> set[str]:
+    tables = (EVENT, FORMER_EVENT)
+    return {one for table in tables for one in store.read(table, ["id"], {"id": ids})["id"]}
+
+
+def claims_on(store: Store, articles: Collection[str]) -> pl.DataFrame:
+    """Frame[event, article] of the stored ids that hold or are anchored to any of these articles.
+
+    Each comes with all its reports and anchors, and with the other events of its story.
+    """
+    near = set(store.read(ANCHOR, ["event"], {"article": articles})["event"])
+    members = members_of_stories(store, near | events_of(store, articles)).drop("whole")
+    anchors = store.read(ANCHOR, members.columns, {"event": near | set(members["event"])})
+    return pl.concat([members, anchors])
 
 
 def stage_ids(
@@ -102,5 +114,4 @@ def _stage_anchors(changes: Changes, old: EventGraph, new: EventGraph, anchors: 
 
 def _members_outside(store: Store, anchors: pl.DataFrame, old: EventGraph) -> pl.DataFrame:
     outside = set(anchors["article"]) - set(old[REPORTS]["article"])
-    events = set(store.read(REPORTS, ["event"], {"article": outside})["event"])
-    return EventGraph.read(store, events, (REPORTS, SUB_EVENT_OF)).members
+    return members_of_stories(store, events_of(store, outside))

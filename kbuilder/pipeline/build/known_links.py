@@ -9,8 +9,7 @@ from kbuilder.events.known import Found, likely_matches, share_out
 from kbuilder.events.known_facts import Facts, KnownEvent, as_known_events
 from kbuilder.events.known_reports import FORESEEN
 from kbuilder.events.replay import Overrides
-from kbuilder.pipeline.build.scope import affected
-from kbuilder.pipeline.event_graph import EventGraph
+from kbuilder.pipeline.event_graph import EventGraph, sharing_reports
 from kbuilder.store import Store
 from kbuilder.store.schema import EDIT, EVENT, KNOWN_EVENT
 
@@ -37,19 +36,16 @@ def link_events(
             if (match.event, match.known.iri) not in overrides.unlinked
         ]
     names, same_as = list(found.names), [list[str]() for _ in found.names]
-    for event, own in share_out(wanted, taken).items():
+    for event, own in share_out(wanted, {*taken, *overrides.linked_elsewhere}).items():
         names[event] = next((one.name for one in own if one.name), names[event])
         same_as[event] = sorted(one.iri for one in own)
     return names, same_as
 
 
-def links_outside(store: Store, scope: EventGraph) -> set[str]:
-    """The IRIs of the events that an update does not read."""
-    if not (store.count(KNOWN_EVENT) or store.count(EDIT)):
-        return set()
-    return set(_links(store.read(EVENT, ["id", "same_as"]))["iri"]) - set(
-        _links(scope[EVENT])["iri"]
-    )
+def stored_links(store: Store) -> pl.DataFrame:
+    """Frame[id, iri]. Without a list they are all users', and the edits have those."""
+    has_list = store.count(KNOWN_EVENT)
+    return links_of(store.read(EVENT, ["id", "same_as"]) if has_list else EVENT.frame())
 
 
 def reach_links(
@@ -57,12 +53,14 @@ def reach_links(
 ) -> tuple[set[str], set[str]]:
     """The events that an update replaces, and those of them whose links change.
 
-    If an IRI passes between an affected event and another, both go, or two would have it.
+    The update's articles reach them through shared reports. All others stay as they are stored,
+    even if this build would have grouped them otherwise. If an IRI passes between an event that is
+    reached and another, both go, or two would have it.
     """
-    moved = pl.concat([_links(old[EVENT]), _links(new[EVENT])]).unique(keep="none")
+    moved = pl.concat([links_of(old[EVENT]), links_of(new[EVENT])]).unique(keep="none")
     members, reached = pl.concat([old.members, new.members]), set(articles)
     while True:
-        replaced = affected(old, new, reached)
+        replaced = sharing_reports(members, reached)
         relinked = set(moved.filter(pl.col("id").is_in(list(replaced)).any().over("iri"))["id"])
         if relinked <= replaced:
             return replaced, relinked
@@ -75,5 +73,5 @@ def with_links_of(graph: EventGraph, source: EventGraph, events: Collection[str]
     return EventGraph(graph.tables | {EVENT: rows})
 
 
-def _links(events: pl.DataFrame) -> pl.DataFrame:
+def links_of(events: pl.DataFrame) -> pl.DataFrame:
     return events.select("id", iri="same_as").explode("iri").drop_nulls()

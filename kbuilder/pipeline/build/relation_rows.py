@@ -1,92 +1,121 @@
-"""DROP as a stage of a build: what it reads from the store, and what it writes back."""
+"""DROP as a stage of a build: what it reads, and the rows that it yields, era by era."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from datetime import timedelta
 from hashlib import sha256
 
+import numpy as np
 import polars as pl
 
 from kbuilder.core.corpus import Corpus
-from kbuilder.periods import Period
+from kbuilder.core.shelf import Shelf
+from kbuilder.periods import ALL_TIME, Period
 from kbuilder.pipeline.attention import load_attention
-from kbuilder.pipeline.build.long_relations import ongoing_edges, with_far_ends
+from kbuilder.pipeline.build.eras import Era
+from kbuilder.pipeline.build.long_relations import PAIR, as_edges
 from kbuilder.relations.drop import Relations, discover_relations
 from kbuilder.relations.keywords import spell_keywords
-from kbuilder.relations.profiles import Windows, day_numbers, default_windows
-from kbuilder.relations.support import Enrichment
+from kbuilder.relations.profiles import Windows
 from kbuilder.settings import Settings
 from kbuilder.store import Store
-from kbuilder.store.changes import Changes
-from kbuilder.store.schema import ARTICLE, CLUSTER, DYNAMIC_RELATION, MEMBER_OF, NOTE, SUPPORTS
+from kbuilder.store.schema import CLUSTER, DYNAMIC_RELATION, MEMBER_OF, SUPPORTS
 
-_WINDOW_NOTE = "window days"
 _DIGITS = 4
 
 
-def find_relations(store: Store, corpus: Corpus, settings: Settings) -> Relations:
-    windows = next_windows(store, settings)
-    every = corpus.entities if len(corpus) == store.count(ARTICLE) else None
-    attention = load_attention(store, windows, corpus.entities["id"], every)
-    ongoing = ongoing_edges(store, corpus, windows) if every is None else None
-    return discover_relations(corpus, windows, settings, list(attention.values()), ongoing)
+@dataclass(frozen=True)
+class Beyond:
+    """What a corpus has to know of the rest of the archive."""
+
+    windows: Windows
+    era: Era | None = None  # the corpus has all articles of its days, and may have others
+    ongoing: pl.DataFrame | None = None  # rows of relations whose peak may lie before the corpus
+    # Of the public reports whose relations an earlier era has found
+    buzz: Mapping[str, float] = field(default_factory=dict)
+    entities: pl.DataFrame | None = None  # all of them, if they are not the stored ones
+    taken: Collection[str] = ()  # the IRIs of known events that are linked outside the corpus
 
 
-def windows_changed(store: Store, settings: Settings) -> bool:
-    """Whether the last build used other windows than the next will, which must then be full."""
-    return built_windows(store) not in (None, next_windows(store, settings))
+def find_relations(store: Store, corpus: Corpus, settings: Settings, beyond: Beyond) -> Relations:
+    windows, era, articles = beyond.windows, beyond.era, corpus.articles
+    if era:  # a few reports of another day would all look like peaks
+        is_read = articles["published"].is_in(era.days)
+        mentions = corpus.mentions.filter(is_read.gather(corpus.mentions["article"]))
+        corpus = replace(corpus, mentions=mentions)
+    attention = load_attention(store, windows, corpus.entities["id"], beyond.entities).values()
+    ongoing = None if beyond.ongoing is None else as_edges(beyond.ongoing, corpus, windows)
+    owned = era.owned if era else ALL_TIME
+    found = discover_relations(corpus, windows, settings, list(attention), ongoing, owned)
+    buzz = map(beyond.buzz.get, articles["id"], found.buzz)
+    return replace(found, buzz=np.fromiter(buzz, np.float64))
 
 
-def built_windows(store: Store) -> Windows | None:
-    """The windows of the last build."""
-    noted = store.read(NOTE, where={"id": [_WINDOW_NOTE]})["value"]
-    return Windows(int(noted[0])) if len(noted) else None
+class RelationRows:
+    """The rows of relations and clusters that a build has found so far."""
+
+    def __init__(self) -> None:
+        self.tables = {table: Shelf() for table in (DYNAMIC_RELATION, CLUSTER, MEMBER_OF, SUPPORTS)}
+        self._unfinished = DYNAMIC_RELATION.frame()  # they reach the end of the last era
+        self._supports = SUPPORTS.frame()  # with drafts for events
+
+    @property
+    def supporting(self) -> pl.Series:
+        """The drafts of the events that clusters support."""
+        return self._supports["event"]
+
+    def ongoing(self, stored: pl.DataFrame | None) -> pl.DataFrame:
+        return pl.concat([self._unfinished, *([] if stored is None else [stored])])
+
+    def add(
+        self,
+        corpus: Corpus,
+        relations: Relations,
+        supports: pl.DataFrame,
+        drafts: Sequence[str],
+        owned: Period,
+    ) -> None:
+        rows = _continued(self._unfinished, _relation_rows(corpus, relations))
+        goes_on = pl.col("end_date") >= owned.until if owned.until else pl.lit(False)
+        self._unfinished = rows.filter(goes_on)
+        self.tables[DYNAMIC_RELATION].add(rows.filter(~goes_on))
+        clusters, members = _cluster_rows(corpus, relations)
+        supports = pl.DataFrame(
+            {
+                "cluster": clusters["id"].gather(supports["cluster"]),
+                "event": pl.Series(drafts, dtype=pl.String).gather(supports["event"]),
+            }
+        )
+        clusters = clusters.filter(owned.includes(pl.col("start_date")))
+        is_owned = pl.col("cluster").is_in(clusters["id"].implode())
+        self.tables[CLUSTER].add(clusters)
+        self.tables[MEMBER_OF].add(members.filter(is_owned))
+        self._supports = pl.concat([self._supports, supports.filter(is_owned)])
+
+    def identify(self, ids: Mapping[str, str]) -> None:
+        """Only the events that get an id, by their drafts, keep their supports."""
+        has_id = pl.col("event").is_in(list(ids))
+        named = pl.col("event").replace_strict(ids, return_dtype=pl.String)
+        self.tables[SUPPORTS].add(self._supports.filter(has_id).with_columns(named))
+        self._supports = self._supports.filter(~has_id)
 
 
-def next_windows(store: Store, settings: Settings) -> Windows:
-    """The windows of the next build. They follow from the whole store, whatever part it reads."""
-    if settings.window_days:
-        return Windows(settings.window_days)
-    return default_windows(day_numbers(store.read(ARTICLE, ("published",))["published"]))
-
-
-def stage_relations(
-    store: Store,
-    changes: Changes,
-    corpus: Corpus,
-    relations: Relations,
-    enrichment: Enrichment,
-    event_ids: Sequence[str | None],
-    period: Period | None,
-    among: Collection[str] | None = None,
-) -> None:
-    """Stage the difference: of everything, or of what overlaps `period`.
-
-    With `among`, it is only of what joins two of those entities. An event whose id is None is one
-    that this build leaves as it is stored.
-    """
-    if built_windows(store) != relations.windows:
-        changes.put(NOTE, NOTE.frame([{"id": _WINDOW_NOTE, "value": str(relations.windows.days)}]))
-    old, new = store.read(DYNAMIC_RELATION), _relation_rows(corpus, relations)
-    if among is not None:
-        joins = pl.all_horizontal(pl.col("first", "second").is_in(list(among)))
-        old, new = old.filter(joins), new.filter(joins)
-    if period:
-        old, new = _affected(old, new, ["first", "second"], period)
-        new = with_far_ends(store, corpus, old, new, period)
-    changes.replace(DYNAMIC_RELATION, old, new)
-
-    clusters, members = _cluster_rows(corpus, relations)
-    supports = pl.DataFrame(
-        {
-            "cluster": clusters["id"].gather(enrichment.supports["cluster"]),
-            "event": pl.Series(event_ids, dtype=pl.String).gather(enrichment.supports["event"]),
-        }
-    ).drop_nulls()
-    if period:
-        touched = _touched_clusters(store, clusters, members, period, among)
-        _stage_some_clusters(store, changes, clusters, members, supports, event_ids, touched)
-    else:
-        for table, rows in ((CLUSTER, clusters), (MEMBER_OF, members), (SUPPORTS, supports)):
-            changes.replace(table, store.read(table), rows)
+def _continued(unfinished: pl.DataFrame, rows: pl.DataFrame) -> pl.DataFrame:
+    """Both, with each relation that goes on from the first into the second as one row."""
+    if unfinished.is_empty():
+        return rows
+    start, end, day = pl.col("start_date"), pl.col("end_date"), timedelta(1)
+    days = (end - start + day).dt.total_days()
+    ends = [unfinished.with_columns(seam=end + day), rows.with_columns(seam=start)]
+    joined = pl.concat(ends).group_by(*PAIR, "seam", maintain_order=True)
+    return DYNAMIC_RELATION.conform(
+        joined.agg(
+            start.min(),
+            end.max(),
+            ((pl.col("strength") * days).sum() / days.sum()).round(_DIGITS),
+            pl.col("articles").explode(),
+        )
+    )
 
 
 def _dates(windows: Windows) -> dict[str, pl.Expr]:
@@ -108,13 +137,14 @@ def _relation_rows(corpus: Corpus, relations: Relations) -> pl.DataFrame:
         .group_by("index", maintain_order=True)
         .agg("articles")
     )
-    return pairs.select(
+    rows = pairs.select(
         first=pl.min_horizontal(ends),
         second=pl.max_horizontal(ends),
         **_dates(relations.windows),
         strength=pl.col("strength").round(_DIGITS),
         articles=articles["articles"],
     )
+    return DYNAMIC_RELATION.conform(rows)
 
 
 def _cluster_rows(corpus: Corpus, relations: Relations) -> tuple[pl.DataFrame, pl.DataFrame]:
@@ -147,69 +177,7 @@ def _cluster_rows(corpus: Corpus, relations: Relations) -> tuple[pl.DataFrame, p
     return CLUSTER.conform(table.with_columns(id=cluster_ids)), MEMBER_OF.conform(members)
 
 
-def _touched_clusters(
-    store: Store,
-    clusters: pl.DataFrame,
-    members: pl.DataFrame,
-    period: Period,
-    among: Collection[str] | None,
-) -> pl.Series:
-    stored = store.read(CLUSTER)
-    old, new = _affected(
-        store.read(MEMBER_OF).join(stored, left_on="cluster", right_on="id"),
-        members.join(clusters, left_on="cluster", right_on="id"),
-        ["entity"],
-        period,
-    )
-    if among is not None:
-        joining = pl.col("entity").is_in(list(among)).sum().over("cluster") > 1
-        return pl.concat([old.filter(joining)["cluster"], new.filter(joining)["cluster"]])
-    # By date as well: a retraction may have left a stored cluster with no members.
-    return pl.concat([old["cluster"], new["cluster"], stored.filter(period.meets())["id"]])
 
 
-def _stage_some_clusters(
-    store: Store,
-    changes: Changes,
-    clusters: pl.DataFrame,
-    members: pl.DataFrame,
-    supports: pl.DataFrame,
-    event_ids: Sequence[str | None],
-    touched: pl.Series,
-) -> None:
-    stored, stored_members = (
-        store.read(CLUSTER),
-        store.read(MEMBER_OF, where={"cluster": set(touched)}),
-    )
-    is_touched = pl.col("cluster").is_in(touched.implode())
-    by_id = pl.col("id").is_in(touched.implode())
-    changes.replace(CLUSTER, stored.filter(by_id), clusters.filter(by_id))
-    changes.replace(MEMBER_OF, stored_members, members.filter(is_touched))
-
-    rebuilt = [event for event in event_ids if event is not None]
-    old_supports = store.read(SUPPORTS, where={"event": rebuilt})
-    # An untouched cluster loses no link, but gains one to a rebuilt event that it supports.
-    supports = supports.filter(is_touched | pl.col("cluster").is_in(stored["id"].implode()))
-    changes.replace(
-        SUPPORTS,
-        pl.concat([old_supports.filter(is_touched), old_supports.join(supports, on=SUPPORTS.key)]),
-        supports,
-    )
 
 
-def _affected(
-    old: pl.DataFrame, new: pl.DataFrame, subject: list[str], period: Period
-) -> tuple[pl.DataFrame, pl.DataFrame]:
-    """The rows that overlap the period, and the other version of each.
-
-    A story that grew into the period has an old, shorter row outside it, which has to go too.
-    """
-
-    def of(rows: pl.DataFrame, others: pl.DataFrame) -> pl.DataFrame:
-        spans = others.filter(period.meets()).group_by(subject)
-        reach = spans.agg(since=pl.col("start_date").min(), until=pl.col("end_date").max())
-        meets = (pl.col("start_date") <= pl.col("until")) & (pl.col("end_date") >= pl.col("since"))
-        joined = rows.join(reach, on=subject, how="left")
-        return joined.filter(period.meets() | meets).select(rows.columns)
-
-    return of(old, new), of(new, old)

@@ -1,103 +1,73 @@
-"""What an incremental build reads, and which of its results it keeps."""
+"""The days that a build reads: all of them, or those around an update's articles."""
 
-from collections.abc import Collection
+from collections.abc import Iterable, Iterator
 from datetime import date, timedelta
 from typing import NamedTuple
 
-import numpy as np
 import polars as pl
-from scipy.sparse import coo_array
-from scipy.sparse.csgraph import connected_components
 
-from kbuilder.core.corpus import Corpus, Integers
-from kbuilder.core.hierarchy import NO_PARENT, Hierarchy
 from kbuilder.periods import Period
-from kbuilder.pipeline.annotations import load_corpus
+from kbuilder.pipeline.build.eras import (
+    CONTEXT_ARTICLES,
+    CONTEXT_DAYS,
+    CONTEXT_WINDOWS,
+)
 from kbuilder.pipeline.build.update import Update
-from kbuilder.pipeline.event_graph import EventGraph
+from kbuilder.pipeline.event_graph import events_of
+from kbuilder.relations.profiles import Windows
 from kbuilder.store import Store
-from kbuilder.store.schema import ARTICLE, EVENT, REPORTS, SUB_EVENT_OF
+from kbuilder.store.protocol import AtLeast, AtMost, Between, Where
+from kbuilder.store.schema import ARTICLE, EVENT
 
-# Word rates and peaks need context on each side: this many articles, and at least this long.
-_CONTEXT_ARTICLES = 2_000
-_CONTEXT_TIME = timedelta(days=90)
-# A large batch can afford more, which keeps its stories closer to those of a full build.
+# A large batch can afford more context, which keeps its stories closer to those of a full build.
 _CONTEXT_PER_ARTICLE = 12
+_CONTEXT_OF_AN_EDIT = 200  # articles: it groups nothing, and needs only the rates of words
 
 
-class Scope(NamedTuple):
-    corpus: Corpus
-    old: EventGraph  # the stored stories of the corpus's articles
-    period: Period  # of the update's articles
+class Stretch(NamedTuple):
+    read: Between
+    touched: Period  # from the first to the last of the update's days in it
 
 
-def read_scope(store: Store, update: Update) -> Scope:
-    articles = store.read(ARTICLE, ["id", "published"])
-    is_touched = pl.col("id").is_in(list(update.articles))
+def count_by_day(store: Store, wheres: Iterable[Where]) -> pl.DataFrame:
+    """Frame[published, len] of the articles that meet any of these filters, which are disjoint."""
+    batches = (rows for where in wheres for rows in store.scan(ARTICLE, ["published"], where))
+    counts = pl.concat(rows.group_by("published").len() for rows in batches)
+    return counts.group_by("published").sum()
+
+
+def find_stretches(store: Store, update: Update, windows: Windows) -> list[Stretch]:
+    """In order of time. The days between them are not read."""
+    least = timedelta(max(CONTEXT_WINDOWS * windows.days, CONTEXT_DAYS * update.regroup))
+    stretches: list[Stretch] = []
+    for first, last, count in _runs(_days_of(store, update), least):
+        reach = max(CONTEXT_ARTICLES, _CONTEXT_PER_ARTICLE * count)
+        reach = reach if update.regroup else _CONTEXT_OF_AN_EDIT
+        before, after = AtMost(first - timedelta(1)), AtLeast(last + timedelta(1))
+        since = min([first - least, *_nearest(store, before, reach)])
+        until = max([last + least, *_nearest(store, after, reach)])
+        while stretches and stretches[-1].read.high >= since:
+            read, touched = stretches.pop()
+            since, until, first = min(since, read.low), max(until, read.high), touched.since
+        stretches.append(Stretch(Between(since, until), Period(first, last)))
+    return stretches
+
+
+def _days_of(store: Store, update: Update) -> pl.Series:
+    published = store.read(ARTICLE, ["published"], {"id": update.articles})["published"]
     # A corrected article may have left an event on other days.
-    reported = _events_of(store, update.articles)
-    left = store.read(EVENT, ["first_report", "last_report"], {"id": reported})
-    days = [*articles.filter(is_touched)["published"], *left.unpivot()["value"]]
-    period = (min(days), max(days))
-    gone = update.articles if update.retracting else set()
-    reach = max(_CONTEXT_ARTICLES, _CONTEXT_PER_ARTICLE * len(update.articles) * update.regroup)
-    context = _in_and_around(articles.filter(~pl.col("id").is_in(list(gone))), period, reach)
-    old = EventGraph.read(store, reported | _events_of(store, context))
-    built = set(old[REPORTS]["article"])
-    return Scope(
-        load_corpus(store, (built | context) - gone if update.regroup else built),
-        old,
-        Period(*period),
-    )
+    reported = {"id": events_of(store, update.articles)}
+    left = store.read(EVENT, ["first_report", "last_report"], reported)
+    return pl.concat([published, left.unpivot()["value"].unique()]).sort()
 
 
-def stored_hierarchy(graph: EventGraph, corpus: Corpus) -> Hierarchy:
-    """The stored grouping of a corpus that holds exactly the graph's reports."""
-    events = graph[EVENT].join(
-        graph[SUB_EVENT_OF], left_on="id", right_on="part", how="left", maintain_order="left"
-    )
-    reports = corpus.articles.select(article="id").join(
-        graph[REPORTS], on="article", maintain_order="left"
-    )
-
-    def places(ids: pl.Series, among: pl.Series) -> Integers:
-        numbers = ids.replace_strict(among, np.arange(len(among)), default=NO_PARENT)
-        return numbers.to_numpy().astype(np.int64)
-
-    originals = reports["copy_of"].fill_null(reports["article"])
-    return Hierarchy(
-        event_of=places(reports["event"], events["id"]),
-        original=places(originals, reports["article"]),
-        centrality=reports["centrality"].to_numpy(),
-        parent=places(events["whole"], events["id"]),
-        bits=events["bits"].to_numpy(),
-        confidence=events["estimate"].fill_null(events["confidence"]).to_numpy(),
-        grounds={event: text for event, text in enumerate(events["grounds"]) if text},
-    )
+def _runs(days: pl.Series, gap: timedelta) -> Iterator[tuple[date, date, int]]:
+    """The first, the last and the number of each run of days without so long a gap."""
+    day = pl.col(days.name)
+    runs = days.to_frame().group_by(run=(day.diff() > gap).fill_null(False).cum_sum())
+    return runs.agg(day.min(), last=day.max(), len=pl.len()).sort("run").drop("run").iter_rows()
 
 
-def affected(old: EventGraph, new: EventGraph, articles: Collection[str]) -> set[str]:
-    """The old and new events that these articles reach through shared reports.
-
-    All others stay as they are stored, even if this build would have grouped them otherwise.
-    """
-    links = pl.concat([old.members, new.members])
-    event, article = (links[side].rank("dense").to_numpy() for side in ("event", "article"))
-    article = article + len(links)
-    graph = coo_array((np.ones(len(links)), (event, article)), shape=(2 * len(links) + 1,) * 2)
-    component = pl.Series(connected_components(graph, directed=False)[1][event])
-    reached = component.filter(links["article"].is_in(list(articles)))
-    return set(links["event"].filter(component.is_in(reached.implode())))
-
-
-def _events_of(store: Store, articles: Collection[str]) -> set[str]:
-    return set(store.read(REPORTS, ["event"], {"article": articles})["event"])
-
-
-def _in_and_around(articles: pl.DataFrame, period: tuple[date, date], count: int) -> set[str]:
-    def is_near(gap: pl.Expr) -> pl.Expr:
-        reach = gap.filter(gap > timedelta()).bottom_k(count).max()
-        return gap <= pl.max_horizontal(reach, _CONTEXT_TIME)
-
-    day = pl.col("published")
-    return set(articles.filter(is_near(period[0] - day), is_near(day - period[1]))["id"])
+def _nearest(store: Store, side: AtLeast | AtMost, count: int) -> list[date]:
+    where = {"published": side}
+    return store.extremes(ARTICLE, "published", count, where, highest=isinstance(side, AtMost))

@@ -18,3 +18,7 @@ class Update:
     anew: Collection[str] = ()
     undoing: bool = False
     former: pl.DataFrame | None = None  # as `EventGraph.members`: ended ids that may come back
+
+    @property
+    def retracted(self) -> set[str]:
+        return self.articles if self.retracting else set()

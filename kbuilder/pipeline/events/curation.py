@@ -23,12 +23,11 @@ from kbuilder.edits import (
     UnlinkEvent,
 )
 from kbuilder.errors import KBuilderError
-from kbuilder.events.lineage import Lineage
 from kbuilder.pipeline.build.differences import compare, stage_differences
 from kbuilder.pipeline.build.ids import Anchors, stage_ids
 from kbuilder.pipeline.build.update import Update
 from kbuilder.pipeline.edit_log import decoded, edits_in_force, record_edit
-from kbuilder.pipeline.event_graph import EventGraph, with_parts, with_wholes
+from kbuilder.pipeline.event_graph import EventGraph, events_of, with_parts, with_wholes
 from kbuilder.pipeline.history import last_settings, record_build, require_full_build
 from kbuilder.pipeline.lookup import dissolved_into, find_event, require_articles
 from kbuilder.pipeline.past.journal import commit
@@ -196,7 +195,7 @@ def _stage_verdicts(store: Store, changes: Changes, edits: Sequence[EventEdit]) 
 
 
 def _stage_update(store: Store, changes: Changes, update: Update) -> None:
-    from kbuilder.pipeline.build.run import stage_update
+    from kbuilder.pipeline.build.updating import stage_update
 
     stage_update(store, changes, last_settings(store), update)
 
@@ -204,7 +203,7 @@ def _stage_update(store: Store, changes: Changes, update: Update) -> None:
 def _stage_differences(store: Store, changes: Changes, old: EventGraph, new: EventGraph) -> None:
     successors = stage_ids(store, changes, old, new, Anchors.read(store, old, undoing=True))
     if not old.shown_members.sort(pl.all()).equals(new.shown_members.sort(pl.all())):
-        stage_differences(store, changes, compare(old, new, Lineage([], successors, {})))
+        stage_differences(store, changes, compare(old, new, successors))
     record_build(store, changes, last_settings(store), 0, is_full=False)
 
 
@@ -217,7 +216,7 @@ def _stage_without(store: Store, changes: Changes, edit: EventEdit) -> None:
     if not isinstance(edit, OneEventEdit):
         update = Update(articles, edits=others, undoing=True, former=_ended_events(store, edit))
     else:
-        events = set(store.read(REPORTS, ["event"], {"article": articles})["event"])
+        events = events_of(store, articles)
         if edit.event.whole:
             above = {"whole": with_wholes(store, events)}
             events = set(store.read(SUB_EVENT_OF, ["whole"], above)["whole"])

@@ -4,7 +4,7 @@ An entry has the rows of one table as they were before a commit, and the number 
 at that time. So its size follows the changes, and the first build needs none.
 """
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from datetime import UTC, date, datetime, time
 
 import polars as pl
@@ -52,13 +52,12 @@ def commit(store: Store, changes: Changes, retracted: Collection[str] = ()) -> N
         slices = (
             (table, rows)
             for table in _KEPT
-            for rows in _images(store, changes, table).iter_slices(_ROWS_AN_ENTRY)
+            for images in _images(store, changes, table)
+            for rows in images.iter_slices(_ROWS_AN_ENTRY)
         )
-        entries = (
-            {"id": f"{number:010}", "build": build, "of": table.name, "rows": packed(rows)}
-            for number, (table, rows) in enumerate(slices, store.count(JOURNAL))
-        )
-        changes.put(JOURNAL, JOURNAL.frame(entries))
+        for number, (table, rows) in enumerate(slices, store.count(JOURNAL)):
+            entry = {"id": f"{number:010}", "build": build, "of": table.name, "rows": packed(rows)}
+            changes.put(JOURNAL, JOURNAL.frame([entry]))
         stage_scrubbing(store, changes, retracted)
     store.commit(changes)
     if changes.touching((BUILD, EVENT)):
@@ -113,26 +112,35 @@ def as_of(store: Store, build: int) -> Store:
     return MemoryStore.over(store, tables)
 
 
-def _images(store: Store, changes: Changes, table: Table) -> pl.DataFrame:
-    if not changes.touching((table, *table.ends.values())):
-        return table.frame()
-    before = replaced_rows(store, changes, table).drop(_LEFT_OUT.get(table, ()))
-    images = [before.with_columns(pl.lit(True).alias(EXISTED))]
-    if table not in _REFERRED_TO:
-        added = changes.rows_to_put(table).select(table.key).join(before, table.key, how="anti")
-        images.append(added.with_columns(pl.lit(False).alias(EXISTED)))
-    return pl.concat(images, how="diagonal")
+def _images(store: Store, changes: Changes, table: Table) -> Iterator[pl.DataFrame]:
+    for before, added in _replaced(store, changes, table):
+        images = [before.drop(_LEFT_OUT.get(table, ())).with_columns(pl.lit(True).alias(EXISTED))]
+        if table not in _REFERRED_TO:
+            images.append(added.with_columns(pl.lit(False).alias(EXISTED)))
+        yield pl.concat(images, how="diagonal")
 
 
 def replaced_rows(store: Store, changes: Changes, table: Table) -> pl.DataFrame:
     """The stored rows that the changes overwrite or delete."""
-    keys = pl.concat([changes.rows_to_put(table).select(table.key), changes.keys_to_delete(table)])
-    detached = (
-        store.read(table, where={end: deleted.to_list()})
-        for end, nodes in table.ends.items()
-        if len(deleted := changes.keys_to_delete(nodes)["id"])
-    )
-    return pl.concat([stored_rows(store, table, keys), *detached]).unique(table.key).sort(table.key)
+    batches = (before for before, _ in _replaced(store, changes, table))
+    return pl.concat([table.frame(), *batches]).unique(table.key).sort(table.key)
+
+
+def _replaced(
+    store: Store, changes: Changes, table: Table
+) -> Iterator[tuple[pl.DataFrame, pl.DataFrame]]:
+    """In batches: stored rows that go or change, of which some may repeat, and new keys."""
+    none = table.frame().select(table.key)
+    for rows in changes.batches_to_put(table):
+        before = stored_rows(store, table, rows)
+        yield before, rows.select(table.key).join(before, table.key, how="anti")
+    deleted = changes.keys_to_delete(table)
+    for keys in deleted.iter_slices(_ROWS_AN_ENTRY):
+        yield stored_rows(store, table, keys), none
+    for end, nodes in table.ends.items():
+        if len(ids := changes.keys_to_delete(nodes)["id"]):
+            for rows in store.scan(table, where={end: ids.to_list()}):
+                yield rows.join(deleted, table.key, how="anti"), none
 
 
 def stored_rows(store: Store, table: Table, keys: pl.DataFrame) -> pl.DataFrame:

@@ -1,0 +1,90 @@
+"""An update: the stories that some articles reach are found again, and all others stay."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
+
+import polars as pl
+
+from kbuilder.pipeline.build.differences import shown, stage_differences, unnamed
+from kbuilder.pipeline.build.eras import Era, cut_into_eras
+from kbuilder.pipeline.build.findings import Findings
+from kbuilder.pipeline.build.ids import Anchors, claims_on, ever_used
+from kbuilder.pipeline.build.known_links import links_of, reach_links, stored_links, with_links_of
+from kbuilder.pipeline.build.long_relations import long_relations
+from kbuilder.pipeline.build.relation_staging import stage_some_relations
+from kbuilder.pipeline.build.scope import count_by_day, find_stretches
+from kbuilder.pipeline.build.sweep import Sweep, published_in
+from kbuilder.pipeline.build.update import Update
+from kbuilder.pipeline.build.windows import built_windows, next_windows
+from kbuilder.pipeline.edit_log import edits_in_force
+from kbuilder.pipeline.event_graph import EventGraph, events_of, members_of_stories, sharing_reports
+from kbuilder.pipeline.hiding import without
+from kbuilder.pipeline.history import record_build
+from kbuilder.progress import step
+from kbuilder.settings import Settings
+from kbuilder.store import Store
+from kbuilder.store.changes import Changes
+from kbuilder.store.schema import ARTICLE, EVENT, MENTIONS
+
+
+def stage_update(
+    store: Store, changes: Changes, settings: Settings, update: Update
+) -> pl.DataFrame:
+    """Stage the rebuilding of what some articles affect, and return the differences to show.
+
+    At least one article must remain.
+    """
+    windows = built_windows(store) or next_windows(store, settings)
+    edits = edits_in_force(store) if update.edits is None else update.edits
+    stretches = find_stretches(store, update, windows)
+    counts = count_by_day(store, ({"published": one.read} for one in stretches))
+    sweep = Sweep(store, settings, windows, edits, regroup=update.regroup)
+    is_all = counts["len"].sum() == store.count(ARTICLE)
+    found = _find(sweep, cut_into_eras(counts, windows), update, is_all=is_all)
+    with step("Comparing with the last build"):
+        old = EventGraph.read(store, events_of(store, update.articles.union(found.articles)))
+        anchors = Anchors.read(store, old, update.retracted, undoing=update.undoing)
+        before = old.members if update.former is None else pl.concat([old.members, update.former])
+        found, ids = found.identified(before, anchors, partial(ever_used, store))
+        replaced, relinked = reach_links(old, found.graph, update.articles)
+        rebuilt = replaced | set(old[EVENT]["id"])
+        old, new, among = old.only(replaced), found.graph.only(replaced), None
+        if not update.regroup:
+            new = with_links_of(new.described_as_in(old, update.anew), new, relinked)
+            turned = old.hidden_articles ^ new.hidden_articles
+            among = set(store.read(MENTIONS, ["entity"], {"article": turned})["entity"])
+            rebuilt = rebuilt if among else replaced
+        ids = {draft: id_ for draft, id_ in ids.items() if id_ in rebuilt}
+        sweep.relations.identify(ids)
+        for stretch in stretches:
+            stage_some_relations(store, changes, sweep.relations, stretch, ids.values(), among)
+        build = record_build(store, changes, settings, len(update.articles), is_full=False)
+        found = replace(found, graph=new)
+        differences = found.stage_over(store, changes, old, anchors, edits, build)
+        differences = unnamed(differences) if update.retracting else differences
+        stage_differences(store, changes, differences)
+    return shown(differences)
+
+
+def _find(sweep: Sweep, eras: Sequence[Era], update: Update, *, is_all: bool) -> Findings:
+    """The stories in these eras that may bear on the update. A stored story is read whole."""
+    store, kept = sweep.store, Findings()
+    linked = unread = stored_links(store)
+    read = ARTICLE.frame()["id"]
+    for era in eras:
+        articles = published_in(store, era)
+        members = members_of_stories(store, events_of(store, articles))
+        articles = (articles if update.regroup else set()).union(members["article"])
+        fresh = pl.Series(list(articles - update.retracted), dtype=pl.String)
+        fresh = fresh.filter(~fresh.is_in(read.implode()))
+        read, unread = pl.concat([read, fresh]), without(unread, "id", set(members["event"]))
+        ongoing = None if is_all else long_relations(store, era.days, sweep.windows)
+        kept += sweep.advance(era, set(fresh), unread["iri"].to_list(), ongoing)
+        claims = claims_on(store, kept.articles)
+        links = pl.concat([kept.graph.members.select(claims.columns), claims])
+        tied = {*linked["id"], *links_of(kept.graph[EVENT])["id"], *sweep.relations.supporting}
+        needed = update.articles | set(claims["article"]).difference(kept.articles)
+        needed.update(links.filter(pl.col("event").is_in(list(tied)))["article"])
+        kept = kept.only(sharing_reports(links, needed))
+    return kept
