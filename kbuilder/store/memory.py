@@ -9,7 +9,7 @@ import polars as pl
 from kbuilder.errors import KBuilderError
 from kbuilder.store import Store
 from kbuilder.store.changes import Changes
-from kbuilder.store.protocol import AtLeast, AtMost, Where
+from kbuilder.store.protocol import Bound, Where
 from kbuilder.store.table import Table
 
 _READ_ONLY = "A snapshot only reads."
@@ -52,6 +52,13 @@ class MemoryStore(Store):
     ) -> Iterator[pl.DataFrame]:
         yield self.read(table, columns, where)
 
+    def extremes(
+        self, table: Table, column: str, count: int, where: Where, *, highest: bool
+    ) -> list[Any]:
+        if self._rest and table not in self._tables:
+            return self._rest.extremes(table, column, count, where, highest=highest)
+        return super().extremes(table, column, count, where, highest=highest)
+
     def count(self, table: Table) -> int:
         if self._rest and table not in self._tables:
             return self._rest.count(table)
@@ -78,9 +85,8 @@ class MemoryStore(Store):
         pass
 
 
-def _test(table: Table, column: str, allowed: Collection[Any] | AtLeast | AtMost) -> pl.Expr:
-    if isinstance(allowed, AtLeast):
-        return pl.col(column) >= allowed.value
-    if isinstance(allowed, AtMost):
-        return pl.col(column) <= allowed.value
+def _test(table: Table, column: str, allowed: Collection[Any] | Bound) -> pl.Expr:
+    if isinstance(allowed, Bound):
+        tests = {">=": pl.col(column).ge, "<=": pl.col(column).le}
+        return pl.all_horizontal(tests[sign](limit) for sign, limit in allowed.limits().items())
     return pl.col(column).is_in(pl.Series(list(allowed), dtype=table.columns[column]).implode())

@@ -29,14 +29,38 @@ _READ_ATTEMPTS = 5
 class AtLeast:
     value: float | date
 
+    def limits(self) -> dict[str, float | date]:
+        return {">=": self.value}
+
 
 @dataclass(frozen=True)
 class AtMost:
     value: float | date
 
+    def limits(self) -> dict[str, float | date]:
+        return {"<=": self.value}
 
+
+@dataclass(frozen=True)
+class Between:
+    """Both ends are included."""
+
+    low: float | date
+    high: float | date
+
+    def limits(self) -> dict[str, float | date]:
+        return {">=": self.low, "<=": self.high}
+
+
+Bound = AtLeast | AtMost | Between
 # By column: the values that it may have, or a bound on them
-Where = Mapping[str, Collection[Any] | AtLeast | AtMost]
+Where = Mapping[str, Collection[Any] | Bound]
+
+
+def entry_column(table: Table, where: Where) -> str | None:
+    """The column of `where` whose index should find the rows, if any has one."""
+    usable = [name for name in (*(table.ends or table.key), *table.indexed) if name in where]
+    return min(usable, key=lambda name: isinstance(where[name], Bound), default=None)
 
 
 class Store(Protocol):
@@ -67,7 +91,10 @@ class Store(Protocol):
     def extremes(
         self, table: Table, column: str, count: int, where: Where, *, highest: bool
     ) -> list[Any]:
-        """The `count` highest or lowest values of an indexed column of nodes, from the outmost."""
+        """The `count` highest or lowest values of an indexed column of nodes, from the outmost.
+
+        If `where` only bounds that column, it costs no more than those rows.
+        """
         values = self.read(table, [column], where)[column].drop_nulls()
         return values.sort(descending=highest).head(count).to_list()
 

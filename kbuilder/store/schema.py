@@ -19,6 +19,7 @@ FORMAT_VERSION = 2
 
 ARTICLE = node(
     "Article",
+    indexed=("published",),
     title=TEXT,  # may be empty
     published=DATE,  # the day where it was published
     published_at=TEXT,  # ISO 8601 with the publisher's offset; null if the input gave no time
@@ -231,6 +232,7 @@ PARTICIPATED_IN = relationship(
     "PARTICIPATED_IN",
     {"entity": ENTITY, "event": EVENT},
     one_per=(),
+    indexed=(),
     involvement=REAL,
     role=TEXT,  # place, actor or subject
     **_EVIDENCE,
@@ -240,6 +242,7 @@ HAS_TYPE = relationship(
     "HAS_TYPE",
     {"event": EVENT, "type": EVENT_TYPE},
     one_per=(),
+    indexed=(),
     score=REAL,
     **_EVIDENCE,
     review=TEXT,
@@ -273,6 +276,7 @@ DYNAMIC_RELATION = relationship(
     "DYNAMIC_RELATION",
     {"first": ENTITY, "second": ENTITY},  # undirected: stored once, from the smaller id
     one_per=("start_date",),
+    indexed=("end_date",),
     start_date=DATE,
     end_date=DATE,
     strength=REAL,
@@ -280,7 +284,13 @@ DYNAMIC_RELATION = relationship(
 )
 
 CLUSTER = node(
-    "Cluster", start_date=DATE, end_date=DATE, confidence=REAL, popularity=REAL, keywords=TEXTS
+    "Cluster",
+    indexed=("end_date",),
+    start_date=DATE,
+    end_date=DATE,
+    confidence=REAL,
+    popularity=REAL,
+    keywords=TEXTS,
 )
 MEMBER_OF = relationship("MEMBER_OF", {"entity": ENTITY, "cluster": CLUSTER}, involvement=REAL)
 SUPPORTS = relationship("SUPPORTS", {"cluster": CLUSTER, "event": EVENT})

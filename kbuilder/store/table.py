@@ -77,7 +77,9 @@ def relationship(
     /,
     *,
     one_per: tuple[str, ...] = (),
+    indexed: tuple[str, ...] = (),
     **properties: pl.DataType,
 ) -> Table:
     """Relationships keyed by their two ends and the properties in `one_per`."""
-    return Table(name, {**dict.fromkeys(ends, TEXT), **properties}, (*ends, *one_per), ends)
+    columns = {**dict.fromkeys(ends, TEXT), **properties}
+    return Table(name, columns, (*ends, *one_per), ends, indexed=indexed)

@@ -15,7 +15,7 @@ from kbuilder.errors import KBuilderError
 from kbuilder.pipeline.lookup import containing
 from kbuilder.store import open_store
 from kbuilder.store.changes import Changes
-from kbuilder.store.protocol import AtLeast, AtMost, StoreBusyError, StoreChangedError
+from kbuilder.store.protocol import AtLeast, AtMost, Between, StoreBusyError, StoreChangedError
 from kbuilder.store.schema import (
     ARTICLE,
     DYNAMIC_RELATION,
@@ -88,6 +88,7 @@ def test_rows_come_back_whole_and_in_key_order(filled):
         (ARTICLE, {"id": ["1", "10"], "source": ["outlet 0"]}, ["10"]),
         (ARTICLE, {"published": AtLeast(date(2010, 1, 4)), "source": ["outlet 1"]}, ["\uff5e"]),
         (ARTICLE, {"id": ["1", "2"], "published": AtMost(date(2010, 1, 2))}, ["1"]),
+        (ARTICLE, {"published": Between(date(2010, 1, 2), date(2010, 1, 3))}, ["10", "2"]),
         (MENTIONS, {"entity": ["un", "haiti"]}, ["1", "1", "2", "a"]),
         (MENTIONS, {"entity": ["un"], "article": ["2", "a"]}, ["2"]),
         (MENTIONS, {"count": [3]}, []),
@@ -156,6 +157,30 @@ def test_extremes(store):
     late = {"popularity": AtLeast(3)}
     assert store.extremes(EVENT, "start_date", 9, late, highest=False) == days[2:]
     assert len(store.extremes(EVENT, "popularity", 9, {}, highest=False)) == 5
+
+
+def test_extremes_look_past_many_rows_that_fail_the_filter(store):
+    events = EVENT.frame({"id": str(n), "popularity": n, "hidden": n > 1} for n in range(99))
+    commit(store, [(EVENT, events)])
+    assert store.extremes(EVENT, "popularity", 1, {"hidden": [False]}, highest=True) == [1]
+    inside = {"popularity": Between(5, 7)}
+    assert store.extremes(EVENT, "popularity", 2, inside, highest=True) == [7, 6]
+
+
+def test_relationships_are_found_by_an_indexed_bound_in_key_order(filled):
+    relations = DYNAMIC_RELATION.frame(
+        {"first": "haiti", "second": "un", "start_date": date(2010, 1, n), "end_date": end}
+        for n, end in enumerate([date(2010, 3, 1), DAY, date(2010, 2, 1)], 1)
+    )
+    commit(filled, [(DYNAMIC_RELATION, relations)])
+    late = {"end_date": AtLeast(date(2010, 2, 1)), "start_date": AtMost(DAY)}
+    assert_frame_equal(filled.read(DYNAMIC_RELATION, where=late), relations[[0, 2]])
+
+
+def test_a_table_is_scanned_page_by_page(filled, monkeypatch):
+    monkeypatch.setattr("kbuilder.store.neo4j._IDS_A_PAGE", 1)
+    assert_frame_equal(filled.read(ARTICLE), ARTICLES)
+    assert_frame_equal(filled.read(MENTIONS), LINKS)
 
 
 def test_writing_a_key_again_overwrites_and_keeps_its_relationships(filled):

@@ -4,7 +4,6 @@ import shutil
 import sqlite3
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager, suppress
-from itertools import starmap
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -24,6 +23,7 @@ from kbuilder.store.protocol import (
     StoreBusyError,
     StoreChangedError,
     Where,
+    entry_column,
     require_known_format,
 )
 from kbuilder.store.schema import ARTICLE, FORMAT_VERSION
@@ -33,6 +33,7 @@ from kbuilder.store.table import Table
 T = TypeVar("T")
 
 _READERS_SECONDS = 5  # how long an erasure waits for them, before it leaves its end to the last
+_WALKED_FOR_EACH = 20
 
 
 class EmbeddedStore(Store):
@@ -55,26 +56,32 @@ class EmbeddedStore(Store):
         columns: Sequence[str] | None = None,
         where: Where | None = None,
     ) -> Iterator[pl.DataFrame]:
-        order = sql.names(table.key)
-        return self._selected(table, columns or list(table.columns), where or {}, order)
+        wanted = columns or list(table.columns)
+        return self._selected(table, wanted, *sql.select(table, wanted, where or {}))
 
     def extremes(
         self, table: Table, column: str, count: int, where: Where, *, highest: bool
     ) -> list[Any]:
-        # The + makes it scan. Walking the index is ten times slower when few rows meet `where`.
-        order = f'+"{column}" {"DESC" if highest else "ASC"} NULLS LAST LIMIT {count:d}'
-        batches = self._selected(table, [column], where, order)
-        return [value for batch in batches for value in batch[column].drop_nulls()]
+        def among(walked: int | None) -> list[Any]:
+            query = sql.extremes(table, column, count, where, highest=highest, walked=walked)
+            batches = self._selected(table, [column], *query)
+            return [value for batch in batches for value in batch[column].drop_nulls()]
+
+        if set(where) <= {column}:
+            return among(count)
+        # Where few rows meet `where`, a scan is ten times faster than walking on.
+        found = among(_WALKED_FOR_EACH * count)
+        return found if len(found) == count else among(None)
 
     def narrowed(self, table: Table, columns: Sequence[str], text: str, where: Where) -> Where:
-        tests = dict(starmap(sql.condition, where.items()))
-        conditions = " AND ".join([*tests, f"({' OR '.join(map(sql.may_contain, columns))})"])
+        tests, values = sql.conditions(where, entry_column(table, where))
+        containing = " OR ".join(map(sql.may_contain, columns))
         with self._explained():
             if (db := self._open()) is None:
                 return where
             rows = db.execute(
-                f'SELECT id FROM "{table.name}" WHERE {conditions}',
-                [*tests.values(), *[text] * len(columns)],
+                f'SELECT id FROM "{table.name}" WHERE {tests} AND ({containing})',
+                [*values, *[text] * len(columns)],
             )
             return {"id": [id_ for (id_,) in rows]}
 
@@ -240,19 +247,14 @@ class EmbeddedStore(Store):
             self._connection = None
 
     def _selected(
-        self, table: Table, columns: Sequence[str], where: Where, order: str
+        self, table: Table, columns: Sequence[str], query: str, parameters: list[Any]
     ) -> Iterator[pl.DataFrame]:
         kinds = {name: table.columns[name] for name in columns}
         stored = {name: sql.stored_type(kind) for name, kind in kinds.items()}
-        tests = dict(starmap(sql.condition, where.items()))
         with self._explained():
             if (db := self._open()) is None:
                 return
-            cursor = db.execute(
-                f'SELECT {sql.names(kinds)} FROM "{table.name}" WHERE {" AND ".join(tests) or 1} '
-                f"ORDER BY {order}",
-                list(tests.values()),
-            )
+            cursor = db.execute(query, parameters)
             while rows := cursor.fetchmany(SCAN_ROWS):
                 batch = pl.DataFrame(rows, schema=stored, orient="row")
                 yield batch.select(sql.decoded(name, kind) for name, kind in kinds.items())

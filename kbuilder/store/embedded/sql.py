@@ -10,7 +10,7 @@ from typing import Any
 import polars as pl
 
 from kbuilder.store.changes import Changes
-from kbuilder.store.protocol import SCAN_ROWS, AtLeast, AtMost
+from kbuilder.store.protocol import SCAN_ROWS, Bound, Where, entry_column
 from kbuilder.store.schema import FORMAT_VERSION, NODES, RELATIONSHIPS, TABLES
 from kbuilder.store.table import BOOLEAN, DATE, INTEGER, REAL, TEXT, Table
 
@@ -21,12 +21,44 @@ def names(columns: Collection[str]) -> str:
     return ", ".join(f'"{name}"' for name in columns)
 
 
-def condition(column: str, allowed: Collection[Any] | AtLeast | AtMost) -> tuple[str, Any]:
-    """SQL, and the value of its one parameter."""
-    if isinstance(allowed, AtLeast | AtMost):
-        bound = str(allowed.value) if isinstance(allowed.value, date) else allowed.value
-        return f'"{column}" {">=" if isinstance(allowed, AtLeast) else "<="} ?', bound
-    return f'"{column}" IN (SELECT value FROM json_each(?))', json.dumps(list(allowed), default=str)
+def conditions(where: Where, entry: str | None) -> tuple[str, list[Any]]:
+    """SQL and its parameters. A + keeps the planner from every index but that of `entry`."""
+    tests, values = ["1"], list[Any]()
+    for name, allowed in where.items():
+        column = f'{"" if name == entry else "+"}"{name}"'
+        if isinstance(allowed, Bound):
+            for sign, limit in allowed.limits().items():
+                tests.append(f"{column} {sign} ?")
+                values.append(str(limit) if isinstance(limit, date) else limit)
+        else:
+            tests.append(f"{column} IN (SELECT value FROM json_each(?))")
+            values.append(json.dumps(list(allowed), default=str))
+    return " AND ".join(tests), values
+
+
+def select(table: Table, columns: Collection[str], where: Where) -> tuple[str, list[Any]]:
+    """In the order of the key. It is sorted for, as the planner would rather scan the key."""
+    entry = entry_column(table, where)
+    tests, values = conditions(where, entry)
+    order = ", ".join(f'{"" if entry in (None, table.key[0]) else "+"}"{n}"' for n in table.key)
+    return f'SELECT {names(columns)} FROM "{table.name}" WHERE {tests} ORDER BY {order}', values
+
+
+def extremes(
+    table: Table, column: str, count: int, where: Where, *, highest: bool, walked: int | None
+) -> tuple[str, list[Any]]:
+    """Of the `walked` outmost rows in the column's index, or else of all rows, by a scan."""
+    way, rest = "DESC" if highest else "ASC", dict(where)
+    source, values = f'"{table.name}"', list[Any]()
+    if walked:
+        bound, values = conditions({column: rest.pop(column)} if column in rest else {}, column)
+        source = (
+            f'(SELECT {names([column, *rest])} FROM {source} WHERE "{column}" IS NOT NULL '
+            f'AND {bound} ORDER BY "{column}" {way} LIMIT {walked:d})'
+        )
+    tests, others = conditions(rest, None)
+    order = f'+"{column}" {way} NULLS LAST LIMIT {count:d}'
+    return f'SELECT "{column}" FROM {source} WHERE {tests} ORDER BY {order}', values + others
 
 
 def may_contain(column: str) -> str:

@@ -1,7 +1,7 @@
 """The Neo4j store. The database is the whole record, and may hold other people's data too."""
 
 import time
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from hashlib import sha256
 from typing import Any
@@ -20,18 +20,20 @@ from kbuilder.store.neo4j.connection import Connection
 from kbuilder.store.neo4j.writer import Writer, is_empty, read_state
 from kbuilder.store.protocol import (
     SCAN_ROWS,
-    AtLeast,
-    AtMost,
     Store,
     StoreBusyError,
     StoreChangedError,
     Where,
+    entry_column,
 )
 from kbuilder.store.schema import ADDITION, FORMAT_VERSION, USER_LINK
 from kbuilder.store.search_files import SearchFiles
 from kbuilder.store.table import DATE, TEXT, Table, frame_of
 
+_Ids = Iterable[tuple[Sequence[str]]]  # in batches, each the argument of a task
+
 _IDS_A_QUERY = 1_000
+_IDS_A_PAGE = 20_000
 _POLL_SECONDS = 0.2
 
 
@@ -52,26 +54,14 @@ class Neo4jStore(Store):
         where: Where | None = None,
     ) -> Iterator[pl.DataFrame]:
         self._await_writes(table)
-        wanted = list(columns or table.columns)
-        filters = dict(where or {})
-        anchor = next((name for name in table.ends or table.key if name in filters), table.key[0])
-        if anchor in filters:
-            ids = _parameters(filters)[anchor]
-            del filters[anchor]
-            if len(ids) > _IDS_A_QUERY and not table.ends and is_empty(self._connection, table):
-                ids = []  # a first build asks for many that cannot be there
-        elif table.ends:
-            starts = statements.ids(table.ends[anchor], {})
-            ids = [] if is_empty(self._connection, table) else self._connection.value(starts)
-        else:
-            ids = self._connection.value(statements.ids(table, filters), where=_parameters(filters))
-            filters = {}
-            if wanted == ["id"]:
-                yield from pl.DataFrame({"id": ids}, {"id": TEXT}).sort("id").iter_slices(SCAN_ROWS)
-                return
+        wanted, filters = list(columns or table.columns), dict(where or {})
+        anchor, ids = self._entered(table, filters)
+        if wanted == ["id"] and not filters and "id" not in (where or {}):
+            yield from (pl.DataFrame({"id": some}, {"id": TEXT}) for (some,) in ids)
+            return
         fetched = list(dict.fromkeys([*table.key, *wanted]))
-        batches = self._fetch(table, fetched, anchor, sorted(set(ids) - {None}), filters)
-        if anchor != table.key[0]:
+        batches = self._fetch(table, fetched, anchor, ids, filters)
+        if anchor not in (None, table.key[0]):
             batches = iter([pl.concat([table.frame().select(fetched), *batches])])
         for batch in batches:
             yield from batch.sort(table.key).select(wanted).iter_slices(SCAN_ROWS)
@@ -81,12 +71,14 @@ class Neo4jStore(Store):
     ) -> list[Any]:
         self._await_writes(table)
         cypher = statements.extremes(table, column, where, highest)
-        return list(_plain(self._connection.value(cypher, where=_parameters(where), count=count)))
+        return list(
+            _plain(self._connection.value(cypher, where=statements.parameters(where), count=count))
+        )
 
     def narrowed(self, table: Table, columns: Sequence[str], text: str, where: Where) -> Where:
         self._await_writes(table)
         cypher = statements.ids(table, where, statements.may_contain(table, columns))
-        return {"id": self._connection.value(cypher, where=_parameters(where), text=text)}
+        return {"id": self._connection.value(cypher, where=statements.parameters(where), text=text)}
 
     def count(self, table: Table) -> int:
         self._await_writes(table)
@@ -192,18 +184,51 @@ class Neo4jStore(Store):
         if self._revision(patient=True) != revision:
             raise StoreChangedError
 
+    def _entered(self, table: Table, filters: dict[str, Any]) -> tuple[str | None, _Ids]:
+        """The column to fetch rows by, or None for element ids, and its values in batches.
+
+        The filters that those values meet are taken out.
+        """
+        entry, first = entry_column(table, filters), table.key[0]
+        if entry in (*table.ends, "id"):
+            ids = sorted(set(filters.pop(entry)) - {None})
+            if len(ids) > _IDS_A_QUERY and not table.ends and is_empty(self._connection, table):
+                ids = []  # a first build asks for many that cannot be there
+            return entry, pieces(ids, _IDS_A_QUERY)
+        if not entry and (table.ends or not filters):
+            nodes = table.ends.get(first, table)
+            return first, () if table.ends and is_empty(self._connection, table) else self._ids(
+                nodes
+            )
+        if table.ends and entry:
+            anchor, cypher = None, statements.element_ids(table, entry, filters)
+        else:
+            anchor, cypher = first, statements.ids(table, filters)
+        ids = self._connection.value(cypher, where=statements.parameters(filters))
+        filters.clear()
+        return anchor, pieces(sorted(ids) if anchor else ids, _IDS_A_QUERY)
+
+    def _ids(self, table: Table) -> _Ids:
+        cypher, first = statements.next_ids(table), ""
+        while True:
+            ids = self._connection.value(cypher, first=first, count=_IDS_A_PAGE + 1)
+            yield from pieces(ids[:_IDS_A_PAGE], _IDS_A_QUERY)
+            if len(ids) <= _IDS_A_PAGE:
+                return
+            first = ids[-1]
+
     def _fetch(
         self,
         table: Table,
         columns: Sequence[str],
-        anchor: str,
-        ids: Sequence[str],
+        anchor: str | None,
+        ids: _Ids,
         filters: Where,
     ) -> Iterator[pl.DataFrame]:
         cypher = statements.rows(table, columns, anchor, filters)
         dates = [name for name in columns if table.columns[name] == DATE]
         sent = {name: TEXT if name in dates else table.columns[name] for name in columns}
-        where = _parameters(filters)
+        where = statements.parameters(filters)
 
         def fetch(some: Sequence[str]) -> pl.DataFrame:
             rows = self._connection.value(cypher, ids=some, where=where)
@@ -211,14 +236,7 @@ class Neo4jStore(Store):
             return batch.with_columns(pl.col(name).str.to_date("%F") for name in dates)
 
         # The server reads the next rows while these are decoded.
-        return in_threads(fetch, pieces(ids, _IDS_A_QUERY))
-
-
-def _parameters(where: Where) -> dict[str, Any]:
-    return {
-        name: allowed.value if isinstance(allowed, AtLeast | AtMost) else list(allowed)
-        for name, allowed in where.items()
-    }
+        return in_threads(fetch, ids)
 
 
 def _plain(value: Any) -> Any:

@@ -4,13 +4,15 @@ A node of ours has the label KBuilder, and its table's name in the property `kbu
 relationship of ours has `kbuilder: true`. Everything else in the database is the user's.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
+from typing import Any
 
 from kbuilder.resources import CYPHER
-from kbuilder.store.protocol import AtLeast, AtMost, Where
-from kbuilder.store.schema import NODES, USER_NODE
+from kbuilder.store.protocol import Bound, Where, entry_column
+from kbuilder.store.schema import TABLES, USER_NODE
 from kbuilder.store.table import DATE, TEXT, Table
 
+_BY_KEY = "MATCH (n:KBuilder {{kbuilder: '{}'}}) USING INDEX n:KBuilder(kbuilder, id)"
 _END = """CASE WHEN {0}:KBuilder THEN {{table: {0}.kbuilder, id: {0}.id}}
     ELSE {{id: elementId({0}), labels: labels({0}), properties: properties({0})}} END"""
 # The users' relationships that touch a node in one of `$tables`, with their ends.
@@ -23,21 +25,40 @@ USER_LINKS = f"""
 
 def schema() -> Iterator[str]:
     yield from (CYPHER / "schema.cypher").read_text(encoding="utf-8").split(";")[:-1]
-    for table in NODES:
+    for table in TABLES:
         for column in table.indexed:
+            owner = f"()-[n:{table.name}]-()" if table.ends else f"(n:{table.name})"
             yield (
                 f"CREATE INDEX kbuilder_{table.name}_{column} IF NOT EXISTS "
-                f"FOR (n:{table.name}) ON (n.kbuilder, n.`{column}`)"
+                f"FOR {owner} ON (n.kbuilder, n.`{column}`)"
             )
 
 
 def ids(table: Table, where: Where, costly: str | None = None) -> str:
     """The ids of the nodes that meet `$where`, and then the `costly` condition."""
-    label = table.name if set(where) & set(table.indexed) else "KBuilder"
-    tests = " AND ".join(_tests(table, where)) or "n.id IS NOT NULL"
+    entry = entry_column(table, where)
+    match = _by_index(table, entry) if entry in table.indexed else _BY_KEY.format(table.name)
+    tests = " AND ".join(["n.id IS NOT NULL", *_tests(table, where)])
     if costly:
         tests += f" WITH n SKIP 0 WHERE {costly}"  # or the planner may test it first
-    return f"MATCH (n:{label} {{kbuilder: '{table.name}'}}) WHERE {tests} RETURN collect(n.id)"
+    return f"{match} WHERE {tests} RETURN collect(n.id)"
+
+
+def next_ids(table: Table) -> str:
+    """The `$count` ids from `$first` on. Sorting by both columns lets the index give the order."""
+    return (
+        f"{_BY_KEY.format(table.name)} WHERE n.id >= $first "
+        "WITH n.kbuilder AS kind, n.id AS id ORDER BY kind, id LIMIT $count RETURN collect(id)"
+    )
+
+
+def element_ids(table: Table, column: str, where: Where) -> str:
+    """Of the relationships that meet `$where`, by the index of a column, in the key's order."""
+    order = ", ".join(_cell(table, name) for name in table.key)
+    return (
+        f"{_by_index(table, column)} WHERE {' AND '.join(_tests(table, where))} "
+        f"WITH * ORDER BY {order} RETURN collect(elementId(n))"
+    )
 
 
 def may_contain(table: Table, columns: Sequence[str]) -> str:
@@ -54,20 +75,23 @@ def extremes(table: Table, column: str, where: Where, highest: bool) -> str:
     tests = " AND ".join([f"n.`{column}` IS NOT NULL", *_tests(table, where)])
     way = "DESC" if highest else "ASC"
     return (
-        f"MATCH (n:{table.name} {{kbuilder: '{table.name}'}}) WHERE {tests} "
+        f"{_by_index(table, column)} WHERE {tests} "
         f"WITH n ORDER BY n.kbuilder {way}, n.`{column}` {way} LIMIT $count "
         f"RETURN collect(n.`{column}`)"
     )
 
 
-def rows(table: Table, columns: Sequence[str], anchor: str, where: Where) -> str:
-    """Rows whose `anchor`, an id or an end, is in `$ids`. Dates come as text, which is faster."""
+def rows(table: Table, columns: Sequence[str], anchor: str | None, where: Where) -> str:
+    """Rows whose `anchor`, an id or an end, or else whose element id, is in `$ids`.
+
+    Dates come as text, which is faster.
+    """
     cells = [_cell(table, name) for name in columns]
     cells = [
         f"toString({cell})" if table.columns[name].is_temporal() else cell
         for name, cell in zip(columns, cells, strict=True)
     ]
-    tests = " AND ".join(_tests(table, where)) or "true"
+    tests = " AND ".join(["true" if anchor else "elementId(n) = id", *_tests(table, where)])
     if table.ends:
         start, end = (
             _node(name, nodes, "id") if name == anchor else f"(`{name}`)"
@@ -199,6 +223,15 @@ def _every(table: Table) -> str:
     return f"MATCH (n:KBuilder {{kbuilder: '{table.name}'}}) WHERE n.id IS NOT NULL"
 
 
+def _by_index(table: Table, column: str) -> str:
+    """With a hint, as a plan that was made for a small table would go on scanning it."""
+    pattern = f"(n:{table.name} {{kbuilder: '{table.name}'}})"
+    if table.ends:
+        start, end = table.ends
+        pattern = f"(`{start}`)-[n:{table.name} {{kbuilder: true}}]->(`{end}`)"
+    return f"MATCH {pattern} USING INDEX n:{table.name}(kbuilder, `{column}`)"
+
+
 def _node(variable: str, table: Table, id_value: str) -> str:
     return f"(`{variable}`:KBuilder {{kbuilder: '{table.name}', id: {id_value}}})"
 
@@ -218,8 +251,21 @@ def _cell(table: Table, column: str) -> str:
 
 
 def _tests(table: Table, where: Where) -> list[str]:
-    operators: dict[type, str] = {AtLeast: ">=", AtMost: "<="}
     return [
-        f"{_cell(table, name)} {operators.get(type(allowed), 'IN')} $where.`{name}`"
+        f"{_cell(table, name)} {sign} $where.`{name} {sign}`"
         for name, allowed in where.items()
+        for sign in _operands(allowed)
     ]
+
+
+def parameters(where: Where) -> dict[str, Any]:
+    """The value of `$where`."""
+    return {
+        f"{name} {sign}": operand
+        for name, allowed in where.items()
+        for sign, operand in _operands(allowed).items()
+    }
+
+
+def _operands(allowed: Collection[Any] | Bound) -> dict[str, Any]:
+    return allowed.limits() if isinstance(allowed, Bound) else {"IN": list(allowed)}
