@@ -103,9 +103,8 @@ def test_a_relation_that_lasts_through_eras_is_one_row(short_eras, monkeypatch):
     def reports(week, text, count):
         day = date(2021, 1, 4) + timedelta(weeks=week)
         return [
-            {"title": f"Report {number} of week {week}", "text": text, "published": day}
-            for number in range(count)
-            for text in [f"{text} It was report {number} of week {week}, the agency said."]
+            {"title": title, "text": f"{text} {title}, the agency said.", "published": day}
+            for title in (f"{text[:6]} report {number} of week {week}" for number in range(count))
         ]
 
     war = "Troops from Sweden fought those of Portugal near the border."

@@ -8,12 +8,11 @@ from kbuilder.core.corpus import make_corpus
 from kbuilder.core.hierarchy import NO_PARENT, Hierarchy
 from kbuilder.periods import Period
 from kbuilder.pipeline.annotations import load_corpus
-from kbuilder.pipeline.build.relation_rows import Beyond, RelationRows, find_relations
 from kbuilder.pipeline.build.long_relations import long_relations
+from kbuilder.pipeline.build.relation_rows import Beyond, RelationRows, find_relations
 from kbuilder.pipeline.build.relation_staging import stage_all_relations, stage_some_relations
 from kbuilder.pipeline.build.scope import Stretch
 from kbuilder.pipeline.build.windows import next_windows, stage_windows
-from kbuilder.store.protocol import Between
 from kbuilder.relations.support import enrich_events
 from kbuilder.settings import Settings
 from kbuilder.store.changes import Changes
@@ -127,7 +126,7 @@ def build(store, period=None, kept=None, read=None, **settings):
     rows.identify(ids)
     stage_windows(store, staged, windows)
     if period:
-        stretch = Stretch(Between(days.min(), days.max()), Period(*period))
+        stretch = Stretch(days.min(), *period, days.max())
         stage_some_relations(store, staged, rows, stretch, ids)
     else:
         stage_all_relations(store, staged, rows)

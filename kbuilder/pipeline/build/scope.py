@@ -25,8 +25,18 @@ _CONTEXT_OF_AN_EDIT = 200  # articles: it groups nothing, and needs only the rat
 
 
 class Stretch(NamedTuple):
-    read: Between
-    touched: Period  # from the first to the last of the update's days in it
+    since: date
+    first: date  # of the update's days in it
+    last: date
+    until: date
+
+    @property
+    def read(self) -> Between:
+        return Between(self.since, self.until)
+
+    @property
+    def touched(self) -> Period:
+        return Period(self.first, self.last)
 
 
 def count_by_day(store: Store, wheres: Iterable[Where]) -> pl.DataFrame:
@@ -46,10 +56,10 @@ def find_stretches(store: Store, update: Update, windows: Windows) -> list[Stret
         before, after = AtMost(first - timedelta(1)), AtLeast(last + timedelta(1))
         since = min([first - least, *_nearest(store, before, reach)])
         until = max([last + least, *_nearest(store, after, reach)])
-        while stretches and stretches[-1].read.high >= since:
-            read, touched = stretches.pop()
-            since, until, first = min(since, read.low), max(until, read.high), touched.since
-        stretches.append(Stretch(Between(since, until), Period(first, last)))
+        while stretches and stretches[-1].until >= since:
+            met = stretches.pop()
+            since, first, until = min(since, met.since), met.first, max(until, met.until)
+        stretches.append(Stretch(since, first, last, until))
     return stretches
 
 
