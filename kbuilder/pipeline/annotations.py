@@ -10,8 +10,8 @@ import polars as pl
 from kbuilder.core.corpus import Corpus, make_corpus
 from kbuilder.core.workers import distributed, in_processes, in_turn, pieces
 from kbuilder.entities.spotting import spot_names
-from kbuilder.pipeline.build.linked import Linked, StoredLinks
 from kbuilder.pipeline.history import require_full_build
+from kbuilder.pipeline.linked import Linked, StoredLinks
 from kbuilder.progress import step
 from kbuilder.store import Store
 from kbuilder.store.changes import Changes

@@ -36,9 +36,9 @@ from kbuilder.pipeline.build.link_memory import (
     usage_rows,
     verdict_id,
 )
-from kbuilder.pipeline.build.linked import Linked, StagedLinks, StoredLinks
 from kbuilder.pipeline.edit_log import edits_in_force
 from kbuilder.pipeline.hiding import without
+from kbuilder.pipeline.linked import Linked, StagedLinks, StoredLinks
 from kbuilder.pipeline.past.journal import commit
 from kbuilder.progress import step
 from kbuilder.resources import weights_digest
