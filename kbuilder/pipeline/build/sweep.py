@@ -18,7 +18,7 @@ from kbuilder.pipeline.build.discovery import Discovery, discover
 from kbuilder.pipeline.build.eras import Era
 from kbuilder.pipeline.build.findings import Findings
 from kbuilder.pipeline.build.known_links import links_of
-from kbuilder.pipeline.build.linked import Linked
+from kbuilder.pipeline.linked import Linked
 from kbuilder.pipeline.build.relation_rows import Beyond, RelationRows
 from kbuilder.pipeline.event_graph import EventGraph, events_of, sharing_reports
 from kbuilder.progress import step
