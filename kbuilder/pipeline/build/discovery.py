@@ -1,34 +1,27 @@
 """From a corpus to described events, which have numbers but no ids yet."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import partial
 
 import numpy as np
 import polars as pl
 
 from kbuilder.core.corpus import Corpus, Matrix
 from kbuilder.core.hierarchy import NO_PARENT, Hierarchy
-from kbuilder.edits import BY_USER, Edit
-from kbuilder.events.chains import chain_events
-from kbuilder.events.dating import date_events
-from kbuilder.events.known import Found
-from kbuilder.events.naming.namer import name_events
-from kbuilder.events.participants import find_participants
+from kbuilder.edits import Edit
 from kbuilder.events.replay import Overrides, replay
-from kbuilder.events.roles import find_roles, with_sentences
 from kbuilder.grouping.evin.grouping import coarsen_as_published
 from kbuilder.grouping.levels import group_articles
 from kbuilder.grouping.weights import load_weights
-from kbuilder.pipeline.annotations import read_texts
-from kbuilder.pipeline.build.known_links import link_events
-from kbuilder.pipeline.build.relation_rows import find_relations
+from kbuilder.pipeline.build.describing import describe_events
+from kbuilder.pipeline.build.relation_rows import Beyond, find_relations
+from kbuilder.pipeline.build.windows import next_windows
 from kbuilder.pipeline.edit_log import read_arrivals
 from kbuilder.pipeline.event_graph import EventGraph
 from kbuilder.pipeline.types import type_articles
 from kbuilder.progress import step
 from kbuilder.relations.drop import Relations
-from kbuilder.relations.support import Enrichment, enrich_events
+from kbuilder.relations.support import Enrichment
 from kbuilder.settings import Settings
 from kbuilder.store import Store
 from kbuilder.store.schema import (
@@ -39,10 +32,7 @@ from kbuilder.store.schema import (
     REPORTS,
     SUB_EVENT_OF,
 )
-from kbuilder.store.table import frame_of
 from kbuilder.system import release_freed_memory
-from kbuilder.types.categories import type_name
-from kbuilder.types.event_types import type_events
 
 _DIGITS = 3  # further digits say nothing, and would make every rebuild rewrite every score
 _UNSET = dict.fromkeys(
@@ -64,24 +54,16 @@ class Discovery:
     overrides: Overrides
 
     @property
-    def members(self) -> pl.DataFrame:
-        """As `EventGraph.members`, with events as numbers."""
-        events, articles = self.hierarchy.members.tocoo().coords
-        return pl.DataFrame(
-            {
-                "event": events,
-                "article": self.corpus.articles["id"].gather(articles),
-                "whole": self.hierarchy.is_whole[events],
-            }
-        )
+    def drafts(self) -> list[str]:
+        """For each event, text that tells it from all others of a build, in whichever era.
 
-    @property
-    def seeds(self) -> list[str]:
-        """For each event, text that depends only on its first report and its level."""
-        members = self.hierarchy.members
-        digests = self.corpus.articles["digest"].gather(members.indices[members.indptr[:-1]])
-        wholes = self.hierarchy.is_whole.tolist()
-        return [f"{digest} {whole:d}" for digest, whole in zip(digests, wholes, strict=True)]
+        Its first line depends only on the content of the first report, and on having parts.
+        """
+        hierarchy, members = self.hierarchy, self.hierarchy.members
+        firsts = self.corpus.articles["digest", "id"][members.indices[members.indptr[:-1]]]
+        whole, height = pl.Series(hierarchy.is_whole).cast(pl.Int8), pl.Series(hierarchy.heights)
+        drafts = firsts.select(pl.format("{} {}\n{} {}", "digest", whole, height, "id"))
+        return drafts.to_series().to_list()
 
     def as_graph(self, ids: Sequence[str]) -> EventGraph:
         event_id = pl.Series(ids, dtype=pl.String)
@@ -126,12 +108,12 @@ def discover(
     settings: Settings,
     edits: Sequence[Edit],
     grouped: Hierarchy | None = None,
-    taken: Collection[str] = (),
+    beyond: Beyond | None = None,
 ) -> Discovery:
-    """Run every stage, but grouping if that is given. The store has trained types and attention.
-
-    `taken` are the IRIs of known events that are linked outside this corpus.
-    """
+    """Run every stage, but grouping if that is given. The store has trained types and attention."""
+    beyond = beyond or Beyond(next_windows(store, settings))
+    # Relations may cite what an earlier era showed, so it is no newcomer to a hidden event.
+    newcomers = set(corpus.articles["id"]).difference(beyond.buzz)
     release_freed_memory()
     with step("Typing articles"):
         article_types = type_articles(store, corpus)
@@ -139,38 +121,18 @@ def discover(
     with step("Grouping reports"):
         hierarchy = grouped or _coarsen(corpus, article_types.scores, settings)
         stored, overrides = replay(
-            edits, corpus, hierarchy, read_arrivals(store), is_regrouped=grouped is None
+            edits, corpus, hierarchy, read_arrivals(store, newcomers), is_regrouped=grouped is None
         )
     # Hidden reports support no relation, and say nothing about the stories that they are in.
     hierarchy = stored.as_shown(overrides.hidden)
     with step("Finding dynamic relations"):
         is_public = pl.Series(~overrides.hidden[stored.event_of])
         mentions = corpus.mentions.filter(is_public.gather(corpus.mentions["article"]))
-        relations = find_relations(store, replace(corpus, mentions=mentions), settings)
+        relations = find_relations(store, replace(corpus, mentions=mentions), settings, beyond)
     with step("Describing events"):
-        texts = partial(read_texts, store, corpus)
-        dates = date_events(corpus, hierarchy)
-        types = type_events(article_types, corpus, hierarchy)
-        types = _retyped(types, overrides.types)
-        participants = find_participants(corpus, hierarchy, find_roles(corpus, hierarchy, texts))
-        participants = with_sentences(participants, texts)
-        enrichment = enrich_events(relations, corpus, hierarchy, participants)
-        names = name_events(corpus, hierarchy, dates, types, enrichment.participants, texts)
-        found = Found(corpus, hierarchy, dates, types, names)
-        names, same_as = link_events(store, found, overrides, taken)
-        events = dates.with_columns(
-            name=pl.Series([overrides.names.get(n, name) for n, name in enumerate(names)]),
-            reports=np.diff(hierarchy.members.indptr),
-            sources=_count_sources(corpus, hierarchy),
-            confidence=hierarchy.confidence,
-            grounds=pl.Series(list(map(hierarchy.grounds.get, range(len(names)))), dtype=pl.String),
-            bits=hierarchy.bits,
-            popularity=enrichment.popularity,
-            keywords=pl.Series(enrichment.keywords, dtype=EVENT.columns["keywords"]),
-            same_as=frame_of({"same_as": same_as}, EVENT.columns).to_series(),
-            hidden=overrides.hidden,
+        enrichment, events, types, chains = describe_events(
+            store, corpus, hierarchy, article_types, relations, overrides, beyond.taken
         )
-        chains = chain_events(corpus, hierarchy, dates)
     return Discovery(corpus, stored, relations, enrichment, events, types, chains, overrides)
 
 
@@ -178,18 +140,3 @@ def _coarsen(corpus: Corpus, type_scores: Matrix, settings: Settings) -> Hierarc
     if settings.coarsening == "default":
         return group_articles(corpus, type_scores, load_weights(settings.weights))
     return coarsen_as_published(corpus, type_scores, settings.coarsening, settings.seed)
-
-
-def _retyped(types: pl.DataFrame, chosen: dict[int, str]) -> pl.DataFrame:
-    rows = [{"event": n, "type": id, "name": type_name(id), **BY_USER} for n, id in chosen.items()]
-    given = pl.DataFrame(rows, schema=types.schema)
-    found = types.filter(~pl.col("event").is_in(list(chosen)))
-    return pl.concat([found, given]).sort("event", maintain_order=True)
-
-
-def _count_sources(corpus: Corpus, hierarchy: Hierarchy) -> pl.Series:
-    """Distinct outlets by event. A syndicated copy counts as the outlet of its original."""
-    events, articles = hierarchy.members.tocoo().coords
-    outlets = corpus.articles["source"].str.to_lowercase().gather(hierarchy.original[articles])
-    counted = pl.DataFrame({"event": events, "source": outlets}).group_by("event").n_unique()
-    return counted.sort("event")["source"]
