@@ -128,7 +128,7 @@ class _Fitter:
                 judged += _group_examples(self.weights[f"{level} merge"], level, *each)
             self._fit(level, "judge", judged)
         found = [
-            coarsen(g, self.weights, level, s, _BELIEVED)
+            coarsen(g, self.weights, level, s, _BELIEVED)[1]
             for g, s in zip(graphs, starts, strict=True)
         ]
         return graphs, found
