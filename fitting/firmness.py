@@ -32,7 +32,7 @@ HANDFULS = (1, 1, 2, 3, 5, 8)  # of stories
 STAKE = (
     3  # of a group that dissolves: its id may have been cited, and a withheld one can come later
 )
-SIZE = (6, 8, 2_000, 40.0)
+SIZE = (6, 8, 2_000, 20.0)
 
 
 @dataclass(frozen=True)
