@@ -51,6 +51,11 @@ def enrich_events(
     )
 
 
+def mean_buzz(popularity: pl.Expr, reports: pl.Expr, copies: pl.Expr) -> pl.Expr:
+    """The buzz of each report that would give a short event this popularity."""
+    return ((popularity / (reports - (1 - _COPY_WEIGHT) * copies) - 1).exp() - 1).clip(0)
+
+
 def _supports(clusters: Clusters, hierarchy: Hierarchy) -> pl.DataFrame:
     """Frame[cluster, event, coverage], the last being a share of the event's reports."""
     shared = coo_array(clusters.articles @ hierarchy.members.T)

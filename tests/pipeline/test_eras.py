@@ -124,7 +124,7 @@ def test_articles_that_lie_years_apart_do_not_read_the_time_between(kb, read, mo
     before = kb.store.read(EVENT)
     kb.build(
         [
-            {"title": "Honey fair opens in Ljubljana", "published": "2010-01-02"},
+            {"title": "Honey tasted in Ljubljana", "published": "2010-01-02"},
             {"title": "Beekeepers meet in Maribor", "published": "2011-08-01"},
         ]
     )

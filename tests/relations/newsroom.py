@@ -116,8 +116,9 @@ def build(store, period=None, kept=None, read=None, **settings):
     topics, hierarchy, participants = events_of(corpus)
     windows = next_windows(store, Settings(**settings))
     days = corpus.articles["published"]
-    ongoing = read and long_relations(store, days, windows)
-    beyond = Beyond(windows, ongoing=ongoing)
+    beyond = Beyond(windows)
+    if read:
+        beyond = Beyond(windows, ongoing=long_relations(store, days, windows))
     relations = find_relations(store, corpus, Settings(**settings), beyond)
     enrichment = enrich_events(relations, corpus, hierarchy, participants)
     ids = {topic: topic for topic in topics if kept is None or topic in kept}

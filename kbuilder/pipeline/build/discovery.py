@@ -112,7 +112,7 @@ def discover(
 ) -> Discovery:
     """Run every stage, but grouping if that is given. The store has trained types and attention."""
     beyond = beyond or Beyond(next_windows(store, settings))
-    # Relations may cite what an earlier era showed, so it is no newcomer to a hidden event.
+    # Relations that were found before may cite a report, which must then not join a hidden event.
     newcomers = set(corpus.articles["id"]).difference(beyond.buzz)
     release_freed_memory()
     with step("Typing articles"):

@@ -10,7 +10,7 @@ from kbuilder.pipeline.build.eras import cut_into_eras
 from kbuilder.pipeline.build.findings import Findings
 from kbuilder.pipeline.build.ids import Anchors, claims_on, ever_used
 from kbuilder.pipeline.build.links import link_new_articles, relink
-from kbuilder.pipeline.build.relation_rows import RelationRows
+from kbuilder.pipeline.build.relation_rows import Beyond, RelationRows
 from kbuilder.pipeline.build.relation_staging import stage_all_relations
 from kbuilder.pipeline.build.scope import count_by_day
 from kbuilder.pipeline.build.sweep import Sweep, published_in
@@ -29,11 +29,12 @@ def stage_full_build(store: Store, changes: Changes, settings: Settings) -> pl.D
     """Returns the differences to show."""
     linked = link_new_articles(store, settings) or relink(store, settings, changes)
     edits, windows = edits_in_force(store), next_windows(store, settings)
-    sweep = Sweep(store, settings, windows, edits, linked, _watched_entities(store, changes))
+    sweep = Sweep(store, settings, edits, linked)
+    beyond = Beyond(windows, entities=_watched_entities(store, changes))
     build = record_build(store, changes, settings, store.count(ARTICLE), is_full=True)
     succession = _Succession(store, changes, edits, sweep.relations, build)
     for era in cut_into_eras(count_by_day(store, [{}]), windows):
-        found = sweep.advance(era, published_in(store, era))
+        found = sweep.advance(era, published_in(store, era), beyond)
         with step("Comparing with the last build"):
             succession.take(found, is_last=era.open_from is None)
     stage_windows(store, changes, windows)

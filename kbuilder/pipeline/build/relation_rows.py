@@ -30,8 +30,9 @@ class Beyond:
 
     windows: Windows
     era: Era | None = None  # the corpus has all articles of its days, and may have others
-    ongoing: pl.DataFrame | None = None  # rows of relations whose peak may lie before the corpus
-    # Of the public reports whose relations an earlier era has found
+    # Rows of relations whose peak may lie before the corpus
+    ongoing: pl.DataFrame = field(default_factory=DYNAMIC_RELATION.frame)
+    # As `Relations.buzz`, for public reports whose relations are not found in this corpus
     buzz: Mapping[str, float] = field(default_factory=dict)
     entities: pl.DataFrame | None = None  # all of them, if they are not the stored ones
     taken: Collection[str] = ()  # the IRIs of known events that are linked outside the corpus
@@ -44,7 +45,7 @@ def find_relations(store: Store, corpus: Corpus, settings: Settings, beyond: Bey
         mentions = corpus.mentions.filter(is_read.gather(corpus.mentions["article"]))
         corpus = replace(corpus, mentions=mentions)
     attention = load_attention(store, windows, corpus.entities["id"], beyond.entities).values()
-    ongoing = None if beyond.ongoing is None else as_edges(beyond.ongoing, corpus, windows)
+    ongoing = as_edges(beyond.ongoing, corpus, windows) if len(beyond.ongoing) else None
     owned = era.owned if era else ALL_TIME
     found = discover_relations(corpus, windows, settings, list(attention), ongoing, owned)
     buzz = map(beyond.buzz.get, articles["id"], found.buzz)
@@ -56,16 +57,13 @@ class RelationRows:
 
     def __init__(self) -> None:
         self.tables = {table: Shelf() for table in (DYNAMIC_RELATION, CLUSTER, MEMBER_OF, SUPPORTS)}
-        self._unfinished = DYNAMIC_RELATION.frame()  # they reach the end of the last era
+        self.unfinished = DYNAMIC_RELATION.frame()  # they reach the end of the last era
         self._supports = SUPPORTS.frame()  # with drafts for events
 
     @property
     def supporting(self) -> pl.Series:
         """The drafts of the events that clusters support."""
         return self._supports["event"]
-
-    def ongoing(self, stored: pl.DataFrame | None) -> pl.DataFrame:
-        return pl.concat([self._unfinished, *([] if stored is None else [stored])])
 
     def add(
         self,
@@ -75,9 +73,9 @@ class RelationRows:
         drafts: Sequence[str],
         owned: Period,
     ) -> None:
-        rows = _continued(self._unfinished, _relation_rows(corpus, relations))
+        rows = _continued(self.unfinished, _relation_rows(corpus, relations))
         goes_on = pl.col("end_date") >= owned.until if owned.until else pl.lit(False)
-        self._unfinished = rows.filter(goes_on)
+        self.unfinished = rows.filter(goes_on)
         self.tables[DYNAMIC_RELATION].add(rows.filter(~goes_on))
         clusters, members = _cluster_rows(corpus, relations)
         supports = pl.DataFrame(

@@ -11,6 +11,7 @@ from kbuilder.pipeline.build.eras import (
     CONTEXT_ARTICLES,
     CONTEXT_DAYS,
     CONTEXT_WINDOWS,
+    WINDOWS_AFTER,
 )
 from kbuilder.pipeline.build.update import Update
 from kbuilder.pipeline.event_graph import events_of
@@ -21,7 +22,7 @@ from kbuilder.store.schema import ARTICLE, EVENT
 
 # A large batch can afford more context, which keeps its stories closer to those of a full build.
 _CONTEXT_PER_ARTICLE = 12
-_CONTEXT_OF_AN_EDIT = 200  # articles: it groups nothing, and needs only the rates of words
+_CONTEXT_OF_AN_EDIT = 100  # articles: it groups nothing, and needs only the rates of words
 
 
 class Stretch(NamedTuple):
@@ -49,13 +50,14 @@ def count_by_day(store: Store, wheres: Iterable[Where]) -> pl.DataFrame:
 def find_stretches(store: Store, update: Update, windows: Windows) -> list[Stretch]:
     """In order of time. The days between them are not read."""
     least = timedelta(max(CONTEXT_WINDOWS * windows.days, CONTEXT_DAYS * update.regroup))
+    ahead = least if update.regroup else timedelta((WINDOWS_AFTER + 1) * windows.days)
     stretches: list[Stretch] = []
     for first, last, count in _runs(_days_of(store, update), least):
         reach = max(CONTEXT_ARTICLES, _CONTEXT_PER_ARTICLE * count)
         reach = reach if update.regroup else _CONTEXT_OF_AN_EDIT
         before, after = AtMost(first - timedelta(1)), AtLeast(last + timedelta(1))
         since = min([first - least, *_nearest(store, before, reach)])
-        until = max([last + least, *_nearest(store, after, reach)])
+        until = max([last + ahead, *_nearest(store, after, reach)])
         while stretches and stretches[-1].until >= since:
             met = stretches.pop()
             since, first, until = min(since, met.since), met.first, max(until, met.until)

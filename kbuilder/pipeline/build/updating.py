@@ -12,16 +12,19 @@ from kbuilder.pipeline.build.findings import Findings
 from kbuilder.pipeline.build.ids import Anchors, claims_on, ever_used
 from kbuilder.pipeline.build.known_links import links_of, reach_links, stored_links, with_links_of
 from kbuilder.pipeline.build.long_relations import long_relations
+from kbuilder.pipeline.build.relation_rows import Beyond
 from kbuilder.pipeline.build.relation_staging import stage_some_relations
 from kbuilder.pipeline.build.scope import count_by_day, find_stretches
+from kbuilder.pipeline.build.stored_stories import stored_buzz, stored_hierarchy
 from kbuilder.pipeline.build.sweep import Sweep, published_in
 from kbuilder.pipeline.build.update import Update
 from kbuilder.pipeline.build.windows import built_windows, next_windows
 from kbuilder.pipeline.edit_log import edits_in_force
 from kbuilder.pipeline.event_graph import EventGraph, events_of, members_of_stories, sharing_reports
-from kbuilder.pipeline.hiding import without
+from kbuilder.pipeline.hiding import unbuilt_articles, without
 from kbuilder.pipeline.history import record_build
 from kbuilder.progress import step
+from kbuilder.relations.profiles import Windows
 from kbuilder.settings import Settings
 from kbuilder.store import Store
 from kbuilder.store.changes import Changes
@@ -39,9 +42,10 @@ def stage_update(
     edits = edits_in_force(store) if update.edits is None else update.edits
     stretches = find_stretches(store, update, windows)
     counts = count_by_day(store, ({"published": one.read} for one in stretches))
-    sweep = Sweep(store, settings, windows, edits, regroup=update.regroup)
-    is_all = counts["len"].sum() == store.count(ARTICLE)
-    found = _find(sweep, cut_into_eras(counts, windows), update, is_all=is_all)
+    eras = cut_into_eras(counts, windows)
+    grouping = None if update.regroup else partial(stored_hierarchy, store, update.articles)
+    sweep = Sweep(store, settings, edits, grouping=grouping)
+    found = _find(sweep, eras, windows, update, is_all=counts["len"].sum() == store.count(ARTICLE))
     with step("Comparing with the last build"):
         old = EventGraph.read(store, events_of(store, update.articles.union(found.articles)))
         anchors = Anchors.read(store, old, update.retracted, undoing=update.undoing)
@@ -54,7 +58,6 @@ def stage_update(
             new = with_links_of(new.described_as_in(old, update.anew), new, relinked)
             turned = old.hidden_articles ^ new.hidden_articles
             among = set(store.read(MENTIONS, ["entity"], {"article": turned})["entity"])
-            rebuilt = rebuilt if among else replaced
         ids = {draft: id_ for draft, id_ in ids.items() if id_ in rebuilt}
         sweep.relations.identify(ids)
         for stretch in stretches:
@@ -67,24 +70,39 @@ def stage_update(
     return shown(differences)
 
 
-def _find(sweep: Sweep, eras: Sequence[Era], update: Update, *, is_all: bool) -> Findings:
+def _find(
+    sweep: Sweep, eras: Sequence[Era], windows: Windows, update: Update, *, is_all: bool
+) -> Findings:
     """The stories in these eras that may bear on the update. A stored story is read whole."""
     store, kept = sweep.store, Findings()
     linked = unread = stored_links(store)
     read = ARTICLE.frame()["id"]
     for era in eras:
-        articles = published_in(store, era)
-        members = members_of_stories(store, events_of(store, articles))
-        articles = (articles if update.regroup else set()).union(members["article"])
-        fresh = pl.Series(list(articles - update.retracted), dtype=pl.String)
+        near = published_in(store, era)
+        stories = events_of(store, near if update.regroup else update.articles)
+        members = members_of_stories(store, stories)
+        near -= set() if update.regroup else unbuilt_articles(store)
+        fresh = pl.Series(list(near.union(members["article"]) - update.retracted), dtype=pl.String)
         fresh = fresh.filter(~fresh.is_in(read.implode()))
         read, unread = pl.concat([read, fresh]), without(unread, "id", set(members["event"]))
-        ongoing = None if is_all else long_relations(store, era.days, sweep.windows)
-        kept += sweep.advance(era, set(fresh), unread["iri"].to_list(), ongoing)
-        claims = claims_on(store, kept.articles)
-        links = pl.concat([kept.graph.members.select(claims.columns), claims])
-        tied = {*linked["id"], *links_of(kept.graph[EVENT])["id"], *sweep.relations.supporting}
-        needed = update.articles | set(claims["article"]).difference(kept.articles)
-        needed.update(links.filter(pl.col("event").is_in(list(tied)))["article"])
-        kept = kept.only(sharing_reports(links, needed))
+        beyond = Beyond(
+            windows, buzz=stored_buzz(store, set(fresh) - near), taken=set(unread["iri"])
+        )
+        if not is_all:
+            beyond = replace(beyond, ongoing=long_relations(store, era.days, windows))
+        kept += sweep.advance(era, set(fresh), beyond)
+        if update.regroup:
+            tied = {*linked["id"], *links_of(kept.graph[EVENT])["id"], *sweep.relations.supporting}
+            kept = _bearing_on(store, kept, update.articles, tied)
+        else:
+            kept = kept.only(sharing_reports(kept.graph.members, set(members["article"])))
     return kept
+
+
+def _bearing_on(store: Store, found: Findings, articles: set[str], events: set[str]) -> Findings:
+    """Without the stories that share no id with these articles or events, and never will."""
+    claims = claims_on(store, found.articles)
+    links = pl.concat([found.graph.members.select(claims.columns), claims])
+    needed = articles | set(claims["article"]).difference(found.articles)
+    needed.update(links.filter(pl.col("event").is_in(list(events)))["article"])
+    return found.only(sharing_reports(links, needed))
