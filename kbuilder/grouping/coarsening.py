@@ -142,9 +142,7 @@ class Graph:
         """By row: the total of its links within its group, or of those that leave it."""
         one, other, total = self.links[:3]
         total = total * ((groups[one] == groups[other]) == inside)
-        return np.bincount(one, total, len(self)) + np.bincount(other, total, len(self)).astype(
-            float
-        )
+        return np.asarray(sum(np.bincount(end, total, len(self)) for end in (one, other)), float)
 
     def spans(self, groups: Integers) -> tuple[Integers, Integers]:
         """The first and last day of each group."""

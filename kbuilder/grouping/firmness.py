@@ -57,9 +57,9 @@ def firmness_features(found: Grouped) -> Features:
     """By group that may dissolve."""
     of, pairs = found.groups.of, found.graph.pairs
     reports = pairs.views.reports
-    sizes = np.bincount(of, reports)
-    averaged = {f"surroundings: {name}": one for name, one in pairs.surroundings.items()}
-    averaged["news: mean"] = found.real
+    sizes = np.bincount(of, reports).astype(np.float64)
+    surroundings = {f"surroundings: {name}": one for name, one in pairs.surroundings.items()}
+    averaged: Features = {**surroundings, "news: mean": found.real}
     largest = _largest_share(of, np.arange(len(of)), reports)
     by_group = {
         "core: largest member": largest,

@@ -134,7 +134,8 @@ def make_views(corpus: Corpus, copies: Copies, type_scores: Matrix) -> Views:
     def used_by_outlet(rows: Integers) -> Matrix:
         text, mentions = counted(rows)
         by_outlet = (np.ones(len(rows), np.float32), (outlet[rows], np.arange(len(rows))))
-        return csr_array(by_outlet, shape=(len(reports), len(rows))) @ present(text + mentions)
+        published = csr_array(by_outlet, shape=(len(reports), len(rows)))
+        return csr_array(published @ present(text + mentions))
 
     def viewed(rows: Integers) -> dict[str, Matrix]:
         (text, mentions), title = counted(rows), as_terms(words.title[rows])

@@ -5,8 +5,9 @@ import pytest
 from scipy.sparse import csr_array, random_array
 
 from kbuilder.core import neighbours
-from kbuilder.core.kernels import pair_products, ranks, word_overlaps
+from kbuilder.core.kernels import group_products, looked_up, pair_products, ranks, word_overlaps
 from kbuilder.core.neighbours import HALVING_DAYS, find_neighbours
+from kbuilder.core.sparse import distinct, members_of, summed_rows
 from kbuilder.grouping.bursts import burst_strengths, uses_within
 
 DAYS = np.sort(np.random.default_rng(0).integers(400, size=60))
@@ -36,6 +37,27 @@ def test_word_overlaps_are_four_dense_products():
     rows, others = np.divmod(np.arange(60 * 60), 60)
     found = word_overlaps(VECTORS, marked, csr_array(shares), rows, others)
     assert found == pytest.approx(np.reshape(expected, (4, -1)), rel=1e-5)
+
+
+def test_groups_sum_and_multiply_as_dense_rows_do():
+    groups = np.random.default_rng(0).choice([0, 1, 3, 4], 60)
+    sums = np.eye(6)[groups].T @ VECTORS.toarray()
+    assert summed_rows(VECTORS, groups, 6).toarray() == pytest.approx(sums, rel=1e-5)
+    pairs = np.divmod(np.random.default_rng(0).permutation(36), 6)
+    found = group_products(VECTORS, members_of(groups, 6), *pairs)
+    assert found == pytest.approx((sums @ sums.T)[pairs], rel=1e-5)
+
+
+def test_each_row_looks_up_its_own_row_of_a_table():
+    row_of = np.arange(60) % 7
+    table = summed_rows(VECTORS, row_of)
+    expected = table.toarray()[row_of] * (VECTORS.toarray() > 0)
+    assert np.array_equal(looked_up(table, row_of, VECTORS).toarray(), expected)
+
+
+@pytest.mark.parametrize("keys", [[], [0], [5, -1, 5, 0, -1]])
+def test_distinct_keys(keys):
+    assert distinct(np.array(keys, np.int64)).tolist() == sorted(set(keys))
 
 
 def test_a_term_in_every_row_reaches_only_rows_nearby():

@@ -173,6 +173,32 @@ def test_articles_all_of_one_day():
     assert {len(grouped.events(f"event {number}.")) for number in range(60)} == {1}
 
 
+def test_a_story_is_asserted_once_the_archive_shows_that_it_is_no_standing_topic():
+    def confidence(background):
+        stream = Stream(background)
+        topic = [*stream.names(3), *stream.words(10)]
+        for number in range(6):
+            stream.add(f"topic {number}", 100 + number // 2, topic)
+        for number in range(18):
+            stream.add(f"other of that week {number}", 100 + number // 5)
+        grouped = Grouped(stream.reports)
+        [story] = grouped.roots("topic")
+        assert len(grouped.found.articles_of(story)) == 6
+        assert "lasting" in json.loads(grouped.found.grounds[story])
+        return grouped.found.confidence[story]
+
+    assert confidence(background=0) < CONFIDENT < confidence(background=300)
+
+
+def test_a_collection_of_one_story_is_asserted(built_example, example_reports):
+    ids = [one["event"] for one in example_reports if "Haiti" in one["text"]]
+    with KnowledgeBase(built_example) as kb:
+        corpus = load_corpus(kb.store, ids)
+        found = group_articles(corpus, type_articles(kb.store, corpus).scores)
+    [story] = set(found.roots)
+    assert found.confidence[story] > CONFIDENT
+
+
 def test_shuffling_changes_nothing(example_reports):
     one = Grouped(example_reports).found
     other = Grouped(random.Random(0).sample(example_reports, len(example_reports))).found
