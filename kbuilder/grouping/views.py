@@ -133,6 +133,7 @@ def make_views(corpus: Corpus, copies: Copies, type_scores: Matrix) -> Views:
 
     def used_by_outlet(rows: Integers) -> Matrix:
         text, mentions = counted(rows)
+        # Not `summed_rows`, which would sort all cells of these few large groups
         by_outlet = (np.ones(len(rows), np.float32), (outlet[rows], np.arange(len(rows))))
         published = csr_array(by_outlet, shape=(len(reports), len(rows)))
         return csr_array(published @ present(text + mentions))
