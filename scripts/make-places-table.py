@@ -52,7 +52,9 @@ CITY = 50_000  # people
 RESPELT = 15_000  # from so many people on, a town's other spellings are kept
 ALIKE = 0.75
 CELLS_IN_A_DEGREE = 4
-ELSEWHERE = 0.2  # radians between two points of a country, beyond which they are on different islands
+ELSEWHERE = (
+    0.2  # radians between two points of a country, beyond which they are on different islands
+)
 # Marks of transliteration that news does not print, as in Rājasthān and Ḩamāh
 SCHOLARLY = re.compile("[\u0304\u0331]|(?<=[DHZdhz])[\u0323\u0327]")
 ARTICLE = re.compile("^(?:a[dlnrstz]|ash|el) ")

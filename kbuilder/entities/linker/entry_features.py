@@ -10,11 +10,11 @@ from kbuilder.entities.dictionary import is_ordinary
 from kbuilder.entities.entity import PERSON, UNJUDGED
 from kbuilder.entities.gazetteer import Level
 from kbuilder.entities.linker.entry_places import areas_named, padded
-from kbuilder.entities.linker.names import ADJECTIVE
+from kbuilder.entities.linker.names import ADJECTIVE, LOWER_CASE
 from kbuilder.entities.linker.rounds import Located
 from kbuilder.entities.listed import Entries, is_lower
 from kbuilder.entities.places import places, points_of
-from kbuilder.entities.spotting import SURE, TITLED
+from kbuilder.entities.spotting import SPORTING, SURE, TITLED
 from kbuilder.text.english import GENERIC, STOP_WORDS
 
 # How a name leads to an entry
@@ -24,7 +24,9 @@ _STEM = 5  # letters
 _NEXT_TO = 30  # characters
 _NEAR = 100  # km
 _SHORT = 3  # letters, up to which capitals tell WHO from Who
+_CAPITALISED_LEAD = r"\b((?:[A-Z][\w.]* )?[A-Z][\w.]*)(?:['’]s)?$"
 _PAIR = ["row", "entry"]
+_OF_A_NAME = ("article", "flags", "position", "before", "after")
 
 
 class EntryCandidates:
@@ -43,7 +45,7 @@ class EntryCandidates:
         self._of = names.with_columns(row=pl.int_range(pl.len()))
         self.located = located
         rows = _pairs(keys, entries.names).join(
-            self._of.select("row", "article", "flags", "position", whole="key", judged="kind"),
+            self._of.select("row", *_OF_A_NAME, whole="key", judged="kind"),
             on="row",
         )
         rows = rows.join(entries.rows.with_columns(entry=pl.int_range(pl.len())), on="entry")
@@ -54,19 +56,22 @@ class EntryCandidates:
             about=_without(padded(pl.col("description")), pl.col("key")),
             # And what the article's name for it has besides, as Alabama Supreme Court has
             more=_without(pl.format(" {} ", "whole"), pl.col("key")),
+            lead=padded(pl.col("before").str.extract(_CAPITALISED_LEAD)),
         )
         self.rows = rows
         self.names: Integers = rows["row"].to_numpy()
         self.entries: Integers = rows["entry"].to_numpy()
-        areas = areas_named(pl.concat([rows["rest"], rows["about"], rows["more"]]).unique())
+        texts = ("rest", "about", "more", "lead")
+        areas = areas_named(pl.concat([rows[text] for text in texts]).unique())
         name = rows.select(**_name_measures(rows["key"]))
-        own = rows.select(**_entry_measures(), **_date_measures())
+        own = rows.select(**_entry_measures(), **_wording_measures(), **_date_measures())
         context = (self._in_areas(areas), self._in_words(areas, articles["words"]))
         # A name like Ministry of Health needs its context, where Boris Johnson needs none.
         is_open = (name["name: ordinary words"] | ~name["name: the only entry with it"]).to_numpy()
         of_context = _arrays(*context)
         self.features: Features = {
             **_arrays(name, own, self._as_a_place(), self._in_longer_names(areas)),
+            **_arrays(self._after_an_area(areas)),
             **{feature: one * is_open for feature, one in of_context.items()},
             **{
                 f"{feature}, for a distinct name": one * ~is_open
@@ -150,6 +155,19 @@ class EntryCandidates:
         agrees = pl.col("agrees").is_not_null()
         measures = {"name: part of one that fits": agrees, "name: part of another": ~agrees}
         return self._for_each(rows.select(*_PAIR, **measures))
+
+    def _after_an_area(self, areas: pl.DataFrame) -> pl.DataFrame:
+        """Whether "Egyptian" or "Egypt's", just before the name, is the entry's country."""
+        told, rest, about = (
+            self.rows.select(*_PAIR, text=text).join(areas, on="text")
+            for text in ("lead", "rest", "about")
+        )
+        own = pl.concat([rest, about]).select(*_PAIR, own="area")
+        found = (
+            told.join(own, _PAIR).group_by(_PAIR).agg(fits=(pl.col("area") == pl.col("own")).any())
+        )
+        measures = {"wording: after its country": "fits", "wording: after another": ~pl.col("fits")}
+        return self._for_each(found.select(*_PAIR, **measures))
 
     def _in_words(self, areas: pl.DataFrame, words: pl.Series) -> pl.DataFrame:
         """Whether the article has the other words of the entry's label and description."""
@@ -246,6 +264,18 @@ def _entry_measures() -> dict[str, pl.Expr]:
         "kind: not as judged": is_told & (kind != judged),
         "kind: a place, for a person": (pl.col("place") >= 0) & (judged == PERSON),
         "kind: no person, after a title": flagged(TITLED) & (kind != "") & (kind != PERSON),
+    }
+
+
+def _wording_measures() -> dict[str, pl.Expr]:
+    is_found, is_place = pl.col("judged") == UNJUDGED, pl.col("place") >= 0
+    is_after_the = pl.col("before").str.contains(r"\b[Tt]he$")
+    is_before_capital = pl.col("after").str.contains(r"^-?[A-Z]")
+    return {
+        "wording: only the list makes it a name": is_found & ~flagged(LOWER_CASE),
+        "wording: the same, after a capital": is_found & (pl.col("lead") != "  ") & ~is_after_the,
+        "wording: a place, inside a title": is_place & is_after_the & is_before_capital,
+        "wording: a place, in sport": is_place & flagged(SPORTING),
     }
 
 

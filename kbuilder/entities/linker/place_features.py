@@ -10,7 +10,7 @@ from kbuilder.core.fitted import Features
 from kbuilder.entities.census import flagged
 from kbuilder.entities.dictionary import classes_of, is_ordinary
 from kbuilder.entities.entity import ORGANISATION, OTHER, PERSON, PLACE, UNJUDGED
-from kbuilder.entities.gazetteer import AREAS, LARGE, Level, Match
+from kbuilder.entities.gazetteer import AREAS, LARGE, Level, Match, gazetteer
 from kbuilder.entities.known_names import is_adjective, known_names
 from kbuilder.entities.linker.names import ADJECTIVE, LOWER_CASE
 from kbuilder.entities.linker.surroundings import surroundings
@@ -27,6 +27,7 @@ CUES = {
 }
 _LOCAL = ("its county", "its region", "a place in it", "a place near by")
 _LOCATING = r"\b(?:[Ii]n|[Ff]rom|near|outside|to)$"
+_JOINT = len(", and ")
 _HINTS = {
     Level.TOWN: word_set("names", "of_settlements"),
     Level.REGION: word_set("names", "of_areas"),
@@ -40,21 +41,25 @@ class PlaceCandidates:
     def __init__(self, names: pl.DataFrame) -> None:
         table = places()
         self.of = names
-        asked = names.with_columns(row=pl.int_range(pl.len())).filter(~flagged(LOWER_CASE))
-        called = table.called(asked["key"].unique())
-        rows = asked.select("row", "key").join(called, on="key").sort("row", "place")
+        keys = names.select("key", "flags", row=pl.int_range(pl.len())).filter(~flagged(LOWER_CASE))
+        called = table.called(keys["key"].unique())
+        rows = keys.select("row", "key").join(called, on="key").sort("row", "place")
         self.names: Integers = rows["row"].to_numpy()
         self.places: Integers = rows["place"].to_numpy()
         self.articles: Integers = names["article"].to_numpy()[self.names]
         self._levels = table.levels[self.places]
         self.is_qualified, qualifiers = self._qualifiers()
-        name = _name_features(asked.join(called, on="key", how="semi"), self.names)
+        # The names that have candidates, and each candidate's row among them
+        is_first = np.diff(self.names, prepend=-1) > 0
+        asked, ranks = names[self.names[is_first]], np.cumsum(is_first) - 1
+        name = _name_features(asked, ranks)
         self.own: Features = {
             **name,
             **self._place_features(name),
             **{f"match: {one.name.lower()}": rows["match"].to_numpy() == one for one in Match},
             **qualifiers,
-            **self._cues(),
+            **self._cues(asked, ranks),
+            **self._listed_with(asked, ranks),
         }
 
     def in_article(self, chances: Reals) -> Features:
@@ -85,13 +90,17 @@ class PlaceCandidates:
         is_town, countries = levels == Level.TOWN, table.areas[self.places, Level.COUNTRY]
         is_small = (levels >= Level.COUNTY) & (facts["population"].to_numpy() < LARGE)
         is_english = np.isin(countries, [table.by_code[code] for code in _ENGLISH_SPEAKING])
-        with_towns = _pairs(self.names[is_town, None], table.areas[self.places[is_town], :-1])
-        holds_namesake = np.isin(_pairs(self.names, self.places), with_towns)
+        with_towns = _pairs(self.names[is_town], table.areas[self.places[is_town], Level.REGION])
+        is_region = levels == Level.REGION
+        holds_namesake = is_region.copy()
+        holds_namesake[is_region] = np.isin(_pairs(self.names, self.places)[is_region], with_towns)
         crowd = facts["population"].to_numpy() + 300.0
         alike = self.names * 2 + is_town  # towns are compared with towns, and areas with areas
         share = crowd / np.bincount(alike, crowd)[alike]
         is_only = np.bincount(self.names)[self.names] == 1
         is_doubted = self.of["kind"].ne(PLACE).to_numpy()[self.names]
+        has_city = np.bincount(self.names, is_town & ~is_small)[self.names] > 0
+        around_city = holds_namesake & has_city
         return {
             **{f"place: a {one.name.lower()}": levels == one for one in Level},
             "place: a town's people": people * is_town,
@@ -105,7 +114,7 @@ class PlaceCandidates:
             "place: a capital": facts["is_capital"].to_numpy(),
             "place: English is spoken": is_english & (levels >= Level.COUNTY),
             "place: a region where English is spoken": is_english & (levels == Level.REGION),
-            "place: a region around its namesake": holds_namesake & (levels == Level.REGION),
+            "place: a region around its namesake": holds_namesake,
             "place: small, for a well-known name": is_small
             & (people < 0.3)
             & name["name: a well-known place's"],
@@ -113,6 +122,13 @@ class PlaceCandidates:
             "place: small, for a name not judged a place": is_small & is_doubted,
             "place: small, for a name with an adjective": (levels > Level.REGION)
             & name["name: with its adjective"],
+            "place: small, for a people's name": is_small & name["name: a people's"],
+            "place: small, for an ordinary word": is_small & name["name: ordinary words"],
+            "place: small, after the": is_small & name["name: after the"],
+            "place: a region around a city of its name": around_city,
+            "place: a region around a city, after a word like from": around_city
+            & name["name: after a word like from"],
+            "place: a region around a city, where English is spoken": around_city & is_english,
         }
 
     def _qualifiers(self) -> tuple[Flags, Features]:
@@ -144,10 +160,25 @@ class PlaceCandidates:
             ),
         }
 
-    def _cues(self) -> Features:
+    def _listed_with(self, asked: pl.DataFrame, ranks: Integers) -> Features:
+        """Georgia, in "Armenia, Georgia and Iran" or in "Florida and Georgia"."""
+        key, position, article = pl.col("key"), pl.col("position"), pl.col("article")
+        level = key.replace_strict(_fixed_levels(), default=None)
+        end = position + key.str.len_chars()
+        touches = (article == article.shift()) & (position - end.shift() <= _JOINT)
+        beside = asked.select(
+            before=pl.when(touches).then(level.shift()),
+            after=pl.when(touches.shift(-1)).then(level.shift(-1)),
+        ).fill_null(-1)
+        agrees = (beside.to_numpy()[ranks] == self._levels[:, None]).any(axis=1)
+        return {
+            "wording: beside another country": agrees & (self._levels == Level.COUNTRY),
+            "wording: beside another state": agrees & (self._levels == Level.REGION),
+        }
+
+    def _cues(self, asked: pl.DataFrame, ranks: Integers) -> Features:
         """As in "the city of Kano" and "Kano state"."""
-        asked = np.unique(self.names)
-        words = self.of[asked].select(
+        words = asked.select(
             before=pl.col("before").str.to_lowercase().str.extract(r"(\w+)(?: of|,)$"),
             after=pl.col("after").str.to_lowercase().str.extract(r"^(\w+)"),
         )
@@ -155,7 +186,7 @@ class PlaceCandidates:
         for levels, cues in CUES.items():
             told = [*cues, *_HINTS.get(levels[0], ())]
             is_cued = words.select(pl.any_horizontal(pl.all().is_in(told).fill_null(False)))
-            cued = is_cued.to_series().to_numpy()[np.searchsorted(asked, self.names)]
+            cued = is_cued.to_series().to_numpy()[ranks]
             fits = np.isin(self._levels, levels)
             agrees, differs = agrees | (cued & fits), differs | (cued & ~fits)
         return {
@@ -165,13 +196,16 @@ class PlaceCandidates:
         }
 
 
-def _name_features(asked: pl.DataFrame, names: Integers) -> Features:
+def _name_features(asked: pl.DataFrame, ranks: Integers) -> Features:
     keys = asked["key"].unique()
     traits = pl.DataFrame(
         list(map(_traits, keys)), dict.fromkeys(_TRAITS, pl.Boolean), orient="row"
     )
     kind, is_place = pl.col("kind"), pl.col("kind") == PLACE
-    frame = asked.join(traits.with_columns(keys), on="key").sort("row")
+    is_after_the = pl.col("before").str.contains(r"\b[Tt]he$")
+    is_located = pl.col("before").str.contains(_LOCATING)
+    is_before_capital = pl.col("after").str.contains(r"^[A-Z0-9]")
+    frame = asked.join(traits.with_columns(keys), on="key", maintain_order="left")
     measures = frame.select(
         *_TRAITS,
         **{
@@ -186,17 +220,20 @@ def _name_features(asked: pl.DataFrame, names: Integers) -> Features:
             "name: after a word like in": flagged(PLACED),
             "name: after a title": flagged(TITLED),
             "name: in sport": flagged(SPORTING),
-            "name: after the": pl.col("before").str.contains(r"\b[Tt]he$"),
+            "name: after the": is_after_the,
             "name: only opens sentences": ~flagged(SURE) & ~flagged(DATELINE),
-            "name: before a capital": pl.col("after").str.contains(r"^[A-Z0-9]"),
+            "name: before a capital": is_before_capital,
+            "name: between the and a capital": is_after_the & is_before_capital,
+            "name: after a capital": pl.col("before").str.contains(r"\b[A-Z][a-z]+$")
+            & ~is_after_the
+            & ~is_located,
             "name: before a comma and a name": (pl.col("within") != "") & ~flagged(LOOSE),
-            "name: after a word like from": pl.col("before").str.contains(_LOCATING),
+            "name: after a word like from": is_located,
             "name: with its adjective": flagged(ADJECTIVE),
             "name: ordinary, and not judged a place": pl.col(_TRAITS[0]) & ~is_place,
         },
     )
-    rows = np.searchsorted(frame["row"].to_numpy(), names)
-    return {column.name: column.to_numpy()[rows] for column in measures}
+    return {column.name: column.to_numpy()[ranks] for column in measures}
 
 
 _TRAITS = (
@@ -206,6 +243,7 @@ _TRAITS = (
     "name: fixed",
     "name: several words",
     "name: short",
+    "name: a people's",
 )
 
 
@@ -218,6 +256,7 @@ def _traits(key: str) -> tuple[bool, ...]:
         key in known_names(),
         " " in key,
         len(key) < 4,
+        "People" in classes,
     )
 
 
@@ -226,6 +265,14 @@ def _areas_called(keys: pl.Series) -> pl.DataFrame:
     called = table.called(key for key in keys if not is_adjective(key))
     is_area = table.levels[called["place"].to_numpy()] < Level.TOWN
     return pl.concat([called.filter(is_area), _postal_codes()])
+
+
+@cache
+def _fixed_levels() -> dict[str, int]:
+    """By the name of a country or a state."""
+    regions = gazetteer().regions.items()
+    levels = {1: Level.COUNTRY.value, 2: Level.REGION.value}  # by the number of its codes
+    return {key: levels[len(one.regions)] for key, one in regions if one.regions}
 
 
 @cache
