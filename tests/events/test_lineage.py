@@ -1,9 +1,10 @@
+from types import SimpleNamespace
+
 import polars as pl
 from hypothesis import given
 from hypothesis import strategies as st
 
 from kbuilder.events.lineage import ANCHORS, find_successors, trace_lineage, with_new_anchors
-from types import SimpleNamespace
 
 
 def members(events):

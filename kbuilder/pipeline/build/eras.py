@@ -35,7 +35,8 @@ def cut_into_eras(counts: pl.DataFrame, windows: Windows) -> list[Era]:
     days, numbers = counts["published"].to_list(), day_numbers(counts["published"])
     before = np.concatenate([[0], np.cumsum(counts["len"].to_numpy(), dtype=np.int64)])
     overlap = max(CONTEXT_DAYS, CONTEXT_WINDOWS * windows.days)
-    eras, first, fresh, since = [], 0, 0, None
+    eras: list[Era] = []
+    first, fresh, since = 0, 0, None
     while True:
         # At least twice as long as the overlap, which is done twice.
         end = max(

@@ -18,7 +18,7 @@ from kbuilder.pipeline.build.discovery import Discovery, discover
 from kbuilder.pipeline.build.eras import Era
 from kbuilder.pipeline.build.findings import Findings
 from kbuilder.pipeline.build.known_links import links_of
-from kbuilder.pipeline.build.linked import Linked
+from kbuilder.pipeline.linked import Linked
 from kbuilder.pipeline.build.relation_rows import Beyond, RelationRows
 from kbuilder.pipeline.event_graph import EventGraph, events_of, sharing_reports
 from kbuilder.progress import step
@@ -56,7 +56,9 @@ class Sweep:
             corpus = load_corpus(self.store, articles, self.linked)
             grouped = None if self.regroup else _as_stored(self.store, corpus)
         ongoing = self.relations.ongoing(ongoing)
-        beyond = Beyond(self.windows, era, ongoing, self._buzz, self.entities, self._taken.union(taken))
+        beyond = Beyond(
+            self.windows, era, ongoing, self._buzz, self.entities, self._taken.union(taken)
+        )
         found = discover(self.store, corpus, self.settings, self.edits, grouped, beyond)
         drafts = found.drafts
         self.relations.add(corpus, found.relations, found.enrichment.supports, drafts, era.owned)
