@@ -1,13 +1,15 @@
 import json
+import math
 from pathlib import Path
 
+import polars as pl
 import pytest
 from entities.newsdesk import link, rows
 from typer.testing import CliRunner
 
 from kbuilder import KnowledgeBase
 from kbuilder.cli import app
-from kbuilder.entities.places import geonames_id, places
+from kbuilder.entities.places import geonames_id, places, points_of
 from kbuilder.errors import NotFoundError
 from kbuilder.store.schema import ENTITY, MENTIONS, OUTLET_PLACE
 
@@ -39,12 +41,28 @@ def where(entity):
         ("The Afghan province of Kandahar flooded.", "Kandahar", "province in Afghanistan"),
         ("Floods hit the city of Kandahar.", "Kandahar", "city in Afghanistan"),
         ("A fair was held in Cologne today.", "Cologne", "city in Nordrhein-Westfalen, Germany"),
+        ("Talks opened in New York, and in Paris.", "New York", "city in New York, United States"),
+        ("Floods hit Vermont and New York.", "New York", "state in United States"),
         ("A barn burned in Washington County.", "Washington County", None),
         ("In Ohio, the Dayton Police Department met.", "Dayton", "city in Ohio, United States"),
     ],
 )
 def test_a_place_is_told_from_its_namesakes_by_its_article(text, name, description):
     assert where(link(text)[0][name]) == description
+
+
+def test_the_middle_east_is_no_part_of_baltimore():
+    [found] = link("In Washington, the United States urged calm in the Middle East.")
+    assert not found["Middle East"].same_as
+
+
+@pytest.mark.parametrize(
+    ("code", "latitude", "longitude"),  # Wikidata's
+    [("CA-ON", 50, -85), ("US-AK", 64, -150), ("ID", -2, 118), ("IN", 22, 77)],
+)
+def test_a_large_area_is_near_its_customary_point(code, latitude, longitude):
+    [customary] = points_of(pl.DataFrame({"latitude": [latitude], "longitude": [longitude]}))
+    assert math.dist(places().points[places().by_code[code]], customary) < 161
 
 
 def test_a_person_is_no_town():

@@ -20,7 +20,7 @@ from kbuilder.resources import WEIGHTS
 Judge = Callable[[str, Features, Integers], Reals]
 
 NONE = -1
-SURE_OF_A_PLACE = SURE_OF_AN_ENTRY = 0.85
+SURE_OF_A_PLACE, SURE_OF_AN_ENTRY = 0.8, 0.85
 
 
 def chances_by(weights: Mapping[str, float], features: Features, names: Integers) -> Reals:
