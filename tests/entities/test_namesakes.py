@@ -27,6 +27,8 @@ urn:x:belgium,Belgium,be|BE|in|calm,place,,300,,,,
 urn:x:turkey,turkey,,other,bird,50,,,,
 urn:x:covid,COVID-19,coronavirus,other,,100,,,,
 urn:x:who,WHO,,organisation,,100,,,,
+urn:x:pm-no,Prime Minister of Norway,Prime Minister,,,30,,,,
+urn:x:pm-es,Prime Minister of Spain,Prime Minister,,,30,,,,
 """
 CASES = [
     ("The Reform Party won two seats in Oslo, Norwegian officials said.", {"reform-no"}),
@@ -42,6 +44,7 @@ CASES = [
     ("Belgian farmers sold more turkey than ever.", {"belgium", "turkey"}),
     ("Few fear the coronavirus now.", {"covid"}),
     ("Floods hit Turkey and its capital, Ankara.", set()),
+    ("In Norway, Spanish Prime Minister Luis Vega spoke in Oslo.", {"pm-es"}),
 ]
 
 
