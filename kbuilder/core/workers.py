@@ -10,8 +10,9 @@ import time
 import warnings
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextvars import ContextVar
+from functools import cache
 from itertools import islice, starmap
 from typing import Any, Protocol, TypeVar
 
@@ -19,7 +20,8 @@ from kbuilder.system import collect_garbage_seldom
 
 # More would gain little, and each thread holds a task's worth of memory.
 _THREADS = min(os.cpu_count() or 1, 8)
-_IDLE_SECONDS = 20  # then a process ends, and its memory is free for the later stages
+_IDLE_SECONDS = 20  # then a process ends by itself
+_ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "POLARS_MAX_THREADS"), "1")
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -39,6 +41,7 @@ class Runner(Protocol):
 
 
 cluster: ContextVar[Runner | None] = ContextVar("cluster", default=None)
+_own = threading.local()  # each thread has its own processes, so that it can end them
 
 
 def distributed(function: Callable[..., Result], tasks: Tasks, local: Runner) -> Iterator[Result]:
@@ -62,22 +65,45 @@ def in_threads(
 
 def in_processes(function: Callable[..., Result], tasks: Tasks) -> Iterator[Result]:
     """For Python code. Work on all the tasks begins at once."""
-    from joblib import Parallel, delayed
-
-    if len(tasks := list(tasks)) < 2:
+    if len(tasks := list(tasks)) < 2 or process_count() < 2:
         return in_turn(function, tasks)
-    # joblib replaces a worker whose caches have grown large, and loses no task by it.
-    warnings.filterwarnings("ignore", "A worker stopped while some jobs")
-    parallel = Parallel(
-        n_jobs=-1,
-        return_as="generator",
-        pre_dispatch="all",
-        idle_worker_timeout=_IDLE_SECONDS,
-        initializer=_start_process,
-        initargs=(os.getpid(),),
-    )
-    results: Iterator[Result] = parallel(starmap(delayed(function), tasks))
-    return results
+    started = deque(start_in_process(function, *task) for task in tasks)
+    return (started.popleft().result() for _ in range(len(started)))
+
+
+def start_in_process(function: Callable[..., Result], *arguments: Any) -> Future[Result]:
+    started: Future[Result] = _processes().submit(function, *arguments)
+    return started
+
+
+def end_processes() -> None:
+    """Free the workers' memory at once. Later tasks of this thread start new ones."""
+    if pool := vars(_own).pop("pool", None):
+        pool.shutdown(kill_workers=True)
+
+
+@cache
+def process_count() -> int:
+    from joblib import effective_n_jobs
+
+    with warnings.catch_warnings(action="ignore"):  # that a daemon can have only one
+        return int(effective_n_jobs(-1))
+
+
+def _processes() -> Any:
+    from joblib.externals.loky import ProcessPoolExecutor
+
+    if not hasattr(_own, "pool"):
+        # loky replaces a worker whose caches have grown large, and loses no task by it.
+        warnings.filterwarnings("ignore", "A worker stopped while some jobs")
+        _own.pool = ProcessPoolExecutor(
+            process_count(),
+            timeout=_IDLE_SECONDS,
+            initializer=_start_process,
+            initargs=(os.getpid(),),
+            env=_ONE_THREAD,
+        )
+    return _own.pool
 
 
 def pieces(items: Sliceable, size: int) -> Iterator[tuple[Sliceable]]:
@@ -98,7 +124,7 @@ def kept_ahead(items: Iterator[Item], count: int) -> Iterator[Item]:
 
 
 def _start_process(parent: int) -> None:
-    def end_with_parent() -> None:  # joblib's workers would outlive a parent that is killed
+    def end_with_parent() -> None:  # loky's workers would outlive a parent that is killed
         while os.getppid() == parent:
             time.sleep(0.5)
         os._exit(1)

@@ -4,9 +4,8 @@
 """
 
 import re
-from collections.abc import Iterator
-from functools import lru_cache
-from typing import NamedTuple
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
 
 from kbuilder.entities.dictionary import classes_of, is_ordinary
 from kbuilder.entities.gazetteer import gazetteer
@@ -28,25 +27,36 @@ from kbuilder.text.english import (
     word_set,
 )
 from kbuilder.text.folding import CAPITAL, name_key
+from kbuilder.text.memo import memoized
 from kbuilder.text.outlets import is_outlet
 
 MAX_WORDS = 8
 
-_ABBREVIATION = "|".join(sorted(word.title() for word in ABBREVIATIONS))
-_TAIL = rf"[\w\u0300-\u036f]*(?:(?:[-&]|['’](?!(?:[sSdmt]|ll|re|ve)\b))\w+|-{CAPITAL}\.)*"
-_SAINT = r"St\.? (?!Petersburg|Louis)[A-Z]\w+"
-_OWNER = rf"(?:People|Women|Men|Children|Lord|{_SAINT})['’]s(?= [A-Z])"  # People's Party
-_WORD = (
-    rf"(?:W\.Va\b|(?:[A-Z]\.)+(?:[A-Z]\b)?(?!\w)|{_OWNER}|(?:{_ABBREVIATION})\.|{CAPITAL}{_TAIL}"
-    rf"|(?:[aeu]l-|a[dnrstz]-|d['’]|[ei]){CAPITAL}{_TAIL})"
+
+def _after_a_capital(words: Iterable[str]) -> str:
+    return "|".join(f"{word[1:]}(?<={word})" for word in sorted(map(str.title, words)))
+
+
+# A run's pattern starts at a capital, which lets the search skip all else. So each form of a word
+# goes on from its second letter, and a prefix of the first word is found by looking back.
+_TAIL = rf"[\w\u0300-\u036f]*+(?:(?:[-&]|['’](?!(?:[sSdmt]|ll|re|ve)\b))\w+|-{CAPITAL}\.)*"
+_INITIALS = r"\.(?<=W\.)Va\b|\.(?<=[A-Z]\.)(?:[A-Z]\.)*(?:[A-Z]\b)?(?!\w)"
+_SAINT = r"t(?<=St)\.? (?!Petersburg|Louis)[A-Z]\w+"
+_OWNER = _after_a_capital(("people", "women", "men", "children", "lord"))  # People's Party
+_REST = (
+    rf"(?:[a-z]{{2,}}+(?=[ ,\n])"  # most words, at once
+    rf"|{_INITIALS}|(?=[a-z]*+[.'’]|t )"
+    rf"(?:(?:{_OWNER}|{_SAINT})['’]s(?= [A-Z])|(?:{_after_a_capital(ABBREVIATIONS)})\.)|{_TAIL})"
 )
+_PREFIXES = ("(?:[aeu]l|a[dnrstz])-", "d['’]", "[ei]")
+_WORD = rf"(?:{CAPITAL}{_REST}|(?:{'|'.join(_PREFIXES)}){CAPITAL}{_TAIL})"
+_APART = r"(?<![\w@#/.])"
+_PREFIXED = "|".join(f"(?<={_APART}({prefix}).)" for prefix in _PREFIXES)
 _LINK = "|".join(["of the", "of", "for the", "for", "on", "and", "&", *sorted(PARTICLES)])
-# The first lookahead lets most positions fail at once.
 _RUN = re.compile(
-    rf"(?=[^\x00-@bcf-hj-tv-~])(?<![\w@#/.]){_WORD}(?: (?:(?:{_LINK}) ){{0,2}}{_WORD}){{0,15}}"
+    rf"{CAPITAL}(?:(?<![^ \n].){_REST}|(?:{_PREFIXED}){_TAIL}|(?<![\w@#/.].){_REST})"
+    rf"(?: (?:(?:{_LINK}) ){{0,2}}{_WORD}){{0,15}}+"
 )
-_CAPITAL = re.compile(CAPITAL)
-_LONGEST_PREFIX = len("al-")
 
 # US-based, Obama-era; but Ban Ki-moon and Port-au-Prince keep their tails.
 _MODIFIER = re.compile(
@@ -56,100 +66,99 @@ _MODIFIER = re.compile(
 )
 _PREFIX = re.compile(r"(?:anti|pro|ex|non|post|pre|mid|then|vice|co(?!-o))-", re.IGNORECASE)
 _GARBLED = re.compile("[a-z][ÃÂ]|[ÃÂâ]$|&(?:amp|quot|nbsp)")  # text that was decoded wrongly
-_TOKEN = re.compile(r"\S+")
 _AFFILIATION = re.compile(r"[DR]-(?!Day)[A-Z]")  # Sen. Ann Orr, D-Ohio
 _PARTISANS = word_set("names", "partisans")
 _JOINING = word_set("names", "joining")
 _GIVEN_NAMES_TOO = word_set("names", "given_names_too")
 
 
-class Piece(NamedTuple):
-    offset: int  # into the run
-    name: str
-    key: str
-    titled: bool  # it follows a title, so it is a person
+# Its offset into the run, its name, its key, and whether it follows a title and so is a person
+Piece = tuple[int, str, str, bool]
 
 
-class _Word(NamedTuple):
+@dataclass(slots=True)
+class _Word:
     start: int
     end: int
     key: str
 
 
-def find_runs(text: str) -> Iterator[re.Match[str]]:
-    """Skipping to each capital first is several times quicker than trying every place."""
-    at = 0
-    while capital := _CAPITAL.search(text, at):
-        if not (run := _RUN.search(text, max(at, capital.start() - _LONGEST_PREFIX))):
-            return
-        yield run
-        at = run.end()
+def find_runs(text: str) -> Iterator[tuple[int, str]]:
+    """Each with its offset."""
+    for run in _RUN.finditer(text):
+        if prefix := run.lastindex:
+            yield run.start(prefix), run[prefix] + run[0]
+        else:
+            yield run.start(), run[0]
 
 
-@lru_cache(maxsize=1 << 16)
+@memoized(1 << 17)
 def split_run(run: str) -> tuple[Piece, ...]:
     """The names in a run.
 
-    >>> [piece.name for piece in split_run("On Monday US Secretary of State John Kerry")]
+    >>> [name for _, name, *_ in split_run("On Monday US Secretary of State John Kerry")]
     ['US', 'John Kerry']
     """
-    is_sound = run.isascii() or not _GARBLED.search(run)
+    is_sound = (run.isascii() and "&" not in run) or not _GARBLED.search(run)
     if run.isalpha() and is_sound:  # most runs are one plain word
         key = name_key(run)
-        return (
-            () if key in _NEVER_ALONE or not 1 < len(key) <= 100 else (Piece(0, run, key, False),)
-        )
-    if len(run) <= 100 and run.count(" ") == 1 and all(map(_is_plain, run.split(" "))):
-        return (Piece(0, run, name_key(run), False),)
+        return () if key in _NEVER_ALONE or not 1 < len(key) <= 100 else ((0, run, key, False),)
+    written = run.split(" ")
+    if len(written) == 2 and len(run) <= 100 and all(map(_plain_key, written)):
+        return ((0, run, " ".join(map(_plain_key, written)), False),)
     pieces = []
-    for phrase in _phrases(run):
+    for phrase in _phrases(written):
         for part in _unjoined(phrase):
-            for words, titled in (one for two in _untitled(part) for one in _undescribed(*two)):
-                name = run[words[0].start : words[-1].end] if words else ""
-                if (
-                    not _GARBLED.search(name)
-                    and len(words) <= MAX_WORDS
-                    and 1 < len(key := name_key(name)) <= 100
-                ):
-                    pieces.append(Piece(words[0].start, name, key, titled))
+            for untitled in _untitled(part):
+                for words, titled in _undescribed(*untitled):
+                    if not 0 < len(words) <= MAX_WORDS:
+                        continue
+                    name = run[words[0].start : words[-1].end]
+                    if (is_sound or not _GARBLED.search(name)) and 1 < len(
+                        key := name_key(name)
+                    ) <= 100:
+                        pieces.append((words[0].start, name, key, titled))
     return tuple(pieces)
 
 
-def _is_plain(word: str) -> bool:
-    """Whether no rule below could cut a run at this word."""
+@memoized(1 << 16)
+def _plain_key(word: str) -> str:
+    """Its key if no rule below could cut a run at this word, and otherwise empty."""
     is_title_case = len(word) > 1 and word.isascii() and word.isalpha() and word.istitle()
-    return is_title_case and word.lower() not in _TELLING
+    return name_key(word) if is_title_case and word.lower() not in _TELLING else ""
 
 
-def _phrases(run: str) -> Iterator[list[_Word]]:
+def _phrases(run: list[str]) -> Iterator[list[_Word]]:
     """The run's words, broken at weekdays, at modifiers and between hyphenated countries."""
     words: list[_Word] = []
-    for match in _TOKEN.finditer(run):
-        start, word = match.start(), match[0]
-        if _is_plain(word) or _belongs_to_a_body(run, match):
-            words.append(_Word(start, match.end(), name_key(word)))
+    end = -1
+    for at, word in enumerate(run):
+        start, end = end + 1, end + 1 + len(word)
+        if (key := _plain_key(word)) or ("-" in word and _belongs_to_a_body(word, run[at + 1 :])):
+            words.append(_Word(start, end, key or name_key(word)))
             continue
-        if prefix := _PREFIX.match(word):
-            yield words
-            words, start, word = [], start + prefix.end(), word[prefix.end() :]
-        bare = _MODIFIER.sub(_unless_a_name, word)
+        bare, follows_a_stop = word, at > 0 and run[at - 1][-1] == "."
+        if "-" in word:
+            if prefix := _PREFIX.match(word):
+                yield words
+                words, start, word = [], start + prefix.end(), word[prefix.end() :]
+            bare = _MODIFIER.sub(_unless_a_name, word)
+            halves = bare.split("-")
+            if len(halves) == 2 and name_key(bare) not in known_names() and _are_known(halves):
+                yield [*words, _Word(start, start + len(halves[0]), name_key(halves[0]))]
+                words, start, bare = [], start + len(halves[0]) + 1, halves[1]
         key = name_key(bare) if bare != "&" else bare
-        halves = bare.split("-")
-        if len(halves) == 2 and key not in known_names() and _are_known(halves):
-            yield [*words, _Word(start, start + len(halves[0]), name_key(halves[0]))]
-            words, start, bare = [], start + len(halves[0]) + 1, halves[1]
-            key = name_key(bare)
         # After "the U.S." a new sentence may have begun.
-        restarts = key in OPENERS and bare.istitle() and words and run[start - 2] == "."
+        restarts = follows_a_stop and key in OPENERS and bare.istitle() and words
         affiliation = _AFFILIATION.match(word) or (key in _PARTISANS and not _is_a_party(words))
         if key in WEEKDAYS or affiliation or (restarts and len(key) > 1):
             yield words
             words = []
-        elif bare[:1].islower() and not words and bare.islower():
+        elif not words and bare[:1].islower() and bare.islower():
             continue
         else:
             words.append(_Word(start, start + len(bare), key))
-        if bare != word and key not in TITLES and words and words[-1].end < match.end():
+        if bare != word and key not in TITLES and words and words[-1].end < end:
             yield words
             words = []
     yield words
@@ -160,11 +169,11 @@ def _unless_a_name(modifier: re.Match[str]) -> str:
     return modifier[0] if modifier[1] and not is_ordinary(modifier[1].lower()) else ""
 
 
-def _belongs_to_a_body(run: str, word: re.Match[str]) -> bool:
+def _belongs_to_a_body(word: str, following: list[str]) -> bool:
     """Anti-Doping is part of the agency's name, where anti-Bush says something about a name."""
-    if not (word[0][0].isupper() and _PREFIX.match(word[0])):
+    if not (word[0].isupper() and _PREFIX.match(word)):
         return False
-    return any(name_key(later) in HEADS for later in run[word.end() :].split()[:2])
+    return any(name_key(later) in HEADS for later in following[:2])
 
 
 def _is_a_party(words: list[_Word]) -> bool:
@@ -177,8 +186,12 @@ def _are_known(names: list[str]) -> bool:
 
 def _unjoined(words: list[_Word]) -> Iterator[list[_Word]]:
     """Break at "of" and "and", except in names like Bank of England."""
-    if " ".join(word.key for word in words) in known_names():
+    keys = [word.key for word in words]
+    if " ".join(keys) in known_names():
         yield words
+        return
+    if _JOINING.isdisjoint(keys):
+        yield _trimmed(words)
         return
     groups: list[list[_Word]] = [[]]  # names and joining words by turns
     for word in words:
@@ -201,7 +214,7 @@ def _unjoined(words: list[_Word]) -> Iterator[list[_Word]]:
 
 
 def _belong_together(left: list[_Word], link: str, right: list[_Word]) -> bool:
-    first, last = (" ".join(word.key for word in side) for side in (left, right))
+    first, last = _key(left), _key(right)
     whole = f"{first} {link} {last}"
     if whole in known_names() or (link == "of" and len(left) == 1 and is_outlet(whole)):
         return True
@@ -226,6 +239,10 @@ def _belong_together(left: list[_Word], link: str, right: list[_Word]) -> bool:
     short = len(left) == 1 or (len(left) <= 3 and len(right) == 2)
     headed = right[-1].key in ORGANISATION_HEADS and len(right) > 1
     return short and headed and left[-1].key not in HEADS
+
+
+def _key(words: list[_Word]) -> str:
+    return " ".join([word.key for word in words])
 
 
 def _is_a_head(words: list[_Word]) -> bool:
@@ -259,6 +276,8 @@ def _untitled(words: list[_Word]) -> Iterator[tuple[list[_Word], bool]]:
     """The name before the last title and the person after it, or the words as they are."""
     keys = [word.key for word in words]
     for at in reversed(range(len(keys))):
+        if keys[at] not in _ANY_TITLE:
+            continue
         followed = at + 1 < len(keys)
         if followed and (keys[-1] in HEADS or keys[at + 1] in _JOINING or keys[at + 1] == "league"):
             continue
@@ -282,21 +301,21 @@ def _untitled(words: list[_Word]) -> Iterator[tuple[list[_Word], bool]]:
 
 def _undescribed(words: list[_Word], titled: bool) -> Iterator[tuple[list[_Word], bool]]:
     """Astronaut Ann Orr is Ann Orr, and the Swiss Urs Notter is a country and a person."""
-    for at in range(len(words) - 2, max(len(words) - 4, 0), -1):
-        before, last = " ".join(word.key for word in words[:at]), words[at - 1].key
+    for at in (len(words) - 2, len(words) - 3):
+        if at < 1:
+            break
+        last = words[at - 1].key
         classes = classes_of(last)
-        if not _is_personal(words[at:]):
-            continue
-        if "role" in classes and not {"Given", "Person", "Place"} & {*classes} and last[-1] != "s":
-            yield from _untitled(words[: at - 1])
-        elif (
-            last in ("republican", "democratic")
+        is_role = "role" in classes and _OF_NAMES.isdisjoint(classes) and last[-1] != "s"
+        describes = (
+            is_role
+            or last in ("republican", "democratic")
             or (last in ORGANISATION_HEADS and "Given" in classes_of(words[at].key))
-            or _is_a_region(before)
-        ):
-            yield words[:at], False
-        else:
+            or _is_a_region(_key(words[:at]))
+        )
+        if not (describes and _is_personal(words[at:])):
             continue
+        yield from _untitled(words[: at - 1]) if is_role else [(words[:at], False)]
         yield words[at:], titled
         return
     yield words, titled
@@ -314,7 +333,7 @@ def _is_personal(words: list[_Word]) -> bool:
         return False
     if any(word.key in _JOINING or _is_well_known(word.key) for word in words):
         return False
-    whole = " ".join(word.key for word in words)
+    whole = _key(words)
     if _is_well_known(whole) or "Place" in classes_of(whole):
         return False
     if "Given" in classes_of(first):
@@ -328,5 +347,7 @@ _TRAILING = (
 )
 _NEVER_ALONE = OPENERS | CALENDAR | TITLES
 _TELLING = _NEVER_ALONE | _TRAILING | _PARTISANS | _JOINING | DOUBTFUL_TITLES | REGNAL_TITLES
+_ANY_TITLE = TITLES | DOUBTFUL_TITLES | REGNAL_TITLES
+_OF_NAMES = frozenset({"Given", "Person", "Place"})
 _POSTS = OFFICES | word_set("names", "posts")
 _AROUND_TITLES = TITLES | DOUBTFUL_TITLES | OFFICES | _JOINING - {"of"}

@@ -20,7 +20,8 @@ from kbuilder.text.english import (
 )
 from kbuilder.text.folding import is_acronym, name_key
 from kbuilder.text.furniture import opening_length, without_margins
-from kbuilder.text.outlets import is_outlet, is_own_outlet, own_headline
+from kbuilder.text.memo import memoized
+from kbuilder.text.outlets import is_outlet, own_headline, own_names
 from kbuilder.text.sentences import may_open_sentence
 
 FIELDS = ("name", "positions", "flags", "longer", "within", "before", "after")  # of a line
@@ -38,13 +39,13 @@ CAPITALS = "c"  # not a name, but a whole headline whose capitals say nothing
 
 _LEADING_NAMES = 3
 _LEAD_LENGTH = 250
-_WORDS_BEFORE, _WORDS_AFTER = 2, 2
 _TOPIC_LENGTH = 600
 _SPORT = word_set("names", "sport")
 _PLACING = (" in ", " near ", " outside ", " at the ", " in the ", " outside the ", "In ")
 _BODIES = word_set("names", "bodies")
 _BODY = re.compile(rf" ({'|'.join(sorted(_BODIES))})\b")
-_ODD_SPACE = re.compile("[\t\r\xa0\u2009\u202f]")
+_TELLING_AFTER = (".", "$", *(f" {body}" for body in _BODIES))
+_ODD_SPACES = "\t\r\xa0\u2009\u202f"
 _LONG_WORD = re.compile(r"\b[^\W\d_][\w'’]{3,}")
 _SUBHEADING = re.compile(  # a line in Title Case, without a full stop
     r"\n(?:[^\sa-z]\S*+ (?:[a-z]{1,4} ){0,2}+){3,30}+[^\sa-z]\S*+(?<![.\"”,]) *+(?![^\n])"
@@ -93,22 +94,26 @@ def spot_names(title: str, text: str, source: str) -> str:
     whole, guessed = _without_shouting(whole)
     spots, shown_at = _spots(whole, len(title), guessed)
     _note_longer_names(spots)
-    kept = [spot for spot in spots.values() if _is_wanted(spot, whole, len(title), source)]
+    own = own_names(source)
+    kept = [spot for spot in spots.values() if _is_wanted(spot, whole, len(title), own)]
     opening = f"{headline} {body[:_TOPIC_LENGTH]}".lower().replace(",", "").replace(".", "")
     is_sport = len(_SPORT.intersection(opening.split())) > 1
+    lead = range(len(title) + 1, len(whole) - len(body.lstrip()) + _LEAD_LENGTH)
+    leading = 0
     for spot in kept:
         start = shown_at[spot.key]
         spot.before, spot.after = context_of(whole, start, start + len(spot.name))
-        placed = [at for at in spot.positions if whole.endswith(_PLACING, 0, at)]
-        if placed and len(placed) * (2 if is_sport else 3) >= len(spot.positions):
+        placed, is_in_lead = 0, False
+        for at in spot.positions:
+            placed += whole.endswith(_PLACING, 0, at)
+            is_in_lead = is_in_lead or (leading < _LEADING_NAMES and at in lead)
+        if placed and placed * (2 if is_sport else 3) >= len(spot.positions):
             spot.flags += PLACED
         elif is_sport:
             spot.flags += SPORTING
-    lead_end = len(whole) - len(body.lstrip()) + _LEAD_LENGTH
-    early = (spot for spot in kept if spot.positions[0] < lead_end)
-    in_lead = [spot for spot in early if any(len(title) < at < lead_end for at in spot.positions)]
-    for spot in in_lead[:_LEADING_NAMES]:
-        spot.flags += LEADING
+        if is_in_lead:
+            spot.flags += LEADING
+            leading += 1
     if capitals:
         kept.append(Spot(headline, "", [0], CAPITALS))
     return encode_names([*_dateline(text), *kept])
@@ -116,7 +121,7 @@ def spot_names(title: str, text: str, source: str) -> str:
 
 def _dateline(text: str) -> list[Spot]:
     for line in map(str.lstrip, text[:_TOPIC_LENGTH].split("\n")[:_DATELINE_LINES]):
-        if found := _DATELINE.match(line, 0, opening_length(line)):
+        if line and (found := _DATELINE.match(line, 0, opening_length(line))):
             return [Spot(found[1], "", [0], DATELINE, within=name_key(found[2] or ""))]
     return []
 
@@ -132,10 +137,16 @@ def guess_names(headline: str) -> list[Spot]:
 
 def own_text(title: str, text: str, source: str) -> str:
     """Title and text on separate lines, blank where they are not the news itself."""
-    headline = _ODD_SPACE.sub(" ", own_headline(title, source)).replace("\n", " ")
-    body = without_margins(_ODD_SPACE.sub(" ", text.replace("\r", "\n")))
+    headline = _evenly_spaced(own_headline(title, source)).replace("\n", " ")
+    body = without_margins(_evenly_spaced(text.replace("\r", "\n")))
     body = _SUBHEADING.sub(lambda line: "\n" * len(line[0]), "\n" + body)
     return headline.ljust(len(title)) + body
+
+
+def _evenly_spaced(text: str) -> str:
+    for space in _ODD_SPACES:
+        text = text.replace(space, " ")
+    return text
 
 
 def encode_names(spots: Iterable[Spot]) -> str:
@@ -157,10 +168,10 @@ def decode_names(encoded: str) -> list[Spot]:
 
 
 def context_of(text: str, start: int, end: int) -> tuple[str, str]:
-    """The few words of the same line on each side of a name."""
-    before = text[max(start - 40, 0) : start].rpartition("\n")[2].split()[-_WORDS_BEFORE:]
-    after = text[end : end + 40].partition("\n")[0].split()[:_WORDS_AFTER]
-    return " ".join(before), " ".join(after)
+    """The two words of the same line on each side of a name."""
+    before = text[start - 40 if start > 40 else 0 : start].rpartition("\n")[2]
+    after = text[end : end + 40].partition("\n")[0]
+    return " ".join(before.rsplit(None, 2)[-2:]), " ".join(after.split(None, 2)[:2])
 
 
 def _is_capitalised(headline: str) -> bool:
@@ -225,9 +236,12 @@ def _runs_on(whole: str, end: int) -> bool:
 
 
 def _occurrences(whole: str) -> Iterator[tuple[int, str, str, bool, bool]]:
-    for run in find_runs(whole):
-        for offset, name, key, titled in split_run(run[0]):
-            start = run.start() + offset
+    for at, run in find_runs(whole):
+        for offset, name, key, titled in split_run(run):
+            start = at + offset
+            if not whole.startswith(_TELLING_AFTER, start + len(name)):
+                yield start, name, key, titled, not offset
+                continue
             following = whole[start + len(name) : start + len(name) + 1]
             state = following == "." and STATE_ABBREVIATIONS.get(f"{name}.")
             if state and whole.startswith(", ", start - 2):
@@ -258,31 +272,45 @@ def _note_longer_names(spots: dict[str, Spot]) -> None:
     by_last: dict[str, str] = {}
     by_first: dict[str, str] = {}
     by_initials: dict[str, str] = {}
-    for key in spots:
-        words = key.split()
-        if len(words) == 1 or (words[-1] in _BODIES and spots[key].name.endswith(words[-1])):
+    for key, spot in reversed(spots.items()):  # so that the first is written last
+        if " " not in key:
             continue
-        if "of" not in words:
-            end = len(words) - (words[-1] in NAME_SUFFIXES)
-            by_last.setdefault(words[end - 1], key)
-            if end > 2:  # bin Laden, Ki-moon
-                by_last.setdefault(" ".join(words[end - 2 : end]), key)
-        by_first.setdefault(words[0], key)
-        by_initials.setdefault("".join([word[0] for word in words]), key)
-        if not STOP_WORDS.isdisjoint(words):
-            by_initials.setdefault("".join([w[0] for w in words if w not in STOP_WORDS]), key)
+        first, last, lasts, initials = _short_forms(key)
+        if last in _BODIES and spot.name.endswith(last):
+            continue
+        by_first[first] = key
+        for short in lasts:
+            by_last[short] = key
+        for short in initials:
+            by_initials[short] = key
     for key, spot in spots.items():
         if not spot.longer:
-            initials = by_initials.get(key) if is_acronym(spot.name) else None
-            spot.longer = initials or by_last.get(key) or by_first.get(key, "")
+            if key in by_initials and is_acronym(spot.name):
+                spot.longer = by_initials[key]
+            else:
+                spot.longer = by_last.get(key) or by_first.get(key, "")
 
 
-def _is_wanted(spot: Spot, whole: str, title_length: int, source: str) -> bool:
-    if (spot.key in GENERIC and not spot.longer) or is_own_outlet(spot.key, source):
+@memoized(1 << 15)
+def _short_forms(key: str) -> tuple[str, str, tuple[str, ...], tuple[str, ...]]:
+    """A name's first and last word, the endings that may stand for it, and its initials."""
+    words = key.split()
+    end = len(words) - (words[-1] in NAME_SUFFIXES)
+    lasts = [words[end - 1]]
+    if end > 2:  # bin Laden, Ki-moon
+        lasts.append(" ".join(words[end - 2 : end]))
+    initials = ["".join([word[0] for word in words])]
+    if not STOP_WORDS.isdisjoint(words):
+        initials.append("".join([word[0] for word in words if word not in STOP_WORDS]))
+    return words[0], words[-1], () if "of" in words else tuple(lasts), tuple(initials)
+
+
+def _is_wanted(spot: Spot, whole: str, title_length: int, own: frozenset[str]) -> bool:
+    if (spot.key in GENERIC and not spot.longer) or spot.key.replace(" ", "") in own:
         return False
     if spot.key in STOP_WORDS and SURE not in spot.flags and not spot.longer:
         return False
-    if _is_a_station(spot, whole) or is_outlet(spot.key):
+    if (spot.name[0] in "KW" and _is_a_station(spot, whole)) or is_outlet(spot.key):
         # Another outlet is part of the news only where the article opens with it.
         start = spot.positions[0]
         cited = _ATTRIBUTION.search(whole, max(start - 20, 0), start) or _REPORTING.match(

@@ -1,60 +1,44 @@
 """Annotating articles, reading the annotations back, and redoing those of other rules."""
 
 from collections.abc import Collection, Iterator, Sequence
-from datetime import date
 from itertools import chain
-from typing import Any, NamedTuple
 
 import polars as pl
 
 from kbuilder.core.corpus import Corpus, make_corpus
-from kbuilder.core.workers import distributed, in_processes, in_turn, pieces
-from kbuilder.entities.spotting import spot_names
+from kbuilder.core.workers import (
+    distributed,
+    end_processes,
+    in_processes,
+    in_turn,
+    pieces,
+    process_count,
+)
+from kbuilder.entities.annotating import Annotation, Unread, annotate
 from kbuilder.pipeline.history import require_full_build
 from kbuilder.progress import step
 from kbuilder.store import Store
 from kbuilder.store.changes import Changes
 from kbuilder.store.schema import ANNOTATION, ARTICLE, ENTITY, MENTIONS
 from kbuilder.text import RULES
-from kbuilder.text.dates.cues import read_dates
-from kbuilder.text.language import detect_language
-from kbuilder.text.lead import read_lead
-from kbuilder.text.words import read_words
 
-_TASK_ARTICLES = 100
+TASK_ARTICLES = 100
+_WORTH_WORKERS = 4_000_000  # characters to annotate; below this, starting workers costs more
+_ARTICLE_COST = 300  # in characters, besides its text
 
 _BATCH = 1_000  # articles
 
 _ARTICLE_COLUMNS = ("id", "title", "published", "published_at", "source", "language", "digest")
 
 
-class Unread(NamedTuple):
-    title: str
-    text: str
-    published: date
-    source: str
-    declared_language: str
+def is_worth_workers(articles: float, characters: float) -> bool:
+    return characters + _ARTICLE_COST * articles > _WORTH_WORKERS and process_count() > 1
 
 
-def annotate(batch: Sequence[Unread]) -> list[dict[str, Any]]:
-    """Each article's language and Annotation columns. It depends on nothing but its argument."""
-    return [
-        {
-            "language": detect_language(title, text, declared),
-            "lead": read_lead(text),
-            "words": read_words(title, text),
-            "names": spot_names(title, text, source),
-            "dates": read_dates(title, text, published),
-            "rules": RULES,
-        }
-        for title, text, published, source, declared in batch
-    ]
-
-
-def start_annotating(articles: Sequence[Unread], in_parallel: bool) -> Iterator[dict[str, Any]]:
+def start_annotating(articles: Sequence[Unread], in_parallel: bool) -> Iterator[Annotation]:
     """Annotations in order. Workers begin at once."""
     local = in_processes if in_parallel else in_turn
-    return chain.from_iterable(distributed(annotate, pieces(articles, _TASK_ARTICLES), local))
+    return chain.from_iterable(distributed(annotate, pieces(articles, TASK_ARTICLES), local))
 
 
 def read_annotations(
@@ -89,6 +73,7 @@ def annotate_again(store: Store) -> int:
                 require_full_build(changes, "articles were annotated again")
                 store.commit(changes)
                 advance(batch.height)
+        end_processes()
     return len(stale)
 
 

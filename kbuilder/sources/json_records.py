@@ -14,6 +14,7 @@ from kbuilder.sources.opening import Input, RecordBytes, undecoded
 from kbuilder.sources.rows import Row
 
 _WHOLE_CHARACTERS = limits.RECORD_BYTES  # longer documents are streamed
+_DECODER = json.JSONDecoder(strict=False)
 _OWN_TEXT = frozenset(
     {"text", "body", "content", "maintext", "headline", "published", "publishedAt"}
 )
@@ -50,10 +51,11 @@ def read_json_document(file: Input) -> Iterator[Row]:
 
 def loaded(text: str, name: str) -> Any:
     try:
-        value = json.loads(text, strict=False)
+        value = _DECODER.decode(text)
     except RecursionError:
         raise limits.nested_too_deeply(name) from None
-    if text.count("[") + text.count("{") > limits.NESTING and _too_deep(value):
+    has_inner = "[" in text or text.find("{", 1) > 0
+    if has_inner and text.count("[") + text.count("{") > limits.NESTING and _too_deep(value):
         raise limits.nested_too_deeply(name)
     return value
 

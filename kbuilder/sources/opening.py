@@ -28,7 +28,6 @@ _DECLARED = re.compile(
 )
 _SURE = 0.5
 _CHUNK = 1 << 16
-_UNDECODED = re.compile(r"[\udc80-\udcff]")
 
 
 @dataclass(frozen=True)
@@ -155,9 +154,11 @@ def legacy_charset(label: str | None) -> str | None:
 
 def undecoded(text: str) -> str | None:
     """Why a piece of `Input.text` cannot be used, if it holds bytes of another encoding."""
-    if text.isascii() or not _UNDECODED.search(text):
-        return None
-    return "it has bytes that are not in the file's encoding (see --encoding)"
+    try:
+        text.encode()
+    except UnicodeEncodeError:
+        return "it has bytes that are not in the file's encoding (see --encoding)"
+    return None
 
 
 @contextmanager

@@ -1,11 +1,12 @@
 """Drafts on disk, so that every source is read and checked before the store is touched."""
 
 import json
-import pickle
+from bisect import bisect
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import IO
 
+from kbuilder.core.disk_list import DiskList
 from kbuilder.errors import KBuilderError
 from kbuilder.options import ReadOptions
 from kbuilder.progress import Advance
@@ -16,7 +17,7 @@ from kbuilder.sources.finding import Source
 from kbuilder.sources.rows import Row
 
 _EXAMPLES = 10
-_TOGETHER = 32  # drafts
+_ROWS_A_STEP = 32
 _LONG_TEXT = 100_000  # characters
 _ROWS_TO_FIND_COLUMNS = 1_000
 _REJECTED_BEFORE_ANY_ARTICLE = 100_000
@@ -45,47 +46,43 @@ class Spool:
     """The drafts of the sources that were read to their end."""
 
     def __init__(self, file: IO[bytes], options: ReadOptions, rejections: Rejections) -> None:
-        self._file, self._options, self._rejections = file, options, rejections
-        self.sizes: list[int] = []
+        self._drafts: DiskList[Draft] = DiskList(file)
+        self._options, self._rejections = options, rejections
         self.notes: list[str] = []
-        self._readings: list[int] = []
+        self.characters = 0  # of all the texts that were read
+        self._ends: list[int] = []  # of each source's rows
+        self._readings: list[int] = []  # of each source's dates
 
     def add(self, source: Source, advance: Advance) -> None:
         """Keep all of a source's good rows, or none if it is refused."""
-        start = self._file.tell()
+        start = len(self)
         try:
             self._read(source, advance)
         except KBuilderError:
-            self._file.seek(start)
+            self._drafts.cut(start)
             raise
 
+    def source_of(self, number: int) -> int:
+        return bisect(self._ends, number)
+
+    def __len__(self) -> int:
+        return len(self._drafts)
+
+    def __getitem__(self, number: int) -> tuple[Draft, Published]:
+        """While its source is still being read, a row's date is taken to be day first."""
+        draft, source = self._drafts[number], self.source_of(number)
+        reading = self._readings[source] if source < len(self._readings) else 0
+        if literal := draft.unmended:
+            draft = draft._replace(unmended=literal._replace(dates=(literal.dates[reading],) * 2))
+        return draft, draft.dates[reading]
+
     def __iter__(self) -> Iterator[tuple[Draft, Published]]:
-        self._file.seek(0)
-        for size, reading in zip(self.sizes, self._readings, strict=True):
-            for draft in self._loaded(size):
-                if literal := draft.unmended:
-                    draft = draft._replace(
-                        unmended=literal._replace(dates=(literal.dates[reading],) * 2)
-                    )
-                yield draft, draft.dates[reading]
-
-    def _loaded(self, size: int) -> Iterator[Draft]:
-        while size:
-            # Safe to load: this process wrote it, to a nameless file.
-            drafts: list[Draft] = pickle.load(self._file)
-            size -= len(drafts)
-            yield from drafts
-
-    def _write(self, waiting: list[Draft], advance: Advance) -> None:
-        pickle.dump(waiting, self._file, pickle.HIGHEST_PROTOCOL)
-        advance(len(waiting))
-        waiting.clear()
+        return map(self.__getitem__, range(len(self)))
 
     def _read(self, source: Source, advance: Advance) -> None:
         dates = DateColumn(self._options.date_order, self._options.timezone)
         columns = Columns(self._options.columns, dates)
         size, rejected, passed_over = 0, 0, 0
-        waiting: list[Draft] = []  # short ones are pickled together, which takes half the time
         first: Rejection | None = None
         for row in source.rows():
             if row.note:
@@ -105,12 +102,13 @@ class Spool:
                 if draft is None:
                     passed_over += 1
                     continue
-                waiting.append(draft)
-                size += 1
-                if len(waiting) == _TOGETHER or len(draft.text) > _LONG_TEXT:
-                    self._write(waiting, advance)
-        if waiting:
-            self._write(waiting, advance)
+                self._drafts.append(draft)
+                self.characters += len(draft.text)
+                if len(draft.text) > _LONG_TEXT:
+                    self._drafts.end_page()
+                if (size := size + 1) % _ROWS_A_STEP == 0:
+                    advance(_ROWS_A_STEP)
+        advance(size % _ROWS_A_STEP)
         columns.require_fields(source.name)
         if first and not size:
             raise KBuilderError(f"{first}, and no other row is an article. See docs/inputs.md.")
@@ -123,4 +121,4 @@ class Spool:
         elif not size:
             self.notes.append(f"{source.name} holds no articles.")
         self._readings.append(dates.decide(source.name))
-        self.sizes.append(size)
+        self._ends.append(len(self))

@@ -6,19 +6,20 @@ _PLACE = (
     r"[A-ZÀ-Þ][A-ZÀ-Þ.'’/-]{2,}(?: [A-ZÀ-Þ.'’/-]+){0,4}"
     r"(?:, ?[A-Z][\w.]*(?: [A-Z\d][\w.]*)?){0,3}"
 )
-_TOWN = r"[A-Z][\w.]+(?:,? [A-Z\d][\w.]*){0,3}"
+_TOWN = r"[A-Z][\w.]++(?:,? [A-Z\d][\w.]*+){0,3}+"
 _AGENCY = r"\([A-Z][\w .,/&-]{1,30}\)"
 _DASH = r"(?:\s*(?:[—–―]|--)+\s*|\s+-\s*|-\s+)"
-_DATELINE = re.compile(
+_DATELINE = (
     rf"(?:(?:{_PLACE}|{_TOWN})? ?{_AGENCY}(?:{_DASH}|: )"
     rf"|{_PLACE}(?:{_DASH}|: | ?[•|] ?| (?=(?:The|An?) [a-z]))"
     rf"|{_TOWN}\s*(?:[—–―]|--)\s*(?=[A-Z])(?![^.—–]*[—–])"
     rf"|(?:{_PLACE}|{_TOWN})? ?{_AGENCY} ?(?=[A-Z\"“]))"
 )
-_BYLINE = re.compile(
+_BYLINE = (
     r"(?:By|BY):? (?:[A-Z][\w.'’-]*,? (?:and )?){2,6}?(?:[|—–-]+ |(?=[A-Z]{4,}))"
     r"|(?:By|BY):? (?:[A-Z][\w.'’-]*,? (?:and )?){1,7}[A-Z][\w'’-]*(?:$|(?=, | [|—–]))"
 )
+_OPENING = re.compile(rf"(?:{_BYLINE})?{_DATELINE}?")
 _OPENING_REACH = 1200
 _CREDIT = re.compile(
     r"\((?:(?:Additional r|R)eporting|Writing|Editing|Photo|Image|Courtesy|Credit|Source|AP Photo"
@@ -31,18 +32,15 @@ _CONTRIBUTED = re.compile(r" contributed (?:reporting|to this)")
 
 def opening_length(paragraph: str) -> int:
     """How much of a paragraph is its byline and its dateline."""
-    length = 0
-    for prefix in (_BYLINE, _DATELINE):
-        if found := prefix.match(paragraph, length):
-            length = found.end()
-    return length
+    return found.end() if (found := _OPENING.match(paragraph)) else 0
 
 
 def without_margins(text: str) -> str:
     """The text with datelines, bylines and credits turned into line breaks of the same length."""
     head, rest = text[:_OPENING_REACH], text[_OPENING_REACH:]
-    text = _CREDIT.sub(_blank, "\n".join(map(_without_opening, head.split("\n"))) + rest)
-    if credit := _CONTRIBUTED.search(text):
+    lines = [line and _without_opening(line) for line in head.split("\n")]
+    text = _CREDIT.sub(_blank, "\n".join(lines) + rest)
+    if "contributed" in text and (credit := _CONTRIBUTED.search(text)):
         end = credit.start()
         start = max(text.rfind("\n", 0, end) + 1, end - 200)
         text = text[:start] + "\n" * (end - start) + text[end:]

@@ -1,10 +1,11 @@
 """The opening sentences of an article, told apart from datelines, bylines and captions."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import chain, pairwise
 
 from kbuilder.text.furniture import opening_length
+from kbuilder.text.patterns import any_of, not_after
 from kbuilder.text.sentences import split_sentences
 
 OPENING_CHARACTERS = 2000
@@ -25,28 +26,37 @@ _FURNITURE_START = re.compile(
     r"|this (?:video|article|story|content)\b)"
 )
 _FURNITURE = re.compile(
-    r"\((?i:photo|image|source|credit|courtesy|file)|Getty|AP Photo|File Photo|Staff Photo"
-    r"|Photo(?::| by| taken)|Caption|©|Java[Ss]cript|your (?:browser|inbox|e-?mail)|uses cookies"
-    r"|file photo|REUTERS/|not be loaded|email notifications|\| "
+    r"\((?i:photo|image|source|credit|courtesy|file)|"
+    + any_of(
+        *("Getty", "AP Photo", "File Photo", "Staff Photo", "Photo:", "Photo by", "Photo taken"),
+        *("file photo", "Caption", "©", "REUTERS/", "JavaScript", "Javascript", "uses cookies"),
+        *("your browser", "your inbox", "your email", "your e-mail", "email notifications"),
+        *("not be loaded", "| "),
+    )
 )
 # A caption is in the present tense, and ends with a full date.
 _CAPTION_END = re.compile(r"[A-Z][a-z]+\.? \d\d?, \d{4}(?:, in [A-Z][\w .]+)?\.$")
-PAST_VERB = re.compile(
-    r"(?<!\bthe)(?<!\ba)(?<!\ban)(?<!\bits)(?<!\bhis)(?<!\btheir)(?<!\bbe) (?:[a-z]{2,}ed|was|were"
-    r"|had|said|told|took|won|lost|hit|struck|shot|met|began|broke|fell|rose|came|went|made|gave"
-    r"|left|held|found|sank|shook|beat|spent|sent|became|saw|ran|flew|led|swept|tore|blew|did)\b"
+_PAST_FORM = (
+    r"(?:[a-z]{4,}+(?<=ed)|was|were|had|said|told|took|won|lost|hit|struck|shot|met|began"
+    r"|broke|fell|rose|came|went|made|gave|left|held|found|sank|shook|beat|spent|sent|became|saw"
+    r"|ran|flew|led|swept|tore|blew|did)\b"
 )
+_NO_ARTICLE = not_after(("the", "a", "an", "its", "his", "their", "be"), " ")
+PAST_VERB = re.compile(rf" (?={_PAST_FORM}){_NO_ARTICLE}\w++")
 _NOT_A_CAPTION = re.compile(rf"{PAST_VERB.pattern}| (?:will|has|have|is to) ")
 
 
-def read_lead(text: str) -> str:
-    """The first real sentence, or failing that the first words.
+Opening = Iterable[tuple[str, bool]]  # sentences, each with whether it is prose
+
+
+def read_lead(text: str, opening: Opening | None = None) -> str:
+    """The first real sentence, or failing that the first words. `opening` spares finding it again.
 
     >>> read_lead("By Ann Lee\\nLIMA, Peru (AP) — A quake hit Peru at 3 a.m. Monday. None died.")
     'A quake hit Peru at 3 a.m. Monday.'
     """
     first = ""
-    for sentence, is_prose in opening_sentences(text):
+    for sentence, is_prose in opening or opening_sentences(text):
         if is_prose:
             return sentence
         first = first or sentence
@@ -57,7 +67,7 @@ def opening_sentences(text: str) -> Iterator[tuple[str, bool]]:
     """Yield each sentence of the opening, and whether it is prose and not page furniture."""
     paragraphs = _unwrapped(text.lstrip()[:OPENING_CHARACTERS].splitlines())
     for paragraph, following in pairwise(chain(paragraphs, [""])):
-        sentences = list(split_sentences(paragraph[opening_length(paragraph) :]))
+        sentences = split_sentences(paragraph[opening_length(paragraph) :])
         # A credit after one or two sentences makes them a caption.
         is_short = 1 < len(sentences) <= 3 and len(sentences[-1]) < 80
         is_caption = is_short and _FURNITURE.search(sentences[-1]) is not None
@@ -94,7 +104,8 @@ def _unwrapped(lines: list[str]) -> Iterator[str]:
     """Join lines that were broken in mid-sentence, as in plain-text files."""
     paragraph = previous = ""
     for line in lines:
-        line = " ".join(line.split())
+        if "  " in (line := line.strip()) or not line.isprintable():
+            line = " ".join(line.split())
         if line and paragraph and _runs_on(previous, line):
             paragraph += " " + line
         else:
@@ -113,15 +124,12 @@ def _runs_on(line: str, following: str) -> bool:
     return is_full_width and not _ENDED.search(line[-2:]) and _reads_as_prose(line)
 
 
-def _is_furniture(sentence: str) -> bool:
-    return bool(_FURNITURE_START.match(sentence) or _FURNITURE.search(sentence))
-
-
 def _reads_as_prose(sentence: str) -> bool:
     words = sentence.count(" ") + 1
+    needed = (words + 3) // 4  # in lower case. `subn` stops counting when it has enough.
     return (
         words >= SHORTEST_SENTENCE_WORDS
-        and len(_LOWER_WORD.findall(sentence)) * 4 >= words
-        and not _is_furniture(sentence)
+        and _LOWER_WORD.subn("", sentence, needed)[1] == needed
+        and not (_FURNITURE_START.match(sentence) or _FURNITURE.search(sentence))
         and not (_CAPTION_END.search(sentence[-32:]) and not _NOT_A_CAPTION.search(sentence))
     )

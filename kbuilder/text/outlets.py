@@ -7,6 +7,7 @@ from functools import lru_cache
 
 from kbuilder.text.folding import name_key
 from kbuilder.text.lead import shortened
+from kbuilder.text.memo import memoized
 
 LONGEST_NAME = 240
 # An ending that this many different headlines share is their outlet's name.
@@ -37,7 +38,7 @@ _MEDIA = re.compile(
 )
 
 
-@lru_cache(maxsize=1 << 16)
+@memoized(1 << 17)
 def is_outlet(key: str) -> bool:
     """Whether a name is that of a news agency, or is shaped like that of a newspaper."""
     return _MEDIA.fullmatch(key) is not None
@@ -45,11 +46,12 @@ def is_outlet(key: str) -> bool:
 
 def is_own_outlet(key: str, source: str) -> bool:
     """Whether a name is the article's source, given as a name or as a domain."""
-    return key.replace(" ", "") in _own_names(source)
+    return key.replace(" ", "") in own_names(source)
 
 
 @lru_cache(maxsize=1 << 12)
-def _own_names(source: str) -> frozenset[str]:
+def own_names(source: str) -> frozenset[str]:
+    """The keys, without spaces, by which a source may call itself."""
     host = re.sub(r"^www\.|(?:\.(?:com?|org|net))?\.[a-z]{2,4}$", "", source.lower())
     names = {name_key(name).replace(" ", "") for name in (source, host, host.partition(".")[0])}
     return frozenset(
@@ -98,6 +100,8 @@ def clean_headline(title: str, source: str, endings: Collection[str] = ()) -> st
     """
     sections = _BAR.split(title[: 4 * LONGEST_NAME])
     names = [_clean_section(" ".join(section.split()), source, endings) for section in sections]
+    if len(names) == 1:
+        return names[0]
     # The first that is long enough for a statement, or else the longest
     return max(names, key=lambda name: min(_size(name), 1 if reads_as_outlet(name) else 4))
 
@@ -115,7 +119,9 @@ def _clean_section(title: str, source: str, endings: Collection[str]) -> str:
     if colon and is_own_outlet(name_key(label), source):
         name = rest
     name = _LABEL_AFTER.sub("", _LABELS_BEFORE.sub("", name)).strip(" -–—:,")
-    if _letters(name) in ("", "untitled") or is_own_outlet(name_key(name), source):
+    letters = _letters(name)
+    is_short = len(letters) < 2 * len(source) + 20  # a whole headline's key is slow to make
+    if letters in ("", "untitled") or (is_short and is_own_outlet(name_key(name), source)):
         return ""
     if not title.startswith(name) and name.partition(" ")[0].islower():
         name = name[0].upper() + name[1:]

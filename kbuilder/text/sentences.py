@@ -4,54 +4,51 @@ NLTK's Punkt is ten times slower, which would add a tenth to a build.
 """
 
 import re
-from collections.abc import Iterator
 
 from kbuilder.text.english import ABBREVIATIONS, word_set
+from kbuilder.text.patterns import not_after
 
-_SELDOM_FINAL = word_set("prose", "abbreviations")
-# After an abbreviation, only such a word shows that a new sentence has begun.
-_OPENER = re.compile(r"(?:The|An?|It|He|She|They|This|But|In|When|According|Police)\s[^.]")
-# Scraped pages lose the space between paragraphs, hence the second form.
-_STOP = re.compile(
-    r"[.!?。](?:(?<=。)|(?<=[a-z]{3}\.)(?=\"?[A-Z][a-z ])|[\"”’')]?\s+(?=[\"“‘'(]?[A-ZÀ-Þ]))"
+_TITLES = {case(word) for word in ABBREVIATIONS for case in (str.title, str.upper)}
+_NO_TITLE = not_after(_TITLES, r"\.")
+_NO_ABBREVIATION = r"(?<!\b[^\W\d_]\.)" + not_after(
+    _TITLES | word_set("prose", "abbreviations"), r"\."
 )
-_LAST_WORD = re.compile(r"\w*$")
+# After an abbreviation, only such a word shows that a new sentence has begun.
+_OPENER = r"(?:The|An?|It|He|She|They|This|But|In|When|According|Police)[^\S\n][^.\n]"
+# Scraped pages lose the space between paragraphs, hence the second form.
+_GAP = r"(?:[\"”’')]?[^\S\n]+(?=[\"“‘'(]?[A-ZÀ-Þ])|(?<=[a-z]{3}\.)(?=\"?[A-Z][a-z ]))"
+_STOP = re.compile(
+    rf"[.!?。](?:(?<=。)(?=.)|{_GAP}(?={_OPENER})|(?={_GAP}){_NO_ABBREVIATION}{_GAP})"
+)
+_ENDS_NO_TITLE = re.compile(_NO_TITLE)
 _BREAKS = frozenset('\n.!?:"“‘•*|—–…[')
 
 
-def split_sentences(paragraph: str) -> Iterator[str]:
+def split_sentences(paragraph: str) -> list[str]:
     """The sentences of one paragraph.
 
-    >>> list(split_sentences("Gov. Ann Orr met Sen. Bo Park. They spoke of the U.S. It went well."))
+    >>> split_sentences("Gov. Ann Orr met Sen. Bo Park. They spoke of the U.S. It went well.")
     ['Gov. Ann Orr met Sen. Bo Park.', 'They spoke of the U.S.', 'It went well.']
     """
-    start = 0
-    for stop in _STOP.finditer(paragraph):
-        at = stop.start()
-        word = _word_before(paragraph, at)
-        is_short = _is_title(word) or word in _SELDOM_FINAL or (len(word) == 1 and word.isalpha())
-        if paragraph[at] == "." and is_short and not _OPENER.match(paragraph, stop.end()):
-            continue
-        yield paragraph[start : stop.end()].rstrip()
-        start = stop.end()
-    if start < len(paragraph):
-        yield paragraph[start:]
+    sentences, start = [], 0
+    while stop := _STOP.search(paragraph, start):
+        sentences.append(paragraph[start : (start := stop.end())].rstrip())
+    if paragraph:
+        sentences.append(paragraph[start:])
+    return sentences
+
+
+def sentence_lines(text: str) -> str:
+    """With a line for each sentence. Those that end inside a paragraph all get a full stop."""
+    return _STOP.sub(".\n", text)
 
 
 def may_open_sentence(text: str, start: int) -> bool:
     """Whether a capital there may say no more than that a sentence or a quotation begins."""
-    before = text[max(start - 12, 0) : start]
-    if before[-1:] in ("'", "(") or before.endswith(" - "):
+    before = text[start - 12 if start > 12 else 0 : start]
+    if before.endswith(("'", "(", " - ")):
         return True
     before = before.rstrip(" ”’')")
-    if before[-1:] == ".":
-        return not _is_title(_word_before(before, len(before) - 1))
-    return not before or before[-1] in _BREAKS
-
-
-def _word_before(text: str, end: int) -> str:
-    return str(_LAST_WORD.findall(text[max(end - 7, 0) : end])[0])
-
-
-def _is_title(word: str) -> bool:
-    return word[:1].isupper() and word.lower() in ABBREVIATIONS
+    if not before or before[-1] not in _BREAKS:
+        return not before
+    return _ENDS_NO_TITLE.match(before, len(before)) is not None

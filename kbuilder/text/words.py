@@ -6,13 +6,28 @@ in mid-sentence, where that says something about it.
 
 import re
 from functools import lru_cache
-from itertools import chain
+from itertools import filterfalse, product
+from string import ascii_letters, digits
 
 from kbuilder.text.english import STOP_WORDS
 from kbuilder.text.folding import unaccented
-from kbuilder.text.sentences import split_sentences
+from kbuilder.text.sentences import sentence_lines
 
-_WORD = re.compile(r"[^\W_]{2,40}")
+_LONGEST_WORD = 40  # a longer one is cut in pieces
+_BLANK_LINES = re.compile(r"\n\n+")
+_NOT_ASCII = re.compile(r"[^\0-\x7f][^\0-\x7f]*")  # quicker to find than with a +
+_NO_LETTERS = re.compile(r"[\W_]+")
+_LONE_LETTER = re.compile(r"[^\0-\x7f](?<!\w.)(?!\w)")
+_TOO_LONG = re.compile(rf"\w{{{_LONGEST_WORD}}}")
+# Tables for UTF-8: a space for all but letters, digits and line ends; an x for all but those two
+_SPACED = bytes(c if c > 127 or chr(c) in f"{ascii_letters}{digits}\n" else 32 for c in range(256))
+_SOLID = bytes(c if chr(c) in " \n" else ord("x") for c in range(256))
+# Every spelling is listed, so that no word has to be put into lower case to be looked up.
+_is_left_out = frozenset(
+    "".join(letters)
+    for word in (*STOP_WORDS, *ascii_letters, *digits)
+    for letters in product(*zip(word, word.upper(), strict=True))
+).__contains__
 
 
 def read_words(title: str, text: str) -> str:
@@ -21,34 +36,29 @@ def read_words(title: str, text: str) -> str:
     >>> read_words("Quake Hits Haiti", "The quake shook Léogâne. Aid is coming.")
     'quake hits haiti\\nquake shook Leogane\\naid coming'
     """
-    sentences = [
-        title.lower(),
-        *chain.from_iterable(map(split_sentences, filter(None, text.split("\n")))),
-    ]
-    return "\n".join(map(_content_of_sentence, sentences))
+    lines = _BLANK_LINES.sub("\n", "\n" + sentence_lines(text)).rstrip("\n")
+    sentences = []
+    for line in _spaced(title.lower().replace("\n", " ") + lines).split("\n"):
+        words = line.split()
+        for at, word in enumerate(words):
+            if len(word) > 1:
+                words[at] = word.lower()
+                break
+        sentences.append(" ".join(filterfalse(_is_left_out, words)))
+    return "\n".join(sentences)
 
 
-def _content_of_sentence(sentence: str) -> str:
-    tokens = iter(sentence.split())
-    opening = next(filter(None, map(_opening_words, tokens)), ())
-    return " ".join(filter(None, (*opening, *map(_content, tokens))))
+def _spaced(text: str) -> str:
+    """Without accents, and with only spaces between the words of a line."""
+    if not text.isascii():
+        text = _NOT_ASCII.sub(lambda found: _plain(found[0]), text)
+    spaced = text.encode().translate(_SPACED)
+    text = spaced.decode()
+    if b"x" * (_LONGEST_WORD + 1) in spaced.translate(_SOLID):
+        text = _TOO_LONG.sub(r"\g<0> ", text)
+    return text if text.isascii() else _LONE_LETTER.sub("", text)
 
 
-# News repeats its tokens, so each is taken apart once.
-@lru_cache(maxsize=1 << 17)
-def _content(token: str) -> str:
-    return " ".join([word for word in _words(token) if word.lower() not in STOP_WORDS])
-
-
-@lru_cache(maxsize=1 << 15)
-def _opening_words(token: str) -> tuple[str, ...]:
-    """A token's words if it is the first to have any. Stop words are empty."""
-    words = _words(token)
-    words[:1] = [word.lower() for word in words[:1]]
-    return tuple(word * (word.lower() not in STOP_WORDS) for word in words)
-
-
-def _words(token: str) -> list[str]:
-    if not token.isascii():
-        token = unaccented(token)
-    return _WORD.findall(token)
+@lru_cache(maxsize=1 << 10)
+def _plain(characters: str) -> str:
+    return _NO_LETTERS.sub(" ", unaccented(characters))

@@ -105,7 +105,7 @@ def test_workers_give_the_same_annotations(monkeypatch):
     unread = [
         annotations.Unread(row["title"], row["text"], date(2010, 1, 13), "", "") for row in ROWS
     ]
-    monkeypatch.setattr(annotations, "_TASK_ARTICLES", 2)
+    monkeypatch.setattr(annotations, "TASK_ARTICLES", 2)
     in_workers = annotations.start_annotating(unread, in_parallel=True)
     assert list(in_workers) == annotations.annotate(unread)
 

@@ -110,6 +110,8 @@ STUBS = {
     "notice under its own title": {"text": NOTICE, "title": "Members only"},
     "long notice": {"text": LONG_NOTICE},
     "notice after the title": {"text": f"{SLIDE['title']} {LONG_NOTICE}"},
+    "error page": {"text": "The page was not found. It may have been moved or deleted."},
+    "error in another language": {"text": "Dieser Inhalt ist nur für Abonnenten verfügbar."},
     "lead": {"text": SENTENCES[0]},
     "opening and notice": {"text": " ".join([*SENTENCES[:2], NOTICE])},
     "ellipsis": {"text": FULL[:380] + "…"},
@@ -123,6 +125,10 @@ CORRECTIONS = {
     "the end less": " ".join(SENTENCES[:4]),
     "a note for the end": " ".join([*SENTENCES[:3], "Correction: no tunnel was promised."]),
     "more": f"{FULL} Schools stay shut.",
+    "another text": (
+        "A choir from Ulv won gold at the national festival on Sunday. Its conductor thanked the "
+        "parents who had paid for the journey, and said that rehearsals resume in August."
+    ),
     "rewritten": (
         "Tarvik's coast road will be closed until June, surveyors announced on seeing the whole "
         "landslide from above. Nobody was hurt, contrary to first accounts. A detour over Ulv "

@@ -4,19 +4,22 @@ Nothing is written before all sources are read, so a refused file leaves the sto
 Each batch is whole, so running an interrupted ingest again does only what is left.
 """
 
-from contextlib import ExitStack
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from tempfile import TemporaryFile
 from typing import IO
 
 from kbuilder.core.dask_cluster import using_scheduler
+from kbuilder.core.workers import end_processes
 from kbuilder.errors import KBuilderError
 from kbuilder.options import ReadOptions
 from kbuilder.pipeline.articles.bookmarks import bookmark_notes, recall_bookmarks
-from kbuilder.pipeline.articles.identifying import identify
+from kbuilder.pipeline.articles.head_start import HeadStart
+from kbuilder.pipeline.articles.identifying import Identifier
 from kbuilder.pipeline.articles.writing import Outcome, write_articles
 from kbuilder.pipeline.attention import ingest_attention
-from kbuilder.progress import step
+from kbuilder.progress import Advance, step
 from kbuilder.records import IngestReport
 from kbuilder.settings import Settings
 from kbuilder.sources.articles import check_fields
@@ -24,7 +27,7 @@ from kbuilder.sources.finding import Source, Sources, find_sources
 from kbuilder.sources.spool import Rejections, Spool
 from kbuilder.store.embedded.files import require_outside_stores
 from kbuilder.store.protocol import Store
-from kbuilder.store.schema import UNLINKED
+from kbuilder.store.schema import ARTICLE, UNLINKED
 
 
 def ingest(
@@ -42,15 +45,21 @@ def ingest(
         if options.rejected:
             rejections.file = stack.enter_context(_created(Path(options.rejected), found, store))
         spool = Spool(stack.enter_context(TemporaryFile()), options, rejections)
+        head_start = HeadStart(spool, stack.enter_context(TemporaryFile()), store.count(ARTICLE))
+        stack.callback(end_processes)
         if not options.restore:  # what was retracted has to be downloaded again
             recall_bookmarks(store, found)
-        read, failures = _read(found, spool)
+        read, failures = _read(found, spool, head_start)
         outcome, skipped = Outcome(), 0
-        if rows := sum(spool.sizes):
+        if rows := len(spool):
             stack.enter_context(store.writing())
-            articles, shared = identify(store, spool, options)
-            skipped = articles.count(None)
-            outcome = write_articles(store, spool, articles, shared, bookmark_notes(read))
+            articles = Identifier(store, spool, stack.enter_context(TemporaryFile()), options)
+            with _step("Matching articles", head_start) as advance:
+                articles.survey(advance)
+            notes = bookmark_notes(read)
+            outcome = write_articles(store, spool, articles, articles.shared, head_start, notes)
+            skipped = articles.skipped
+        end_processes()  # before linking, which needs their memory
         if link and store.count(UNLINKED):
             # Imported late, so that a refused file is answered without loading the tagger's code.
             from kbuilder.pipeline.build.links import link_new_articles
@@ -95,10 +104,30 @@ def _created(path: Path, sources: list[Source], store: Store) -> IO[str]:
         raise KBuilderError(f"Cannot write {path}: {error.strerror}.") from None
 
 
-def _read(sources: list[Source], spool: Spool) -> tuple[list[Source], list[str]]:
+@contextmanager
+def _step(description: str, head_start: HeadStart) -> Iterator[Advance]:
+    """One that only writes temporary files, and during which the workers annotate."""
+    with step(description) as advance:
+
+        def go_on(rows: int) -> None:
+            advance(rows)
+            head_start.keep_busy()
+
+        try:
+            yield go_on
+        except OSError as error:
+            raise KBuilderError(
+                f"{description} failed: {error.strerror}. "
+                "Check that the temporary folder (TMPDIR) has room for their text."
+            ) from None
+
+
+def _read(
+    sources: list[Source], spool: Spool, head_start: HeadStart
+) -> tuple[list[Source], list[str]]:
     """Fill the spool. Return the sources that are in it, and why others or their rest are not."""
     read, failures = [], []
-    with step("Reading articles") as advance:
+    with _step("Reading articles", head_start) as advance:
         for source in sources:
             try:
                 spool.add(source, advance)
@@ -106,11 +135,6 @@ def _read(sources: list[Source], spool: Spool) -> tuple[list[Source], list[str]]
                 if not source.dispensable:
                     raise
                 failures.append(str(error))
-            except OSError as error:
-                raise KBuilderError(
-                    f"Reading {source.name} failed: {error.strerror}. "
-                    "Check that the temporary folder (TMPDIR) has room for its text."
-                ) from None
             else:
                 read.append(source)
                 if source.poll and source.poll.failure:

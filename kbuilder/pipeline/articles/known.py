@@ -1,7 +1,9 @@
 """The store's side of article identity: finding known articles, naming new ones, tombstones."""
 
 from collections.abc import Collection, Iterable, Mapping, Sequence, Set
+from datetime import date
 from hashlib import blake2b
+from operator import attrgetter
 from typing import Any
 
 from kbuilder.sources.identity.clues import Clues, Fingerprint, source_clue
@@ -22,23 +24,35 @@ from kbuilder.store.table import Table
 
 Record = dict[str, Any]
 
+_IDENTITY_COLUMNS = ("id", *CLUE_COLUMNS, *TRAIT_COLUMNS)
+_traits = attrgetter(*TRAIT_COLUMNS)
+
 
 def identity_row(article_id: str, fingerprint: Fingerprint) -> Record:
-    clues = dict(zip(CLUE_COLUMNS, fingerprint.clues, strict=True))
-    return {"id": article_id, **clues, **{c: getattr(fingerprint, c) for c in TRAIT_COLUMNS}}
+    values = article_id, *fingerprint.clues, *_traits(fingerprint)
+    return dict(zip(_IDENTITY_COLUMNS, values, strict=True))
 
 
-def find_candidates(store: Store, rows: Sequence[Fingerprint], shared: Set[int]) -> list[Known]:
+def find_candidates(store: Store, rows: Collection[Fingerprint], shared: Set[int]) -> list[Known]:
     """The stored articles that these rows might be, found through indexes."""
     return [Known(_fingerprint(row), row["id"]) for row in _holders(store, IDENTITY, rows, shared)]
 
 
-def find_tombstones(store: Store, rows: Sequence[Fingerprint], shared: Set[int]) -> list[Tombstone]:
-    """The retracted articles that have a clue of these rows, or are of about their days."""
+def find_tombstones(
+    store: Store, rows: Collection[Fingerprint], shared: Set[int]
+) -> list[Tombstone]:
+    """The retracted articles that have a clue of these rows."""
+    return _tombstones(_holders(store, RETRACTED, rows, shared))
+
+
+def tombstones_near(store: Store, days: Iterable[date | None]) -> list[Tombstone]:
     if not store.count(RETRACTED):
         return []
-    days = {near for day in {row.day for row in rows} for near in days_around(day)}
-    found = [*_holders(store, RETRACTED, rows, shared), *_rows(store, RETRACTED, "day", days)]
+    around = {near for day in days for near in days_around(day)}
+    return _tombstones(_rows(store, RETRACTED, "day", around))
+
+
+def _tombstones(found: Iterable[Record]) -> list[Tombstone]:
     return [
         Tombstone(
             id_,
@@ -51,22 +65,27 @@ def find_tombstones(store: Store, rows: Sequence[Fingerprint], shared: Set[int])
 
 def known_as_shared(store: Store, articles: Iterable[Fingerprint]) -> set[int]:
     """Those of their URLs, titles and texts that earlier ingests found in different articles."""
+    return shared_among(store, (value for article in articles for value in article.clues[1:4]))
+
+
+def shared_among(store: Store, values: Iterable[int | None]) -> set[int]:
     if not store.count(SHARED):
         return set()
-    ids = {str(value) for article in articles for value in article.clues[1:4]}
-    return {int(row["id"]) for row in _rows(store, SHARED, "id", ids)}
+    return {int(row["id"]) for row in _rows(store, SHARED, "id", set(map(str, values)))}
 
 
 def record_shared(store: Store, values: Collection[int]) -> None:
     """Later ingests then know them without reading the many articles that have them."""
+    if not values:
+        return
     changes = Changes()
     changes.put(SHARED, SHARED.frame({"id": str(value)} for value in values))
     store.commit(changes)
 
 
-def name_articles(store: Store, given_ids: Mapping[Known, str]) -> None:
+def name_articles(store: Store, given_ids: Mapping[Known, str], taken: Set[str]) -> None:
     """Give each new article its given id if that is free, and otherwise one from its clues."""
-    held = _held(store, {given for given in given_ids.values() if given})
+    held = {*taken, *held_ids(store, {given for given in given_ids.values() if given})}
     unnamed = []
     for article, given in given_ids.items():
         if given and given not in held:
@@ -81,7 +100,7 @@ def name_articles(store: Store, given_ids: Mapping[Known, str]) -> None:
             + _short_hash(article.fingerprint.clues, attempt)
             for article in unnamed
         }
-        held |= _held(store, wishes.values())
+        held |= held_ids(store, wishes.values())
         for article, wish in wishes.items():
             if wish not in held:
                 article.id = wish
@@ -125,7 +144,7 @@ def _short_hash(*values: object) -> str:
     return blake2b(repr(values).encode(), digest_size=8).hexdigest()
 
 
-def _held(store: Store, ids: Collection[str]) -> set[str]:
+def held_ids(store: Store, ids: Collection[str]) -> set[str]:
     return {row["id"] for row in _rows(store, ARTICLE, "id", ids, ["id"])}
 
 
@@ -136,7 +155,7 @@ def _fingerprint(row: Record) -> Fingerprint:
 
 
 def _holders(
-    store: Store, table: Table, rows: Sequence[Fingerprint], shared: Set[int]
+    store: Store, table: Table, rows: Collection[Fingerprint], shared: Set[int]
 ) -> list[Record]:
     if not store.count(table):
         return []

@@ -8,6 +8,7 @@ that could stand for more than one article is no clue.
 import re
 from collections.abc import Callable, Set
 from datetime import date
+from functools import lru_cache
 from hashlib import blake2b
 from typing import Literal, NamedTuple
 
@@ -27,6 +28,8 @@ _ROW_NUMBER = re.compile(r"(\D{0,20}|.{0,20}[-_:#])\d{1,6}(\.0)?|\D{0,12}")
 _ARTICLE_NUMBER = re.compile(r"\d{5}")
 
 IdKind = Literal["row number", "url", "key"]
+
+_source_stems = lru_cache(maxsize=1 << 12)(stems)
 
 
 class Clues(NamedTuple):
@@ -84,9 +87,11 @@ def read_fingerprint(
         _hash(f"{day} {title or letters}"),
     )
     words = stems(title)
-    telling = words - stems(source)  # notices name their publisher
+    telling = words - _source_stems(source)  # notices name their publisher
     path = page.partition("/")[2]
-    own_url = bool(_ARTICLE_NUMBER.search(path) or any(map(str.isalpha, telling & stems(path))))
+    own_url = bool(
+        path and (_ARTICLE_NUMBER.search(path) or any(map(str.isalpha, telling & stems(path))))
+    )
     own_text = bears_out(text, telling)
     return Fingerprint(clues, day, encoded(words), own_url, own_text, id_kind, is_front_page(page))
 
@@ -95,6 +100,7 @@ def text_clue(text: str) -> int | None:
     return clue(_letters(text))
 
 
+@lru_cache(maxsize=1 << 12)
 def source_clue(source: str) -> int | None:
     return clue(" ".join(source.casefold().split()).removeprefix("www."))
 

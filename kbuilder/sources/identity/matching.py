@@ -8,8 +8,8 @@ Every pair of clues is a key in a hash table, so matching takes constant time a 
 rows share one URL or one text.
 """
 
-from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence, Set
+from collections import Counter, defaultdict
+from collections.abc import Mapping, Sequence, Set
 from dataclasses import dataclass, field
 from itertools import chain, combinations
 
@@ -40,10 +40,12 @@ class Known:
 
 
 def match_rows(
-    files: Sequence[Sequence[Fingerprint]], stored: Iterable[Known], shared: Set[int]
+    files: Sequence[Sequence[Fingerprint]], stored: Sequence[Known], shared: Set[int]
 ) -> list[Known]:
     """The article of each row, in order. Rows that are one article get the same object."""
-    index = _Index(shared)
+    versions = chain(*files, (article.fingerprint for article in stored))
+    holders = Counter(value for version in versions for value in _values(version.clues))
+    index = _Index(shared, {value for value, count in holders.items() if count > 1 and value})
     for article in stored:
         article.source = article.fingerprint.clues.source
         index.add(article, article.fingerprint)
@@ -63,9 +65,14 @@ def match_rows(
     return [article.version_of or article for of_file in reversed(found) for article in of_file]
 
 
+def _values(clues: Clues) -> set[int | None]:
+    """Two rows that are one article have one of these in common."""
+    return {clues.url, clues.text, clues.headline}
+
+
 class _Index:
-    def __init__(self, shared: Set[int]) -> None:
-        self._shared = shared
+    def __init__(self, shared: Set[int], recurring: Set[int]) -> None:
+        self._shared, self._recurring = shared, recurring
         self._versions: dict[int, list[tuple[Known, Fingerprint]]] = defaultdict(list)
 
     def add(self, article: Known, version: Fingerprint) -> None:
@@ -77,6 +84,8 @@ class _Index:
     def claim(self, row: Fingerprint, file: int, by_id: bool) -> Known | None:
         """The row's article, which may be new. With `by_id`, only one whose id agrees."""
         ids = {} if row.clues.given_id is None else {file: row.clues.given_id}
+        if self._recurring.isdisjoint(_values(row.clues)):
+            return Known(row, source=row.clues.source, ids_by_file=ids)
         matches = self._matches(row, ids)
         eligible = [article for article, has_id in matches.items() if has_id or not by_id]
         if by_id and not eligible:

@@ -11,9 +11,9 @@ WORD = re.compile(r"[\u3040-\u9fff]{1,2}|[^\W_\u3040-\u9fff]+")
 
 _STEM = 5  # letters, which is enough to find "elected" for "election" in any language
 _BORNE_OUT = 1 / 3  # of a title's stems
-_OPENING = 3_000  # characters of a text that are searched for them
+_OPENINGS = (300, 3_000)  # characters of a text that are searched for them; mostly the first do
 _LONGER_THAN_A_NOTICE = 200  # characters, for a text without a title
-_CODES = 1 << 10  # so few that each code stands for a great many words
+_CODES = [f"{code:x}" for code in range(1 << 10)]  # so few that each stands for a great many words
 
 
 def stems(text: str) -> set[str]:
@@ -29,13 +29,15 @@ def bears_out(text: str, title_stems: Set[str]) -> bool:
     """Whether a text is about its title, as a paywall's notice or an error page is not."""
     if not (telling := [stem for stem in title_stems if len(stem) > 2 or not stem.isascii()]):
         return len(text) > _LONGER_THAN_A_NOTICE
-    opening = text[:_OPENING].casefold()
-    return sum(stem in opening for stem in telling) >= _BORNE_OUT * len(telling)
+    for length in _OPENINGS:
+        if sum(map(text[:length].casefold().__contains__, telling)) >= _BORNE_OUT * len(telling):
+            return True
+    return False
 
 
 def encoded(words: Iterable[str]) -> str:
     """Short hashes in a fixed order, by which words can be compared but not read."""
-    return " ".join(sorted({f"{crc32(word.encode()) % _CODES:x}" for word in words}))
+    return " ".join(sorted({_CODES[crc32(word.encode()) % len(_CODES)] for word in words}))
 
 
 def alike(codes: str, others: str) -> bool:

@@ -92,11 +92,18 @@ class Wording:
 class Graveyard:
     """Tombstones, indexed so that a row is compared only with those that it has a hash of."""
 
-    def __init__(self, tombstones: Iterable[Tombstone], shared: Set[int]) -> None:
+    def __init__(self, shared: Set[int]) -> None:
         self._shared = shared
+        self._ids: set[str] = set()
         self._by_key: dict[object, list[Tombstone]] = defaultdict(list)
         self._publishers_by_day: dict[date | None, set[int | None]] = defaultdict(set)
-        for tombstone in tombstones:
+
+    def __len__(self) -> int:
+        return len(self._ids)
+
+    def add(self, tombstones: Iterable[Tombstone]) -> None:
+        for tombstone in (one for one in tombstones if one.id not in self._ids):
+            self._ids.add(tombstone.id)
             gone, sketch = tombstone.fingerprint, tombstone.sketch
             for key in (*self._keys(gone), *_phrase_keys(gone.day, sketch.phrases)):
                 self._by_key[key].append(tombstone)

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Set
+from collections.abc import Mapping, Set
 from hashlib import blake2b
 from itertools import takewhile
 from typing import Any
@@ -13,16 +13,21 @@ from kbuilder.sources.identity.clues import Fingerprint, clue, read_fingerprint,
 from kbuilder.sources.identity.overlap import WORD, bears_out, stems
 from kbuilder.sources.rows import cell_text
 from kbuilder.sources.urls import canonical_url, desktop_site, is_front_page
+from kbuilder.text.english import word_set
+from kbuilder.text.lead import PAST_VERB
 
 Version = dict[str, Any]  # the columns of the Article table
 
 _SHORTEST_CORRECTION = 0.5  # of the text's length
 _MOST = 0.6  # of the text, which a correction keeps where a teaser does not
 _UNRELATED = 0.25  # of a text's stems
+_NOTICE_WORDS = word_set("prose", "notices")
+_WORDS_FOR_EACH = 40  # a report has at least so many for each of those
 _SENTENCE = 15  # words
 _ELLIPSIS = re.compile(r"(\W{0,3}\w{0,30})?\W{0,3}(…|\.\.\.)")  # it may follow half a word
 _CLOSERS = "\"'”’»)] \n"
 _FULL_STOPS = (".", "!", "?", "。")
+_as_json = json.JSONEncoder(ensure_ascii=False, sort_keys=True).encode
 
 
 def revised(old: Version, draft: Draft, published: Published, shared: Set[int]) -> Version:
@@ -43,9 +48,6 @@ def revised(old: Version, draft: Draft, published: Published, shared: Set[int]) 
     moment = published.moment
     if moment is None and old.get("published") == published.day:
         moment = old["published_at"]
-    extra = json.loads(old.get("extra") or "{}")
-    # The number 12 from a workbook is no change to the "12" from a CSV file.
-    extra |= {k: v for k, v in draft.extra.items() if cell_text(v) != cell_text(extra.get(k))}
     version: Version = {
         "title": title,
         "text": text,
@@ -53,9 +55,18 @@ def revised(old: Version, draft: Draft, published: Published, shared: Set[int]) 
         "published_at": moment,
         "source": old.get("source") or draft.source,
         "url": url,
-        "extra": json.dumps(extra, ensure_ascii=False, sort_keys=True),
+        "extra": _with_cells(old.get("extra") or "{}", draft.extra),
     }
     return old | version | {"digest": digest(version)}
+
+
+def _with_cells(extra: str, cells: Mapping[str, Any]) -> str:
+    if not cells:
+        return extra
+    old = json.loads(extra)
+    # The number 12 from a workbook is no change to the "12" from a CSV file.
+    new = {name: one for name, one in cells.items() if cell_text(one) != cell_text(old.get(name))}
+    return _as_json(old | new)
 
 
 def digest(version: Version) -> str:
@@ -91,11 +102,20 @@ def is_stub(draft: Draft, title: str, text: str, shared: Set[int]) -> bool:
     is_unrelated = common < _UNRELATED * min(len(new_stems), len(old_stems))
     if not old_is_own and (text_clue(text) in shared or (is_unrelated and new_is_own)):
         return False  # the stored text is the notice
+    if is_unrelated and not draft.excerpt and _reads_as_a_report(new):
+        return False  # the stored text was the wrong one
     if is_unrelated and not new_is_own:
         return old_is_own or is_shorter
     is_fraction = len(draft.text) < _SHORTEST_CORRECTION * len(text)
     is_summary = draft.excerpt and common < _MOST * len(old_stems)
     return is_shorter and (is_fraction or is_summary or _is_teaser(draft, text))
+
+
+def _reads_as_a_report(text: str) -> bool:
+    """Whether it tells of something that happened, and says little of the site or its reader."""
+    words = WORD.findall(text.casefold())
+    of_notices = sum(word in _NOTICE_WORDS for word in words)
+    return of_notices * _WORDS_FOR_EACH < len(words) and PAST_VERB.search(text) is not None
 
 
 def _is_teaser(draft: Draft, text: str) -> bool:

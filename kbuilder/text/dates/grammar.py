@@ -7,6 +7,7 @@ from datetime import date, timedelta
 from typing import NamedTuple
 
 from kbuilder.text.dates.offsets import Offset, offset_ending, offset_starting
+from kbuilder.text.patterns import any_of
 
 WEEKDAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
 MONTHS = (
@@ -52,11 +53,15 @@ _PHRASE = re.compile(
     r"|(?P<step>[Ll]ast|[Nn]ext) (?P<unit>month|year)\b"
     rf"|(?:[Ii]n|[Ss]ince) (?P<whole_year>{_YEAR}))"
 )
-# Far quicker than _PHRASE, and found in few sentences. No phrase starts 24 characters before it.
+# Every phrase has one of these, and they are far quicker to find.
 _HINT = re.compile(
-    r"day|Day|Eve|night|morrow|his (?:mor|aft|eve|date)|(?:ast|ext) [my]|[ne] [12]\d\d\d|\d-\d\d-"
-    r"| [Aa]go|Jan|Feb|Ma[ry]|Apr|Ju[nl]|Aug|Sep|Oct|Nov|Dec"
+    any_of(
+        *("day", "Day", "Eve", "night", "morrow", "his morning", "his aft", "his eve", " ago"),
+        *(" Ago", "ast month", "ast year", "ext month", "ext year", *_MONTH_NUMBER),
+    )
+    + r"|1[89]\d\d|20\d\d"
 )
+_LONGEST_BEFORE_A_HINT = 28  # characters of a phrase
 _NEAR = {"yesterday": -1, "last night": -1, "tomorrow": 1}
 # A date without a year is taken to be ahead if it is this close, whatever the tense seems to be.
 _DAYS_SURELY_AHEAD = 60
@@ -71,23 +76,18 @@ class Period(NamedTuple):
 
 class Phrase(NamedTuple):
     core: re.Match[str]
+    form: str  # calendar, weekday, near or other
     offset: Offset | None
     before: str  # the sentence up to the phrase, whose offset is a part of it
     after: str
 
-    @property
-    def form(self) -> str:
-        if self.core["month"] or self.core["month_last"] or self.core["iso"]:
-            return "calendar"
-        if self.core["weekday"]:
-            return "weekday"
-        return "near" if self.core["near"] else "other"
-
 
 def find_phrases(sentence: str) -> Iterator[Phrase]:
-    hint = _HINT.search(sentence)
-    taken = 0
-    for core in _PHRASE.finditer(sentence, max(hint.start() - 24, 0)) if hint else ():
+    taken = reached = 0
+    while (hint := _HINT.search(sentence, reached)) and (
+        core := _PHRASE.search(sentence, max(hint.start() - _LONGEST_BEFORE_A_HINT, reached))
+    ):
+        reached = core.end()
         if core.start() < taken:
             continue
         before, after = sentence[: core.start()], sentence[core.end() :]
@@ -99,7 +99,15 @@ def find_phrases(sentence: str) -> Iterator[Phrase]:
             after, taken = after[offset.length :], core.end() + offset.length
         else:
             offset = None
-        yield Phrase(core, offset, before, after)
+        yield Phrase(core, _form(core), offset, before, after)
+
+
+def _form(core: re.Match[str]) -> str:
+    if core["month"] or core["month_last"] or core["iso"]:
+        return "calendar"
+    if core["weekday"]:
+        return "weekday"
+    return "near" if core["near"] else "other"
 
 
 def resolve(phrase: Phrase, published: date, future: bool) -> Period | None:

@@ -2,11 +2,11 @@
 
 import re
 from itertools import compress
-from typing import NamedTuple
 
 from kbuilder.text.dates.grammar import Phrase
 from kbuilder.text.english import HEADS, OPENERS, ORGANISATION_HEADS, PLACE_HEADS
 from kbuilder.text.lead import PAST_VERB
+from kbuilder.text.patterns import any_of
 
 # Up to this age in days, whatever a report dates is part of its news.
 RECENT_DAYS = 3
@@ -22,6 +22,7 @@ _SPEECH = (
 _SAID_BEFORE = re.compile(rf" {_SPEECH},?(?: (?:on|late|early|earlier))* $")
 _SAID_AFTER = re.compile(rf"(?: \w+)?,? {_SPEECH}\b")
 _SAID = re.compile(r" (?:said|says?|announce[ds]|confirm(?:ed|s)|warn(?:ed|s)|agree[ds]|that)\b")
+_SOURCE = re.compile(r"(?:\w++ ){1,3}(?:said|says?) (?:that )?")
 # The phrase bounds a state, or compares.
 _BOUND = re.compile(
     r"\b(?:[Ss]ince|[Uu]ntil|till|[Bb]y|[Bb]efore|[Aa]s of|through|than|[Ee]very|[Ee]ach|born"
@@ -49,7 +50,7 @@ _IS_AN_ANNIVERSARY = re.compile(
     r"|,? since\b"
 )
 _PERFECT = re.compile(r"\b(?:has|have) (?:\w+ )?\w+e[dn]\b")
-_CLOCK = re.compile(r"UTC|GMT|local time")
+_CLOCK = re.compile(any_of("UTC", "GMT", "local time"))
 _CLAUSE_BREAK = re.compile(r"[,;:—] | (?:that|after|when|as|who|which|following|but|while) ")
 _NAME_AFTER = re.compile(
     r" (?:Times|Telegraph|Mirror|Herald|Mail|Express|Night [A-Z]|[Ss]chool|[Ss]how|deadline"
@@ -101,19 +102,21 @@ _BODIES = ORGANISATION_HEADS | PLACE_HEADS
 _TIME_OPENERS = OPENERS | {"early", "late", "earlier", "later", "starting", "beginning"}
 
 
-class Context(NamedTuple):
+class Context:
     """The sentence around a time phrase."""
 
-    before: str
-    after: str
-    is_lead: bool
-
-    def is_bound(self) -> bool:
-        return _BOUND.search(self.before[-30:]) is not None
-
-    def clause(self) -> tuple[str, str]:
-        """The words of its own clause, to the left and to the right."""
-        return _CLAUSE_BREAK.split(self.before)[-1], _CLAUSE_BREAK.split(self.after, 1)[0]
+    def __init__(self, before: str, after: str, is_lead: bool) -> None:
+        self.before, self.after, self.is_lead = before, after, is_lead
+        self.is_bound = _BOUND.search(before[-30:]) is not None
+        # The words of its own clause, to the left and to the right
+        self.clause = _CLAUSE_BREAK.split(before)[-1], _CLAUSE_BREAK.split(after, 1)[0]
+        self._opens = _OPENS.fullmatch(before) is not None
+        # As in "Monday's vote" and "the May 5 vote"
+        self._modifies_a_noun = bool(
+            (before.endswith((" the ", "The ", " a ")) and _NOUN.match(after))
+            or (after[1:2].isupper() and before.endswith(", "))
+            or after.startswith(("'s", "’s"))
+        )
 
     def signs(self) -> list[str]:
         """Those of SIGNS that hold."""
@@ -126,11 +129,11 @@ class Context(NamedTuple):
             self._is_told(),
             _SIDE_CLAUSE.search(self.before),
             _SAID.search(self.before),
-            self._opens(),
-            self.modifies_a_noun(),
-            self.is_bound(),
+            self._opens,
+            self._modifies_a_noun,
+            self.is_bound,
             _PERFECT.search(self.before),
-            PAST_VERB.search(" {} {}".format(*self.clause())),
+            PAST_VERB.search(" {} {}".format(*self.clause)),
             sum(map(self.before.count, '"“”')) % 2,
             _CLOCK.search(f"{near[-30:]} {self.after[:30]}"),
         )
@@ -141,7 +144,7 @@ class Context(NamedTuple):
         if markers := list(_FUTURE.finditer(self.before)):
             between = self.before[markers[-1].end() :]
             return not (_PAST.search(between) or _LOOKS_BACK.search(between))
-        if not (self._opens() or self.modifies_a_noun()):
+        if not (self._opens or self._modifies_a_noun):
             return False
         marker = _FUTURE.search(self.after)
         if marker is None:
@@ -162,7 +165,7 @@ class Context(NamedTuple):
 
     def is_the_month(self, age: int) -> bool:
         """Whether the lead says that its news happened in this past month."""
-        is_recent = age <= (31 if self._opens() else 365)
+        is_recent = age <= (31 if self._opens else 365)
         return self.is_lead and is_recent and self._is_told()
 
     def weight_of_day(self, age: int, signs: list[str]) -> float:
@@ -192,24 +195,15 @@ class Context(NamedTuple):
             return True
         return form == "calendar" and not _COMMEMORATES.search(self.before + self.after)
 
-    def _opens(self) -> bool:
-        return _OPENS.fullmatch(self.before) is not None
-
-    def modifies_a_noun(self) -> bool:
-        """As in "Monday's vote" and "the May 5 vote"."""
-        is_before_a_name = self.after[1:2].isupper() and self.before.endswith(", ")
-        has_article = self.before.endswith((" the ", "The ", " a ")) and _NOUN.match(self.after)
-        return bool(has_article or is_before_a_name or self.after.startswith(("'s", "’s")))
-
     def _is_told(self) -> bool:
         """Whether the phrase dates the main verb, and that is in the past tense."""
-        if self._opens() and not self.modifies_a_noun():
+        if self._opens and not self._modifies_a_noun:
             return PAST_VERB.search(self.after) is not None
-        clause = re.sub(r"^(?:\w+ ){1,3}(?:said|says?) (?:that )?", "", self.before)
+        clause = self.before[said.end() :] if (said := _SOURCE.match(self.before)) else self.before
         return (
             PAST_VERB.search(" " + clause) is not None
             and _is_main_clause(clause)
-            and not (self.modifies_a_noun() or _PRESENT.search(clause))
+            and not (self._modifies_a_noun or _PRESENT.search(clause))
         )
 
 
