@@ -6,6 +6,7 @@
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from functools import lru_cache
 
 from kbuilder.entities.dictionary import classes_of, is_ordinary
 from kbuilder.entities.gazetteer import gazetteer
@@ -27,7 +28,6 @@ from kbuilder.text.english import (
     word_set,
 )
 from kbuilder.text.folding import CAPITAL, name_key
-from kbuilder.text.memo import memoized
 from kbuilder.text.outlets import is_outlet
 
 MAX_WORDS = 8
@@ -55,7 +55,7 @@ _PREFIXED = "|".join(f"(?<={_APART}({prefix}).)" for prefix in _PREFIXES)
 _LINK = "|".join(["of the", "of", "for the", "for", "on", "and", "&", *sorted(PARTICLES)])
 _RUN = re.compile(
     rf"{CAPITAL}(?:(?<![^ \n].){_REST}|(?:{_PREFIXED}){_TAIL}|(?<![\w@#/.].){_REST})"
-    rf"(?: (?:(?:{_LINK}) ){{0,2}}{_WORD}){{0,15}}+"
+    rf"(?: (?:(?:{_LINK}) ){{0,2}}{_WORD}){{0,15}}"
 )
 
 # US-based, Obama-era; but Ban Ki-moon and Port-au-Prince keep their tails.
@@ -92,7 +92,7 @@ def find_runs(text: str) -> Iterator[tuple[int, str]]:
             yield run.start(), run[0]
 
 
-@memoized(1 << 17)
+@lru_cache(maxsize=1 << 17)
 def split_run(run: str) -> tuple[Piece, ...]:
     """The names in a run.
 
@@ -121,7 +121,7 @@ def split_run(run: str) -> tuple[Piece, ...]:
     return tuple(pieces)
 
 
-@memoized(1 << 16)
+@lru_cache(maxsize=1 << 16)
 def _plain_key(word: str) -> str:
     """Its key if no rule below could cut a run at this word, and otherwise empty."""
     is_title_case = len(word) > 1 and word.isascii() and word.isalpha() and word.istitle()

@@ -7,6 +7,7 @@ Spotting is cheap and generous. Which spots are entities is decided over the who
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from functools import lru_cache
 
 from kbuilder.entities.casing import recased, shouted_passages
 from kbuilder.entities.known_names import known_names
@@ -20,7 +21,6 @@ from kbuilder.text.english import (
 )
 from kbuilder.text.folding import is_acronym, name_key
 from kbuilder.text.furniture import opening_length, without_margins
-from kbuilder.text.memo import memoized
 from kbuilder.text.outlets import is_outlet, own_headline, own_names
 from kbuilder.text.sentences import may_open_sentence
 
@@ -291,7 +291,7 @@ def _note_longer_names(spots: dict[str, Spot]) -> None:
                 spot.longer = by_last.get(key) or by_first.get(key, "")
 
 
-@memoized(1 << 15)
+@lru_cache(maxsize=1 << 15)
 def _short_forms(key: str) -> tuple[str, str, tuple[str, ...], tuple[str, ...]]:
     """A name's first and last word, the endings that may stand for it, and its initials."""
     words = key.split()

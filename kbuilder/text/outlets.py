@@ -7,7 +7,6 @@ from functools import lru_cache
 
 from kbuilder.text.folding import name_key
 from kbuilder.text.lead import shortened
-from kbuilder.text.memo import memoized
 
 LONGEST_NAME = 240
 # An ending that this many different headlines share is their outlet's name.
@@ -38,7 +37,7 @@ _MEDIA = re.compile(
 )
 
 
-@memoized(1 << 17)
+@lru_cache(maxsize=1 << 16)
 def is_outlet(key: str) -> bool:
     """Whether a name is that of a news agency, or is shaped like that of a newspaper."""
     return _MEDIA.fullmatch(key) is not None
