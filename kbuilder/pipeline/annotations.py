@@ -16,10 +16,11 @@ from kbuilder.core.workers import (
 )
 from kbuilder.entities.annotating import Annotation, Unread, annotate
 from kbuilder.pipeline.history import require_full_build
+from kbuilder.pipeline.linked import Linked, StoredLinks
 from kbuilder.progress import step
 from kbuilder.store import Store
 from kbuilder.store.changes import Changes
-from kbuilder.store.schema import ANNOTATION, ARTICLE, ENTITY, MENTIONS
+from kbuilder.store.schema import ANNOTATION, ARTICLE
 from kbuilder.text import RULES
 
 TASK_ARTICLES = 100
@@ -89,17 +90,18 @@ def _annotated(store: Store, ids: Sequence[str]) -> Iterator[pl.DataFrame]:
 def load_corpus(
     store: Store,
     ids: Collection[str] | None = None,
-    linked: tuple[pl.DataFrame, pl.DataFrame] | None = None,
+    linked: Linked | None = None,
 ) -> Corpus:
     """The corpus of these articles, or of all. There must be at least one.
 
-    `linked` is rows of ENTITY and MENTIONS to use in place of the stored ones.
+    `linked` has the entities and mentions, if they are not the stored ones.
     """
     by_id = None if ids is None else {"id": ids}
+    articles = store.read(ARTICLE, _ARTICLE_COLUMNS, by_id)
     return make_corpus(
-        store.read(ARTICLE, _ARTICLE_COLUMNS, by_id),
+        articles,
         read_annotations(store, ("id", "lead", "words", "dates"), ids),
-        *(linked or _stored_links(store, ids)),
+        *(linked or StoredLinks(store)).of(articles["id"].to_list()),
     )
 
 
@@ -110,10 +112,3 @@ def read_texts(store: Store, corpus: Corpus) -> Iterator[pl.DataFrame]:
     for batch in store.scan(ARTICLE, ("id", "text"), where):
         whole = pl.format("{}\n{}", "title", pl.col("text").fill_null(""))
         yield batch.join(rows, on="id").select("article", text=whole)
-
-
-def _stored_links(store: Store, ids: Collection[str] | None) -> tuple[pl.DataFrame, pl.DataFrame]:
-    if ids is None:
-        return store.read(ENTITY), store.read(MENTIONS)
-    mentions = store.read(MENTIONS, where={"article": ids})
-    return store.read(ENTITY, where={"id": set(mentions["entity"])}), mentions
