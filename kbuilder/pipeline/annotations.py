@@ -47,10 +47,12 @@ def read_annotations(
 ) -> Iterator[pl.DataFrame]:
     """The annotations of these articles or of all, as today's rules make them, in batches."""
     where = {} if ids is None else {"id": ids}
-    missing = set(store.read(ARTICLE, ["id"], where)["id"])
-    for batch in store.scan(ANNOTATION, (*columns, "rules"), where):
+    is_whole = store.count(ANNOTATION) >= store.count(ARTICLE)
+    missing = set() if is_whole else set(store.read(ARTICLE, ["id"], where)["id"])
+    for batch in store.scan(ANNOTATION, list(dict.fromkeys(("id", *columns, "rules"))), where):
+        missing.update(batch.filter(pl.col("rules").ne_missing(RULES))["id"])
         if (current := batch.filter(rules=RULES)).height:
-            missing.difference_update(current["id"])
+            missing.difference_update(() if is_whole else current["id"])
             yield current.select(columns)
     for batch in _annotated(store, sorted(missing)):
         yield batch.select(columns)

@@ -3,19 +3,20 @@ import subprocess
 import sys
 import time
 from contextlib import suppress
-from datetime import date
+from datetime import date, timedelta
 from pathlib import Path
 
+import psutil
 import pytest
 from joblib import cpu_count
-from sources.news import ROWS, as_csv, as_json_lines, saved
+from sources.news import NOTICE, ROWS, as_csv, as_json_lines, saved
 from typer.testing import CliRunner
 
 from kbuilder.cli import app
 from kbuilder.errors import KBuilderError
 from kbuilder.knowledge_base import KnowledgeBase
 from kbuilder.pipeline import annotations
-from kbuilder.pipeline.articles import writing
+from kbuilder.pipeline.articles import bundling, head_start, writing
 from kbuilder.store.changes import Changes
 from kbuilder.store.schema import ANNOTATION, ARTICLE, ENTITY, IDENTITY, PENDING, UNLINKED
 
@@ -108,6 +109,65 @@ def test_workers_give_the_same_annotations(monkeypatch):
     monkeypatch.setattr(annotations, "TASK_ARTICLES", 2)
     in_workers = annotations.start_annotating(unread, in_parallel=True)
     assert list(in_workers) == annotations.annotate(unread)
+
+
+def tangled_files():
+    """Three files with corrections, repeats, a notice, a front page and the same row numbers."""
+
+    def row(number):
+        return {
+            "id": number % 60,
+            "title": f"Ferry {number} reaches pier {number + 500}",
+            "text": f"Ferry {number} reached its pier." if number % 4 else NOTICE,
+            "url": f"example.org/ferry-{number}" if number % 3 else "example.org",
+            "date": date(2012, 1, 1) + timedelta(number),
+        }
+
+    later = [row(number) for number in range(60, 120)]
+    later[57] |= {"text": row(1)["text"]}  # this ties it to a row far before the first with its id
+    corrected = [row(n) | {"text": f"Ferry {n} reached its pier late."} for n in range(59, 0, -7)]
+    return [[row(number) for number in range(60)], later, [*corrected, row(2), row(4)]]
+
+
+@pytest.mark.parametrize("stored", [0, 30], ids=["first ingest", "later ingest"])
+def test_matching_in_bundles_stores_what_matching_at_once_does(tmp_path, monkeypatch, stored):
+    def ingested(name):
+        with KnowledgeBase(tmp_path / name) as kb:
+            kb.ingest([tangled_files()[0][:stored]])
+            return kb.ingest(tangled_files()), *(
+                kb.store.read(t).rows() for t in (ARTICLE, IDENTITY)
+            )
+
+    monkeypatch.setattr("kbuilder.pipeline.build.links.link_new_articles", lambda *_: None)
+    at_once = ingested("at once")
+    for name, value in {"BUNDLE_ROWS": 5, "_CROWD": 8, "_SAMPLE": 4}.items():
+        monkeypatch.setattr(bundling, name, value)
+    assert ingested("in bundles") == at_once
+    assert len(at_once[1]) == 120
+
+
+@pytest.mark.skipif(cpu_count() < 2, reason="needs two cores")
+def test_a_head_start_on_wrong_guesses_changes_nothing_and_leaves_no_worker(
+    ingest, store, monkeypatch
+):
+    monkeypatch.setattr(annotations, "_WORTH_WORKERS", 0)
+    monkeypatch.setattr(head_start, "TASK_ARTICLES", 8)
+
+    def rows(name, last_date):
+        text = "The ferry sank on Monday."
+        dates = ["01/02/2010"] * 40 + [last_date]
+        return as_csv(
+            [{"title": f"{name} {n}", "text": text, "date": d} for n, d in enumerate(dates)]
+        )
+
+    saved(rows("Refused", "01/02/2010"), "news/a.csv")
+    saved(rows("Month first", "01/13/2010"), "news/b.csv")
+    saved(rows("Day first", "13/01/2010"), "news/c.csv")
+    assert ingest("news").new == 82
+    articles = store.read(ARTICLE, ["title", "text", "published", "source", "language"])
+    expected = ANNOTATION.frame(annotations.annotate(articles.rows())).drop("id")
+    assert store.read(ANNOTATION).drop("id").equals(expected)
+    assert not [one for one in psutil.Process().children() if "popen_loky" in str(one.cmdline())]
 
 
 @pytest.mark.skipif(sys.platform != "linux" or cpu_count() < 2, reason="needs /proc and two cores")

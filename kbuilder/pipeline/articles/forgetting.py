@@ -5,6 +5,7 @@ from collections.abc import Collection
 import polars as pl
 
 from kbuilder.edits import Edit, EntityEdit, RenameEvent, Verdict
+from kbuilder.entities.dictionary import is_ordinary
 from kbuilder.entities.linking import keys_in
 from kbuilder.pipeline.annotations import read_annotations
 from kbuilder.pipeline.edit_log import decoded, edits_in_force
@@ -12,7 +13,9 @@ from kbuilder.pipeline.hiding import without
 from kbuilder.store import Store
 from kbuilder.store.changes import Changes
 from kbuilder.store.schema import EDIT, ENTITY, MEANING, MENTIONS
-from kbuilder.text.folding import folded_words
+from kbuilder.text.folding import folded_words, name_key
+
+_ASKED_FIRST = 8  # articles for each entity
 
 
 def stage_forgetting(store: Store, changes: Changes, articles: set[str]) -> bool:
@@ -22,10 +25,16 @@ def stage_forgetting(store: Store, changes: Changes, articles: set[str]) -> bool
     entities = store.read(ENTITY, where={"id": set(mentioned)})
     entities = entities.join(changes.keys_to_delete(ENTITY), on="id", how="anti")
     edits = pl.concat([store.read(EDIT), changes.rows_to_put(EDIT)]).unique("id", keep="last")
-    keys = store.read(MEANING, ["id"], {"id": keys_in(spotted)})["id"]
-    names = {*entities["name"], *entities["variants"].explode().drop_nulls(), *keys}
-    names.update(name for edit in decoded(edits) for name in _entity_names(edit))
-    lost = _only_in(store, articles, spotted, names)
+    meanings = store.read(MEANING, ["id", "identity"], {"id": keys_in(spotted)})
+    keys = meanings["id"]
+    lost = _found(spotted, {*entities["name"], *entities["variants"].explode().drop_nulls(), *keys})
+    lost -= {key for key in meanings.filter(pl.col("identity").is_null())["id"] if is_ordinary(key)}
+    lost = _unused_by_others(store, articles, lost, _bearers(store, entities, meanings))
+    # To lose one of these costs an edit or a full build, so every article is asked first.
+    from_news = entities.filter(~pl.col("listed"), pl.col("same_as").list.len() == 0)
+    edited = _found(spotted, {name for edit in decoded(edits) for name in _entity_names(edit)})
+    costly = edited | lost.intersection(from_news["name"])
+    lost = (lost - costly) | _in_no_other(store, articles, costly)
 
     changes.delete(MEANING, keys.filter(keys.is_in(list(lost))).to_frame())
     variants = pl.col("variants").list.filter(~pl.element().is_in(list(lost)))
@@ -40,7 +49,6 @@ def stage_forgetting(store: Store, changes: Changes, articles: set[str]) -> bool
                 "note": pl.lit(None),
             }
             changes.put(EDIT, edits.filter(number=edit.number).with_columns(**texts))
-    from_news = entities.filter(~pl.col("listed"), pl.col("same_as").list.len() == 0)
     return not lost.isdisjoint(from_news["name"])
 
 
@@ -57,12 +65,42 @@ def bare_summary(action: str) -> str:
     return f"{action.replace('-', ' ').capitalize()} (its names went with a retracted article)"
 
 
-def _only_in(store: Store, articles: set[str], spotted: pl.Series, names: set[str]) -> set[str]:
-    """Those of the names that were spotted in these articles and in no other."""
-    lost = _found(spotted, names)
-    for batch in read_annotations(store, ["id", "names"]) if lost else ():
-        lost -= _found(without(batch, "id", articles)["names"], lost)
-    return lost
+def _bearers(store: Store, entities: pl.DataFrame, meanings: pl.DataFrame) -> pl.DataFrame:
+    """Each `name` or key with each `entity` that it may stand for."""
+    identities = set(meanings["identity"].drop_nulls())
+    meant = store.read(ENTITY, ["id", "identity"], {"identity": identities})
+    names = entities.select(name=pl.concat_list("name", "variants"), entity="id").explode("name")
+    keys = meanings.join(meant, on="identity").select(name="id", entity="id_right")
+    own_keys = [(name_key(name), entity) for name, entity in names.drop_nulls().rows()]
+    return pl.concat([names, keys, pl.DataFrame(own_keys, names.schema, orient="row")])
+
+
+def _unused_by_others(
+    store: Store, articles: set[str], names: set[str], bearers: pl.DataFrame
+) -> set[str]:
+    """Those of the names that no other article about their entities has."""
+
+    def in_doubt() -> set[str]:
+        return set(bearers.filter(pl.col("name").is_in(list(names)))["entity"])
+
+    mentions = store.read(MENTIONS, ["article", "entity"], {"entity": in_doubt()})
+    mentions, count = without(mentions, "article", articles), _ASKED_FIRST
+    while mentions.height:  # a few articles settle most names
+        asked = set(mentions.group_by("entity").head(count)["article"])
+        names = _in_no_other(store, articles, names, asked)
+        mentions = without(mentions, "article", asked)
+        mentions, count = mentions.filter(pl.col("entity").is_in(list(in_doubt()))), 4 * count
+    return names
+
+
+def _in_no_other(
+    store: Store, articles: set[str], names: set[str], among: set[str] | None = None
+) -> set[str]:
+    """Those of the names that were spotted in none but these articles."""
+    for batch in read_annotations(store, ["id", "names"], among) if names else ():
+        if not (names := names - _found(without(batch, "id", articles)["names"], names)):
+            break
+    return names
 
 
 def _found(texts: pl.Series, names: Collection[str]) -> set[str]:

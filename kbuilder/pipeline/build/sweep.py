@@ -18,9 +18,9 @@ from kbuilder.pipeline.build.discovery import Discovery, discover
 from kbuilder.pipeline.build.eras import Era
 from kbuilder.pipeline.build.findings import Findings
 from kbuilder.pipeline.build.known_links import links_of
-from kbuilder.pipeline.linked import Linked
 from kbuilder.pipeline.build.relation_rows import Beyond, RelationRows
 from kbuilder.pipeline.event_graph import EventGraph, events_of, sharing_reports
+from kbuilder.pipeline.linked import Linked
 from kbuilder.progress import step
 from kbuilder.relations.profiles import Windows
 from kbuilder.settings import Settings
