@@ -9,7 +9,7 @@ from typing import IO, Generic, TypeVar
 Item = TypeVar("Item")
 
 _PAGE_ITEMS = 32  # pickled together, which takes half the time
-_PAGES_HELD = 4
+_PAGES_HELD = 16
 
 
 class DiskList(Generic[Item]):

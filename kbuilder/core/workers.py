@@ -10,12 +10,13 @@ import time
 import warnings
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import BrokenExecutor, Future, ThreadPoolExecutor
 from contextvars import ContextVar
 from functools import cache
 from itertools import islice, starmap
 from typing import Any, Protocol, TypeVar
 
+from kbuilder.errors import KBuilderError
 from kbuilder.system import collect_garbage_seldom
 
 # More would gain little, and each thread holds a task's worth of memory.
@@ -68,12 +69,30 @@ def in_processes(function: Callable[..., Result], tasks: Tasks) -> Iterator[Resu
     if len(tasks := list(tasks)) < 2 or process_count() < 2:
         return in_turn(function, tasks)
     started = deque(start_in_process(function, *task) for task in tasks)
-    return (started.popleft().result() for _ in range(len(started)))
+    return (result_of(started.popleft()) for _ in range(len(started)))
 
 
 def start_in_process(function: Callable[..., Result], *arguments: Any) -> Future[Result]:
-    started: Future[Result] = _processes().submit(function, *arguments)
+    try:
+        started: Future[Result] = _processes().submit(function, *arguments)
+    except BrokenExecutor:
+        raise _worker_lost() from None
     return started
+
+
+def result_of(started: Future[Result]) -> Result:
+    try:
+        return started.result()
+    except BrokenExecutor:
+        raise _worker_lost() from None
+
+
+def _worker_lost() -> KBuilderError:
+    end_processes()
+    return KBuilderError(
+        "A worker process died, most likely for lack of memory. What was stored is whole: "
+        "run the command again to do the rest."
+    )
 
 
 def end_processes() -> None:

@@ -10,9 +10,8 @@ from kbuilder.text.patterns import not_after
 
 _TITLES = {case(word) for word in ABBREVIATIONS for case in (str.title, str.upper)}
 _NO_TITLE = not_after(_TITLES, r"\.")
-_NO_ABBREVIATION = r"(?<!\b[^\W\d_]\.)" + not_after(
-    _TITLES | word_set("prose", "abbreviations"), r"\."
-)
+_NO_INITIAL = r"(?<!\b[^\W\d_²³¹¼½¾\u2070-\u218f]\.)"
+_NO_ABBREVIATION = _NO_INITIAL + not_after(_TITLES | word_set("prose", "abbreviations"), r"\.")
 # After an abbreviation, only such a word shows that a new sentence has begun.
 _OPENER = r"(?:The|An?|It|He|She|They|This|But|In|When|According|Police)[^\S\n][^.\n]"
 # Scraped pages lose the space between paragraphs, hence the second form.

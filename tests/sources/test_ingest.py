@@ -1,4 +1,5 @@
 import json
+import os
 import subprocess
 import sys
 import time
@@ -13,6 +14,7 @@ from sources.news import NOTICE, ROWS, as_csv, as_json_lines, saved
 from typer.testing import CliRunner
 
 from kbuilder.cli import app
+from kbuilder.core.workers import in_processes
 from kbuilder.errors import KBuilderError
 from kbuilder.knowledge_base import KnowledgeBase
 from kbuilder.pipeline import annotations
@@ -188,6 +190,12 @@ def test_workers_die_with_a_parent_that_is_killed():
         if running():
             time.sleep(0.1)
     assert not running()
+
+
+@pytest.mark.skipif(cpu_count() < 2, reason="needs two cores")
+def test_a_worker_that_dies_is_an_error_that_says_what_to_do():
+    with pytest.raises(KBuilderError, match="run the command again"):
+        list(in_processes(os._exit, [(1,), (1,)]))
 
 
 def test_the_python_api_takes_dicts_and_links_their_names(location):

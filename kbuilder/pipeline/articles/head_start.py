@@ -8,7 +8,7 @@ from concurrent.futures import Future
 from typing import IO
 
 from kbuilder.core.disk_list import DiskList
-from kbuilder.core.workers import cluster, process_count, start_in_process
+from kbuilder.core.workers import cluster, process_count, result_of, start_in_process
 from kbuilder.entities.annotating import Annotation, Unread, annotate
 from kbuilder.pipeline.annotations import TASK_ARTICLES, is_worth_workers
 from kbuilder.sources.spool import Spool
@@ -61,5 +61,5 @@ class HeadStart:
     def _collect(self, run: int) -> None:
         hashes, task = self._running.pop(run)
         self._places[run] = len(self._finished)
-        self._finished.append(dict(zip(hashes, task.result(), strict=True)))
+        self._finished.append(dict(zip(hashes, result_of(task), strict=True)))
         self._finished.end_page()
