@@ -6,6 +6,7 @@ import time
 from contextlib import suppress
 from datetime import date, timedelta
 from pathlib import Path
+from tempfile import TemporaryFile
 
 import psutil
 import pytest
@@ -14,6 +15,7 @@ from sources.news import NOTICE, ROWS, as_csv, as_json_lines, saved
 from typer.testing import CliRunner
 
 from kbuilder.cli import app
+from kbuilder.core.disk_list import DiskList
 from kbuilder.core.workers import in_processes
 from kbuilder.errors import KBuilderError
 from kbuilder.knowledge_base import KnowledgeBase
@@ -85,6 +87,18 @@ def test_a_bad_file_in_a_folder_is_skipped_whole(ingest, store):
     [failure] = ingest("news").failures
     assert "a.csv" in failure
     assert store.read(ARTICLE)["title"].to_list() == [ROWS[2]["title"]]
+
+
+def test_a_disk_list_is_read_in_any_order_and_cut_anywhere():
+    with TemporaryFile() as file:
+        items = DiskList(file)
+        for number in range(1000):
+            items.append(number)
+        assert [items[number] for number in range(999, -1, -37)] == [*range(999, -1, -37)]
+        items.cut(70)
+        for number in range(100):
+            items.append(-number)
+        assert list(items) == [*range(70), *range(0, -100, -1)]
 
 
 def test_a_new_row_reads_few_stored_ones_however_many_share_its_id(ingest, store):

@@ -1,6 +1,7 @@
 """Taking the ids and the words of retracted articles out of edits and of entities' names."""
 
 from collections.abc import Collection
+from datetime import timedelta
 
 import polars as pl
 
@@ -12,10 +13,13 @@ from kbuilder.pipeline.edit_log import decoded, edits_in_force
 from kbuilder.pipeline.hiding import without
 from kbuilder.store import Store
 from kbuilder.store.changes import Changes
-from kbuilder.store.schema import EDIT, ENTITY, MEANING, MENTIONS
+from kbuilder.store.protocol import Between
+from kbuilder.store.schema import ARTICLE, EDIT, ENTITY, MEANING, MENTIONS
 from kbuilder.text.folding import folded_words, name_key
 
 _ASKED_FIRST = 8  # articles for each entity
+_NEAR = timedelta(days=30)
+_NEIGHBOURS = 500
 
 
 def stage_forgetting(store: Store, changes: Changes, articles: set[str]) -> bool:
@@ -78,11 +82,13 @@ def _bearers(store: Store, entities: pl.DataFrame, meanings: pl.DataFrame) -> pl
 def _unused_by_others(
     store: Store, articles: set[str], names: set[str], bearers: pl.DataFrame
 ) -> set[str]:
-    """Those of the names that no other article about their entities has."""
+    """Those of the names that no other article of their time or about their entities has."""
 
     def in_doubt() -> set[str]:
         return set(bearers.filter(pl.col("name").is_in(list(names)))["entity"])
 
+    # These settle the common names, whose entities have the most mentions to read.
+    names = _in_no_other(store, articles, names, _neighbours(store, articles))
     mentions = store.read(MENTIONS, ["article", "entity"], {"entity": in_doubt()})
     mentions, count = without(mentions, "article", articles), _ASKED_FIRST
     while mentions.height:  # a few articles settle most names
@@ -91,6 +97,12 @@ def _unused_by_others(
         mentions = without(mentions, "article", asked)
         mentions, count = mentions.filter(pl.col("entity").is_in(list(in_doubt()))), 4 * count
     return names
+
+
+def _neighbours(store: Store, articles: set[str]) -> set[str]:
+    [(day,)] = store.read(ARTICLE, ["published"], {"id": [min(articles)]}).rows()
+    near = store.read(ARTICLE, ["id"], {"published": Between(day - _NEAR, day + _NEAR)})
+    return set(near["id"].head(_NEIGHBOURS))
 
 
 def _in_no_other(
