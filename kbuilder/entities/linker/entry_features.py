@@ -56,6 +56,7 @@ class EntryCandidates:
             about=_without(padded(pl.col("description")), pl.col("key")),
             # And what the article's name for it has besides, as Alabama Supreme Court has
             more=_without(pl.format(" {} ", "whole"), pl.col("key")),
+            # And the words with capitals just before the name
             lead=padded(pl.col("before").str.extract(_CAPITALISED_LEAD)),
         )
         self.rows = rows
@@ -163,11 +164,9 @@ class EntryCandidates:
             for text in ("lead", "rest", "about")
         )
         own = pl.concat([rest, about]).select(*_PAIR, own="area")
-        found = (
-            told.join(own, _PAIR).group_by(_PAIR).agg(fits=(pl.col("area") == pl.col("own")).any())
-        )
-        measures = {"wording: after its country": "fits", "wording: after another": ~pl.col("fits")}
-        return self._for_each(found.select(*_PAIR, **measures))
+        fits = (pl.col("area") == pl.col("own")).any()
+        measures = {"wording: after its country": fits, "wording: after another": ~fits}
+        return self._for_each(told.join(own, _PAIR).group_by(_PAIR).agg(**measures))
 
     def _in_words(self, areas: pl.DataFrame, words: pl.Series) -> pl.DataFrame:
         """Whether the article has the other words of the entry's label and description."""
