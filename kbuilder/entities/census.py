@@ -1,237 +1,210 @@
-"""How each name is used across articles. Nothing here depends on the articles' order."""
+"""How each name is used across articles. Nothing here depends on their order or their batches.
 
-from collections import Counter
-from collections.abc import Collection, Iterator
-from dataclasses import dataclass, field
+The uses are dealt into parts by key, so that one part at a time is in memory and has all of a name.
+"""
+
+from dataclasses import dataclass
+from functools import cache
 from zlib import crc32
 
 import polars as pl
 
-from kbuilder.core.workers import pieces
+from kbuilder.core.frames import Tally, among, beside, mapped
+from kbuilder.core.spill import Spill
+from kbuilder.core.workers import distributed, in_threads
 from kbuilder.entities.gazetteer import gazetteer
 from kbuilder.entities.known_names import known_names
-from kbuilder.entities.spotting import (
-    CAPITALS,
-    DATELINE,
-    FIELDS,
-    HEADLINE,
-    LEADING,
-    LOOSE,
-    PLACED,
-    SPORTING,
-    SURE,
-    TITLED,
-)
-from kbuilder.entities.tagger.model import Context
-from kbuilder.text.english import NAME_SUFFIXES
-from kbuilder.text.folding import name_key
+from kbuilder.entities.spelling import is_phrase, is_upper, surname
+from kbuilder.entities.spot_tables import flagged
+from kbuilder.entities.spotting import HEADLINE, LEADING, LOOSE, PLACED, SPORTING, SURE, TITLED
 
-CONTEXTS, _CONTEXTS_OF_A_SETTING = 8, 3
+CONTEXTS, CONTEXTS_OF_A_SETTING = 8, 3
 # From so many articles on, a name needs this weight for the tagger to see it.
 _ENOUGH = {0: 1, 250: 2, 5_000: 3, 200_000: 5}
 _EARLY = 1_200  # characters, within which a name counts even if it is never used again
 _MOST_WITH_PASSING_NAMES = 200_000  # articles
+_ARTICLES_A_PART = 5_000
 
-_HAS_LONGER = pl.col("longer") != ""
-
-
-def flagged(flag: str) -> pl.Expr:
-    return pl.col("flags").str.contains(flag, literal=True)
-
-
-# From 1 for a passing mention to 3 for a name that the article is about
-_WEIGHT = pl.sum_horizontal(
-    pl.lit(1, pl.Int64), pl.col("positions").str.contains(" "), flagged(HEADLINE), flagged(LEADING)
-).clip(upper_bound=3)
-
-_ARTICLES_AT_ONCE = 20_000
-
-
-@dataclass(slots=True)
-class Usage:
-    """Counts are of articles."""
-
-    wanted: bool = False  # whatever its weight
-    articles: int = 0
-    sure: int = 0
-    titled: int = 0
-    in_region: int = 0  # a country or a state follows its comma
-    beside_country: int = 0  # it is a city's name, and that city's country is named too
-    placed: int = 0
-    sporting: int = 0
-    definite: int = 0  # it follows "the"
-    shortened: int = 0  # a shorter form of it is used too
-    surnamed: int = 0  # that shorter form is its last word
-    weight: int = 0  # of its uses without a longer name; see _WEIGHT
-    spellings: dict[str, int] = field(default_factory=dict)
-    longer: dict[str, int] = field(default_factory=dict)
-    samples: list[Context] = field(default_factory=list)  # the best first
-    as_place: tuple[Context, ...] = ()  # samples of its PLACED uses
-    in_sport: tuple[Context, ...] = ()  # and of its SPORTING ones
-
-    @property
-    def spelling(self) -> str:
-        """The commonest, preferring mixed case to capitals and accents to none."""
-        if len(self.spellings) == 1:
-            return next(iter(self.spellings))
-        mixed = [name for name in self.spellings if not name.isupper()]
-        shouted = mixed and (" " in mixed[0] or len(mixed[0]) > 6)
-        names = mixed if shouted else self.spellings
-        return max(names, key=lambda name: (self.spellings[name] * (3 - 2 * name.isascii()), name))
+_KEY, _SPELLING, _HAS_LONGER = pl.col("key"), pl.col("spelling"), pl.col("longer") != ""
+_COUNTED = ("sure", "titled", "in_region", "placed", "sporting", "definite", "beside_country")
 
 
 @dataclass(frozen=True)
 class Census:
-    usage: dict[str, Usage]  # of the names that matter, by key, sorted
-    last_words: Counter[str]  # articles in which each word ends a longer name, however rare
+    """`names` has those that matter, sorted by `key`. These columns count articles:
+
+    articles, sure, titled, placed, sporting
+    in_region       a country or a state follows its comma
+    beside_country  it is a city's name, and that city's country is named too
+    definite        it follows "the"
+    shortened       a shorter form of it is used too
+    surnamed        that shorter form is its last word
+
+    The others are its `part`, its usual `spelling`, whether it `is_upper` in all, whether it is
+    `wanted` whatever its weight, and the `weight` of its uses without a longer name.
+    """
+
+    names: pl.DataFrame
+    longer: pl.DataFrame  # key, longer, uses: the articles in which it may be short for that
+    surnames: pl.DataFrame  # key, articles: those in which a word ends a longer name, however rare
+    # By part: key, before, spelling, after, setting (PLACED, SPORTING or empty), and the context's
+    # `rank` among the name's and its `rank_in_setting`, from 0 for the best
+    samples: Spill[pl.DataFrame]
     enough: int  # the weight from which a name is worth the tagger's time
 
 
-def take_census(articles: pl.Series, wanted: Collection[str], corpus_size: int) -> Census:
-    """Count encoded names. The larger the corpus, the more weight one needs unless `wanted`."""
-    enough = max(weight for size, weight in _ENOUGH.items() if corpus_size >= size)
-    places = gazetteer()
-    always = {*wanted, *places.famous}
-    totals = _totals(articles)
-    is_known = pl.col("key").is_in([*always, *places.regions, *known_names()])
-    is_early = (pl.col("early") > 0) & (corpus_size < _MOST_WITH_PASSING_NAMES)
-    matters = (pl.col("weight") >= min(enough, 2)) | is_known | is_early
-    keys = totals.filter(pl.col("articles") > 0, matters).select("key")
-    usage = {key: Usage(key in always) for key in keys["key"].sort().to_list()}
-    tallies, samples = [], pl.DataFrame()
-    for spots in spot_tables(articles):
-        counted = spots.join(keys, on="key", how="semi")
-        tallies.append(_tally(counted))
-        samples = _best_samples(pl.concat([samples, _ranked(counted)]))
-        _count_places(usage, counted)
-    if usage:
-        _count_uses(usage, pl.concat(tallies))
-        _note_samples(usage, samples)
-    last_words: Counter[str] = Counter()
-    phrases = totals.filter(pl.col("key").str.contains(" "))
-    for key, count in phrases["key", "articles"].iter_rows():
-        last_words[last_word(key)] += count
-    return Census(usage, last_words, enough)
+class Uses:
+    def __init__(self, articles: int) -> None:
+        self._pieces: Spill[pl.DataFrame] = Spill()
+        self._parts = 1 + articles // _ARTICLES_A_PART
+
+    def add(self, uses: pl.DataFrame) -> None:
+        """Add a batch, from `uses_in`."""
+        parts = uses["key"].hash() % self._parts
+        for part in range(self._parts):
+            self._pieces.append(uses.filter(parts == part))
+
+    def census(self, wanted: pl.Series, corpus_size: int) -> Census:
+        """The larger the corpus, the more weight a name needs unless it is `wanted`."""
+        enough = max(weight for size, weight in _ENOUGH.items() if corpus_size >= size)
+        keeps_passing = corpus_size < _MOST_WITH_PASSING_NAMES
+        wanted_in = wanted.hash() % self._parts
+        tasks = (
+            (self._part(part), wanted.filter(wanted_in == part), min(enough, 2), keeps_passing)
+            for part in range(self._parts)
+        )
+        names, longer, surnames, samples = [], [], Tally("key"), Spill[pl.DataFrame]()
+        for part, counted in enumerate(distributed(_counted, tasks, in_threads)):
+            names.append(counted[0].with_columns(part=pl.lit(part, pl.Int32)))
+            longer.append(counted[1])
+            surnames.add(counted[2])
+            samples.append(counted[3])
+        pairs = pl.concat(longer)
+        whole = _with_shortenings(pl.concat(names).sort("key"), pairs)
+        return Census(whole, pairs, surnames.total(), samples, enough)
+
+    def _part(self, part: int) -> pl.DataFrame:
+        return pl.concat(self._pieces[at] for at in range(part, len(self._pieces), self._parts))
 
 
-def last_word(key: str) -> str:
-    start, _, last = key.rpartition(" ")
-    return start.rpartition(" ")[2] if start and last in NAME_SUFFIXES else last
-
-
-def _totals(articles: pl.Series) -> pl.DataFrame:
-    """Frame[key, articles, weight, early] of all names. Being shortened adds to the weight."""
-    counts = dict.fromkeys(("articles", "weight", "early"), pl.Int64)
-    parts = [pl.DataFrame(schema={"key": pl.String, **counts})]
-    early = pl.col("positions").str.extract(r"^(\d+)").cast(pl.Int64) < _EARLY
-    one = pl.lit(1, pl.Int64)
-    for spots in spot_tables(articles):
-        short = spots.filter(_HAS_LONGER, ~pl.col("key").str.contains(" "))
-        own = spots.select("key", articles=one, weight=_WEIGHT, early=early.cast(pl.Int64))
-        lent = short.select(key="longer", articles=one - 1, weight=one, early=one - 1)
-        parts.append(pl.concat([own, lent]).group_by("key").sum())
-    return pl.concat(parts).group_by("key").sum()
-
-
-def _tally(spots: pl.DataFrame) -> pl.DataFrame:
-    counts = spots.select(
+def uses_in(spots: pl.DataFrame) -> pl.DataFrame:
+    """What the census needs of each spot in a batch of whole articles."""
+    short = spots.filter(_HAS_LONGER, ~is_phrase(_KEY))
+    lent = short.group_by("article", key="longer").len("lent")
+    spots = spots.join(lent, ["article", "key"], "left")
+    spots = spots.join(_beside_their_countries(spots), ["article", "key"], "left")
+    is_repeated, after = pl.col("positions").list.len() > 1, pl.col("after")
+    # From 1 for a passing mention to 3 for a name that the article is about
+    weight = pl.sum_horizontal(1, is_repeated, flagged(HEADLINE), flagged(LEADING)).clip(1, 3)
+    unclear = (after == "") | after.str.contains(r"^\d") | is_upper(_SPELLING)  # Boeing 747
+    flaws = 8 * _HAS_LONGER + 4 * ~flagged(SURE) + 2 * flagged(SPORTING) + unclear
+    return spots.select(
         "key",
-        "name",
+        "spelling",
         "longer",
-        articles=1,
+        "before",
+        "after",
+        pl.col("lent").fill_null(0).cast(pl.Int32),
+        pl.col("beside_country").is_not_null(),
+        weight=weight.cast(pl.Int32),
+        flaws=flaws.cast(pl.Int8),
+        early=pl.col("position") < _EARLY,
         sure=flagged(SURE),
         titled=flagged(TITLED),
-        in_region=pl.col("within").is_in(list(gazetteer().regions)) & ~flagged(LOOSE),
+        in_region=among(pl.col("within"), gazetteer().regions) & ~flagged(LOOSE),
         placed=flagged(PLACED),
         sporting=flagged(SPORTING),
         definite=pl.col("before").str.contains(r"\b[Tt]he$"),
-        weight=pl.when(_HAS_LONGER).then(0).otherwise(_WEIGHT),
     )
-    return counts.group_by("key", "name", "longer").sum()
 
 
-def _count_uses(usage: dict[str, Usage], tallies: pl.DataFrame) -> None:
-    rows = tallies.group_by("key", "name", "longer").sum().sort("key", "name", "longer")
-    for key, name, longer, articles, *counts in rows.iter_rows():
-        sure, titled, in_region, placed, sporting, definite, weight = counts
-        use = usage[key]
-        use.articles += articles
-        use.sure += sure
-        use.titled += titled
-        use.in_region += in_region
-        use.placed += placed
-        use.sporting += sporting
-        use.definite += definite
-        use.weight += weight
-        use.spellings[name] = use.spellings.get(name, 0) + articles
-        if longer:
-            use.longer[longer] = use.longer.get(longer, 0) + articles
-        if full := usage.get(longer):
-            full.shortened += articles
-            full.weight += articles
-            full.surnamed += articles * longer.endswith(f" {key}")
+def _beside_their_countries(spots: pl.DataFrame) -> pl.DataFrame:
+    named = spots.select("article", "key").join(_countries(), on="key")
+    cities = named.filter("is_city").join(named.filter("is_anchor"), ["article", "code"], "semi")
+    return cities.select("article", "key", beside_country=True).unique()
 
 
-def _count_places(usage: dict[str, Usage], spots: pl.DataFrame) -> None:
+@cache
+def _countries() -> pl.DataFrame:
     places = gazetteer()
-    keys = spots["key"].unique().to_list()
-    named = pl.col("key").is_in([k for k in keys if places.is_anchor(k) or places.is_city(k)])
-    for together in spots.filter(named).group_by("article").agg("key")["key"].to_list():
-        anchors = list(filter(places.is_anchor, together))
-        for key in filter(places.is_city, together):
-            own = places.countries_of(key)
-            usage[key].beside_country += any(own & places.countries_of(one) for one in anchors)
+    rows = [
+        (key, code, places.is_city(key), places.is_anchor(key))
+        for key in (*places.regions, *places.cities)
+        for code in places.countries_of(key)
+    ]
+    return pl.DataFrame(rows, ["key", "code", "is_city", "is_anchor"], orient="row")
 
 
-def _ranked(spots: pl.DataFrame) -> pl.DataFrame:
-    """Each spot's context, with a rank that is the lower the better it suits the tagger."""
-    name, after = pl.col("name"), pl.col("after")
-    is_upper = (name == name.str.to_uppercase()) & (name != name.str.to_lowercase())
-    unclear = (after == "") | after.str.contains(r"^\d") | is_upper  # Boeing 747
-    flaws = 8 * _HAS_LONGER.cast(pl.Int64) + 4 * (~flagged(SURE)).cast(pl.Int64) + unclear
-    flaws += 2 * flagged(SPORTING).cast(pl.Int64)
-    # A checksum picks among equally good contexts: as good as chance, and the same every time.
-    around = (spots["before"] + " " + spots["after"]).cast(pl.Binary).to_list()
-    checksums = pl.Series(list(map(crc32, around)), dtype=pl.Int64)
-    setting = pl.col("flags").str.extract(f"([{PLACED}{SPORTING}])").fill_null("")
-    rank = flaws * 2**32 + checksums
-    return spots.select("key", "before", "name", "after", setting=setting, rank=rank)
-
-
-def _best_samples(ranked: pl.DataFrame) -> pl.DataFrame:
-    ordered = ranked.unique().sort("rank", "before", "name", "after", "setting")
-    best = ordered.group_by("key", "setting", maintain_order=True).head(CONTEXTS)
-    return best.select(ranked.columns).sort("rank", "before", "name", "after", "setting")
-
-
-def _note_samples(usage: dict[str, Usage], samples: pl.DataFrame) -> None:
-    for key, before, name, after, setting, _ in samples.iter_rows():
-        use, context = usage[key], Context(before, name, after)
-        if len(use.samples) < CONTEXTS:
-            use.samples.append(context)
-        if setting == PLACED and len(use.as_place) < _CONTEXTS_OF_A_SETTING:
-            use.as_place += (context,)
-        elif setting == SPORTING and len(use.in_sport) < _CONTEXTS_OF_A_SETTING:
-            use.in_sport += (context,)
-
-
-def spot_tables(articles: pl.Series, size: int = 0) -> Iterator[pl.DataFrame]:
-    """Batches of rows with a spot's FIELDS as text, its `key`, and its `article` in the batch."""
-    for (batch,) in pieces(articles, size or _ARTICLES_AT_ONCE):
-        spots = (
-            batch.to_frame("line")
-            .lazy()
-            .with_row_index("article")
-            .filter(pl.col("line") != "")
-            .with_columns(pl.col("line").str.split("\n"))
-            .explode("line")
-            .select(
-                "article", pl.col("line").str.splitn("\t", len(FIELDS)).struct.rename_fields(FIELDS)
-            )
-            .unnest("line")
-            .filter(~pl.col("flags").is_in([CAPITALS, DATELINE]))
-            .collect()
+def _counted(
+    uses: pl.DataFrame, wanted: pl.Series, least: int, keeps_passing: bool
+) -> tuple[pl.DataFrame, ...]:
+    """One part's names, longer names, surnames and samples."""
+    weight = pl.col("weight")
+    totals = uses.group_by("key").agg(
+        pl.col(_COUNTED).sum().cast(pl.Int32),
+        articles=pl.len().cast(pl.Int32),
+        weight=(weight * ~_HAS_LONGER).sum(),
+        whole_weight=(weight + pl.col("lent")).sum(),
+        early=pl.col("early").any(),
+    )
+    surnames = totals.filter(is_phrase(_KEY)).select(surname(_KEY), "articles")
+    is_known = among(_KEY, [*gazetteer().regions, *known_names()])
+    names = (
+        totals.with_columns(wanted=among(_KEY, wanted) | among(_KEY, gazetteer().famous))
+        .filter(
+            pl.col("whole_weight").ge(least)
+            | "wanted"
+            | is_known
+            | (pl.col("early") & keeps_passing)
         )
-        names = spots["name"].unique()
-        keys = pl.Series(map(name_key, names.to_list()), dtype=pl.String)
-        yield spots.join(pl.DataFrame({"name": names, "key": keys}).filter(keys != ""), on="name")
+        .drop("whole_weight", "early")
+        .with_row_index("row")
+    )
+    uses = uses.join(names.select("key", "row"), on="key")
+    longer = uses.filter(_HAS_LONGER).group_by("key", "longer").agg(uses=pl.len().cast(pl.Int32))
+    names = names.join(_spellings(uses), on="row").drop("row")
+    return names, longer, surnames.group_by("key").sum(), _samples(uses)
+
+
+def _spellings(uses: pl.DataFrame) -> pl.DataFrame:
+    """The commonest, preferring mixed case to capitals and accents to none."""
+    counts = uses.group_by("row", "spelling").len().with_columns(is_upper=is_upper(_SPELLING))
+    is_long = is_phrase(_SPELLING) | (_SPELLING.str.len_chars() > 6)
+    has_accents = _SPELLING.str.len_bytes() > _SPELLING.str.len_chars()
+    return (
+        counts.with_columns(
+            shouts=pl.col("is_upper") & (is_long & ~pl.col("is_upper")).any().over("row"),
+            is_upper=pl.col("is_upper").all().over("row"),
+            score=pl.col("len") * (1 + 2 * has_accents),
+        )
+        .filter(~pl.col("shouts"))
+        .sort("row", "score", "spelling")
+        .filter(pl.col("row").is_last_distinct())
+        .select("row", "spelling", "is_upper")
+    )
+
+
+def _samples(uses: pl.DataFrame) -> pl.DataFrame:
+    # A checksum picks among equally good contexts: as good as chance, and the same every time.
+    checksums = mapped((uses["before"] + " " + uses["after"]).cast(pl.Binary), crc32, pl.Int64)
+    order = (pl.col("row").cast(pl.Int64) * 16 + pl.col("flaws")) * 2**32 + checksums
+    setting = pl.when("placed").then(pl.lit(PLACED)).when("sporting").then(pl.lit(SPORTING))
+    contexts = uses.select(
+        "row", "key", "before", "spelling", "after", setting=setting.otherwise(pl.lit("")), at=order
+    )
+    differing = ("at", "before", "spelling", "after", "setting")
+    number = pl.int_range(pl.len(), dtype=pl.Int32)
+    ranked = contexts.unique(differing).sort(differing)
+    ranked = ranked.with_columns(
+        rank=number.over("row"), rank_in_setting=number.over("row", "setting")
+    )
+    shows_setting = pl.col("setting").ne("") & (pl.col("rank_in_setting") < CONTEXTS_OF_A_SETTING)
+    return ranked.filter((pl.col("rank") < CONTEXTS) | shows_setting).drop("row", "at")
+
+
+def _with_shortenings(names: pl.DataFrame, longer: pl.DataFrame) -> pl.DataFrame:
+    """Being shortened adds to a name's weight."""
+    is_surname = pl.col("longer").str.ends_with(" " + _KEY)
+    uses = longer.select("longer", shortened="uses", surnamed=pl.col("uses") * is_surname)
+    names = names.hstack(beside(names["key"], uses.group_by("longer").sum()).fill_null(0))
+    return names.with_columns(pl.col("weight") + pl.col("shortened"))

@@ -1,7 +1,7 @@
-"""What a name can stand for, and the id that it keeps through every change."""
+"""What a name can stand for: one by one, and in frames."""
 
 import hashlib
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Iterable
 from enum import IntEnum
 from typing import NamedTuple, get_args
 
@@ -35,8 +35,12 @@ class Meaning(NamedTuple):
     reach: int = Reach.MID_SENTENCE
 
 
-# By name key
-Lexicon = dict[str, Meaning]
+Meanings = dict[str, Meaning]  # by name key
+
+# In these frames, `same_as` has its IRIs between spaces.
+ENTITY_COLUMNS = ["identity", "name", "kind", "same_as"]
+LEXICON = {**dict.fromkeys(("key", *ENTITY_COLUMNS), pl.String()), "reach": pl.Int8()}
+LISTED_PREFIX = "listed:"  # of an identity
 
 
 def reading_key(key: str, kind: str) -> str:
@@ -48,55 +52,27 @@ def first_id(identity: str) -> str:
     return "n" + hashlib.blake2b(identity.encode(), digest_size=7).hexdigest()
 
 
-def mint_ids(identities: Iterable[str], taken: Collection[str]) -> dict[str, str]:
-    """New ids. An identity's first id may have passed to the entity that it grew into."""
-    ids = {}
-    for identity in identities:
-        ids[identity] = first_id(identity)
-        while ids[identity] in taken:
-            ids[identity] = first_id(ids[identity])
-    return ids
+def as_entities(rows: pl.DataFrame) -> list[Entity | None]:
+    return [
+        identity
+        and Entity(identity, name, kind, tuple(iris.split()), identity.startswith(LISTED_PREFIX))
+        for identity, name, kind, iris in rows[ENTITY_COLUMNS].rows()
+    ]
 
 
-def carry_ids(
-    stored: Mapping[str, str], old: pl.DataFrame, new: pl.DataFrame
-) -> tuple[dict[str, str], dict[str, str]]:
-    """Ids by identity for the `new` mentions, and the successor of each id that was merged away.
+def as_frame(entities: Iterable[Entity | None]) -> pl.DataFrame:
+    rows = [(*one[:3], " ".join(one.same_as)) if one else (None,) * 4 for one in entities]
+    return pl.DataFrame(rows, dict.fromkeys(ENTITY_COLUMNS, pl.String), orient="row")
 
-    `stored` has the ids by identity of the `old` mentions. An entity lives on in the one that has
-    most of its mentions. If its identity is gone, that may be one with an id of its own.
-    """
-    identities = set(new["identity"].unique())
-    ids = {identity: stored[identity] for identity in identities & stored.keys()}
-    kept = set(ids.values())
-    own = pl.DataFrame(
-        list(ids.items()), {"identity": pl.String, "entity": pl.String}, orient="row"
+
+def as_meanings(lexicon: pl.DataFrame) -> Meanings:
+    meanings = map(Meaning, as_entities(lexicon), lexicon["reach"])
+    return dict(zip(lexicon["key"], meanings, strict=True))
+
+
+def as_lexicon(meanings: Meanings) -> pl.DataFrame:
+    return as_frame(one.entity for one in meanings.values()).select(
+        pl.Series("key", list(meanings), pl.String),
+        pl.all(),
+        pl.Series("reach", [int(one.reach) for one in meanings.values()], pl.Int8),
     )
-    moved = old.join(new.join(own, on="identity"), on=["article", "entity"], how="anti")
-    heirs = (
-        moved.select("article", "entity", at=pl.col("positions").list.first())
-        .join(
-            new.explode("positions"), left_on=["article", "at"], right_on=["article", "positions"]
-        )
-        .group_by("entity", "identity")
-        .len("taken")
-        .join(moved.group_by("entity").len("moved"), on="entity")
-        .join(old.group_by("entity").len("of"), on="entity")
-        .filter(
-            pl.col("taken") > pl.col("of") - pl.col("moved"),
-            pl.col("taken").sum().over("entity") * 2 > pl.col("moved"),
-            # What a user splits off is the new one, however large.
-            ~(pl.col("identity").str.starts_with("edit:") & pl.col("entity").is_in(list(kept))),
-        )
-        .sort("taken", "entity", "identity", descending=[True, False, False])
-        .unique("entity", keep="first", maintain_order=True)
-    )
-    bearers = {entity: identity for identity, entity in ids.items()}
-    successors = {}
-    for entity, identity in heirs["entity", "identity"].rows():
-        if identity not in ids:
-            ids[identity] = entity
-            ids.pop(bearers.get(entity, ""), None)
-        elif entity not in kept:
-            successors[entity] = ids[identity]
-    return ids | mint_ids(identities - ids.keys(), set(stored.values())), successors

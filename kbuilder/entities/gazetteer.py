@@ -3,6 +3,7 @@
 Spotting and the judging of kinds use their names. Which place a name means is for the linker.
 """
 
+from collections.abc import Collection
 from enum import IntEnum
 from functools import cache
 from typing import NamedTuple
@@ -82,6 +83,10 @@ class Gazetteer:
                 enough = _FAMOUS_IN_US if country[parents[0]] == "US" else _FAMOUS
                 if is_capital or people >= max(enough, _DOMINANCE * max(others, default=0)):
                     self.famous.add(key)
+
+    @property
+    def cities(self) -> Collection[str]:
+        return self._countries.keys()
 
     def is_city(self, key: str) -> bool:
         return key in self._countries

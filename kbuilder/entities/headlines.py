@@ -1,11 +1,7 @@
 """Names in a headline whose capitals say nothing: Title Case, or all upper case."""
 
 import re
-from collections.abc import Callable, Iterator
-
-from kbuilder.entities.spotting import HEADLINE, SURE, Spot
-from kbuilder.text.english import STOP_WORDS
-from kbuilder.text.folding import is_acronym, name_key
+from collections.abc import Iterator
 
 _WORD = re.compile(r"(?:[A-Z]\.){2,}|[^\W_]+(?:(?:&|['’](?![sS]\b))\w+)*")
 _MAX_WORDS = 6
@@ -24,16 +20,3 @@ def phrases_in(headline: str) -> Iterator[tuple[int, str]]:
             last += 1
         for end in range(last, first - 1, -1):
             yield word.start(), headline[word.start() : words[end].end()]
-
-
-def find_in_headline(headline: str, is_name: Callable[[str, str], bool]) -> Iterator[Spot]:
-    """The longest phrases that `is_name` accepts, given their key and their spelling."""
-    reached = 0
-    for start, phrase in phrases_in(headline):
-        if start >= reached and is_name(key := name_key(phrase), phrase):
-            if key in STOP_WORDS and (
-                not is_acronym(phrase) or (headline.isupper() and key != "us")
-            ):
-                continue
-            reached = start + len(phrase)
-            yield Spot(phrase, key, [start], HEADLINE + SURE)

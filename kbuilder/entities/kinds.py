@@ -6,138 +6,189 @@ those again, with the tagger's verdicts. fitting/name_kinds.py fits it.
 """
 
 import json
-import re
-from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from functools import cache
+from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
+import polars as pl
 from scipy.special import expit
 
+from kbuilder.core.corpus import Integers
 from kbuilder.core.fitted import Features, Network
-from kbuilder.core.workers import pieces
-from kbuilder.entities.census import Census, Usage
-from kbuilder.entities.dictionary import classes_of, is_ordinary
+from kbuilder.core.frames import among, beside, mapped
+from kbuilder.core.workers import distributed, in_threads
+from kbuilder.entities.census import CONTEXTS, CONTEXTS_OF_A_SETTING, Census
+from kbuilder.entities.dictionary import classes_of
 from kbuilder.entities.entity import KINDS, ORGANISATION, PERSON, PLACE
 from kbuilder.entities.gazetteer import gazetteer
-from kbuilder.entities.known_names import is_adjective, known_names
+from kbuilder.entities.kind_features import (
+    NO_NAME,
+    OUTCOMES,
+    Table,
+    among_other_names,
+    name_features,
+    verdict_features,
+    wording_features,
+)
+from kbuilder.entities.known_names import known_names
+from kbuilder.entities.spelling import first_word, has_word, is_initials, is_phrase, last_word
+from kbuilder.entities.spotting import PLACED, SPORTING
 from kbuilder.entities.tagger.model import Context, Verdict
-from kbuilder.entities.wording import fitted_wording
+from kbuilder.entities.wording import log_chances, terms_of
 from kbuilder.resources import WEIGHTS
-from kbuilder.text.english import GENERIC, HEADS, PARTICLES, PLACE_HEADS
-from kbuilder.text.folding import is_acronym
+from kbuilder.text.english import GENERIC, HEADS, PLACE_HEADS
 
 Tag = Callable[[Sequence[Context]], Iterable[Verdict]]
-Table = NDArray[np.float64]  # names × outcomes
 
-NO_NAME = ""
-OUTCOMES = (*KINDS, NO_NAME)
 NETWORKS = WEIGHTS / "name_kinds.json"
 
-_NAMES_AT_ONCE = 50_000
-# The samples that the tagger sees in each round, if a name's articles times the chance of a
+# The samples that the tagger has seen after each round, if a name's articles times the chance of a
 # mistake are above the limit.
-_ROUNDS = ((slice(1), 0.55), (slice(1, 3), 2.5), (slice(3, None), 6.0))
+_ROUNDS = ((1, 0.55), (3, 2.5), (CONTEXTS, 6.0))
 _CARE = {1: 40, 2: 2}  # by `Census.enough`: a small store leaves time for smaller doubts
 _BELIEVED = 0.6  # the probability that a kind needs if the tagger has not seen the name
 _SECOND_KIND = 65  # percent
-_CLASSES = ("People", "Group", "Place", "Thing")
-_DESCRIBING = {"adj", "adv", "inflected"}
-_RUN_TOGETHER = re.compile("[a-z]{3}[A-Z][a-z]")
+_KEY, _KIND, _ARTICLES = pl.col("key"), pl.col("kind"), pl.col("articles")
 
 
-def find_kinds(
-    census: Census, given: Mapping[str, str], common: Collection[str], tag: Tag
-) -> dict[str, str]:
-    """The kind of each name that could be judged. Those in `given` are not judged again."""
-    usage = census.usage
-    kinds = {key: given[key] for key in usage if key in given}
-    for key, use in usage.items():
-        if key not in kinds and (kind := evident_kind(key, use)) is not None:
-            kinds[key] = kind
+class _Judged(NamedTuple):
+    """Names, before the tagger has seen any."""
+
+    names: pl.DataFrame
+    samples: pl.DataFrame  # each with the `row` of its name
+    features: dict[str, Table]
+    chances: Table
+
+
+def find_kinds(census: Census, given: pl.DataFrame, common: Collection[str], tag: Tag) -> pl.Series:
+    """By name of the census, or null. Those of a frame[key, kind] are not judged again."""
+    names = census.names.hstack(among_other_names(census))
+    kinds = beside(names["key"], given)["kind"].fill_null(evident_kinds(names))
     # Whole names go first: their surnames and acronyms then need no verdict.
-    phrases = [key for key in usage if " " in key and key not in kinds]
-    kinds |= _judged(phrases, census, common, tag)
-    words = [
-        key
-        for key, use in usage.items()
-        if " " not in key and key not in kinds and stands_alone(key, use, kinds)
-    ]
-    return kinds | _judged(words, census, common, tag)
+    kinds = _with_judged(names.with_columns(kind=kinds), is_phrase(_KEY), census, common, tag)
+    names = names.with_columns(kind=kinds)
+    return _with_judged(names, ~is_phrase(_KEY) & _stands_alone(names, census), census, common, tag)
 
 
-def second_kinds(census: Census, kinds: Mapping[str, str], tag: Tag) -> dict[str, str]:
-    """The places that in reports of sport are teams, and the bodies that after "in" are places."""
-    asked = {}
-    for key, kind in kinds.items():
-        use = census.usage[key]
-        is_fixed = (known := known_names().get(key)) and known.kind == PLACE
-        if use.weight < census.enough or is_fixed or key in gazetteer().regions:
-            continue
-        is_bare = key.count(" ") < 2 and key.rpartition(" ")[2] not in HEADS
-        may_be_a_place = use.as_place and ("Place" in classes_of(key) or (is_bare and use.sporting))
-        if kind == PLACE and is_bare and len(use.in_sport) >= min(census.enough, 2):
-            asked[key] = ORGANISATION, use.in_sport
-        elif kind == ORGANISATION and may_be_a_place and not is_acronym(use.spelling):
-            asked[key] = PLACE, use.as_place
-    found = {}
-    verdicts = iter(tag([context for _, contexts in asked.values() for context in contexts]))
-    for key, (kind, contexts) in asked.items():
-        if np.mean([next(verdicts)[KINDS.index(kind)] for _ in contexts]) >= _SECOND_KIND:
-            found[key] = kind
-    return found
+def evident_kinds(names: pl.DataFrame) -> pl.Series:
+    fixed = {key: known.kind for key, known in known_names().items()}
+    fixed |= dict.fromkeys(gazetteer().regions, PLACE)
+    first, titled = first_word(_KEY), pl.col("titled")
+    is_numbered = among(first, GENERIC) & (_KEY.str.len_chars() == first.str.len_chars() + 2)
+    # Essex County, even where it hires and sues
+    is_an_area = (_KEY.str.count_matches(" ", literal=True) == 1) & among(
+        last_word(_KEY), PLACE_HEADS
+    )
+    is_place = among(_KEY, gazetteer().famous) & (titled * 4 < _ARTICLES)
+    is_place |= is_an_area & (pl.col("sure") > 2 * (pl.col("sporting") + titled))
+    kind = pl.coalesce(
+        _KEY.replace_strict(fixed, default=None),
+        pl.when(among(_KEY, GENERIC) | is_numbered).then(pl.lit(NO_NAME)),  # Group H
+        pl.when(is_place).then(pl.lit(PLACE)),
+    )
+    return names.select(kind=kind).to_series()
 
 
-def evident_kind(key: str, use: Usage) -> str | None:
-    if key in gazetteer().regions:
-        return PLACE
-    if known := known_names().get(key):
-        return known.kind
-    first = key.partition(" ")[0]
-    if key in GENERIC or (first in GENERIC and len(key) == len(first) + 2):  # Group H
-        return NO_NAME
-    if gazetteer().is_famous(key) and use.titled * 4 < use.articles:
-        return PLACE
-    last = key.rpartition(" ")[2]
-    if key.count(" ") == 1 and last in PLACE_HEADS and use.sure > 2 * (use.sporting + use.titled):
-        return PLACE  # Essex County, even where it hires and sues
-    return None
-
-
-def stands_alone(word: str, use: Usage, kinds: Mapping[str, str]) -> bool:
+def _stands_alone(names: pl.DataFrame, census: Census) -> pl.Expr:
     """Whether a word has uses that no longer name in the same article accounts for."""
-
-    def accounts(longer: str) -> bool:
-        kind = kinds.get(longer)
-        return kind == PERSON or bool(kind and word not in longer.split())
-
-    return use.wanted or use.articles > sum(n for key, n in use.longer.items() if accounts(key))
+    longer = census.longer.hstack(beside(census.longer["longer"], names["key", "kind"]))
+    accounts = (_KIND == PERSON) | ((_KIND != NO_NAME) & ~has_word(pl.col("longer"), _KEY))
+    accounted = longer.filter(accounts).group_by("key").agg(pl.col("uses").sum())
+    return pl.col("wanted") | (beside(names["key"], accounted)["uses"].fill_null(0) < _ARTICLES)
 
 
-def _judged(keys: list[str], census: Census, common: Collection[str], tag: Tag) -> dict[str, str]:
-    kinds = {}
-    for (batch,) in pieces(keys, _NAMES_AT_ONCE):
-        names = {key: census.usage[key] for key in batch}
-        uses = list(names.values())
-        own = name_features(names, census, common) | wording_features(fitted_wording()(names))
-        verdicts: list[list[Verdict]] = [[] for _ in uses]
-        chances = _chances(own | verdict_features(verdicts))
-        matters = np.array([use.wanted or use.weight >= census.enough for use in uses])
-        stakes = matters * np.array([use.articles for use in uses]) * _CARE.get(census.enough, 1)
-        for samples, doubt in _ROUNDS:
-            rows = np.flatnonzero(stakes * (1 - chances.max(axis=1)) > doubt)
-            asked = [(row, context) for row in rows for context in uses[row].samples[samples]]
-            for (row, _), verdict in zip(asked, tag([one for _, one in asked]), strict=True):
-                verdicts[row].append(verdict)
-            tagged = verdict_features([verdicts[row] for row in rows])
-            chances[rows] = _chances({name: one[rows] for name, one in own.items()} | tagged)
-        for key, best, chance, seen, is_weighty in zip(
-            batch, chances.argmax(axis=1), chances.max(axis=1), verdicts, matters, strict=True
-        ):
-            # A rare name that is refused stays open, for an ingest that shows more of it.
-            if is_weighty or (OUTCOMES[best] and (seen or chance >= _BELIEVED)):
-                kinds[key] = OUTCOMES[best]
-    return kinds
+def _with_judged(
+    names: pl.DataFrame, is_due: pl.Expr, census: Census, common: Collection[str], tag: Tag
+) -> pl.Series:
+    due = names.select("part", at=pl.int_range(pl.len()), is_due=is_due & _KIND.is_null())
+    tasks = (
+        (names[own["at"]].with_columns(own["at"]), census.samples[own["part"][0]], common)
+        for own in due.filter("is_due").partition_by("part")
+    )
+    found = [pl.DataFrame(schema={"at": pl.Int64, "kind": pl.String})]
+    for judged in distributed(_judged, tasks, in_threads):
+        found.append(judged.names.select("at", kind=_decided(judged, census.enough, tag)))
+    return names["kind"].fill_null(beside(due["at"], pl.concat(found))["kind"])
+
+
+def with_samples(names: pl.DataFrame, samples: pl.DataFrame) -> tuple[pl.DataFrame, pl.DataFrame]:
+    """The names with their best `sample`'s spelling, and their samples with each name's `row`."""
+    rows = names.select("key").with_row_index("row")
+    own = samples.filter(pl.col("rank") < CONTEXTS).join(rows, on="key").sort("row", "rank")
+    return names.with_columns(sample=own.filter(rank=0)["spelling"]), own
+
+
+def _judged(names: pl.DataFrame, samples: pl.DataFrame, common: Collection[str]) -> _Judged:
+    names, samples = with_samples(names, samples)
+    features = name_features(names, common) | wording_features(
+        log_chances(terms_of(names, samples))
+    )
+    unseen = np.zeros((names.height, len(KINDS)), np.int64), np.zeros(names.height, np.int64)
+    return _Judged(names, samples, features, _chances(features | verdict_features(*unseen)))
+
+
+def _decided(judged: _Judged, enough: int, tag: Tag) -> pl.Series:
+    names, samples, chances = judged.names, judged.samples, judged.chances.copy()
+    matters = (names["wanted"] | (names["weight"] >= enough)).to_numpy()
+    stakes = matters * names["articles"].to_numpy() * _CARE.get(enough, 1)
+    sums, counts = np.zeros((names.height, len(KINDS)), np.int64), np.zeros(names.height, np.int64)
+    owners, ranks = samples["row"].to_numpy(), samples["rank"].to_numpy()
+    for seen, doubt in _ROUNDS:
+        is_doubted = stakes * (1 - chances.max(axis=1)) > doubt
+        is_asked = is_doubted[owners] & (ranks >= counts[owners]) & (ranks < seen)
+        if len(rows := np.unique(owners[is_asked])):
+            np.add.at(sums, owners[is_asked], verdicts_on(samples.filter(is_asked), tag))
+            np.add.at(counts, owners[is_asked], 1)
+            own = {name: one[rows] for name, one in judged.features.items()}
+            chances[rows] = _chances(own | verdict_features(sums[rows], counts[rows]))
+    kinds = pl.Series(OUTCOMES).gather(chances.argmax(axis=1))
+    # A rare name that is refused stays open, for an ingest that shows more of it.
+    is_believed = (kinds != NO_NAME).to_numpy() & (chances.max(axis=1) >= _BELIEVED)
+    return kinds.set(pl.Series(~(matters | is_believed)), None)
+
+
+def verdicts_on(samples: pl.DataFrame, tag: Tag) -> Integers:
+    """Samples × KINDS."""
+    contexts = list(map(Context._make, samples["before", "spelling", "after"].rows()))
+    return np.array(list(tag(contexts)) if contexts else [], np.int64).reshape(-1, len(KINDS))
+
+
+def second_kinds(names: pl.DataFrame, census: Census, tag: Tag) -> pl.DataFrame:
+    """The places that in reports of sport are teams, and the bodies that after "in" are places.
+
+    `names` are some of the census's, with their `kind`. The result is a frame[key, second].
+    """
+    fixed = [*gazetteer().regions, *(k for k, one in known_names().items() if one.kind == PLACE)]
+    names = names.filter(pl.col("weight") >= census.enough, ~among(_KEY, fixed))
+    is_bare = (_KEY.str.count_matches(" ", literal=True) < 2) & ~among(last_word(_KEY), HEADS)
+    is_sporting = is_bare & (pl.col("sporting") > 0)
+    bodies = names.filter(
+        _KIND == ORGANISATION, pl.col("placed") > 0, ~is_initials(pl.col("spelling"))
+    )
+    is_listed = mapped(bodies["key"], lambda key: "Place" in classes_of(key), pl.Boolean)
+    doubted = pl.concat(
+        some.select("key", "part", second=pl.lit(kind), setting=pl.lit(setting), least=least)
+        for some, kind, setting, least in (
+            (
+                names.filter(_KIND == PLACE, is_sporting),
+                ORGANISATION,
+                SPORTING,
+                min(census.enough, 2),
+            ),
+            (bodies.filter(is_sporting | is_listed), PLACE, PLACED, 1),
+        )
+    )
+    found = [doubted.select("key", "second").clear()]
+    for own in doubted.partition_by("part"):
+        samples = census.samples[own["part"][0]].join(own, on=["key", "setting"])
+        samples = samples.filter(pl.col("rank_in_setting") < CONTEXTS_OF_A_SETTING)
+        samples = samples.filter(pl.len().over("key") >= pl.col("least"))
+        columns = samples["second"].replace_strict(KINDS, range(len(KINDS)), return_dtype=pl.Int64)
+        shares = pl.Series(verdicts_on(samples, tag)[np.arange(samples.height), columns.to_numpy()])
+        means = samples.with_columns(share=shares).group_by("key", "second").agg(pl.mean("share"))
+        found.append(means.filter(pl.col("share") >= _SECOND_KIND).drop("share"))
+    return pl.concat(found)
 
 
 def _chances(features: Features) -> Table:
@@ -153,144 +204,3 @@ def chances_by(networks: Sequence[Network], features: Features) -> Table:
 @cache
 def _networks() -> list[Network]:
     return list(map(Network.from_json, json.loads(NETWORKS.read_bytes())))
-
-
-def wording_features(log_chances: Table) -> dict[str, Table]:
-    return _by_outcome("wording", np.exp(log_chances)) | _by_outcome(
-        "log wording", np.maximum(log_chances, -7)
-    )
-
-
-def verdict_features(verdicts: Sequence[Sequence[Verdict]]) -> dict[str, Table]:
-    shares = np.zeros((len(verdicts), len(OUTCOMES)))
-    counts = np.array(list(map(len, verdicts)), np.int64)
-    every = np.array([verdict for own in verdicts for verdict in own]).reshape(-1, len(KINDS)) / 100
-    rows = np.repeat(np.arange(len(verdicts)), counts)
-    np.add.at(shares, rows, np.column_stack([every, 1 - every.sum(axis=1)]))
-    shares /= np.maximum(counts, 1)[:, None]
-    seen: dict[str, Table] = {
-        "tagger: asked": np.sign(counts) * 1.0,
-        "tagger: asked again": (counts > 1).astype(np.float64),
-    }
-    weighed = shares * np.log(np.maximum(counts, 1))[:, None]
-    return seen | _by_outcome("tagger", shares) | _by_outcome("tagger again", weighed)
-
-
-def _by_outcome(kind: str, table: Table) -> dict[str, Table]:
-    return {f"{kind}: {name or 'none'}": table[:, at] for at, name in enumerate(OUTCOMES)}
-
-
-def name_features(
-    names: Mapping[str, Usage], census: Census, common: Collection[str]
-) -> dict[str, Table]:
-    """What the corpus and the lists say of each name."""
-    counts = np.array([_counts(*name) for name in names.items()], np.float64)
-    articles = counts[:, 0]
-    shares = dict(zip(_SHARES, (counts[:, 1:] / articles[:, None]).T, strict=True))
-    traits = np.array([_traits(*name, census.usage, common) for name in names.items()], np.float64)
-    return {
-        "use: articles": np.log(np.minimum(articles, 50)),
-        **shares,
-        **dict(zip(_TRAITS, traits.T, strict=True)),
-    }
-
-
-_SHARES = tuple(
-    f"use: {name}"
-    for name in (
-        "in mid-sentence",
-        "after a title",
-        "before a region",
-        "as a place",
-        "in sport",
-        "after the",
-        "shortened",
-        "by surname",
-        "beside its country",
-        "ending a longer name",
-        "beginning a personal name",
-        "beginning another name",
-        "as initials",
-    )
-)
-
-
-def _counts(key: str, use: Usage) -> tuple[int, ...]:
-    roles = [0, 0, 0, 0]
-    for longer, articles in use.longer.items():
-        last = longer.rpartition(" ")[2]
-        begins = 1 + (is_ordinary(last) and "Person" not in classes_of(last))
-        roles[begins if longer.startswith(f"{key} ") else 0 if f" {key}" in longer else 3] += (
-            articles
-        )
-    return (
-        use.articles,
-        use.sure,
-        use.titled,
-        use.in_region,
-        use.placed,
-        use.sporting,
-        use.definite,
-        min(use.shortened, use.articles),
-        min(use.surnamed, use.articles),
-        use.beside_country,
-        *roles,
-    )
-
-
-_TRAITS = (
-    *(f"dictionary: {name}" for name in _CLASSES),
-    "dictionary: a person and no place",
-    "dictionary: a first name and no place",
-    "dictionary: begins with a description",
-    "dictionary: ordinary words",
-    "dictionary: common words",
-    "lists: city",
-    "lists: begins with an adjective",
-    "lists: ends in an adjective",
-    "form: one word",
-    "form: words",
-    "form: capitals",
-    "form: ordinary, in capitals",
-    "form: digits",
-    "form: words run together",
-    "parts: the end is better known",
-    "parts: the start is better known",
-    "parts: hyphenated surnames",
-    "parts: derived",
-)
-
-
-def _traits(
-    key: str, use: Usage, usage: Mapping[str, Usage], common: Collection[str]
-) -> tuple[float, ...]:
-    words, classes, spelling = key.split(), classes_of(key), use.samples[0].name
-    ordinary, is_upper = (
-        sum(map(is_ordinary, words)) / len(words),
-        all(map(str.isupper, use.spellings)),
-    )
-    end, start = usage.get(key.partition(" ")[2]), usage.get(key.rpartition(" ")[0])
-    if words[0] in PARTICLES:  # al-Shabaab is not made of two names
-        end = start = None
-    is_a_pair = " " not in spelling
-    return (
-        *map(classes.__contains__, _CLASSES),
-        "Person" in classes and "Place" not in classes,
-        "Given" in classes and "Place" not in classes,
-        len(words) > 1 and not _DESCRIBING.isdisjoint(classes_of(words[0])),
-        ordinary,
-        sum(map(common.__contains__, words)) / len(words),
-        gazetteer().is_city(key),
-        is_adjective(words[0]),
-        is_adjective(words[-1]),
-        len(words) == 1,
-        min(len(words), 6),
-        is_upper,
-        is_upper * ordinary * min(len(key), 8),
-        any(map(str.isdigit, key)),
-        len(set(words)) < len(words) or (len(words) > 1 and bool(_RUN_TOGETHER.search(spelling))),
-        bool(end and end.articles > 3 * use.articles),
-        bool(start and start.articles > 3 * use.articles),
-        bool(is_a_pair and end and start and end.longer and start.longer),  # Obama-Romney
-        key.endswith(("an", "s")) and key[:-1] in usage,  # Tasmanian
-    )

@@ -1,81 +1,125 @@
-"""What each name means in a corpus, wherever an article does not say otherwise."""
+"""What each name means in a corpus, wherever an article does not say otherwise.
 
-from collections.abc import Collection, Mapping
+A lexicon is a frame of LEXICON, sorted by key. The entity's columns are null if a name means none.
+"""
 
-from kbuilder.entities.census import Census, Usage
-from kbuilder.entities.entity import PLACE, Entity, Lexicon, Meaning, Reach, reading_key
+from collections.abc import Collection
+from functools import cache
+
+import polars as pl
+
+from kbuilder.core.frames import among, beside, rows_with
+from kbuilder.entities.census import Census
+from kbuilder.entities.entity import ENTITY_COLUMNS, LEXICON, PLACE, Reach
 from kbuilder.entities.gazetteer import gazetteer
-from kbuilder.entities.kinds import NO_NAME, Tag, find_kinds, second_kinds
+from kbuilder.entities.kind_features import NO_NAME
+from kbuilder.entities.kinds import Tag, find_kinds, second_kinds
 from kbuilder.entities.known_names import known_names
+from kbuilder.entities.spelling import is_phrase
 from kbuilder.entities.variants import group_names
 from kbuilder.text.folding import name_key
 
+_KEY, _KIND, _IDENTITY = pl.col("key"), pl.col("kind"), pl.col("identity")
+
 
 def make_lexicon(
-    census: Census, settled: Mapping[str, Meaning], common: Collection[str], tag: Tag
-) -> Lexicon:
+    census: Census, settled: pl.DataFrame, common: Collection[str], tag: Tag
+) -> pl.DataFrame:
     """The meanings of the census's names. Those in `settled` stay, and new names may join them."""
-    given = {key: entity.kind if entity else NO_NAME for key, (entity, _) in settled.items()}
-    kinds = find_kinds(census, given, common, tag)
+    kinds = find_kinds(census, settled.select("key", _KIND.fill_null(NO_NAME)), common, tag)
+    names = census.names.with_columns(kind=kinds)
+    lexicon = _of_groups(group_names(census, kinds, common), names, settled, common)
+    seconds = second_kinds(names.join(settled, on="key", how="anti"), census, tag)
     # An ordinary word that only ever opened sentences may yet turn up as a name.
-    lexicon = {key: Meaning(None) for key in kinds if census.usage[key].sure}
-    for group in group_names(census, kinds, common):
-        keys = [key for key in group if not _is_spoken_for(key, group, settled)]
-        if all(key in settled for key in keys) or not kinds.get(keys[0]):
-            continue
-        earlier = (settled[key].entity for key in keys if key in settled)
-        main = keys[0]
-        entity = next(filter(None, earlier), None) or _entity(main, census.usage[main], kinds[main])
-        for key in keys:
-            lexicon[key] = Meaning(entity, _reach(key, census.usage.get(key) or Usage(), common))
-    fresh = {key: kind for key, kind in kinds.items() if key not in settled}
-    renamed: dict[Entity | None, Entity] = {}
-    for key, kind in second_kinds(census, fresh, tag).items():
-        if first := lexicon.get(key, Meaning(None)).entity:
-            second = _second_entity(key, census.usage[key], kind, lexicon)
-            lexicon[reading_key(key, kind)] = Meaning(second, Reach.HEADLINES)
-            # Neither keeps the plain identity, so its id goes to the one with most of its mentions.
-            if first.identity == key and not fixed_meaning(key):
-                renamed[first] = first._replace(identity=reading_key(key, first.kind))
-    for key, (found, reach) in lexicon.items():
-        if found in renamed:
-            lexicon[key] = Meaning(renamed[found], reach)
-    return lexicon | dict(settled)
+    refused = names.filter(_KIND.is_not_null(), pl.col("sure") > 0).select(
+        "key", reach=Reach.MID_SENTENCE
+    )
+    return overlaid(refused, _with_seconds(lexicon, seconds, names), settled)
 
 
-def _second_entity(key: str, use: Usage, kind: str, lexicon: Lexicon) -> Entity:
-    """What a name means as its second kind: Chelsea the club, beside the district."""
-    club = lexicon.get(f"{key} fc") if kind != PLACE else None
-    return (club and club.entity) or Entity(reading_key(key, kind), use.spelling, kind)
+def overlaid(*layers: pl.DataFrame) -> pl.DataFrame:
+    """One lexicon, in which each key means what the last of these says."""
+    rows = pl.concat([pl.DataFrame(schema=LEXICON), *layers], how="diagonal_relaxed").cast(
+        pl.Schema(LEXICON)
+    )
+    return rows.filter(_KEY.is_last_distinct()).sort("key").rechunk()
 
 
-def fixed_meaning(key: str) -> Meaning | None:
-    """The meaning of a name that is the same in every corpus."""
-    if region := gazetteer().regions.get(key):
-        return Meaning(Entity(name_key(region.name), region.name, PLACE), Reach.HEADLINES)
-    known = known_names().get(key)
-    if known and known.kind:
-        return Meaning(Entity(name_key(known.name), known.name, known.kind), Reach.HEADLINES)
-    return None
+@cache
+def fixed_meanings() -> pl.DataFrame:
+    """The lexicon of the names that are the same in every corpus."""
+    known = {key: (one.name, one.kind) for key, one in known_names().items() if one.kind}
+    known |= {key: (region.name, PLACE) for key, region in gazetteer().regions.items()}
+    rows = [
+        (key, name_key(name), name, kind, "", int(Reach.HEADLINES))
+        for key, (name, kind) in known.items()
+    ]
+    return pl.DataFrame(rows, LEXICON, orient="row").sort("key")
 
 
-def _is_spoken_for(key: str, group: list[str], settled: Mapping[str, Meaning]) -> bool:
-    """Bush, settled as short for George Bush, must not make a new Jeb Bush the same man."""
-    entity = settled[key].entity if key in settled and " " not in key else None
-    if not entity or entity.identity == key or entity.kind == PLACE or fixed_meaning(key):
-        return False
-    return entity.identity not in group
+def _of_groups(
+    groups: pl.DataFrame, names: pl.DataFrame, settled: pl.DataFrame, common: Collection[str]
+) -> pl.DataFrame:
+    fixed = fixed_meanings()
+    groups = groups.hstack(
+        beside(groups["key"], names["key", "articles", "sure", "spelling", "kind"])
+    )
+    groups = groups.with_columns(is_fixed=among(_KEY, fixed["key"]))
+    earlier = groups["key", "group", "is_fixed"].join(settled, on="key", maintain_order="left")
+    # Bush, settled as short for George Bush, must not make a new Jeb Bush the same man.
+    spoken_for = earlier.filter(~is_phrase(_KEY), _KIND != PLACE, ~pl.col("is_fixed")).join(
+        groups, left_on=["identity", "group"], right_on=["key", "group"], how="anti"
+    )
+    groups = groups.filter(~among(_KEY, spoken_for["key"]))
+    earlier = earlier.filter(~among(_KEY, spoken_for["key"]), _IDENTITY.is_not_null())
+    mains = groups.filter(
+        pl.col("group").is_first_distinct(),
+        _KIND != NO_NAME,
+        (~among(_KEY, settled["key"])).any().over("group"),
+    )
+    own = mains.select("group", identity="key", name="spelling", kind="kind", same_as=pl.lit(""))
+    known = (
+        earlier.join(mains, on="group", how="semi", maintain_order="left"),
+        mains["key", "group"].join(fixed, on="key"),
+        own,
+    )
+    entities = pl.concat(one.select("group", *ENTITY_COLUMNS) for one in known)
+    entities = entities.filter(pl.col("group").is_first_distinct())
+    return (
+        groups.select("key", "group", reach=_reach(common)).join(entities, on="group").drop("group")
+    )
 
 
-def _entity(key: str, use: Usage, kind: str) -> Entity:
-    if (fixed := fixed_meaning(key)) and fixed.entity:
-        return fixed.entity
-    return Entity(key, use.spelling, kind)
+def _reach(common: Collection[str]) -> pl.Expr:
+    is_common = _KEY.str.split(" ").list.eval(among(pl.element(), common)).list.all()
+    sure = pl.col("sure").fill_null(0)
+    return (
+        pl.when(pl.col("is_fixed") | ~is_common)
+        .then(Reach.HEADLINES)
+        .when(sure * 2 < pl.col("articles").fill_null(0))
+        .then(Reach.MID_SENTENCE)
+        .when(is_phrase(_KEY) & (sure > 2))
+        .then(Reach.HEADLINES)
+        .otherwise(Reach.SENTENCE_START)
+    )
 
 
-def _reach(key: str, use: Usage, common: Collection[str]) -> Reach:
-    if fixed_meaning(key) or not all(word in common for word in key.split()):
-        return Reach.HEADLINES
-    if use.sure * 2 < use.articles:
-        return Reach.MID_SENTENCE
-    return Reach.HEADLINES if " " in key and use.sure > 2 else Reach.SENTENCE_START
+def _with_seconds(
+    lexicon: pl.DataFrame, seconds: pl.DataFrame, names: pl.DataFrame
+) -> pl.DataFrame:
+    """What names mean as their second kind: Chelsea the club, beside the district."""
+    firsts = seconds.join(lexicon, on="key").join(
+        rows_with(seconds["key"], names["key", "spelling"]), on="key"
+    )
+    reading = pl.format("{}:{}", "second", "key")
+    own = firsts.select(
+        key=reading, identity=reading, name="spelling", kind="second", same_as=pl.lit("")
+    )
+    clubs = firsts.filter(pl.col("second") != PLACE).select(key=reading, club=_KEY + " fc")
+    clubs = clubs.join(lexicon, left_on="club", right_on="key").select("key", *ENTITY_COLUMNS)
+    added = overlaid(own, clubs).with_columns(reach=Reach.HEADLINES)
+    # Neither keeps the plain identity, so its id goes to the one with most of its mentions.
+    plain = firsts.filter(_IDENTITY == _KEY, ~among(_KEY, fixed_meanings()["key"]))["identity"]
+    renamed = pl.when(among(_IDENTITY, plain)).then(pl.format("{}:{}", "kind", "identity"))
+    rows = pl.concat([lexicon, added], how="diagonal_relaxed")
+    return rows.with_columns(identity=renamed.otherwise("identity"))

@@ -2,145 +2,180 @@
 
 A census finds the names that matter, the lexicon says what each usually stands for, each article
 resolves its own names, the linker chooses among the places and listed entities that have them, and
-the user's edits have the last word.
+the user's edits have the last word. Each of these is a pass over batches that wait on disk, so
+memory holds only tables of distinct names.
 """
 
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Iterable, Iterator
 from typing import NamedTuple
 
-import numpy as np
 import polars as pl
 
-from kbuilder.entities.census import take_census
-from kbuilder.entities.entity import ORGANISATION, PLACE, Lexicon, reading_key
+from kbuilder.core.corpus import Integers
+from kbuilder.core.frames import Tally, each, rows_with
+from kbuilder.core.spill import Spill
+from kbuilder.core.workers import distributed, in_threads
+from kbuilder.entities.census import Uses, uses_in
+from kbuilder.entities.entity import as_lexicon, as_meanings
 from kbuilder.entities.gazetteer import gazetteer
-from kbuilder.entities.headlines import phrases_in
 from kbuilder.entities.kinds import Tag
-from kbuilder.entities.lexicon import make_lexicon
-from kbuilder.entities.linker.entries import choose_entries, find_entries, keys_by_entity
-from kbuilder.entities.linker.names import Reader
-from kbuilder.entities.linker.outcome import Outcome, gather
+from kbuilder.entities.lexicon import make_lexicon, overlaid
+from kbuilder.entities.linker.entries import choose_entries
+from kbuilder.entities.linker.names import Batch, read_names
+from kbuilder.entities.linker.outcome import Choices, Outcome, chosen_in, listed_entities
 from kbuilder.entities.linker.outlets import outlet_of, summed
-from kbuilder.entities.linker.rounds import locate
+from kbuilder.entities.linker.rounds import Begun, Located, begin, finish
 from kbuilder.entities.listed import Lists
 from kbuilder.entities.overrides import Overrides
-from kbuilder.entities.spotting import (
-    CAPITALS,
-    PLACED,
-    SPORTING,
-    TITLED,
-    Spot,
-    decode_names,
-    encode_names,
-    guess_names,
-)
+from kbuilder.entities.phrases import with_phrases
+from kbuilder.entities.places import places
+from kbuilder.entities.spot_tables import Spotted, spot_table, with_guesses, with_headlines
 from kbuilder.entities.tagger.model import Context
 from kbuilder.system import release_freed_memory
-from kbuilder.text.english import PARTICLES
-from kbuilder.text.folding import name_key
-
-MAX_VARIANTS = 30
-_FEW_NAMES = 8
-_BATCH = 3_000  # articles
 
 
 class Settled(NamedTuple):
     """What the articles that were linked before have shown."""
 
-    meanings: Callable[[set[str]], Lexicon]  # of these keys
+    meanings: Callable[[pl.Series], pl.DataFrame]  # the lexicon of these keys
     usage: pl.DataFrame  # of the outlets
 
 
 class Links(NamedTuple):
-    lexicon: Lexicon  # before the linker, lists and edits
+    lexicon: pl.DataFrame  # before the linker, lists and edits
     usage: pl.DataFrame  # of the outlets
     outcome: Outcome
 
 
-def link_names(
-    articles: pl.DataFrame,
-    common: Collection[str],
-    tag: Tag,
-    overrides: Overrides,
-    corpus_size: int,
-    lists: Lists | None = None,
-    settled: Settled | None = None,
-) -> Links:
-    """Link a frame[id, source, names, phrases]. Lists also need `published` and `words`."""
-    guessed = with_guesses(articles["names"])
-    keys = keys_in(guessed) | keys_in(articles["phrases"]) if lists or settled else set()
-    known = settled.meanings(keys | overrides.keys()) if settled else {}
-    wanted = overrides.keys() | known.keys() | (lists.without_kind(keys) if lists else set())
-    lexicon = make_lexicon(take_census(guessed, wanted, corpus_size), known, common, tag)
-    del guessed
-    release_freed_memory()
+class Linker:
+    def __init__(
+        self,
+        common: Collection[str],
+        tag: Tag,
+        overrides: Overrides,
+        lists: Lists | None = None,
+        settled: Settled | None = None,
+    ) -> None:
+        self._common, self._tag, self._overrides = common, tag, overrides
+        self._lists, self._settled = lists, settled
+        self._edited = pl.Series("key", list(overrides.keys()), pl.String)
+        self._articles: Spill[pl.DataFrame] = Spill()
+        self._spotted: Spill[Spotted] = Spill()
 
-    listed = lists.meanings(keys, lexicon) if lists else {}
-    reader = Reader(overrides.prepare(lexicon | listed), common)
-    batches = [
-        reader.read(articles.slice(first, _BATCH), first)
-        for first in range(0, articles.height or 1, _BATCH)
-    ]
-    outlets = np.array(list(map(outlet_of, articles["source"])), np.int64)
-    earlier = settled.usage if settled else summed([])
-    located, usage = locate([batch.names for batch in batches], outlets, earlier)
-    listing = None
-    if lists:
-        other_keys = keys_by_entity(lexicon, reader.entities)
-        listing = choose_entries(*find_entries(batches, located, other_keys, lists, articles))
-    outcome = gather(articles["id"], list(reader.entities), batches, located, listing)
-    if not settled:
-        lexicon |= overrides.heirs_among(outcome.heirs, lexicon)
-    overrides.prepare(lexicon)
-    return Links(lexicon, usage, outcome.edited(overrides))
+    def link(self, batches: Iterable[pl.DataFrame], count: int, corpus_size: int) -> Links:
+        """Link `count` articles, in one or more frames[id, source, names, phrases].
+
+        Lists also need `published` and `words`.
+        """
+        lexicon, listed = self._lexicon(batches, count, corpus_size)
+        release_freed_memory()
+        whole = lexicon if listed.is_empty() else overlaid(lexicon, listed)
+        pinned = as_lexicon(self._overrides.prepare(as_meanings(rows_with(self._edited, whole))))
+        located, usage = self._located(whole, pinned)
+
+        edited = as_meanings(rows_with(self._edited, lexicon))
+        watched = self._overrides.identities_now(edited).values()
+        if self._lists:
+            entries, chosen = choose_entries(located, lexicon, self._lists)
+            batches_chosen = (chosen_in(*batch) for batch in chosen)
+        else:
+            entries = None
+            batches_chosen = (
+                chosen_in(one["id"], batch, where.places) for one, batch, where in located
+            )
+        choices, listed = Choices(batches_chosen, watched), listed_entities(entries)
+        if not self._settled and (
+            heirs := self._overrides.heirs_among(choices.heirs(listed), edited)
+        ):
+            lexicon, edited = overlaid(lexicon, as_lexicon(heirs)), edited | heirs
+        self._overrides.prepare(edited)
+        release_freed_memory()
+        return Links(lexicon, usage, choices.outcome(listed, self._overrides))
+
+    def _lexicon(
+        self, batches: Iterable[pl.DataFrame], count: int, corpus_size: int
+    ) -> tuple[pl.DataFrame, pl.DataFrame]:
+        """That of the articles, and that of the listed names which mean nothing without a list."""
+        gazetteer()  # before the threads would each load it
+        uses, called = Uses(count), Tally("key")
+        known = [self._settled.meanings(self._edited)] if self._settled else []
+        for articles, spotted, counted in distributed(_spotted, zip(batches), in_threads):
+            self._articles.append(articles)
+            self._spotted.append(spotted)
+            uses.add(counted)
+            if self._settled or self._lists:
+                keys = pl.concat([spotted.keys(), counted["key"]]).unique()
+                known += [self._settled.meanings(keys)] if self._settled else []
+                called.add((self._lists.among(keys) if self._lists else keys.clear()).to_frame())
+        settled, wanted = overlaid(*known), self._edited
+        if self._lists:
+            wanted = pl.concat([wanted, self._lists.without_kind(called.total()["key"])])
+        census = uses.census(pl.concat([wanted, settled["key"]]), corpus_size)
+        del uses
+        lexicon = make_lexicon(census, settled, self._common, self._tag)
+        listed = self._lists.meanings(called.total()["key"], lexicon) if self._lists else overlaid()
+        return lexicon, listed
+
+    def _located(
+        self, lexicon: pl.DataFrame, pinned: pl.DataFrame
+    ) -> tuple[Iterator[tuple[pl.DataFrame, Batch, Located]], pl.DataFrame]:
+        """Each batch with its articles and its places, and the outlets' usage."""
+        places()
+        tasks = (
+            (
+                one,
+                overlaid(rows_with(one.keys(), lexicon), pinned),
+                _outlets(articles),
+                self._common,
+            )
+            for articles, one in zip(self._articles, self._spotted, strict=True)
+        )
+        begun, usages = Spill[tuple[Batch, Begun]](), Tally("outlet", "place")
+        usages.add(self._settled.usage if self._settled else summed([]))
+        for batch, own, usage in distributed(_begun, tasks, in_threads):
+            begun.append((batch, own))
+            usages.add(usage)
+        self._spotted, usage = Spill(), summed([usages.total()])
+        last = (
+            (articles, *own, usage.filter(pl.col("outlet").is_in(articles["outlet"].implode())))
+            for articles, own in zip(self._articles, begun, strict=True)
+        )
+        return distributed(_finished, last, in_threads), usage
 
 
 def contexts_in(articles: pl.Series) -> set[Context]:
     """All that linking may show the tagger of these articles' encoded names."""
-    spots = (spot for names in with_guesses(articles) for spot in decode_names(names))
-    return {Context(spot.before, spot.name, spot.after) for spot in spots}
+    spots = with_guesses(spot_table(articles))
+    return set(map(Context._make, spots["before", "spelling", "after"].rows()))
 
 
-def without_lone_words(encoded: str) -> str:
-    """The names that can be trusted in a language that gives every noun a capital."""
-
-    def is_trusted(spot: Spot) -> bool:
-        is_place = gazetteer().is_anchor(spot.key)
-        is_surname = spot.longer and PARTICLES.isdisjoint(spot.longer.split())  # Rat der Stadt
-        is_lone = spot.name.isalpha() and spot.name.istitle() and not is_surname
-        return is_place or not is_lone or TITLED in spot.flags
-
-    return encode_names(filter(is_trusted, decode_names(encoded)))
+def spots_to_link(articles: pl.DataFrame, spots: pl.DataFrame | None = None) -> Spotted:
+    """Of a frame[names, phrases]. `spots` is the table of the names alone."""
+    if spots is None or (articles["phrases"] != "").any():
+        spots = spot_table(with_phrases(articles))
+    return with_headlines(spots)
 
 
-def listed_variants(name: str, spellings: Collection[str]) -> list[str]:
-    """An entity's other spellings, without those that only shout, and no more than MAX_VARIANTS."""
-    quiet = {text.upper() for text in (name, *spellings) if not text.isupper() and len(text) > 4}
-    shortest_first = sorted(set(spellings) - quiet - {name}, key=lambda text: (len(text), text))
-    return shortest_first[:MAX_VARIANTS]
+def _spotted(articles: pl.DataFrame) -> tuple[pl.DataFrame, Spotted, pl.DataFrame]:
+    spots = spot_table(articles["names"])
+    rest = articles.drop("names", "phrases").with_columns(
+        outlet=each(articles["source"], outlet_of, pl.Int64)
+    )
+    return rest, spots_to_link(articles, spots), uses_in(with_guesses(spots))
 
 
-def with_guesses(articles: pl.Series) -> pl.Series:
-    """For the census, guess at the names in each capitalised headline whose text shows few."""
-    is_capitalised = articles.str.contains(f"\t0\t{CAPITALS}\t", literal=True)
-    is_short = articles.str.count_matches("\n", literal=True) < _FEW_NAMES
-    if not len(rows := (is_capitalised & is_short).arg_true()):
-        return articles
-    return articles.clone().scatter(rows, list(map(_guessed, articles.gather(rows))))
+def _outlets(articles: pl.DataFrame) -> Integers:
+    return articles["outlet"].to_numpy()
 
 
-def _guessed(encoded: str) -> str:
-    *spots, headline = decode_names(encoded)
-    by_key = {spot.key: spot for spot in (*guess_names(headline.name), *spots)}
-    return encode_names([*by_key.values(), headline])
+def _begun(
+    spotted: Spotted, lexicon: pl.DataFrame, outlets: Integers, common: Collection[str]
+) -> tuple[Batch, Begun, pl.DataFrame]:
+    batch = read_names(spotted, lexicon, common)
+    return batch, *begin(batch.names, outlets)
 
 
-def keys_in(articles: pl.Series) -> set[str]:
-    keys = set()
-    for spot in (spot for encoded in articles for spot in decode_names(encoded)):
-        if spot.flags == CAPITALS:
-            keys |= {name_key(phrase) for _, phrase in phrases_in(spot.name)}
-        if PLACED in spot.flags or SPORTING in spot.flags or spot.within:
-            keys |= {reading_key(spot.key, kind) for kind in (ORGANISATION, PLACE)}
-        keys.add(spot.key)
-    return keys - {""}
+def _finished(
+    articles: pl.DataFrame, batch: Batch, begun: Begun, usage: pl.DataFrame
+) -> tuple[pl.DataFrame, Batch, Located]:
+    return articles, batch, finish(begun, _outlets(articles), usage)

@@ -1,21 +1,24 @@
 """Users' lists of entities. They may have millions of entries, so they stay in frames."""
 
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
 import polars as pl
 
+from kbuilder.core.frames import among, mapped, rows_with
 from kbuilder.entities.dictionary import is_ordinary
-from kbuilder.entities.entity import UNJUDGED, Entity, Lexicon, Meaning, Reach
-from kbuilder.entities.lexicon import fixed_meaning
+from kbuilder.entities.entity import UNJUDGED, Reach
+from kbuilder.entities.lexicon import fixed_meanings, overlaid
 from kbuilder.entities.places import GEONAMES_IRI
+from kbuilder.entities.spelling import is_lower
 from kbuilder.text.english import COMPANY_SUFFIXES, STOP_WORDS, word_map
-from kbuilder.text.folding import folded
+from kbuilder.text.folding import folded, folded_words
 
 INDEXED = ("id", "identity", "name", "kind", "variants", "same_as")  # what is read of every entry
 FACTS = ("description", "start_date", "end_date", "prominence", "latitude", "longitude")
 
 _CODE = 3  # letters
+_OPENING = 3  # words
 _SUFFIX = f" (?:{'|'.join(sorted(COMPANY_SUFFIXES))})$"
 _SPELLINGS = {f" {old} ": f" {new} " for old, new in word_map("names", "spellings").items()}
 
@@ -27,37 +30,68 @@ class Entries(NamedTuple):
 
 class Lists:
     def __init__(
-        self, batches: Iterable[pl.DataFrame], read: Callable[[list[str]], pl.DataFrame]
+        self,
+        batches: Iterable[pl.DataFrame],
+        read: Callable[[list[str]], pl.DataFrame],
+        find: Callable[[pl.Series], pl.Series] | None = None,
     ) -> None:
-        """`batches` have the INDEXED columns of all entries, and `read` gives whole rows by id."""
-        self._read = read
-        ids, names, count = [], [], 0
-        for batch in batches:
-            batch = batch.with_row_index("row", count)
-            ids.append(batch.select(pl.col("id"), identity=pl.col("identity").hash()))
-            names.append(_without_words(_names_of(batch).collect()))
-            count += batch.height
-        self._ids = pl.concat(ids)
+        """`batches` have the INDEXED columns of entries, and `read` gives whole rows by id.
+
+        With `find`, which gives the ids that `index` has for some openings, the batches may be
+        empty: entries are then read as they come to be needed.
+        """
+        self._read, self._find = read, find
+        self._ids = pl.DataFrame(schema={"id": pl.String, "identity": pl.UInt64})
         # row, spelling, key, is_label, has_kind. A GeoNames id is a key that has no spelling.
-        self.names = pl.concat(names)
+        self.names = pl.DataFrame()
+        self._add(batches)
 
-    def without_kind(self, keys: Collection[str]) -> set[str]:
+    def index(self) -> pl.DataFrame:
+        """Frame[id, entries]: by the opening of a key or of a spelling, its entries in any list."""
+        texts = pl.col("key"), folded_words(pl.col("spelling"))
+        openings = pl.concat(
+            names.select("row", opening=pl.concat_list(map(_opening, texts)).list.unique())
+            .explode("opening")
+            .drop_nulls()
+            for names in self.names.iter_slices(100_000)
+        )
+        rows = openings.select("opening", self._ids["identity"].gather(openings["row"])).unique()
+        entries = rows.join(self._ids, on="identity").group_by("opening").agg(pl.col("id").sort())
+        return entries.select(id="opening", entries="id").sort("id")
+
+    def prepare_for(self, texts: pl.Series) -> None:
+        """Make sure that `names` has all that these texts may contain."""
+        words = texts.to_frame("text").select(folded_words(pl.col("text")).str.split(" "))
+        word = pl.col("text")
+        stretches = words.explode("text").select(
+            pl.concat_str(*map(word.shift, range(size, -1, -1)), separator=" ").alias(str(size))
+            for size in range(_OPENING)
+        )
+        self._look_up(pl.concat(stretches.get_columns()))
+
+    def among(self, keys: pl.Series) -> pl.Series:
+        """Those of the keys that are listed."""
+        return self._called(keys)["key"].unique()
+
+    def without_kind(self, keys: pl.Series) -> pl.Series:
         """Those of the keys whose kind the lists leave to the tagger."""
-        return set(self._called(keys).filter(~pl.col("has_kind"))["key"])
+        return self._called(keys).filter(~pl.col("has_kind"))["key"].unique()
 
-    def meanings(self, keys: Collection[str], lexicon: Lexicon) -> Lexicon:
+    def meanings(self, keys: pl.Series, lexicon: pl.DataFrame) -> pl.DataFrame:
         """For the listed keys that mean nothing yet, a meaning that the linker may confirm."""
-        called = self._called(keys).group_by("key").agg(pl.col("spelling").max())
-        return {
-            key: Meaning(Entity(key, spelling, UNJUDGED), _reach(key, spelling))
-            for key, spelling in called.rows()
-            if not (lexicon.get(key) or fixed_meaning(key) or Meaning(None)).entity
-        }
+        called = self._called(keys).group_by("key").agg(name=pl.col("spelling").max())
+        known = overlaid(fixed_meanings(), rows_with(called["key"], lexicon)).drop_nulls("identity")
+        called = called.join(known, on="key", how="anti")
+        reach = pl.when(is_lower(pl.col("name"))).then(Reach.HEADLINES)
+        reach = reach.otherwise(mapped(called["key"], _reach, pl.Int8))
+        own = {"kind": pl.lit(UNJUDGED), "same_as": pl.lit(""), "reach": reach}
+        return overlaid(called.with_columns(identity="key", **own))
 
-    def entries(self, keys: Collection[str]) -> Entries:
+    def entries(self, keys: pl.Series) -> Entries:
         """Those that have one of these keys, and their namesakes. Lists may share an entry."""
-        having = self.names.join(self._called(keys), on="row", how="semi")
-        called = self._called({*keys, *having.filter("is_label")["key"]})
+        called = self._called(keys)
+        having = self.names.join(called, on="row", how="semi")
+        called = self._called(pl.concat([keys, having.filter("is_label")["key"]]))
         ids = self._ids.with_row_index("row")
         ids = ids.join(ids.join(called, on="row", how="semi"), on="identity", how="semi")
         stored = self._read(ids["id"].to_list()).sort("identity", "list")
@@ -71,10 +105,28 @@ class Lists:
         names = called.join(ids.join(entries, on="id"), on="row")
         return Entries(rows, names.select("entry", "key", "spelling", "is_label"))
 
-    def _called(self, keys: Collection[str]) -> pl.DataFrame:
-        return self.names.filter(
-            pl.col("key").is_in(pl.Series(list(keys), dtype=pl.String).implode())
-        )
+    def _called(self, keys: pl.Series) -> pl.DataFrame:
+        if self._find:
+            self._look_up(pl.select(_opening(pl.lit(keys))).to_series())
+        return self.names.filter(among(pl.col("key"), keys))
+
+    def _look_up(self, openings: pl.Series) -> None:
+        ids = self._find(openings.drop_nulls().unique()) if self._find else openings.clear()
+        if len(new := ids.filter(~ids.is_in(self._ids["id"].implode())).unique()):
+            self._add([self._read(new.to_list())])
+
+    def _add(self, batches: Iterable[pl.DataFrame]) -> None:
+        ids, names, count = [self._ids], [self.names], self._ids.height
+        for batch in batches:
+            batch = batch.with_row_index("row", count)
+            ids.append(batch.select(pl.col("id"), identity=pl.col("identity").hash()))
+            names.append(_without_words(_names_of(batch).collect()))
+            count += batch.height
+        self._ids, self.names = pl.concat(ids), pl.concat(names, how="diagonal")
+
+
+def _opening(words: pl.Expr) -> pl.Expr:
+    return words.str.split(" ").list.head(_OPENING).list.join(" ")
 
 
 def name_keys(names: pl.Expr) -> pl.Expr:
@@ -85,10 +137,6 @@ def name_keys(names: pl.Expr) -> pl.Expr:
         (" " + marked + " ").str.replace_all(r"(?:[^\w+#]|_)+", " ").str.replace_many(_SPELLINGS)
     )
     return words.str.strip_chars().str.strip_prefix("the ")
-
-
-def is_lower(text: pl.Expr) -> pl.Expr:
-    return text.str.contains(r"^\P{Lu}*\p{Ll}\P{Lu}*$")
 
 
 def _names_of(batch: pl.DataFrame) -> pl.LazyFrame:
@@ -130,7 +178,7 @@ def _without_words(names: pl.DataFrame) -> pl.DataFrame:
     return names.filter(~(is_word & pl.col("key").is_in(words)).fill_null(False))
 
 
-def _reach(key: str, spelling: str) -> Reach:
-    if spelling.islower() or not all(map(is_ordinary, key.split())):
+def _reach(key: str) -> Reach:
+    if not all(map(is_ordinary, key.split())):
         return Reach.HEADLINES
     return Reach.SENTENCE_START if " " in key else Reach.MID_SENTENCE

@@ -1,163 +1,212 @@
-"""What each name in one article stands for, before the linker chooses among namesakes."""
+"""What each name in an article stands for, before the linker chooses among namesakes.
+
+An `entity` here is a row of a frame of meanings, or null.
+"""
 
 import re
-from collections.abc import Iterator, Mapping
-from functools import lru_cache
 
-from kbuilder.entities.census import last_word
-from kbuilder.entities.entity import (
-    ORGANISATION,
-    PERSON,
-    PLACE,
-    Entity,
-    Meaning,
-    Reach,
-    reading_key,
-)
+import polars as pl
+
+from kbuilder.core.frames import among, beside, each
+from kbuilder.entities.entity import ENTITY_COLUMNS, ORGANISATION, PERSON, PLACE, Reach
 from kbuilder.entities.gazetteer import gazetteer
-from kbuilder.entities.headlines import find_in_headline
 from kbuilder.entities.known_names import known_names
-from kbuilder.entities.lexicon import fixed_meaning
-from kbuilder.entities.spotting import (
-    CAPITALS,
-    HEADLINE,
-    LOOSE,
-    PLACED,
-    SPORTING,
-    SURE,
-    TITLED,
-    Spot,
-)
-from kbuilder.text.english import GENERIC, word_set
-from kbuilder.text.folding import is_acronym, name_key
+from kbuilder.entities.lexicon import fixed_meanings
+from kbuilder.entities.spelling import first_word, is_initials, is_phrase, surname
+from kbuilder.entities.spot_tables import Spotted, flagged
+from kbuilder.entities.spotting import HEADLINE, LOOSE, PLACED, SPORTING, SURE, TITLED
+from kbuilder.text.english import GENERIC, STOP_WORDS, word_set
+from kbuilder.text.folding import name_key
 
 _COMPASS = word_set("names", "parts_of_regions")
-_UNKNOWN = Meaning(None)
 _LOCAL_BODIES = "|".join(sorted(map(str.title, word_set("names", "local_bodies"))))
 _TOWN_OF_A_BODY = re.compile(
     rf"(\S+(?: \S+){{0,2}}?(?: County| Parish)?+) (?:{_LOCAL_BODIES})\b(?!(?<=City)$)"
 )
+_KEY, _SPELLING, _LONGER, _ENTITY = map(pl.col, ("key", "spelling", "longer", "entity"))
 
 IN_A_BODY = "b"  # a flag of spots
 
 
-def resolve_names(
-    spots: list[Spot], lexicon: Mapping[str, Meaning]
-) -> Iterator[tuple[Spot, Entity | None]]:
-    """Each spot with its entity. A longer name in the same article outranks the lexicon."""
-    named = {spot.key: spot for spot in spots if spot.key}
-    article = _Article(named, lexicon)
-    resolved = {key: article.entity_of(spot) for key, spot in named.items()}
-    yield from ((spot, resolved[key]) for key, spot in named.items())
-    yield from _regions_inside(named, resolved)
-    yield from _towns_inside(named)
-    for headline in (spot.name for spot in spots if spot.flags == CAPITALS):
-        people = {last_word(k): e for k, e in reversed(resolved.items()) if e and e.kind == PERSON}
-        local = people | {key: entity for key, entity in resolved.items() if entity}
-        yield from _in_headline(headline, local, lexicon)
+class Numbered:
+    """The part of a lexicon that some articles need, with a number for each entity."""
+
+    def __init__(self, lexicon: pl.DataFrame) -> None:
+        rows = pl.concat([lexicon, fixed_meanings()])
+        self.entities = rows.select(ENTITY_COLUMNS).drop_nulls().unique().sort(ENTITY_COLUMNS)
+        numbers = self.entities.with_columns(entity=pl.int_range(pl.len()))
+        rows = rows.join(numbers, ENTITY_COLUMNS, "left", maintain_order="left")
+        rows = rows.select("key", "entity", "reach")
+        self.own, self.fixed = rows.head(lexicon.height), rows.slice(lexicon.height)
+
+    def column(self, name: str, entities: pl.Expr) -> pl.Expr:
+        return pl.lit(self.entities[name]).gather(entities)
+
+    def only_looks_like(self, entities: pl.Expr) -> pl.Expr:
+        """Who is not WHO, nor is Un the UN. Longer acronyms are also written as words: Nato."""
+        is_short = _SPELLING.str.contains(r"^\p{Lu}\p{Ll}{0,2}$")
+        is_in_name = self.column("name", entities).str.contains(_SPELLING, literal=True)
+        return (is_short & (self.column("kind", entities) != PERSON) & ~is_in_name).fill_null(False)
 
 
-def _regions_inside(
-    spots: Mapping[str, Spot], resolved: Mapping[str, Entity | None]
-) -> Iterator[tuple[Spot, Entity]]:
+def resolve_names(spotted: Spotted, meanings: Numbered) -> pl.DataFrame:
+    """The spots that are names, and then those that are found in them or in headlines.
+
+    Each has its `entity`. A longer name in the same article outranks the lexicon.
+    """
+    spots = spotted.spots.filter(_KEY != "")
+    spots = spots.with_columns(entity=_entities(spots, meanings))
+    found = (
+        _regions_inside(spots, meanings),
+        _towns_inside(spots),
+        _in_headlines(spotted.in_headlines, spots, meanings),
+    )
+    texts = pl.col("longer", "within", "before", "after")
+    return pl.concat([spots, *found], how="diagonal").with_columns(texts.fill_null(""))
+
+
+def _entities(spots: pl.DataFrame, meanings: Numbered) -> pl.Series:
+    is_in_region = among(pl.col("within"), gazetteer().regions) & ~flagged(LOOSE)
+    reading = pl.when(flagged(PLACED) | is_in_region).then(pl.lit(f"{PLACE}:"))
+    reading = reading.when(flagged(SPORTING)).then(pl.lit(f"{ORGANISATION}:")) + _KEY
+    full = (
+        spots.filter(is_phrase(_KEY))
+        .group_by("article", longer="key")
+        .agg(full_at=pl.min("position"))
+    )
+    spots = spots.join(full, ["article", "longer"], "left", maintain_order="left").with_columns(
+        *beside(spots["key"], meanings.own),
+        full=beside(spots["longer"], meanings.own)["entity"],
+        second=beside(spots.select(reading).to_series(), meanings.own)["entity"],
+    )
+    is_doubtful = ~flagged(SURE) & (pl.col("reach") == Reach.MID_SENTENCE)
+    spots = spots.with_columns(
+        entity=pl.when(~is_doubtful, ~meanings.only_looks_like(_ENTITY)).then(_ENTITY)
+    )
+    kinds = {
+        f"{one}_kind": meanings.column("kind", pl.col(one)).fill_null("none")
+        for one in ("entity", "full", "second")
+    }
+    has_second = _ENTITY.is_not_null() & pl.col("second").is_not_null()
+    is_team = (pl.col("full_kind") == ORGANISATION) & (pl.col("second_kind") == ORGANISATION)
+    entity = pl.when(
+        (pl.col("full").is_not_null() & _is_short_for_full()) | (has_second & is_team)
+    ).then("full")
+    entity = entity.when(has_second).then("second").otherwise("entity")
+    return spots.with_columns(**kinds).select(entity).to_series()
+
+
+def _is_short_for_full() -> pl.Expr:
+    own, full, is_sure = pl.col("entity_kind"), pl.col("full_kind"), flagged(SURE)
+    is_first = _LONGER.str.starts_with(_KEY + " ")
+    is_anchor = (own == PLACE) & among(_KEY, [*gazetteer().regions, *gazetteer().famous])
+    # A surname used before the full name is someone, or somewhere, that readers already know.
+    in_text = pl.col("positions").list.get(flagged(HEADLINE).cast(pl.Int64), null_on_oob=True)
+    is_early = (in_text < pl.col("full_at")).fill_null(False)
+    return (
+        pl.when(~is_first & ~_LONGER.str.contains(" " + _KEY, literal=True))  # its initials
+        .then(~is_anchor & (full != PERSON))
+        .when(full != PERSON)
+        .then(is_sure & (full != PLACE) & ~is_first & (own != PLACE))
+        .when(_ENTITY.is_null() | (is_first & (own == PERSON)))
+        .then(is_sure | ~is_first)
+        .otherwise(~is_first & (~is_early | (flagged(TITLED) & (own != PERSON))))
+    )
+
+
+def _regions_inside(spots: pl.DataFrame, meanings: Numbered) -> pl.DataFrame:
     """The countries and states that an article names only as in US Senate or Northern Italy."""
-    named = set(resolved.values())
-    for key, entity in resolved.items():
-        if entity and " " in key and (inner := _region_in(spots[key].name, entity.kind)):
-            offset, name = inner
-            region = (fixed_meaning(name_key(name)) or _UNKNOWN).entity
-            if region and region not in named:
-                positions = [at + offset for at in spots[key].positions]
-                yield Spot(name, name_key(name), positions, SURE), region
+    openings = {*_COMPASS, *(key.partition(" ")[0] for key in gazetteer().regions)}
+    outer = spots.filter(is_phrase(_KEY), among(first_word(_KEY), openings), _ENTITY.is_not_null())
+    kinds = outer.select(meanings.column("kind", _ENTITY)).to_series()
+    inner = each(
+        kinds + " " + outer["spelling"], lambda one: _region_in(*one.split(" ", 1)), pl.String
+    )
+    offset = (
+        pl.when(kinds == PLACE).then(_SPELLING.str.len_chars() - inner.str.len_chars()).otherwise(0)
+    )
+    keys = each(inner, name_key, pl.String)
+    regions = outer.select(
+        "article",
+        pl.col("positions") + offset,
+        pl.col("position") + offset,
+        spelling=inner,
+        key=keys,
+        flags=pl.lit(SURE),
+        entity=beside(keys, meanings.fixed)["entity"],
+    )
+    return regions.drop_nulls("entity").join(
+        spots, ["article", "entity"], "anti", maintain_order="left"
+    )
 
 
-def _towns_inside(spots: Mapping[str, Spot]) -> Iterator[tuple[Spot, None]]:
-    """What may be a town or a county that is named only as in Dayton Police Department."""
-    for key, spot in spots.items():
-        town = " " in key and _TOWN_OF_A_BODY.match(spot.name)
-        if town and (own := name_key(town[1])) not in spots and own not in known_names():
-            yield Spot(town[1], own, spot.positions, SURE + IN_A_BODY), None
-
-
-@lru_cache(maxsize=1 << 16)
-def _region_in(name: str, kind: str) -> tuple[int, str] | None:
-    """The offset and spelling of the region with which a body's name begins, or an area's ends."""
+def _region_in(kind: str, name: str) -> str | None:
+    """The region with which a body's name begins, or an area's ends."""
     words, regions = name.split(" "), gazetteer().regions
     if name_key(name) in regions or name_key(name) in known_names():
         return None
     if kind == PLACE and words[0].lower() in _COMPASS and name_key(" ".join(words[1:])) in regions:
-        return len(words[0]) + 1, " ".join(words[1:])
+        return " ".join(words[1:])
     for length in range(min(len(words) - 1, 3), 0, -1) if kind == ORGANISATION else ():
         start = " ".join(words[:length])
         if (key := name_key(start)) in regions or key in known_names() or gazetteer().is_city(key):
-            return (0, start) if key in regions and not gazetteer().is_city(key) else None
+            return start if key in regions and not gazetteer().is_city(key) else None
     return None
 
 
-def _in_headline(
-    headline: str, local: Mapping[str, Entity], lexicon: Mapping[str, Meaning]
-) -> Iterator[tuple[Spot, Entity | None]]:
-    def entity_of(key: str, spelling: str) -> Entity | None:
-        if key in local and key not in GENERIC:
-            return None if _only_looks_like(spelling, local[key]) else local[key]
-        entity, reach = lexicon.get(key) or fixed_meaning(key) or _UNKNOWN
-        believed = reach == Reach.HEADLINES or (is_acronym(spelling) and not headline.isupper())
-        return entity if believed and not _only_looks_like(spelling, entity) else None
-
-    for spot in find_in_headline(headline, lambda *name: entity_of(*name) is not None):
-        yield spot, entity_of(spot.key, spot.name)
-
-
-def _only_looks_like(name: str, entity: Entity | None) -> bool:
-    """Who is not WHO, nor is Un the UN. Longer acronyms are also written as words: Nato."""
-    if not entity or len(name) > 3 or not (name.isalpha() and name.istitle()):
-        return False
-    return entity.kind != PERSON and name not in entity.name
+def _towns_inside(spots: pl.DataFrame) -> pl.DataFrame:
+    """What may be a town or a county that is named only as in Dayton Police Department."""
+    bodies = spots.filter(is_phrase(_KEY), _SPELLING.str.contains(f" (?:{_LOCAL_BODIES})"))
+    names = each(
+        bodies["spelling"],
+        lambda name: (town := _TOWN_OF_A_BODY.match(name)) and town[1],
+        pl.String,
+    )
+    towns = bodies.select(
+        "article",
+        "positions",
+        "position",
+        spelling=names,
+        key=each(names, name_key, pl.String),
+        flags=pl.lit(SURE + IN_A_BODY),
+    ).filter(_KEY.is_not_null(), ~among(_KEY, known_names()))
+    return towns.join(spots, ["article", "key"], "anti", maintain_order="left")
 
 
-class _Article:
-    def __init__(self, spots: Mapping[str, Spot], lexicon: Mapping[str, Meaning]) -> None:
-        self._spots = spots
-        self._lexicon = lexicon
-
-    def entity_of(self, spot: Spot) -> Entity | None:
-        entity, reach = self._lexicon.get(spot.key, _UNKNOWN)
-        if not (entity or spot.longer):
-            return None
-        is_doubtful = SURE not in spot.flags and reach == Reach.MID_SENTENCE
-        if is_doubtful or _only_looks_like(spot.name, entity):
-            entity = None
-        longer = self._lexicon.get(spot.longer, _UNKNOWN).entity if spot.longer else None
-        if longer and self._is_short_for(spot, entity, longer):
-            return longer
-        if entity and (second := self._second_reading(spot)):
-            is_team = longer and longer.kind == second.kind == ORGANISATION
-            entity = longer if is_team else second
-        return entity
-
-    def _second_reading(self, spot: Spot) -> Entity | None:
-        if PLACED in spot.flags or (spot.within in gazetteer().regions and LOOSE not in spot.flags):
-            kind = PLACE
-        elif SPORTING in spot.flags:
-            kind = ORGANISATION
-        else:
-            return None
-        return self._lexicon.get(reading_key(spot.key, kind), _UNKNOWN).entity
-
-    def _is_short_for(self, spot: Spot, own: Entity | None, longer: Entity) -> bool:
-        first = spot.longer.startswith(f"{spot.key} ")
-        if not first and f" {spot.key}" not in spot.longer:  # its initials
-            is_a_place = own and own.kind == PLACE and gazetteer().is_anchor(spot.key)
-            return not is_a_place and longer.kind != PERSON
-        if longer.kind != PERSON:
-            sure = SURE in spot.flags and longer.kind != PLACE
-            return sure and not first and not (own and own.kind == PLACE)
-        if own is None or (first and own.kind == PERSON):
-            return SURE in spot.flags or not first
-        if first:
-            return False
-        # A surname used before the full name is someone, or somewhere, that readers already know.
-        full = self._spots.get(spot.longer)
-        in_text = spot.positions[HEADLINE in spot.flags :]
-        early = bool(full and in_text and in_text[0] < full.positions[0])
-        return not early or (TITLED in spot.flags and own.kind != PERSON)
+def _in_headlines(phrases: pl.DataFrame, spots: pl.DataFrame, meanings: Numbered) -> pl.DataFrame:
+    """The longest phrases that the article or the lexicon knows, from the left."""
+    named = spots.drop_nulls("entity").join(
+        phrases, on="article", how="semi", maintain_order="left"
+    )
+    people = named.filter(meanings.column("kind", _ENTITY) == PERSON).with_columns(surname(_KEY))
+    local = pl.concat([named, people]).select("article", "key", local="entity")
+    local = local.filter(~among(_KEY, GENERIC)).unique(["article", "key"], keep="first")
+    known = pl.concat([meanings.own, meanings.fixed]).filter(_KEY.is_first_distinct())
+    rows = phrases.hstack(beside(phrases["key"], known))
+    rows = rows.join(local, ["article", "key"], "left", maintain_order="left")
+    rows = rows.filter(_ENTITY.is_not_null() | pl.col("local").is_not_null())
+    is_acronym, shouts = is_initials(_SPELLING), pl.col("shouts")
+    is_believed = (pl.col("reach") == Reach.HEADLINES) | (is_acronym & ~shouts)
+    rows = rows.with_columns(
+        entity=pl.coalesce("local", pl.when(is_believed).then(_ENTITY))
+    ).filter(
+        _ENTITY.is_not_null(),
+        ~meanings.only_looks_like(_ENTITY),
+        ~among(_KEY, STOP_WORDS) | (is_acronym & (~shouts | (_KEY == "us"))),
+    )
+    kept, reached = [], (0, 0)
+    for row, (article, position, spelling) in enumerate(
+        rows["article", "position", "spelling"].rows()
+    ):
+        if (article, position) >= reached:
+            kept.append(row)
+            reached = article, position + len(spelling)
+    return rows[kept].select(
+        "article",
+        "position",
+        "spelling",
+        "key",
+        "entity",
+        positions=pl.concat_list("position"),
+        flags=pl.lit(HEADLINE + SURE),
+    )

@@ -11,7 +11,7 @@ from kbuilder.edits import (
     MergeEntities,
     SplitEntity,
 )
-from kbuilder.entities.entity import PERSON, Entity, Lexicon, Meaning, Reach, reading_key
+from kbuilder.entities.entity import KINDS, PERSON, Entity, Meaning, Meanings, Reach, reading_key
 from kbuilder.text.folding import name_key
 
 
@@ -32,27 +32,40 @@ class Overrides:
         return set().union(*(edit.names for edit in self._edits if isinstance(edit, AliasEntity)))
 
     def keys(self) -> set[str]:
-        """The names that matter however rare they are."""
+        """The names that matter however rare they are. No other key's meaning is needed here."""
         keys = {name_key(name) for edit in self._edits for name in edit.names}
-        return keys | self._identities() | set(map(_heir_key, self._identities()))
+        readings = {reading_key(one, kind) for one in self._identities() for kind in KINDS}
+        return keys | readings | self._identities() | set(map(_heir_key, self._identities()))
 
     def articles(self) -> list[str]:
         """Those that an edit treats unlike the others."""
         return list(self._splits)
 
-    def heirs_among(self, heirs: Mapping[str, Entity], lexicon: Lexicon) -> Lexicon:
-        """Meanings by which edits follow an entity that has become a place or a listed one."""
+    def pinned(self) -> list[str]:
+        """The keys whose meaning the user has set."""
+        return list(self._pinned)
+
+    def replaced(self) -> list[str]:
+        """The identities that are merged or blocked."""
+        return list(self._successors)
+
+    def identities_now(self, lexicon: Meanings) -> dict[str, str]:
+        """What each identity in the edits has come to be, before the linker."""
         edited = (one for edit in self._edits for one in (*edit.entities, edit.to) if one)
-        now = {one.identity: _recalled(one, lexicon).identity for one in edited}
+        return {one.identity: _recalled(one, lexicon).identity for one in edited}
+
+    def heirs_among(self, heirs: Mapping[str, Entity], lexicon: Meanings) -> Meanings:
+        """Meanings by which edits follow an entity that has become a place or a listed one."""
+        now = self.identities_now(lexicon)
         return {_heir_key(old): Meaning(heirs[new]) for old, new in now.items() if new in heirs}
 
-    def prepare(self, lexicon: Lexicon) -> Lexicon:
-        """The lexicon with the user's names in it. Call this before `final`."""
+    def prepare(self, lexicon: Meanings) -> Meanings:
+        """The meanings of the user's names. Call this before `final`."""
         self._successors, self._pinned, self._splits = {}, {}, defaultdict(list)
         for edit in self._edits:
             for described in edit.entities:
                 self._replay(edit, described, lexicon)
-        return lexicon | {key: Meaning(e, Reach.HEADLINES) for key, e in self._pinned.items()}
+        return {key: Meaning(e, Reach.HEADLINES) for key, e in self._pinned.items()}
 
     def _identities(self) -> set[str]:
         return {one.identity for edit in self._edits for one in (*edit.entities, edit.to) if one}
@@ -65,7 +78,7 @@ class Overrides:
                 entity = self._current(part)
         return entity
 
-    def _replay(self, edit: EntityEdit, described: EntityAsItWas, lexicon: Lexicon) -> None:
+    def _replay(self, edit: EntityEdit, described: EntityAsItWas, lexicon: Meanings) -> None:
         entity = self._current(_recalled(described, lexicon))
         keys = [name_key(name) for name in edit.names]
         if entity is None:
@@ -95,7 +108,7 @@ class Overrides:
         return entity
 
 
-def _recalled(described: EntityAsItWas, lexicon: Lexicon) -> Entity:
+def _recalled(described: EntityAsItWas, lexicon: Meanings) -> Entity:
     """The entity that an edit described, or the one that its name has since come to mean."""
     now = lexicon.get(reading_key(described.identity, described.kind)) or lexicon.get(
         described.identity

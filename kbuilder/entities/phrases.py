@@ -10,21 +10,24 @@ from dataclasses import replace
 import numpy as np
 import polars as pl
 
-from kbuilder.entities.census import spot_tables
 from kbuilder.entities.gazetteer import gazetteer
-from kbuilder.entities.listed import is_lower
+from kbuilder.entities.spelling import is_lower
+from kbuilder.entities.spot_tables import spot_table
 from kbuilder.entities.spotting import (
     CAPITALS,
     HEADLINE,
     SURE,
     Spot,
     context_of,
+    decode_names,
     encode_names,
     own_text,
 )
 from kbuilder.text.folding import fold, folded, folded_words, is_acronym, name_key
 from kbuilder.text.outlets import is_own_outlet
 from kbuilder.text.sentences import may_open_sentence
+
+LOWER_CASE = "w"  # a flag of spots
 
 # Lower case without accents, one character for one, so that offsets hold.
 _FOLDED = {code: (fold(chr(code)) or chr(code))[0] for code in range(0x2000)} | str.maketrans(
@@ -79,7 +82,17 @@ class PhraseFinder:
         return matches.filter(may_fit, start >= 0).select("article", start, "name", size=size)
 
 
-def with_phrases(spots: list[Spot], phrases: list[Spot]) -> list[Spot]:
+def with_phrases(articles: pl.DataFrame) -> pl.Series:
+    """For a frame[names, phrases], both in one encoding."""
+    rows = (articles["phrases"] != "").arg_true()
+    merged = [
+        encode_names(_merged(decode_names(names), decode_names(phrases)))
+        for names, phrases in articles["names", "phrases"][rows].rows()
+    ]
+    return articles["names"].clone().scatter(rows, merged) if merged else articles["names"]
+
+
+def _merged(spots: list[Spot], phrases: list[Spot]) -> list[Spot]:
     """A phrase replaces the spots inside it, and yields to a longer one: listing Paris does not
     break up Paris Hilton. A well-known place stays, as in President of France."""
     spans = [(at, at + len(spot.name), spot) for spot in spots if spot.key for at in spot.positions]
@@ -91,7 +104,8 @@ def with_phrases(spots: list[Spot], phrases: list[Spot]) -> list[Spot]:
             if all(end - at < size for at, end, _ in touched):
                 kept.append(start)
                 replaced |= {at for at, _, spot in touched if not gazetteer().is_anchor(spot.key)}
-        added += [replace(phrase, positions=kept)] * bool(kept)
+        flags = phrase.flags + LOWER_CASE * phrase.name.islower()
+        added += [replace(phrase, positions=kept, flags=flags)] * bool(kept)
     for spot in spots if replaced else ():
         spot.positions = [at for at in spot.positions if at not in replaced or not spot.key]
     return [spot for spot in spots if spot.positions] + added
@@ -134,10 +148,9 @@ def _words(articles: pl.DataFrame) -> pl.DataFrame:
 
 def _unspotted(matches: pl.DataFrame, articles: pl.Series) -> pl.DataFrame:
     """Without the matches that begin in a spot of at least their length."""
-    spans = pl.concat(spot_tables(articles, len(articles))).select(
-        pl.col("article").cast(pl.Int64),
-        at=pl.col("positions").str.split(" ").cast(pl.List(pl.Int64)),
-        spotted=pl.col("name").str.len_chars().cast(pl.Int64),
+    spots = spot_table(articles).filter(pl.col("key") != "")
+    spans = spots.select(
+        "article", at="positions", spotted=pl.col("spelling").str.len_chars().cast(pl.Int64)
     )
     near = matches.sort("start").join_asof(
         spans.explode("at").sort("at", "spotted"),

@@ -4,28 +4,27 @@ This is logistic regression over terms such as "last:hospital" and "before:near"
 less than the tagger. fitting/name_kinds.py fits it.
 """
 
-import re
-from collections.abc import Iterable, Mapping
-from functools import cache, lru_cache
-from itertools import repeat
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
+import polars as pl
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 from scipy.special import log_softmax
 
-from kbuilder.entities.census import Usage
+from kbuilder.core.corpus import Integers
+from kbuilder.core.frames import beside, each
 from kbuilder.entities.dictionary import classes_of
 from kbuilder.entities.gazetteer import gazetteer
-from kbuilder.entities.known_names import is_adjective, known_names
+from kbuilder.entities.known_names import known_names
+from kbuilder.entities.spelling import is_phrase
 from kbuilder.resources import WEIGHTS
 from kbuilder.text.english import GENERIC, ORGANISATION_HEADS, OTHER_HEADS, PLACE_HEADS, TITLES
 
 TERMS = WEIGHTS / "name_terms.tsv"
 
-_HEAD = re.compile(r"(\S+)(?: (?:of|for|on) |$)")
-_TOKEN = re.compile(r"['’]s\b|\w+|\S")
+_TOKEN = r"['’]s\b|\w+|\S"
 _LISTS = {
     "body": ORGANISATION_HEADS,
     "area": PLACE_HEADS,
@@ -33,123 +32,138 @@ _LISTS = {
     "title": TITLES,
     "generic": GENERIC,
 }
+_WORDS, _NEIGHBOURS = ("only", "first", "last", "inner", "head"), ("before", "after")
+_SLOT, _TEXT = pl.col("slot"), pl.col("text")
 
 
 class Terms(NamedTuple):
-    own: list[str]
-    around: list[str]
-    contexts: int
+    """A cue is a text in a slot, such as a name's last word. Many names share each."""
+
+    cues: csr_array  # names × cues. A name's contexts together weigh as much as one.
+    terms: pl.DataFrame  # cue, term
+    contexts: Integers  # by name: what its row has to be divided by
 
 
-class Wording(NamedTuple):
-    columns: Mapping[str, int]  # by term
-    weights: NDArray[np.float64]  # terms × outcomes
-
-    def __call__(self, names: Mapping[str, Usage]) -> NDArray[np.float64]:
-        """The log of each outcome's probability, for each name."""
-        uses = term_matrix((terms_of(*name) for name in names.items()), self.columns)
-        return np.asarray(log_softmax(uses @ self.weights, axis=1))
+def log_chances(terms: Terms) -> NDArray[np.float64]:
+    """The log of each outcome's probability, for each name."""
+    known, weights = _fitted()
+    found = terms.terms.join(known, on="term")
+    cells = np.ones(found.height, np.int64), (found["cue"].to_numpy(), found["row"].to_numpy())
+    of_cues = csr_array(cells, shape=(terms.cues.shape[1], known.height)) @ weights
+    return np.asarray(log_softmax(terms.cues @ of_cues / (100 * terms.contexts[:, None]), axis=1))
 
 
 @cache
-def fitted_wording() -> Wording:
-    _, *rows = (line.split("\t") for line in TERMS.read_text(encoding="utf-8").splitlines())
-    columns = {row[0]: number for number, row in enumerate(rows)}
-    return Wording(columns, np.array([row[1:] for row in rows], np.float64))
+def _fitted() -> tuple[pl.DataFrame, Integers]:
+    """In whole hundredths, which add up to the same in any order."""
+    table = pl.read_csv(TERMS, separator="\t", quote_char=None, infer_schema=False)
+    weights = (table.drop("term").cast(pl.Float64).to_numpy() * 100).round().astype(np.int64)
+    return table.select("term").with_row_index("row"), np.ascontiguousarray(weights)
 
 
-def term_matrix(names: Iterable[Terms], columns: Mapping[str, int]) -> csr_array:
-    """Names × terms. A name's contexts together weigh as much as one."""
-    found: list[int] = []
-    weights: list[float] = []
-    ends = [0]
-    for own, around, contexts in names:
-        found += map(columns.get, own, repeat(-1))
-        ends.append(len(found))
-        found += map(columns.get, around, repeat(-1))
-        ends.append(len(found))
-        weights += 1, 1 / contexts
-    used = np.array(found, np.int64)
-    cells = ((used >= 0) * np.repeat(weights, np.diff(ends)), np.maximum(used, 0), ends[::2])
-    return csr_array(cells, shape=(len(ends) // 2, len(columns)))
+def terms_of(names: pl.DataFrame, samples: pl.DataFrame) -> Terms:
+    """For a frame[key, spelling], and a frame[row, before, after] of the names' contexts."""
+    contexts = np.bincount(samples["row"].to_numpy(), minlength=names.height)
+    own, around = _own_cues(names.with_row_index("row")), _cues_around(samples)
+    slots = {slot: uses.drop_nulls() for slot, uses in (own | around).items()}
+    rows, columns, weights, cues, count = [], [], [], [], 0
+    for slot, uses in slots.items():
+        texts = uses.select(_TEXT.unique()).with_row_index("cue", count)
+        rows.append(uses["row"].to_numpy())
+        columns.append(beside(uses["text"], texts["text", "cue"])["cue"].to_numpy())
+        weights.append(contexts[rows[-1]] if slot in own else np.ones(uses.height, np.int64))
+        cues.append(texts.with_columns(slot=pl.lit(slot)))
+        count += texts.height
+    cells = np.concatenate(weights), (np.concatenate(rows), np.concatenate(columns))
+    return Terms(csr_array(cells, shape=(names.height, count)), _terms(pl.concat(cues)), contexts)
 
 
-def terms_of(key: str, use: Usage) -> Terms:
-    around: list[str] = []
-    for before, _, after in use.samples:
-        around += _before(before) + _after(after)
-    return Terms(_own_terms(key, use.spelling), around, len(use.samples))
+def _own_cues(names: pl.DataFrame) -> dict[str, pl.DataFrame]:
+    key, words = pl.col("key"), pl.col("words")
+    phrases = names.filter(is_phrase(key)).with_columns(words=key.str.split(" "))
+    long = phrases.filter(words.list.len() > 2)
+    return {
+        "shape": names.select("row", text=_shape(pl.col("spelling"))),
+        "only": names.filter(~is_phrase(key)).select("row", text=key),
+        "first": phrases.select("row", text=words.list.first()),
+        "last": phrases.select("row", text=words.list.last()),
+        "inner": long.select("row", text=words.list.slice(1, words.list.len() - 2)).explode("text"),
+        "head": long.select("row", text=key.str.extract(r"(\S+) (?:of|for|on) ")),
+        "whole": phrases.select("row", text=key),
+    }
 
 
-def _own_terms(key: str, spelling: str) -> list[str]:
-    first, *rest = key.split()
-    terms = [f"shape:{_shape(spelling)}"]
-    if not rest:
-        return [*terms, *_word("only", first)]
-    terms += *_word("first", first), *_word("last", rest[-1])
-    for word in rest[:-1]:
-        terms += _word("inner", word)
-    if (head := _HEAD.search(key)) and head.end() < len(key):
-        terms += _word("head", head[1])
-    return terms + [f"whole is:{name}" for name in _classes(key)]
+def _cues_around(samples: pl.DataFrame) -> dict[str, pl.DataFrame]:
+    def token(side: str, at: int) -> pl.Expr:
+        return pl.col(side).list.get(at, null_on_oob=True).fill_null("")
+
+    tokens = samples.select("row", pl.col("before", "after").str.extract_all(_TOKEN)).select(
+        "row",
+        far_before=_plain(token("before", -2)),
+        before=token("before", -1),
+        after=token("after", 0),
+        far_after=_plain(token("after", 1)),
+    )
+    texts = {
+        "before": pl.col("before"),
+        "after": pl.col("after"),
+        "far before": pl.col("far_before"),
+        "two before": pl.col("far_before") + " " + _plain(pl.col("before")),
+        "two after": _plain(pl.col("after")) + " " + pl.col("far_after"),
+    }
+    return {slot: tokens.select("row", text=text) for slot, text in texts.items()}
 
 
-@lru_cache(maxsize=1 << 16)
-def _word(place: str, word: str) -> tuple[str, ...]:
-    classes = _classes(word)
-    terms = (f"{place}:{word}", *(f"{place} is:{name}" for name in classes or ["unknown"]))
-    if any(map(str.islower, classes)):
-        return *terms, f"{place} is ordinary, and ends:{word[-1]}"
-    return *terms, f"{place} ends:{word[-2:]}", f"{place} ends:{word[-3:]}", f"starts:{word[:3]}"
+def _terms(cues: pl.DataFrame) -> pl.DataFrame:
+    classed = cues.filter(_SLOT.is_in([*_WORDS, *_NEIGHBOURS, "whole"]))
+    classes = pl.col("classes")
+    classed = classed.with_columns(classes=_classes(classed["text"].str.to_lowercase()))
+    words = classed.filter(_SLOT.is_in(_WORDS))
+    is_ordinary = classes.str.contains(r"\b\p{Ll}")
+    rare = words.filter(~is_ordinary)
+    text = pl.when(_SLOT.is_in(_NEIGHBOURS)).then(_plain(_TEXT)).otherwise(_TEXT)
+    each_class = (
+        classed.filter(classes != "").with_columns(classes.str.split(" ")).explode("classes")
+    )
+    terms = (
+        (cues.filter(_SLOT != "whole"), _SLOT + ":" + text),
+        (each_class, _SLOT + " is:" + classes),
+        (words.filter(classes == ""), _SLOT + " is:unknown"),
+        (words.filter(is_ordinary), _SLOT + " is ordinary, and ends:" + _TEXT.str.tail(1)),
+        (rare, _SLOT + " ends:" + _TEXT.str.tail(2)),
+        (rare, _SLOT + " ends:" + _TEXT.str.tail(3)),
+        (rare, "starts:" + _TEXT.str.head(3)),
+    )
+    return pl.concat(rows.select("cue", term=term) for rows, term in terms)
 
 
-def _classes(key: str) -> list[str]:
-    classes = [*classes_of(key), *(name for name, words in _LISTS.items() if key in words)]
-    if is_adjective(key):
-        classes.append("Adjective")
-    elif key in known_names() or key in gazetteer().regions:
-        classes.append("Known")
-    elif gazetteer().is_city(key):
-        classes.append("City")
+def _classes(keys: pl.Series) -> pl.Series:
+    """Each key's classes, between spaces."""
+    listed = _listed()
+
+    def classes(key: str) -> str:
+        return " ".join(classes_of(key) + listed.get(key, ()))
+
+    return each(keys, classes, pl.String)
+
+
+@cache
+def _listed() -> dict[str, tuple[str, ...]]:
+    places = gazetteer()
+    classes: dict[str, tuple[str, ...]] = dict.fromkeys(places.cities, ("City",))
+    classes |= dict.fromkeys((*known_names(), *places.regions), ("Known",))
+    classes |= {key: ("Adjective",) for key, known in known_names().items() if known.adjective}
+    for name, words in _LISTS.items():
+        classes |= {word: (*classes.get(word, ()), name) for word in words}
     return classes
 
 
-def _shape(name: str) -> str:
+def _shape(name: pl.Expr) -> pl.Expr:
     """Aa a Aa for Bank of England."""
-    return " ".join(map(_word_shape, name.split()[:5]))
+    marks = name.str.replace_all(r"[\p{L}--\p{Lu}]+", "a").str.replace_all(r"\p{Lu}+", "A")
+    return marks.str.replace_all(r"\d+", "0").str.split(" ").list.head(5).list.join(" ")
 
 
-@lru_cache(maxsize=1 << 16)
-def _word_shape(word: str) -> str:
-    if word.istitle() and word.isalpha() and len(word) > 1:
-        return "Aa"
-    marks = (
-        "A" if c.isupper() else "a" if c.isalpha() else "0" if c.isdigit() else c for c in word
-    )
-    return re.sub(r"(.)\1+", r"\1", "".join(marks))[:6]
-
-
-@lru_cache(maxsize=1 << 14)
-def _before(text: str) -> tuple[str, ...]:
-    *_, far, near = "", "", *_TOKEN.findall(text)
-    return (
-        f"two before:{_plain(far)} {_plain(near)}",
-        *_neighbour("before", near),
-        f"far before:{_plain(far)}",
-    )
-
-
-@lru_cache(maxsize=1 << 14)
-def _after(text: str) -> tuple[str, ...]:
-    near, far, *_ = *_TOKEN.findall(text), "", ""
-    return f"two after:{_plain(near)} {_plain(far)}", *_neighbour("after", near)
-
-
-@lru_cache(maxsize=1 << 15)
-def _neighbour(side: str, token: str) -> tuple[str, ...]:
-    classes = _classes(token.lower())
-    return f"{side}:{_plain(token)}", *(f"{side} is:{name}" for name in classes)
-
-
-def _plain(token: str) -> str:
-    return "0" if token[:1].isdigit() else "Aa" if token[:1].isupper() else token
+def _plain(token: pl.Expr) -> pl.Expr:
+    digits = pl.when(token.str.contains(r"^\d")).then(pl.lit("0"))
+    return digits.when(token.str.contains(r"^\p{Lu}")).then(pl.lit("Aa")).otherwise(token)

@@ -7,7 +7,6 @@ from itertools import starmap
 import polars as pl
 
 from kbuilder.edits import Edit, read_edit
-from kbuilder.pipeline.hiding import unbuilt_articles
 from kbuilder.records import Listing, LoggedEdit
 from kbuilder.store import Store
 from kbuilder.store.changes import Changes
@@ -60,7 +59,9 @@ def read_arrivals(store: Store, articles: Collection[str]) -> dict[str, int]:
     """How many edits had been made when each article was first built, for those after any."""
     if not (made := store.count(EDIT)):
         return {}
-    unbuilt = set(articles) - set(store.read(REPORTS, ["article"], {"article": articles})["article"])
+    unbuilt = set(articles) - set(
+        store.read(REPORTS, ["article"], {"article": articles})["article"]
+    )
     return dict(store.read(ARRIVAL, where={"id": articles}).rows()) | dict.fromkeys(unbuilt, made)
 
 

@@ -18,6 +18,7 @@ from kbuilder.edits import (
 )
 from kbuilder.entities.entity import KINDS
 from kbuilder.errors import KBuilderError
+from kbuilder.pipeline.build.link_lists import stage_lists_changed
 from kbuilder.pipeline.build.links import relink
 from kbuilder.pipeline.build.run import build_again
 from kbuilder.pipeline.edit_log import record_edit
@@ -165,6 +166,7 @@ def load_entities(store: Store, settings: Settings, path: str | Path) -> LoadRep
         entries = pl.concat([things["identity"], events["iri"]])
         counts = entries.n_unique(), dropped.filter(~dropped.is_in(entries.implode())).n_unique()
         if changes:
+            stage_lists_changed(changes)
             require_full_build(changes, "an entity list was loaded")
             commit(store, changes)
             del things, events, entries, changes  # as large as all that linking needs
@@ -183,6 +185,7 @@ def unload_entities(store: Store, settings: Settings, path: str | Path) -> int:
         old, changes = [store.read(table, ["id"], {"list": [name]}) for table in tables], Changes()
         for table, rows in zip(tables, old, strict=True):
             changes.delete(table, rows)
+        stage_lists_changed(changes)
         apply_now(store, settings, changes, "an entity list was unloaded")
     return pl.concat(old).n_unique()
 

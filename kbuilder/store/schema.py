@@ -97,7 +97,7 @@ MENTIONS = relationship(
 # Its id is one that an entity had before it was merged into another.
 FORMER_ENTITY = node(
     "FormerEntity",
-    indexed=("successor",),
+    indexed=("successor", "first_id"),
     successor=TEXT,  # a current entity's id
     first_id=TEXT,  # a hash of its identity, by which it gets its id back if it stands alone again
 )
@@ -146,6 +146,9 @@ LISTED = node(
     latitude=REAL,
     longitude=REAL,
 )
+
+# Its id is the first words of a listed name. It lets an update read only the entries that it needs.
+LISTED_OPENING = node("ListedOpening", internal=True, entries=TEXTS)
 
 # An event of a list that the user loaded. events/known.py explains its facts.
 KNOWN_EVENT = node(
@@ -382,7 +385,8 @@ ATTACHMENTS = (ADDITION, USER_NODE, USER_LINK)
 
 _DECLARED = (
     *(ARTICLE, ANNOTATION, PENDING, UNLINKED, IDENTITY, RETRACTED, SHARED),
-    *(ENTITY, MENTIONS, FORMER_ENTITY, MEANING, OUTLET_PLACE, VERDICT, LISTED, KNOWN_EVENT),
+    *(ENTITY, MENTIONS, FORMER_ENTITY, MEANING, OUTLET_PLACE, VERDICT),
+    *(LISTED, LISTED_OPENING, KNOWN_EVENT),
     *(EVENT_TYPE, SUBCLASS_OF, TRAINED_CATEGORY),
     *(EVENT, REPORTS, PARTICIPATED_IN, HAS_TYPE, HAPPENED_BEFORE, SUB_EVENT_OF, FORMER_EVENT),
     *(DYNAMIC_RELATION, CLUSTER, MEMBER_OF, SUPPORTS, ATTENTION),

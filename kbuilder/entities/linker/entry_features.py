@@ -5,15 +5,16 @@ import polars as pl
 
 from kbuilder.core.corpus import Integers, Reals
 from kbuilder.core.fitted import Features
-from kbuilder.entities.census import flagged
 from kbuilder.entities.dictionary import is_ordinary
 from kbuilder.entities.entity import PERSON, UNJUDGED
 from kbuilder.entities.gazetteer import Level
 from kbuilder.entities.linker.entry_places import areas_named, padded
 from kbuilder.entities.linker.names import ADJECTIVE
 from kbuilder.entities.linker.rounds import Located
-from kbuilder.entities.listed import Entries, is_lower
+from kbuilder.entities.listed import Entries
 from kbuilder.entities.places import places, points_of
+from kbuilder.entities.spelling import is_lower
+from kbuilder.entities.spot_tables import flagged
 from kbuilder.entities.spotting import SURE, TITLED
 from kbuilder.text.english import GENERIC, STOP_WORDS
 

@@ -1,112 +1,151 @@
 """The linker's input: a row for each thing that an article names, however many ways it names it."""
 
-from collections.abc import Collection, Mapping
-from typing import Any, NamedTuple
+from collections.abc import Collection
+from typing import NamedTuple
 
 import polars as pl
 
-from kbuilder.entities.entity import PERSON, PLACE, UNJUDGED, Entity, Meaning
-from kbuilder.entities.known_names import is_adjective
-from kbuilder.entities.lexicon import fixed_meaning
-from kbuilder.entities.mentions import resolve_names
-from kbuilder.entities.phrases import with_phrases
-from kbuilder.entities.spotting import DATELINE, LOOSE, SURE, Spot, decode_names
+from kbuilder.core.frames import among, beside, each, mapped
+from kbuilder.entities.entity import ENTITY_COLUMNS, PERSON, PLACE, UNJUDGED
+from kbuilder.entities.known_names import known_names
+from kbuilder.entities.mentions import Numbered, resolve_names
+from kbuilder.entities.phrases import LOWER_CASE
+from kbuilder.entities.spelling import first_word, is_initials, is_phrase
+from kbuilder.entities.spot_tables import Spotted, flagged
+from kbuilder.entities.spotting import DATELINE, LOOSE, SURE
 from kbuilder.text.english import GENERIC
-from kbuilder.text.folding import is_acronym, name_key
+from kbuilder.text.folding import name_key
 
-# Flags, besides those of spots
-ADJECTIVE = "a"  # Lebanese is among its forms
-LOWER_CASE = "w"
+ADJECTIVE = "a"  # a flag, besides those of spots: Lebanese is among its forms
 
 # An article's rows are together, in the order of its text.
 NAMES = {
-    "article": pl.Int64(),  # a row of the articles
-    "entity": pl.Int64(),  # a number in `Reader.entities`
+    "article": pl.Int64(),  # a row of the batch's articles
+    "entity": pl.Int64(),  # a row of its entities
     "key": pl.String(),  # of that entity's name
     "kind": pl.String(),
     "position": pl.Int64(),
     **dict.fromkeys(("flags", "within", "before", "after"), pl.String()),
 }
-FORMS = {
-    "row": pl.Int64(),  # of NAMES
-    "key": pl.String(),
-    "spelling": pl.String(),
-    "positions": pl.String(),  # JSON, from which Polars makes lists far faster than from Python's
-    "is_variant": pl.Boolean(),
-    "is_telling": pl.Boolean(),  # unlike a surname, it can be looked up by itself
-}
+
+_KEY, _SPELLING, _LONGER, _ENTITY = map(pl.col, ("key", "spelling", "longer", "entity"))
 
 
 class Batch(NamedTuple):
     names: pl.DataFrame  # NAMES
-    forms: pl.DataFrame  # FORMS
+    # row (of the names), key, spelling, positions, is_variant, and is_telling: unlike a surname,
+    # it can be looked up by itself
+    forms: pl.DataFrame
+    entities: pl.DataFrame  # ENTITY_COLUMNS
 
 
-class Reader:
-    def __init__(self, lexicon: Mapping[str, Meaning], common: Collection[str]) -> None:
-        self.entities: dict[Entity, int] = {}  # numbered as they come
-        self._lexicon, self._common = lexicon, common
+def read_names(spotted: Spotted, lexicon: pl.DataFrame, common: Collection[str]) -> Batch:
+    """`lexicon` has at least the meanings of `spotted.keys()`."""
+    meanings = Numbered(lexicon)
+    # In lower case, turkey is not what the lexicon knows by that key.
+    words = spotted.spots.filter(flagged(LOWER_CASE))
+    spots = resolve_names(
+        spotted._replace(spots=spotted.spots.filter(~flagged(LOWER_CASE))), meanings
+    )
+    stands_alone = flagged(SURE) & ~_LONGER.str.ends_with(" " + _KEY)
+    spots = pl.concat([words, spots.filter(_ENTITY.is_not_null() | stands_alone)], how="diagonal")
+    identity = pl.when(flagged(LOWER_CASE)).then(f"{LOWER_CASE}:" + _KEY).otherwise(_KEY)
+    spots, entities = _with_new(spots, meanings.entities, identity, _SPELLING, UNJUDGED)
+    datelines, entities = _with_new(
+        _datelines(spotted.spots, meanings), entities, _KEY, _KEY, PLACE
+    )
+    keys = mapped(entities["name"], name_key, pl.String)
+    spots = pl.concat([spots, _as_named(datelines, spots, keys)], how="diagonal")
+    spots = spots.with_columns(
+        name=entities["name"].gather(spots["entity"]), kind=entities["kind"].gather(spots["entity"])
+    )
+    names = _names(spots)
+    rows = names.select("article", "entity", row=pl.int_range(pl.len()))
+    forms = spots.filter(_KEY != "").join(rows, ["article", "entity"], maintain_order="left")
+    names = names.with_columns(key=keys.gather(names["entity"])).select(*NAMES)
+    return Batch(names, _forms(forms, common), entities)
 
-    def read(self, articles: pl.DataFrame, first: int = 0) -> Batch:
-        """Read a frame[names, phrases] of articles, which are numbered from `first`."""
-        names: list[tuple[Any, ...]] = []
-        forms: list[tuple[Any, ...]] = []
-        for article, encoded in enumerate(articles["names", "phrases"].iter_rows(), first):
-            for entity, spots in self._grouped(*map(decode_names, encoded)):
-                forms += [self._form(len(names), spot, entity) for spot in spots if spot.key]
-                number = self.entities.setdefault(entity, len(self.entities))
-                names.append((article, number, name_key(entity.name), entity.kind, *_uses(spots)))
-        return Batch(
-            pl.DataFrame(names, NAMES, orient="row"), pl.DataFrame(forms, FORMS, orient="row")
+
+def _with_new(
+    spots: pl.DataFrame, entities: pl.DataFrame, identity: pl.Expr, name: pl.Expr, kind: str
+) -> tuple[pl.DataFrame, pl.DataFrame]:
+    """Give each spot that has no entity one like this."""
+    rows = spots["entity"].is_null().arg_true()
+    own = (
+        spots[rows]
+        .select(identity=identity, name=name)
+        .with_columns(kind=pl.lit(kind), same_as=pl.lit(""))
+    )
+    new = own.unique(maintain_order=True).join(
+        entities, ENTITY_COLUMNS, "anti", maintain_order="left"
+    )
+    entities = pl.concat([entities, new])
+    numbers = entities.with_columns(entity=pl.int_range(pl.len()))
+    found = own.join(numbers, ENTITY_COLUMNS, maintain_order="left")["entity"]
+    return spots.with_columns(spots["entity"].clone().scatter(rows, found)), entities
+
+
+def _datelines(spots: pl.DataFrame, meanings: Numbered) -> pl.DataFrame:
+    """Each dateline's place, and then its region."""
+    places = spots.filter(flags=DATELINE)
+    regions = places.filter(pl.col("within") != "").with_columns(
+        spelling="within", within=pl.lit("")
+    )
+    rows = pl.concat([places, regions])
+    keys = each(rows["spelling"], name_key, pl.String)
+    return rows.with_columns(key=keys, entity=beside(keys, meanings.fixed)["entity"])
+
+
+def _as_named(datelines: pl.DataFrame, spots: pl.DataFrame, keys: pl.Series) -> pl.DataFrame:
+    """A dateline is no mention, but it means what its article calls by that name."""
+    named = spots.join(datelines, on="article", how="semi", maintain_order="left")
+    named = named.select("article", key=keys.gather(named["entity"]), named="entity")
+    named = named.unique(maintain_order=True).unique(["article", "key"], keep="last")
+    rows = datelines.with_columns(key=keys.gather(datelines["entity"]))
+    rows = rows.join(named, ["article", "key"], "left", maintain_order="left")
+    return rows.with_columns(key=pl.lit(""), entity=pl.coalesce("named", "entity")).drop("named")
+
+
+def _names(spots: pl.DataFrame) -> pl.DataFrame:
+    """A name has its first spot's context, its clearest qualifier, and the flags of all."""
+    adjectives = [key for key, known in known_names().items() if known.adjective]
+    at, count = pl.int_range(pl.len()), spots.height
+    unclear = 2 * (pl.col("within") == "") + flagged(LOOSE)
+    flags = pl.col("flags").str.replace(LOOSE, "", literal=True)
+    groups = (
+        spots.select(
+            "article",
+            "entity",
+            at=at,
+            qualified=at + count * unclear.cast(pl.Int64),
+            flags=pl.when(among(_KEY, adjectives)).then(flags + ADJECTIVE).otherwise(flags),
         )
-
-    def _grouped(self, spots: list[Spot], phrases: list[Spot]) -> list[tuple[Entity, list[Spot]]]:
-        groups: dict[Entity, list[Spot]] = {}
-        if phrases:
-            spots = with_phrases(spots, phrases)
-            # In lower case, turkey is not what the lexicon knows by that key.
-            words = [spot for spot in spots if spot.name.islower()]
-            groups = {Entity(f"{LOWER_CASE}:{one.key}", one.name, UNJUDGED): [one] for one in words}
-            for spot in words:
-                spot.flags += LOWER_CASE
-            spots = [spot for spot in spots if LOWER_CASE not in spot.flags]
-        for spot, entity in resolve_names(spots, self._lexicon):
-            if entity or (SURE in spot.flags and not spot.longer.endswith(f" {spot.key}")):
-                entity = entity or Entity(spot.key, spot.name, UNJUDGED)
-                groups.setdefault(entity, []).append(spot)
-        if spots and spots[0].flags == DATELINE:
-            dateline, region = spots[0], Spot(spots[0].within, "", [0], DATELINE)
-            named = {name_key(entity.name): entity for entity in groups}
-            for spot in filter(lambda spot: spot.name, (dateline, region)):
-                key = name_key(spot.name)
-                entity = (fixed_meaning(key) or Meaning(None)).entity or Entity(key, key, PLACE)
-                groups.setdefault(named.get(name_key(entity.name), entity), []).append(spot)
-        return sorted(groups.items(), key=lambda group: group[1][0].positions[0])
-
-    def _form(self, row: int, spot: Spot, entity: Entity) -> tuple[Any, ...]:
-        is_part = bool(spot.longer or entity.kind == PERSON) and " " not in spot.key
-        is_telling = not is_part or spot.name == entity.name or is_acronym(spot.name)
-        is_variant = spot.name == entity.name or _is_a_name(spot, entity, self._common)
-        return row, spot.key, spot.name, repr(spot.positions), is_variant, is_telling
+        .group_by("article", "entity")
+        .agg(pl.min("at", "qualified"), pl.col("flags").str.join())
+    )
+    qualified = spots["within", "flags"][groups["qualified"] % max(count, 1)]
+    is_loose = qualified["flags"].str.contains(LOOSE, literal=True)
+    first = spots["article", "entity", "kind", "position", "before", "after"][groups["at"]]
+    return first.with_columns(
+        groups["at"],
+        qualified["within"],
+        flags=pl.when(is_loose).then(groups["flags"] + LOOSE).otherwise(groups["flags"]),
+    ).sort("article", "position", "at")
 
 
-def _uses(spots: list[Spot]) -> tuple[int, str, str, str, str]:
-    first = spots[0]
-    if len(spots) == 1:
-        flags = first.flags + ADJECTIVE * is_adjective(first.key)
-        return first.positions[0], flags, first.within, first.before, first.after
-    qualified = min(spots, key=lambda spot: (not spot.within, LOOSE in spot.flags))
-    flags = "".join(spot.flags for spot in spots).replace(LOOSE, "")
-    flags += LOOSE * (LOOSE in qualified.flags)
-    flags += ADJECTIVE * any(is_adjective(spot.key) for spot in spots)
-    return first.positions[0], flags, qualified.within, first.before, first.after
-
-
-def _is_a_name(spot: Spot, entity: Entity, common: Collection[str]) -> bool:
-    """Whether a way to refer to an entity is also a name of it, unlike Court or Joe."""
-    if spot.key in GENERIC:
-        return False
-    if SURE not in spot.flags and " " in spot.key and spot.key.partition(" ")[0] in common:
-        return False
-    described = spot.name.endswith(f" {entity.name}")
-    return entity.kind != PERSON or not (described or spot.longer.startswith(f"{spot.key} "))
+def _forms(spots: pl.DataFrame, common: Collection[str]) -> pl.DataFrame:
+    is_person, is_the_name = pl.col("kind") == PERSON, pl.col("name") == _SPELLING
+    is_part = ((_LONGER != "") | is_person) & ~is_phrase(_KEY)
+    # Court and Joe refer to an entity, but are no names of it.
+    is_opening = ~flagged(SURE) & is_phrase(_KEY) & among(first_word(_KEY), common)
+    is_described = _SPELLING.str.ends_with(" " + pl.col("name")) | _LONGER.str.starts_with(
+        _KEY + " "
+    )
+    return spots.select(
+        "row",
+        "key",
+        "spelling",
+        "positions",
+        is_variant=is_the_name | ~(among(_KEY, GENERIC) | is_opening | (is_person & is_described)),
+        is_telling=~is_part | is_the_name | is_initials(_SPELLING),
+    )

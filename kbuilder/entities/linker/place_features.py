@@ -7,15 +7,16 @@ import polars as pl
 
 from kbuilder.core.corpus import Flags, Integers, Reals
 from kbuilder.core.fitted import Features
-from kbuilder.entities.census import flagged
 from kbuilder.entities.dictionary import classes_of, is_ordinary
 from kbuilder.entities.entity import ORGANISATION, OTHER, PERSON, PLACE, UNJUDGED
 from kbuilder.entities.gazetteer import AREAS, LARGE, Level, Match
 from kbuilder.entities.known_names import is_adjective, known_names
-from kbuilder.entities.linker.names import ADJECTIVE, LOWER_CASE
+from kbuilder.entities.linker.names import ADJECTIVE
 from kbuilder.entities.linker.surroundings import surroundings
 from kbuilder.entities.mentions import IN_A_BODY
+from kbuilder.entities.phrases import LOWER_CASE
 from kbuilder.entities.places import places
+from kbuilder.entities.spot_tables import flagged
 from kbuilder.entities.spotting import DATELINE, LOOSE, PLACED, SPORTING, SURE, TITLED
 from kbuilder.text.english import word_set
 

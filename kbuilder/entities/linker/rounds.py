@@ -6,7 +6,6 @@
 4. `last`: the same, now that the other names have gained from that.
 """
 
-from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -25,35 +24,34 @@ class Located(NamedTuple):
     places: Integers  # by name: the chosen one, or NONE
 
 
+class Begun(NamedTuple):
+    candidates: PlaceCandidates
+    chances: Reals
+
+
 def in_articles(candidates: PlaceCandidates, judge: Judge = fitted) -> Reals:
     """The first two rounds."""
     chances = judge("name", candidates.own, candidates.names)
     return judge("article", candidates.in_article(chances), candidates.names)
 
 
-def locate(
-    batches: Sequence[pl.DataFrame], outlets: Integers, earlier: pl.DataFrame, judge: Judge = fitted
-) -> tuple[list[Located], pl.DataFrame]:
-    """The places of each batch of NAMES, and the outlets' usage with that of `earlier` articles."""
-    chances, usage = [], summed([earlier])
-    for candidates in map(PlaceCandidates, batches):
-        chances.append(in_articles(candidates, judge))
-        usage = summed([usage, usage_in(candidates, chances[-1], outlets)])
+def begin(
+    names: pl.DataFrame, outlets: Integers, judge: Judge = fitted
+) -> tuple[Begun, pl.DataFrame]:
+    """The first rounds for a batch of NAMES, and what it adds to the outlets' usage."""
+    found = PlaceCandidates(names)
+    chances = in_articles(found, judge)
+    return Begun(found, chances), summed([usage_in(found, chances, outlets)])
 
-    def located() -> Iterator[Located]:
-        for names, own in zip(batches, chances, strict=True):
-            # The features of all batches would not fit in memory, so only the last are kept.
-            found = candidates if names is candidates.of else PlaceCandidates(names)
-            of_outlet = outlet_features(usage_in(found, own, outlets), usage)
-            home = np.maximum(
-                of_outlet["outlet: its region"], of_outlet["outlet: an area's region"]
-            )
-            of_outlet = {**of_outlet, **found.beside_namesakes("outlet", home**2)}
-            for round_ in PLACE_ROUNDS[2:]:
-                own = judge(round_, {**found.in_article(own), **of_outlet}, found.names)
-            table = pl.DataFrame({"row": found.names, "place": found.places, "chance": own})
-            yield Located(
-                table, chosen(found.places, found.names, own >= SURE_OF_A_PLACE, names.height)
-            )
 
-    return list(located()), usage
+def finish(begun: Begun, outlets: Integers, usage: pl.DataFrame, judge: Judge = fitted) -> Located:
+    """The last rounds, with the usage of all batches."""
+    found, chances = begun
+    of_outlet = outlet_features(usage_in(found, chances, outlets), usage)
+    home = np.maximum(of_outlet["outlet: its region"], of_outlet["outlet: an area's region"])
+    of_outlet = {**of_outlet, **found.beside_namesakes("outlet", home**2)}
+    for round_ in PLACE_ROUNDS[2:]:
+        chances = judge(round_, {**found.in_article(chances), **of_outlet}, found.names)
+    table = pl.DataFrame({"row": found.names, "place": found.places, "chance": chances})
+    is_sure = chances >= SURE_OF_A_PLACE
+    return Located(table, chosen(found.places, found.names, is_sure, found.of.height))

@@ -5,7 +5,7 @@ from collections.abc import Collection
 import polars as pl
 
 from kbuilder.edits import Edit, EntityEdit, RenameEvent, Verdict
-from kbuilder.entities.linking import keys_in
+from kbuilder.entities.spot_tables import keys_in
 from kbuilder.pipeline.annotations import read_annotations
 from kbuilder.pipeline.edit_log import decoded, edits_in_force
 from kbuilder.pipeline.hiding import without

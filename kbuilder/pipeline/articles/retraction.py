@@ -9,8 +9,8 @@ from kbuilder.pipeline.articles.forgetting import edits_after, stage_forgetting
 from kbuilder.pipeline.articles.known import stage_tombstones
 from kbuilder.pipeline.build.differences import stage_ending_all
 from kbuilder.pipeline.build.links import link_new_articles, stage_unlinking
-from kbuilder.pipeline.build.updating import stage_update
 from kbuilder.pipeline.build.update import Update
+from kbuilder.pipeline.build.updating import stage_update
 from kbuilder.pipeline.entity_edits import link_again
 from kbuilder.pipeline.history import last_settings, record_build, require_full_build
 from kbuilder.pipeline.lookup import require_articles

@@ -1,6 +1,6 @@
 """From a corpus to described events, which have numbers but no ids yet."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np

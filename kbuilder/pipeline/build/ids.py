@@ -16,7 +16,7 @@ from kbuilder.pipeline.hiding import without
 from kbuilder.records import CONFIDENT
 from kbuilder.store import Store
 from kbuilder.store.changes import Changes
-from kbuilder.store.schema import ANCHOR, EVENT, FORMER_EVENT, REPORTS, SUB_EVENT_OF
+from kbuilder.store.schema import ANCHOR, EVENT, FORMER_EVENT, REPORTS
 
 _IS_ASSERTED = (pl.col("confidence") >= CONFIDENT) & ~pl.col("hidden")
 

@@ -11,7 +11,7 @@ from kbuilder.events.known_reports import FORESEEN
 from kbuilder.events.replay import Overrides
 from kbuilder.pipeline.event_graph import EventGraph, sharing_reports
 from kbuilder.store import Store
-from kbuilder.store.schema import EDIT, EVENT, KNOWN_EVENT
+from kbuilder.store.schema import EVENT, KNOWN_EVENT
 
 
 def link_events(

@@ -1,12 +1,14 @@
-"""What linking remembers between runs: verdicts, merged entities' ids and outlets' places."""
+"""What linking remembers between runs: verdicts, meanings, merged ids and outlets' places."""
 
 import hashlib
-from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from itertools import islice
 
 import polars as pl
 
-from kbuilder.entities.entity import first_id
+from kbuilder.core.frames import among, mapped
+from kbuilder.core.workers import pieces
+from kbuilder.entities.entity import LEXICON, first_id
 from kbuilder.entities.kinds import Tag
 from kbuilder.entities.linker.outlets import USAGE, outlet_of
 from kbuilder.entities.places import GEONAMES_IRI, places
@@ -14,9 +16,10 @@ from kbuilder.entities.tagger.model import Context, Tagger, Verdict
 from kbuilder.progress import step
 from kbuilder.store import Store
 from kbuilder.store.changes import Changes
-from kbuilder.store.schema import FORMER_ENTITY, OUTLET_PLACE, VERDICT
+from kbuilder.store.schema import FORMER_ENTITY, MEANING, OUTLET_PLACE, VERDICT
 
-_CHUNK = 2_000
+_CHUNK = 2_000  # verdicts
+_KEYS_AT_ONCE = 50_000
 
 
 def remembering(
@@ -49,29 +52,51 @@ def verdict_id(tagger: Tagger, context: Context) -> str:
     return hashlib.blake2b(text.encode(), digest_size=10).hexdigest()
 
 
-def former_ids(store: Store, identities: Collection[str]) -> dict[str, str]:
-    """The id that each of these identities had before it was merged, if it was."""
-    ids = dict(store.read(FORMER_ENTITY, ["first_id", "id"]).rows())
-    hashes = {identity: first_id(identity) for identity in identities} if ids else {}
-    return {identity: ids[hashed] for identity, hashed in hashes.items() if hashed in ids}
+def stored_meanings(store: Store, keys: pl.Series | None = None) -> pl.DataFrame:
+    """The lexicon of these keys, or all of it."""
+    rows = store.read(MEANING, where=None if keys is None else {"id": keys.to_list()})
+    same_as = pl.when(pl.col("identity").is_not_null()).then(pl.col("same_as").list.join(" "))
+    return rows.with_columns(same_as, key="id").select(*LEXICON).cast(pl.Schema(LEXICON))
+
+
+def meaning_rows(lexicon: pl.DataFrame) -> pl.DataFrame:
+    return MEANING.conform(lexicon.with_columns(listed_iris(), id="key"))
+
+
+def listed_iris() -> pl.Expr:
+    """`same_as`, as it is stored."""
+    return pl.col("same_as").fill_null("").str.extract_all("[^ ]+")
+
+
+def former_ids(store: Store, identities: pl.Series) -> pl.DataFrame:
+    """Frame[identity, id] of those that had an id before they were merged."""
+    found = [pl.DataFrame(schema={"identity": pl.String, "id": pl.String})]
+    for (some,) in pieces(identities, _KEYS_AT_ONCE) if store.count(FORMER_ENTITY) else ():
+        asked = pl.DataFrame({"identity": some, "first_id": mapped(some, first_id, pl.String)})
+        rows = store.read(
+            FORMER_ENTITY, ["first_id", "id"], {"first_id": asked["first_id"].to_list()}
+        )
+        found.append(
+            asked.join(rows.unique("first_id", keep="last"), on="first_id").drop("first_id")
+        )
+    return pl.concat(found)
 
 
 def stage_former_ids(
     store: Store,
     changes: Changes,
-    old_ids: Mapping[str, str],
-    new_ids: Mapping[str, str],
+    old_ids: pl.DataFrame,
+    current: pl.Series,
     successors: Mapping[str, str],
 ) -> None:
-    """Make each merged id lead to the survivor. Both the old ids and the new are by identity."""
-    stored, current = store.read(FORMER_ENTITY), list(new_ids.values())
+    """Make each merged id lead to the survivor. `old_ids` is a frame[identity, id]."""
+    stored = store.read(FORMER_ENTITY)
     ended = FORMER_ENTITY.frame(
         {"id": id_, "successor": id_, "first_id": first_id(identity)}
-        for identity, id_ in old_ids.items()
-        if id_ in successors
+        for identity, id_ in old_ids.filter(among(pl.col("id"), successors)).rows()
     )
     rows = pl.concat([stored, ended]).with_columns(pl.col("successor").replace(successors))
-    leading = rows.filter(pl.col("successor").is_in(current), ~pl.col("id").is_in(current))
+    leading = rows.filter(among(pl.col("successor"), current), ~among(pl.col("id"), current))
     changes.replace(FORMER_ENTITY, stored, leading)
 
 
@@ -82,7 +107,7 @@ def stored_usage(store: Store, sources: Iterable[str]) -> pl.DataFrame:
 
 
 def usage_rows(usage: pl.DataFrame, entities: pl.DataFrame) -> pl.DataFrame:
-    """Only of places that are among these entities, so that a row goes when its entity does."""
+    """Only of places among these rows of ENTITY, so that a row goes when its entity does."""
     rows = usage.with_columns(place=places().numbers[usage["place"].to_numpy()])
     rows = rows.filter(pl.col("place").is_in(geonames_ids(entities)))
     return OUTLET_PLACE.conform(rows.with_columns(id=pl.format("{} {}", "outlet", "place")))

@@ -1,41 +1,34 @@
 """Linking stored articles to entities: the new ones quickly, or all of them afresh."""
 
 import hashlib
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator
 from functools import partial
 from itertools import chain
-from typing import Any
 
 import polars as pl
 
+from kbuilder.core.spill import Spill
 from kbuilder.edits import EntityEdit
-from kbuilder.entities.entity import PLACE, Entity, Lexicon, Meaning, carry_ids, first_id, mint_ids
-from kbuilder.entities.linker.outcome import Outcome
-from kbuilder.entities.linking import (
-    Links,
-    Settled,
-    contexts_in,
-    link_names,
-    listed_variants,
-    without_lone_words,
-)
-from kbuilder.entities.listed import INDEXED, Lists
+from kbuilder.entities.ids import Succession, first_ids, untaken
+from kbuilder.entities.linking import Linker, Links, Settled, contexts_in
 from kbuilder.entities.overrides import Overrides
-from kbuilder.entities.phrases import PhraseFinder
-from kbuilder.entities.places import places
 from kbuilder.entities.tagger.model import Tagger
 from kbuilder.entities.tagger.preparing import digest_of
 from kbuilder.errors import KBuilderError
-from kbuilder.pipeline.annotations import read_annotations
+from kbuilder.pipeline.build.link_inputs import articles_to_link, batches_to_link, with_names
+from kbuilder.pipeline.build.link_lists import read_lists
 from kbuilder.pipeline.build.link_memory import (
     former_ids,
     geonames_ids,
+    meaning_rows,
     remembering,
     stage_former_ids,
+    stored_meanings,
     stored_usage,
     usage_rows,
     verdict_id,
 )
+from kbuilder.pipeline.build.link_rows import EntityRows
 from kbuilder.pipeline.edit_log import edits_in_force
 from kbuilder.pipeline.hiding import without
 from kbuilder.pipeline.linked import Linked, StagedLinks, StoredLinks
@@ -45,6 +38,7 @@ from kbuilder.resources import weights_digest
 from kbuilder.settings import Settings
 from kbuilder.store import Store
 from kbuilder.store.changes import Changes
+from kbuilder.store.replacing import stage_table
 from kbuilder.store.schema import (
     ARTICLE,
     BUILD,
@@ -86,7 +80,7 @@ def link_new_articles(store: Store, settings: Settings) -> Linked | None:
         changes, linked = Changes(), None
         # Linking everything may merge entities, which stored events must not see before a build.
         if 2 * len(ids) >= store.count(ARTICLE) and not store.count(BUILD):
-            linked = _link_all(store, settings, changes, keep, _fingerprint(store, settings))
+            linked = _link_all(store, settings, changes, keep, articles_to_link(store, None))
         else:
             _link_some(store, settings, changes, keep, ids)
         with step("Storing links"):
@@ -97,10 +91,10 @@ def link_new_articles(store: Store, settings: Settings) -> Linked | None:
 def relink(store: Store, settings: Settings, changes: Changes) -> Linked:
     """Link every article afresh, and stage the difference."""
     noted = store.read(NOTE, where={"id": [_WHOLE_LINK]})["value"].to_list()
-    fingerprint = _fingerprint(store, settings)
-    if noted == [fingerprint] and not store.count(UNLINKED):
+    articles = articles_to_link(store, None)
+    if noted and not store.count(UNLINKED) and noted == [_fingerprint(store, settings, articles)]:
         return StoredLinks(store)
-    return _link_all(store, settings, changes, partial(changes.put, VERDICT), fingerprint)
+    return _link_all(store, settings, changes, partial(changes.put, VERDICT), articles)
 
 
 def stage_unlinking(
@@ -120,7 +114,7 @@ def _verdicts_on(store: Store, settings: Settings, articles: Collection[str]) ->
         tagger = Tagger(settings.tagger)
     except KBuilderError:  # without the tagger they cannot be told apart, and they only save time
         return store.read(VERDICT, ["id"])
-    names = _read_names(store, list(articles))["names"]
+    names = with_names(store, articles_to_link(store, list(articles)))["names"]
     ids = {verdict_id(tagger, context) for context in contexts_in(names)}
     return store.read(VERDICT, ["id"], {"id": ids})
 
@@ -142,166 +136,111 @@ def _stage_orphans(
 
 
 def _link_all(
-    store: Store, settings: Settings, changes: Changes, keep: Keep, fingerprint: str
+    store: Store, settings: Settings, changes: Changes, keep: Keep, articles: pl.DataFrame
 ) -> Linked:
     asked: set[str] = set()
-    links = _link(store, settings, keep, None, asked)
-    # The others are of texts since corrected, or of another tagger.
-    changes.delete(VERDICT, without(store.read(VERDICT, ["id"]), "id", asked))
-    old_entities, old_mentions = store.read(ENTITY), store.read(MENTIONS)
-    stored = dict(old_entities["identity", "id"].rows())
-    found = links.outcome.mentions()
-    known = former_ids(store, found["identity"].unique().to_list()) | stored
-    ids, successors = carry_ids(known, old_mentions, found)
-    stage_former_ids(store, changes, stored, ids, successors)
-    entities, mentions = _entity_rows(links.outcome, ids, ENTITY.frame()), _mention_rows(found, ids)
-    changes.replace(ENTITY, old_entities, entities)
-    changes.hand_over(ENTITY, successors)
-    changes.replace(MENTIONS, old_mentions, mentions)
-    changes.replace(MEANING, store.read(MEANING), _meaning_rows(links.lexicon))
-    changes.replace(OUTLET_PLACE, store.read(OUTLET_PLACE), usage_rows(links.usage, entities))
+    with step("Linking names"):
+        (lexicon, usage, outcome), batches = _link(store, settings, changes, keep, articles, asked)
+        # The others are of texts since corrected, or of another tagger.
+        changes.delete(VERDICT, without(store.read(VERDICT, ["id"]), "id", asked))
+        stage_table(store, changes, MEANING, map(meaning_rows, lexicon.iter_slices(100_000)))
+        del lexicon
+        stored, mentions = store.read(ENTITY, ["identity", "id"]), outcome.mentions
+        old = Spill(
+            _stored_mentions(store, ids if stored.height else ids.clear()) for ids in batches
+        )
+        succession, identities = Succession(stored), outcome.entities["identity"]
+        for before, now in zip(old, mentions, strict=True):
+            succession.add(before, now if before.height else now.clear())
+        ids, successors = succession.ids(identities, former_ids(store, identities))
+        stage_former_ids(store, changes, stored, ids["id"], successors)
+        entities, linked = EntityRows(outcome, ids, ENTITY.frame()), StagedLinks()
+        del outcome, stored, succession, identities, ids
+        stage_table(store, changes, ENTITY, entities)
+        changes.hand_over(ENTITY, successors)
+        stage_table(store, changes, OUTLET_PLACE, [usage_rows(usage, entities.with_iris())])
+        for before, (named, rows) in zip(old, map(entities.in_batch, mentions), strict=True):
+            changes.replace(MENTIONS, before, rows)
+            linked.add(named, rows)
     changes.delete(UNLINKED, store.read(UNLINKED))
+    fingerprint = _fingerprint(store, settings, articles)
     changes.put(NOTE, NOTE.frame([{"id": _WHOLE_LINK, "value": fingerprint}]))
-    return StagedLinks(entities, mentions)
+    del entities
+    release_freed_memory()
+    return linked
 
 
 def _link_some(
-    store: Store, settings: Settings, changes: Changes, keep: Keep, articles: list[str]
+    store: Store, settings: Settings, changes: Changes, keep: Keep, ids: list[str]
 ) -> None:
-    links = _link(store, settings, keep, articles, set())
-    identities = links.outcome.entities().keys()
-    old = store.read(ENTITY, where={"identity": list(identities)})
-    ids = dict(old["identity", "id"].rows())
-    ids |= former_ids(store, identities - ids.keys())
-    new = identities - ids.keys()
-    taken = store.read(ENTITY, ["id"], {"id": list(map(first_id, new))})["id"]
-    ids |= mint_ids(new, set(taken))
-    changes.delete(FORMER_ENTITY, store.read(FORMER_ENTITY, ["id"], {"id": ids.values()}))
-    changes.replace(ENTITY, old, entities := _entity_rows(links.outcome, ids, old))
-    changes.put(OUTLET_PLACE, usage_rows(links.usage, entities))
-    # A corrected article has mentions already.
-    old_mentions = store.read(MENTIONS, where={"article": articles})
-    changes.replace(MENTIONS, old_mentions, _mention_rows(links.outcome.mentions(), ids))
-    _stage_orphans(store, changes, set(old_mentions["entity"]) - set(ids.values()), articles)
-    meanings = store.read(MEANING, where={"id": list(links.lexicon)})
-    changes.replace(MEANING, meanings, _meaning_rows(links.lexicon))
-    changes.delete(UNLINKED, pl.DataFrame({"id": articles}))
+    articles = articles_to_link(store, ids)
+    with step("Linking names"):
+        (lexicon, usage, outcome), batches = _link(store, settings, changes, keep, articles, None)
+    identities = outcome.entities.select("identity")
+    old = store.read(ENTITY, where={"identity": identities["identity"].to_list()})
+    unknown = identities.join(old, on="identity", how="anti")
+    former = former_ids(store, unknown["identity"])
+    new = first_ids(unknown.join(former, on="identity", how="anti")["identity"])
+    new = untaken(new, store.read(ENTITY, ["id"], {"id": new["id"].to_list()})["id"])
+    current = pl.concat([old["identity", "id"], former, new])
+    changes.delete(
+        FORMER_ENTITY, store.read(FORMER_ENTITY, ["id"], {"id": current["id"].to_list()})
+    )
+    entities = EntityRows(outcome, current, old)
+    changes.replace(ENTITY, old, pl.concat(entities))
+    changes.put(OUTLET_PLACE, usage_rows(usage, entities.with_iris()))
+    mentioned: set[str] = set()  # a corrected article has mentions already
+    for own, mentions in zip(batches, outcome.mentions, strict=True):
+        before = _stored_mentions(store, own)
+        changes.replace(MENTIONS, before, entities.in_batch(mentions)[1])
+        mentioned.update(before["entity"])
+    _stage_orphans(store, changes, mentioned.difference(current["id"]), ids)
+    meanings = store.read(MEANING, where={"id": lexicon["key"].to_list()})
+    changes.replace(MEANING, meanings, meaning_rows(lexicon))
+    changes.delete(UNLINKED, pl.DataFrame({"id": ids}))
     changes.delete(NOTE, pl.DataFrame({"id": [_WHOLE_LINK]}))
 
 
 def _link(
-    store: Store, settings: Settings, keep: Keep, ids: list[str] | None, asked: set[str]
-) -> Links:
+    store: Store,
+    settings: Settings,
+    changes: Changes,
+    keep: Keep,
+    articles: pl.DataFrame,
+    asked: set[str] | None,
+) -> tuple[Links, list[pl.Series]]:
+    """With the ids in each batch. To link afresh, give a set for the ids of the verdicts used."""
     tagger, overrides = Tagger(settings.tagger), Overrides(_entity_edits(store))
-    release_freed_memory()  # of reading a list, which may have been as large as all that follows
-    lists = _lists(store)
-    articles = read_articles(store, ids, overrides, lists)
+    lists = read_lists(store, changes, articles["id"].to_list() if asked is None else None)
     settled = None
-    if ids is not None:
+    if asked is None:
         usage = stored_usage(store, articles["source"].unique())
-        settled = Settled(lambda keys: stored_meanings(store, keys), usage)
-    with step("Linking names"):
-        tag = remembering(store, tagger, keep, asked)
-        size = store.count(ARTICLE)
-        return link_names(articles, tagger.common_words, tag, overrides, size, lists, settled)
+        settled, asked = Settled(partial(stored_meanings, store), usage), set()
+    ids: list[pl.Series] = []
+
+    def noted(batches: Iterable[pl.DataFrame]) -> Iterator[pl.DataFrame]:
+        for batch in batches:
+            ids.append(batch["id"])
+            yield batch
+
+    linker = Linker(
+        tagger.common_words, remembering(store, tagger, keep, asked), overrides, lists, settled
+    )
+    batches = noted(batches_to_link(store, articles, overrides, lists))
+    return linker.link(batches, articles.height, store.count(ARTICLE)), ids
 
 
-def _read_names(store: Store, ids: list[str] | None, *more: str) -> pl.DataFrame:
-    """Frame[id, source, published, names] of these articles or of all, with `more` annotations."""
-    where = {} if ids is None else {"id": ids}
-    empty = pl.DataFrame(schema=dict.fromkeys(("id", "names", *more), pl.String))
-    articles = store.read(ARTICLE, ["id", "source", "published", "language"], where)
-    annotations = pl.concat([empty, *read_annotations(store, empty.columns, ids)])
-    names = articles.join(annotations, on="id").sort("id").fill_null("")
-    if len(rows := (names["language"] == "de").arg_true()):
-        trusted = [without_lone_words(encoded) for encoded in names["names"].gather(rows)]
-        names = names.with_columns(names["names"].scatter(rows, trusted))
-    return names
-
-
-def read_articles(
-    store: Store, ids: list[str] | None, overrides: Overrides, lists: Lists | None
-) -> pl.DataFrame:
-    """What `link_names` takes."""
-    articles = _read_names(store, ids, *["words"] * bool(lists))
-    phrases = pl.Series(list(overrides.phrases()), dtype=pl.String)
-    phrases = pl.concat([phrases, lists.names["spelling"].drop_nulls()]) if lists else phrases
-    if phrases.is_empty() or articles.is_empty():
-        return articles.with_columns(phrases=pl.lit(""))
-    with step("Finding listed names", articles.height) as advance:
-        finder, found = PhraseFinder(phrases), []
-        for batch in store.scan(
-            ARTICLE, ("id", "title", "text"), None if ids is None else {"id": ids}
-        ):
-            joined = batch.fill_null("").join(articles, on="id")
-            found.append(joined.select("id", phrases=finder.find(joined)))
-            advance(batch.height)
-    return articles.join(pl.concat(found), on="id", maintain_order="left")
+def _stored_mentions(store: Store, articles: pl.Series) -> pl.DataFrame:
+    return store.read(MENTIONS, where={"article": articles.to_list()})
 
 
 def _entity_edits(store: Store) -> list[EntityEdit]:
     return [edit for edit in edits_in_force(store) if isinstance(edit, EntityEdit)]
 
 
-def _lists(store: Store) -> Lists | None:
-    if not store.count(LISTED):
-        return None
-    with step("Reading the lists"):
-        return Lists(store.scan(LISTED, INDEXED), lambda ids: store.read(LISTED, where={"id": ids}))
-
-
-def stored_meanings(store: Store, keys: Collection[str] | None = None) -> Lexicon:
-    return {
-        key: Meaning(
-            identity
-            and Entity(identity, name, kind, tuple(same_as), identity.startswith("listed:")),
-            reach,
-        )
-        for key, identity, name, kind, same_as, reach in store.read(
-            MEANING, where=None if keys is None else {"id": sorted(keys)}
-        ).rows()
-    }
-
-
-def _meaning_rows(lexicon: Lexicon) -> pl.DataFrame:
-    return MEANING.frame(
-        {"id": key, "reach": int(reach), **(_columns(entity) if entity else {"same_as": []})}
-        for key, (entity, reach) in lexicon.items()
-    )
-
-
-def _entity_rows(outcome: Outcome, ids: Mapping[str, str], old: pl.DataFrame) -> pl.DataFrame:
-    """Those among the `old` rows only gain variants."""
-    variants, stored = outcome.variants(), {row["identity"]: row for row in old.to_dicts()}
-    rows = []
-    for identity, entity in outcome.entities().items():
-        row = stored.get(identity) or {
-            "id": ids[identity],
-            **_columns(entity),
-            **(places().described(entity.same_as) if entity.kind == PLACE else {}),
-            **outcome.facts.get(identity, {}),
-        }
-        spellings = variants[identity].union(row.get("variants", ()))
-        rows.append(row | {"variants": listed_variants(row["name"], spellings)})
-    return ENTITY.frame(rows).sort("id")
-
-
-def _columns(entity: Entity) -> dict[str, Any]:
-    return {**entity._asdict(), "same_as": list(entity.same_as)}
-
-
-def _mention_rows(mentions: pl.DataFrame, ids: Mapping[str, str]) -> pl.DataFrame:
-    return MENTIONS.conform(
-        mentions.with_columns(
-            entity=pl.col("identity").replace_strict(ids, return_dtype=pl.String),
-            count=pl.col("positions").list.len(),
-        )
-    ).sort("article", "entity")
-
-
-def _fingerprint(store: Store, settings: Settings) -> str:
+def _fingerprint(store: Store, settings: Settings, articles: pl.DataFrame) -> str:
     versions = (_RULES_VERSION, RULES, digest_of(settings.tagger), weights_digest(None))
     digest = hashlib.sha256(repr((versions, _entity_edits(store))).encode())
-    for batch in chain(store.scan(ARTICLE, ("id", "digest")), store.scan(LISTED)):
+    for batch in chain(articles["id", "digest"].iter_slices(), store.scan(LISTED)):
         digest.update(batch.write_ndjson().encode())
     return digest.hexdigest()

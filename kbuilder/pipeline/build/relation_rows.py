@@ -175,9 +175,3 @@ def _cluster_rows(corpus: Corpus, relations: Relations) -> tuple[pl.DataFrame, p
         pl.col("involvement").round(_DIGITS), cluster=cluster_ids.gather(members["cluster"])
     )
     return CLUSTER.conform(table.with_columns(id=cluster_ids)), MEMBER_OF.conform(members)
-
-
-
-
-
-

@@ -1,37 +1,23 @@
 """A build: read the articles, discover events, and write the difference back in one commit."""
 
-from collections.abc import Mapping, Sequence
-
 import polars as pl
 
 from kbuilder.core.dask_cluster import using_scheduler
-from kbuilder.edits import Edit, HideEvent
-from kbuilder.events.lineage import Lineage, trace_lineage
-from kbuilder.pipeline.annotations import annotate_again, has_stale_annotations, load_corpus
-from kbuilder.pipeline.build.differences import compare, shown, stage_differences, unnamed
-from kbuilder.pipeline.build.discovery import Discovery, discover
-from kbuilder.pipeline.build.ids import Anchors, ids_ever_used, stage_ids
-from kbuilder.pipeline.build.known_links import links_outside, reach_links, with_links_of
-from kbuilder.pipeline.build.links import link_new_articles, relink
-from kbuilder.pipeline.build.windows import windows_changed
+from kbuilder.pipeline.annotations import annotate_again, has_stale_annotations
 from kbuilder.pipeline.build.full import stage_full_build
-from kbuilder.pipeline.build.updating import stage_update
+from kbuilder.pipeline.build.links import link_new_articles
 from kbuilder.pipeline.build.update import Update
-from kbuilder.pipeline.edit_log import edits_in_force, stage_arguments, stage_arrivals
-from kbuilder.pipeline.event_graph import EventGraph
+from kbuilder.pipeline.build.updating import stage_update
+from kbuilder.pipeline.build.windows import windows_changed
 from kbuilder.pipeline.history import (
-    full_build_done,
     full_build_reason,
     last_settings,
     models_of,
     past_builds,
-    record_build,
 )
 from kbuilder.pipeline.lookup import require_articles
 from kbuilder.pipeline.past.journal import commit
 from kbuilder.pipeline.reversal import stage_forgetting_reversals
-from kbuilder.pipeline.types import stage_taxonomy
-from kbuilder.pipeline.verdicts import with_verdicts, without_verdicts
 from kbuilder.progress import step
 from kbuilder.records import BuildReport
 from kbuilder.settings import Settings
@@ -41,11 +27,7 @@ from kbuilder.store.schema import (
     ARTICLE,
     BUILD,
     CHANGE,
-    EVENT,
-    HAS_TYPE,
-    MENTIONS,
     PENDING,
-    REPORTS,
 )
 
 # With more of the articles pending than this, an update would save nothing.
@@ -94,5 +76,3 @@ def _needs_full_build(store: Store, settings: Settings, pending: pl.Series) -> b
         or has_stale_annotations(store, pending.to_list())
         or windows_changed(store, settings)
     )
-
-

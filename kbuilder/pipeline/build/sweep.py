@@ -56,7 +56,9 @@ class Sweep:
             corpus = load_corpus(self.store, articles, self.linked)
             grouped = None if self.regroup else _as_stored(self.store, corpus)
         ongoing = self.relations.ongoing(ongoing)
-        beyond = Beyond(self.windows, era, ongoing, self._buzz, self.entities, self._taken.union(taken))
+        beyond = Beyond(
+            self.windows, era, ongoing, self._buzz, self.entities, self._taken.union(taken)
+        )
         found = discover(self.store, corpus, self.settings, self.edits, grouped, beyond)
         drafts = found.drafts
         self.relations.add(corpus, found.relations, found.enrichment.supports, drafts, era.owned)
