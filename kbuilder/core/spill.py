@@ -13,6 +13,8 @@ from kbuilder.errors import KBuilderError
 
 Item = TypeVar("Item")
 
+_PLAIN_BYTES = 64_000_000  # up to here, time counts for more than space
+
 
 class Spill(Generic[Item]):
     """Items in a nameless temporary file, which not even a kill leaves behind."""
@@ -29,7 +31,7 @@ class Spill(Generic[Item]):
                 self._file = TemporaryFile()  # noqa: SIM115
                 weakref.finalize(self, self._file.raw.close)  # with nothing left to flush
             self._file.seek(self._ends[-1])
-            _Packer(self._file, pickle.HIGHEST_PROTOCOL).dump(item)
+            _Packer(self._file).dump(item)
             self._file.flush()
         except OSError as error:
             raise KBuilderError(
@@ -52,7 +54,17 @@ class Spill(Generic[Item]):
 
 
 class _Packer(pickle.Pickler):
+    def __init__(self, file: io.BufferedRandom) -> None:
+        super().__init__(file, pickle.HIGHEST_PROTOCOL)
+        self._is_large = file.tell() > _PLAIN_BYTES
+
     def reducer_override(self, value: Any) -> Any:
-        if isinstance(value, pl.DataFrame):
-            return pl.read_ipc, (value.write_ipc(None, compression="lz4").getvalue(),)
-        return NotImplemented
+        if not isinstance(value, pl.DataFrame):
+            return NotImplemented
+        # The oldest layout of texts is the smallest, and the quickest to write.
+        packed = value.write_ipc(
+            None,
+            compression="lz4" if self._is_large else "uncompressed",
+            compat_level=pl.CompatLevel.oldest(),
+        )
+        return pl.read_ipc, (packed.getvalue(),)
