@@ -11,7 +11,6 @@ from kbuilder.relations.profiles import (
     Windows,
     article_profiles,
     day_numbers,
-    default_windows,
     make_profiles,
 )
 
@@ -108,5 +107,3 @@ def test_weeks_run_from_monday_to_sunday_also_before_1970():
         (date(2022, 2, 21), date(2022, 2, 27)),
         (date(1969, 7, 14), date(1969, 7, 20)),
     ]
-
-
