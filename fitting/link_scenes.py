@@ -11,19 +11,23 @@ import polars as pl
 from fitting.corpora import LABELS, REAL, Corpora
 from fitting.link_lists import UNKNOWN, as_lists, namesakes
 from kbuilder.core.corpus import Flags, Integers, Reals
-from kbuilder.entities.census import flagged
-from kbuilder.entities.entity import PLACE, UNJUDGED, Entity
+from kbuilder.core.frames import rows_with
+from kbuilder.entities.entity import PLACE, UNJUDGED, Entity, as_entities
 from kbuilder.entities.gazetteer import Level, Match, gazetteer
+from kbuilder.entities.lexicon import overlaid
 from kbuilder.entities.linker.choice import NONE
-from kbuilder.entities.linker.entries import keys_by_entity
-from kbuilder.entities.linker.names import Batch, Reader
+from kbuilder.entities.linker.entries import telling
+from kbuilder.entities.linker.names import Batch, read_names
 from kbuilder.entities.linker.outlets import outlet_of
 from kbuilder.entities.linker.place_features import PlaceCandidates
+from kbuilder.entities.linking import spots_to_link
 from kbuilder.entities.overrides import Overrides
 from kbuilder.entities.places import places
+from kbuilder.entities.spot_tables import flagged
 from kbuilder.entities.spotting import LOOSE, PLACED
 from kbuilder.entities.tagger.model import Tagger
-from kbuilder.pipeline.build.links import read_articles, stored_meanings
+from kbuilder.pipeline.build.link_inputs import articles_to_link, batches_to_link
+from kbuilder.pipeline.build.link_memory import stored_meanings
 from kbuilder.settings import Settings
 
 # Beside 1 for a label. There are many of these, and they are not typical.
@@ -73,14 +77,16 @@ def readings(corpora: Corpora) -> Iterator[Reading]:
         store = corpora.store(name)
         columns = dict.fromkeys(("id", "batch"), pl.String)
         batches = pl.read_ndjson(LABELS / f"{name}.jsonl", schema=columns).unique("id")
-        articles = read_articles(store, batches["id"].to_list(), Overrides(), lists)
-        articles = articles.join(batches, on="id", maintain_order="left")
+        articles = articles_to_link(store, batches["id"].to_list())
+        articles = pl.concat(batches_to_link(store, articles, Overrides(), lists))
+        articles = articles.join(batches, on="id").sort("id")
+        spotted = spots_to_link(articles)
         lexicon = stored_meanings(store)
-        reader = Reader(lexicon | lists.meanings(lists.names["key"], lexicon), common)
-        batch = reader.read(articles)
+        whole = overlaid(lexicon, lists.meanings(lists.names["key"], lexicon))
+        batch = read_names(spotted, rows_with(spotted.keys(), whole), common)
         is_held_out = articles["batch"].is_in(corpora.left_out).to_numpy()[batch.names["article"]]
-        other_keys = keys_by_entity(lexicon, reader.entities)
-        yield Reading(articles, batch, list(reader.entities), other_keys, is_held_out)
+        entities = list(filter(None, as_entities(batch.entities)))
+        yield Reading(articles, batch, entities, telling(lexicon), is_held_out)
 
 
 def labelled_entries(reading: Reading) -> Integers:
@@ -112,7 +118,7 @@ def scenes_of(reading: Reading) -> Iterator[Scene]:
     hidden = names.with_columns(within=pl.when(~is_hidden).then("within").otherwise(pl.lit("")))
     weights = HIDDEN_WEIGHT * (is_hidden.to_numpy() & ~reading.is_held_out)
     is_qualifier = marked["is_qualifier"].is_not_null().to_numpy()
-    repeated = reading.batch.forms.filter(pl.col("positions").str.contains(","))["row"]
+    repeated = reading.batch.forms.filter(pl.col("positions").list.len() > 1)["row"]
     dropped = np.flatnonzero(~is_qualifier | np.isin(np.arange(names.height), repeated))
     moved = np.lexsort((is_qualifier, names["article"]))
     for rows, weight in ((dropped, 1), (moved, 2)):

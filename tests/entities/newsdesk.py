@@ -4,7 +4,8 @@ from functools import cache
 
 import polars as pl
 
-from kbuilder.entities.linking import link_names
+from kbuilder.entities.entity import as_entities
+from kbuilder.entities.linking import Linker
 from kbuilder.entities.overrides import Overrides
 from kbuilder.entities.spotting import spot_names
 from kbuilder.entities.tagger.model import Tagger
@@ -51,10 +52,11 @@ def link(*articles, source=""):
     pairs = [("", article) if isinstance(article, str) else article for article in articles]
     spotted = [(str(n), source, spot_names(*pair, source), "") for n, pair in enumerate(pairs)]
     names = pl.DataFrame(spotted, ["id", "source", "names", "phrases"], orient="row")
-    links = link_names(names, tagger().common_words, tagger().tag, Overrides(), len(names))
+    linker = Linker(tagger().common_words, tagger().tag, Overrides())
+    outcome = linker.link([names], len(names), len(names)).outcome
     found = [{} for _ in pairs]
-    meant = links.outcome.entities()
-    for article, identity, _ in links.outcome.mentions().rows():
+    meant = {entity.identity: entity for entity in as_entities(outcome.entities)}
+    for article, identity, _ in outcome.mentions[0].rows():
         found[int(article)][meant[identity].name] = meant[identity]
     return found
 

@@ -8,7 +8,7 @@ from entities.newsdesk import entities, rows
 
 from kbuilder import KnowledgeBase
 from kbuilder.entities import linking
-from kbuilder.entities.entity import carry_ids
+from kbuilder.entities.ids import Succession
 from kbuilder.entities.listed import name_keys
 from kbuilder.store.schema import ENTITY, MENTIONS
 from kbuilder.text.folding import name_key
@@ -115,7 +115,11 @@ def test_an_edit_follows_its_entity_into_a_list(kb):
 def test_an_old_id_goes_to_the_namesake_with_most_of_its_mentions(now, heir):
     old = pl.DataFrame({"article": list("1234"), "entity": "old", "positions": [[7]] * 4})
     new = old.select("article", "positions", identity=pl.Series(list(now)))
-    ids, _ = carry_ids({"x": "old"}, old, new)
+    stored = pl.DataFrame({"identity": ["x"], "id": ["old"]})
+    succession = Succession(stored)
+    for half in (slice(2), slice(2, 4)):
+        succession.add(old[half], new[half])
+    ids = dict(succession.ids(new["identity"].unique(), stored.clear())[0].rows())
     assert ids[heir] == "old"
     assert len(set(ids.values())) == len(set(now))
 

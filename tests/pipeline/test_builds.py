@@ -113,8 +113,9 @@ def test_a_limited_listing_is_the_start_of_the_whole_one(example, sort):
 def test_working_in_runs_of_rows_changes_no_event(built_example, example_file, monkeypatch):
     """Large corpora are cut into runs at each of these places; the example fits one."""
     for size in (
-        "entities.linking._BATCH",
-        "entities.census._ARTICLES_AT_ONCE",
+        "pipeline.build.link_inputs._ARTICLES_AT_ONCE",
+        "pipeline.build.link_inputs._BATCH_ARTICLES",
+        "entities.census._ARTICLES_A_PART",
         "grouping.copies._ROWS_AT_ONCE",
         "core.neighbours.ROWS_AT_ONCE",
         "grouping.views._ROWS_AT_ONCE",
