@@ -1,6 +1,6 @@
 """Looking things up in frames, and adding up more rows than memory holds."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
 import polars as pl
@@ -43,9 +43,13 @@ def mapped(
     values: pl.Series, function: Callable[[Any], Any], kind: pl.DataType | type[pl.DataType]
 ) -> pl.Series:
     """The same, for values that seldom recur."""
-    starts = range(0, len(values) or 1, _VALUES_AT_ONCE)
-    runs = (values.slice(start, _VALUES_AT_ONCE).to_list() for start in starts)
+    runs = (run.to_series().to_list() for run in slices(values.to_frame()))
     return pl.concat([pl.Series(list(map(function, run)), dtype=kind) for run in runs])
+
+
+def slices(rows: pl.DataFrame) -> Iterator[pl.DataFrame]:
+    """Runs of rows, of which there is always one."""
+    return (rows.slice(at, _VALUES_AT_ONCE) for at in range(0, rows.height or 1, _VALUES_AT_ONCE))
 
 
 def among(column: pl.Expr, values: Iterable[str] | pl.Series) -> pl.Expr:

@@ -43,12 +43,15 @@ Tag = Callable[[Sequence[Context]], Iterable[Verdict]]
 
 NETWORKS = WEIGHTS / "name_kinds.json"
 
-# The samples that the tagger has seen after each round, if a name's articles times the chance of a
-# mistake are above the limit.
-_ROUNDS = ((1, 0.55), (3, 2.5), (CONTEXTS, 6.0))
-_CARE = {1: 40, 2: 2}  # by `Census.enough`: a small store leaves time for smaller doubts
+# The tagger all but never overturns a kind whose chance of a mistake is below this.
+_NO_DOUBT = 0.2
+# The samples that the tagger has seen after each round, if a name's articles times its doubt beyond
+# that are above the limit
+_ROUNDS = ((1, 0.9), (3, 2.0), (CONTEXTS, 5.0))
+_CARE = {1: 40, 2: 3}  # by `Census.enough`: a small store leaves time for smaller doubts
 _BELIEVED = 0.6  # the probability that a kind needs if the tagger has not seen the name
 _SECOND_KIND = 65  # percent
+_HOPELESS = 20  # percent in its first context, below which a second kind is not asked about again
 _KEY, _KIND, _ARTICLES = pl.col("key"), pl.col("kind"), pl.col("articles")
 
 
@@ -131,11 +134,11 @@ def _judged(names: pl.DataFrame, samples: pl.DataFrame, common: Collection[str])
 def _decided(judged: _Judged, enough: int, tag: Tag) -> pl.Series:
     names, samples, chances = judged.names, judged.samples, judged.chances.copy()
     matters = (names["wanted"] | (names["weight"] >= enough)).to_numpy()
-    stakes = matters * names["articles"].to_numpy() * _CARE.get(enough, 1)
+    stakes, care = matters * names["articles"].to_numpy(), _CARE.get(enough, 1)
     sums, counts = np.zeros((names.height, len(KINDS)), np.int64), np.zeros(names.height, np.int64)
     owners, ranks = samples["row"].to_numpy(), samples["rank"].to_numpy()
     for seen, doubt in _ROUNDS:
-        is_doubted = stakes * (1 - chances.max(axis=1)) > doubt
+        is_doubted = stakes * (care * (1 - chances.max(axis=1)) - _NO_DOUBT) > doubt
         is_asked = is_doubted[owners] & (ranks >= counts[owners]) & (ranks < seen)
         if len(rows := np.unique(owners[is_asked])):
             np.add.at(sums, owners[is_asked], verdicts_on(samples.filter(is_asked), tag))
@@ -179,16 +182,23 @@ def second_kinds(names: pl.DataFrame, census: Census, tag: Tag) -> pl.DataFrame:
             (bodies.filter(is_sporting | is_listed), PLACE, PLACED, 1),
         )
     )
-    found = [doubted.select("key", "second").clear()]
+    found, share = [doubted.select("key", "second").clear()], pl.col("share")
     for own in doubted.partition_by("part"):
         samples = census.samples[own["part"][0]].join(own, on=["key", "setting"])
         samples = samples.filter(pl.col("rank_in_setting") < CONTEXTS_OF_A_SETTING)
         samples = samples.filter(pl.len().over("key") >= pl.col("least"))
-        columns = samples["second"].replace_strict(KINDS, range(len(KINDS)), return_dtype=pl.Int64)
-        shares = pl.Series(verdicts_on(samples, tag)[np.arange(samples.height), columns.to_numpy()])
-        means = samples.with_columns(share=shares).group_by("key", "second").agg(pl.mean("share"))
-        found.append(means.filter(pl.col("share") >= _SECOND_KIND).drop("share"))
+        first = _with_shares(samples.filter(rank_in_setting=0), tag).filter(share >= _HOPELESS)
+        others = samples.filter(pl.col("rank_in_setting") > 0, among(_KEY, first["key"]))
+        both = pl.concat([first, _with_shares(others, tag)])
+        means = both.group_by("key", "second").agg(share.mean())
+        found.append(means.filter(share >= _SECOND_KIND).drop("share"))
     return pl.concat(found)
+
+
+def _with_shares(samples: pl.DataFrame, tag: Tag) -> pl.DataFrame:
+    """With the percentage that the tagger gives each one's `second` kind."""
+    columns = np.array(list(map(KINDS.index, samples["second"])), np.int64)
+    return samples.with_columns(share=verdicts_on(samples, tag)[np.arange(samples.height), columns])
 
 
 def _chances(features: Features) -> Table:

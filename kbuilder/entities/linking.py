@@ -96,7 +96,7 @@ class Linker:
         self, batches: Iterable[pl.DataFrame], count: int, corpus_size: int
     ) -> tuple[pl.DataFrame, pl.DataFrame]:
         """That of the articles, and that of the listed names which mean nothing without a list."""
-        gazetteer()  # before the threads would each load it
+        gazetteer(), places()  # before the threads would each load them
         uses, called = Uses(count), Tally("key")
         known = [self._settled.meanings(self._edited)] if self._settled else []
         for articles, spotted, counted in distributed(_spotted, zip(batches), in_threads):
@@ -120,7 +120,6 @@ class Linker:
         self, lexicon: pl.DataFrame, pinned: pl.DataFrame
     ) -> tuple[Iterator[tuple[pl.DataFrame, Batch, Located]], pl.DataFrame]:
         """Each batch with its articles and its places, and the outlets' usage."""
-        places()
         tasks = (
             (
                 one,

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import polars as pl
 
-from kbuilder.core.frames import among, mapped, rows_with
+from kbuilder.core.frames import among, mapped, rows_with, slices
 from kbuilder.entities.dictionary import is_ordinary
 from kbuilder.entities.entity import UNJUDGED, Reach
 from kbuilder.entities.lexicon import fixed_meanings, overlaid
@@ -53,7 +53,7 @@ class Lists:
             names.select("row", opening=pl.concat_list(map(_opening, texts)).list.unique())
             .explode("opening")
             .drop_nulls()
-            for names in self.names.iter_slices(100_000)
+            for names in slices(self.names)
         )
         rows = openings.select("opening", self._ids["identity"].gather(openings["row"])).unique()
         entries = rows.join(self._ids, on="identity").group_by("opening").agg(pl.col("id").sort())

@@ -16,8 +16,9 @@ from scipy.special import log_softmax
 from kbuilder.core.corpus import Integers
 from kbuilder.core.frames import beside, each
 from kbuilder.entities.dictionary import classes_of
-from kbuilder.entities.gazetteer import gazetteer
+from kbuilder.entities.gazetteer import Level, Match, gazetteer
 from kbuilder.entities.known_names import known_names
+from kbuilder.entities.places import places
 from kbuilder.entities.spelling import is_phrase
 from kbuilder.resources import WEIGHTS
 from kbuilder.text.english import GENERIC, ORGANISATION_HEADS, OTHER_HEADS, PLACE_HEADS, TITLES
@@ -126,7 +127,11 @@ def _terms(cues: pl.DataFrame) -> pl.DataFrame:
         classed.filter(classes != "").with_columns(classes.str.split(" ")).explode("classes")
     )
     terms = (
-        (cues.filter(_SLOT != "whole"), _SLOT + ":" + text),
+        (cues, _SLOT + ":" + text),
+        (
+            _as_places(classed.filter(~_SLOT.is_in(_NEIGHBOURS))),
+            _SLOT + " is a place:" + pl.col("size"),
+        ),
         (each_class, _SLOT + " is:" + classes),
         (words.filter(classes == ""), _SLOT + " is:unknown"),
         (words.filter(is_ordinary), _SLOT + " is ordinary, and ends:" + _TEXT.str.tail(1)),
@@ -135,6 +140,20 @@ def _terms(cues: pl.DataFrame) -> pl.DataFrame:
         (rare, "starts:" + _TEXT.str.head(3)),
     )
     return pl.concat(rows.select("cue", term=term) for rows, term in terms)
+
+
+def _as_places(cues: pl.DataFrame) -> pl.DataFrame:
+    """Those that are a place's own name, with the `size` of the largest town and area."""
+    table = places()
+    called = table.names.join(cues, left_on="key", right_on="text", how="semi")
+    called = called.filter(pl.col("match") <= Match.SPELLING)
+    facts = table.table["level", "population"][called["place"]].select(
+        text=called["key"],
+        sort=pl.when(pl.col("level") == Level.TOWN).then(pl.lit("town")).otherwise(pl.lit("area")),
+        digits=(pl.col("population") + 100).log10().cast(pl.Int8),
+    )
+    sizes = facts.group_by("text", "sort").max()
+    return cues.join(sizes.select("text", size=pl.format("{} {}", "sort", "digits")), on="text")
 
 
 def _classes(keys: pl.Series) -> pl.Series:
@@ -149,9 +168,8 @@ def _classes(keys: pl.Series) -> pl.Series:
 
 @cache
 def _listed() -> dict[str, tuple[str, ...]]:
-    places = gazetteer()
-    classes: dict[str, tuple[str, ...]] = dict.fromkeys(places.cities, ("City",))
-    classes |= dict.fromkeys((*known_names(), *places.regions), ("Known",))
+    classes: dict[str, tuple[str, ...]] = dict.fromkeys(gazetteer().cities, ("City",))
+    classes |= dict.fromkeys((*known_names(), *gazetteer().regions), ("Known",))
     classes |= {key: ("Adjective",) for key, known in known_names().items() if known.adjective}
     for name, words in _LISTS.items():
         classes |= {word: (*classes.get(word, ()), name) for word in words}

@@ -7,9 +7,10 @@ import pytest
 from entities.newsdesk import entities, rows
 
 from kbuilder import KnowledgeBase
-from kbuilder.entities import linking
+from kbuilder.entities import census
 from kbuilder.entities.ids import Succession
 from kbuilder.entities.listed import name_keys
+from kbuilder.pipeline.build import link_inputs
 from kbuilder.store.schema import ENTITY, MENTIONS
 from kbuilder.text.folding import name_key
 
@@ -83,7 +84,9 @@ def test_a_listed_place_is_located_by_its_description_or_its_coordinates(listed)
 
 
 def test_order_and_batches_change_no_choice(listed, monkeypatch):
-    monkeypatch.setattr(linking, "_BATCH", 4)
+    monkeypatch.setattr(link_inputs, "_ARTICLES_AT_ONCE", 4)
+    monkeypatch.setattr(link_inputs, "_BATCH_ARTICLES", 4)
+    monkeypatch.setattr(census, "_ARTICLES_A_PART", 4)
     Path("list.csv").write_text(LIST, encoding="utf-8")
     with KnowledgeBase("kb") as kb:
         kb.ingest(articles()[::-1])

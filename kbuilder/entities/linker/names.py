@@ -121,7 +121,8 @@ def _names(spots: pl.DataFrame) -> pl.DataFrame:
             flags=pl.when(among(_KEY, adjectives)).then(flags + ADJECTIVE).otherwise(flags),
         )
         .group_by("article", "entity")
-        .agg(pl.min("at", "qualified"), pl.col("flags").str.join())
+        .agg(pl.min("at", "qualified"), "flags")
+        .with_columns(pl.col("flags").list.join(""))
     )
     qualified = spots["within", "flags"][groups["qualified"] % max(count, 1)]
     is_loose = qualified["flags"].str.contains(LOOSE, literal=True)

@@ -2,6 +2,7 @@
 
 import polars as pl
 
+from kbuilder.core.frames import slices
 from kbuilder.entities.listed import INDEXED, Lists
 from kbuilder.progress import step
 from kbuilder.store import Store
@@ -41,6 +42,6 @@ def read_lists(store: Store, changes: Changes, articles: list[str] | None) -> Li
         release_freed_memory()  # of loading a list, which may have taken as much as linking
         lists = Lists(store.scan(LISTED, INDEXED), read)
         if not is_indexed:
-            stage_table(store, changes, LISTED_OPENING, lists.index().iter_slices())
+            stage_table(store, changes, LISTED_OPENING, slices(lists.index()))
             changes.put(NOTE, NOTE.frame([{"id": _INDEXED}]))
         return lists

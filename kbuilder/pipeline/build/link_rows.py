@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import polars as pl
 
-from kbuilder.core.frames import beside, rows_with
+from kbuilder.core.frames import beside, rows_with, slices
 from kbuilder.entities.entity import LISTED_PREFIX, PLACE
 from kbuilder.entities.linker.outcome import FACTS, Outcome
 from kbuilder.entities.places import places
@@ -13,7 +13,6 @@ from kbuilder.pipeline.build.link_memory import listed_iris
 from kbuilder.store.schema import ENTITY, MENTIONS
 
 MAX_VARIANTS = 30
-_ROWS_AT_ONCE = 100_000
 _OF_A_PLACE = (*FACTS, "country", "regions", "region_iris")
 
 
@@ -25,7 +24,7 @@ class EntityRows:
         self._old, self._facts = old, outcome.facts
         self._entities = pl.concat(
             some.with_columns(variants=_variants(some, old)).drop("spellings")
-            for some in _slices(outcome.entities)
+            for some in slices(outcome.entities)
         ).rechunk()
         self._entities = self._entities.hstack(beside(self._entities["identity"], ids))
         located = self._entities.filter(pl.col("kind") == PLACE, pl.col("same_as") != "")
@@ -34,7 +33,7 @@ class EntityRows:
         self._places = described.select(iris, *_OF_A_PLACE)
 
     def __iter__(self) -> Iterator[pl.DataFrame]:
-        return map(self._whole, _slices(self._entities))
+        return map(self._whole, slices(self._entities))
 
     def with_iris(self) -> pl.DataFrame:
         return self._whole(self._entities.filter(pl.col("same_as") != ""))
@@ -57,10 +56,6 @@ class EntityRows:
         kept = self._old.drop("variants").join(rows["identity", "variants"], on="identity")
         new = rows.join(kept, on="identity", how="anti")
         return pl.concat([ENTITY.conform(kept), ENTITY.conform(new)])
-
-
-def _slices(rows: pl.DataFrame) -> Iterator[pl.DataFrame]:
-    return (rows.slice(start, _ROWS_AT_ONCE) for start in range(0, rows.height or 1, _ROWS_AT_ONCE))
 
 
 def _variants(entities: pl.DataFrame, old: pl.DataFrame) -> pl.Series:

@@ -7,6 +7,7 @@ from itertools import chain
 
 import polars as pl
 
+from kbuilder.core.frames import slices
 from kbuilder.core.spill import Spill
 from kbuilder.edits import EntityEdit
 from kbuilder.entities.ids import Succession, first_ids, untaken
@@ -143,7 +144,7 @@ def _link_all(
         (lexicon, usage, outcome), batches = _link(store, settings, changes, keep, articles, asked)
         # The others are of texts since corrected, or of another tagger.
         changes.delete(VERDICT, without(store.read(VERDICT, ["id"]), "id", asked))
-        stage_table(store, changes, MEANING, map(meaning_rows, lexicon.iter_slices(100_000)))
+        stage_table(store, changes, MEANING, map(meaning_rows, slices(lexicon)))
         del lexicon
         stored, mentions = store.read(ENTITY, ["identity", "id"]), outcome.mentions
         old = Spill(
