@@ -7,11 +7,11 @@ memory holds only tables of distinct names.
 """
 
 from collections.abc import Callable, Collection, Iterable, Iterator
+from itertools import starmap
 from typing import NamedTuple
 
 import polars as pl
 
-from kbuilder.core.corpus import Integers
 from kbuilder.core.frames import Tally, each, rows_with
 from kbuilder.core.spill import Spill
 from kbuilder.core.workers import distributed, in_threads
@@ -20,11 +20,11 @@ from kbuilder.entities.entity import as_lexicon, as_meanings
 from kbuilder.entities.gazetteer import gazetteer
 from kbuilder.entities.kinds import Tag
 from kbuilder.entities.lexicon import make_lexicon, overlaid
-from kbuilder.entities.linker.entries import choose_entries
+from kbuilder.entities.linker.entries import Placed, choose_entries
 from kbuilder.entities.linker.names import Batch, read_names
 from kbuilder.entities.linker.outcome import Choices, Outcome, chosen_in, listed_entities
 from kbuilder.entities.linker.outlets import outlet_of, summed
-from kbuilder.entities.linker.rounds import Begun, Located, begin, finish
+from kbuilder.entities.linker.rounds import Begun, begin, finish
 from kbuilder.entities.listed import Lists
 from kbuilder.entities.overrides import Overrides
 from kbuilder.entities.phrases import with_phrases
@@ -69,26 +69,14 @@ class Linker:
         """
         lexicon, listed = self._lexicon(batches, count, corpus_size)
         release_freed_memory()
-        whole = lexicon if listed.is_empty() else overlaid(lexicon, listed)
-        pinned = as_lexicon(self._overrides.prepare(as_meanings(rows_with(self._edited, whole))))
-        located, usage = self._located(whole, pinned)
-
-        edited = as_meanings(rows_with(self._edited, lexicon))
+        placed, usage = self._placed(overlaid(lexicon, listed) if listed.height else lexicon)
+        entries, chosen = choose_entries(placed, lexicon, self._lists)
+        edited, listed = as_meanings(rows_with(self._edited, lexicon)), listed_entities(entries)
         watched = self._overrides.identities_now(edited).values()
-        if self._lists:
-            entries, chosen = choose_entries(located, lexicon, self._lists)
-            batches_chosen = (chosen_in(*batch) for batch in chosen)
-        else:
-            entries = None
-            batches_chosen = (
-                chosen_in(one["id"], batch, where.places) for one, batch, where in located
-            )
-        choices, listed = Choices(batches_chosen, watched), listed_entities(entries)
-        if not self._settled and (
-            heirs := self._overrides.heirs_among(choices.heirs(listed), edited)
-        ):
-            lexicon, edited = overlaid(lexicon, as_lexicon(heirs)), edited | heirs
-        self._overrides.prepare(edited)
+        choices = Choices(starmap(chosen_in, chosen), watched)
+        heirs = {} if self._settled else self._overrides.heirs_among(choices.heirs(listed), edited)
+        lexicon = overlaid(lexicon, as_lexicon(heirs)) if heirs else lexicon
+        self._overrides.prepare(edited | heirs)
         release_freed_memory()
         return Links(lexicon, usage, choices.outcome(listed, self._overrides))
 
@@ -103,10 +91,12 @@ class Linker:
             self._articles.append(articles)
             self._spotted.append(spotted)
             uses.add(counted)
-            if self._settled or self._lists:
-                keys = pl.concat([spotted.keys(), counted["key"]]).unique()
-                known += [self._settled.meanings(keys)] if self._settled else []
-                called.add((self._lists.among(keys) if self._lists else keys.clear()).to_frame())
+            if self._settled:
+                known.append(self._settled.meanings(pl.concat([spotted.keys(), counted["key"]])))
+            if self._lists:
+                called.add(
+                    self._lists.among(pl.concat([spotted.keys(), counted["key"]])).to_frame()
+                )
         settled, wanted = overlaid(*known), self._edited
         if self._lists:
             wanted = pl.concat([wanted, self._lists.without_kind(called.total()["key"])])
@@ -116,17 +106,11 @@ class Linker:
         listed = self._lists.meanings(called.total()["key"], lexicon) if self._lists else overlaid()
         return lexicon, listed
 
-    def _located(
-        self, lexicon: pl.DataFrame, pinned: pl.DataFrame
-    ) -> tuple[Iterator[tuple[pl.DataFrame, Batch, Located]], pl.DataFrame]:
+    def _placed(self, lexicon: pl.DataFrame) -> tuple[Iterator[Placed], pl.DataFrame]:
         """Each batch with its articles and its places, and the outlets' usage."""
+        pinned = as_lexicon(self._overrides.prepare(as_meanings(rows_with(self._edited, lexicon))))
         tasks = (
-            (
-                one,
-                overlaid(rows_with(one.keys(), lexicon), pinned),
-                _outlets(articles),
-                self._common,
-            )
+            (articles, one, overlaid(rows_with(one.keys(), lexicon), pinned), self._common)
             for articles, one in zip(self._articles, self._spotted, strict=True)
         )
         begun, usages = Spill[tuple[Batch, Begun]](), Tally("outlet", "place")
@@ -163,18 +147,12 @@ def _spotted(articles: pl.DataFrame) -> tuple[pl.DataFrame, Spotted, pl.DataFram
     return rest, spots_to_link(articles, spots), uses_in(with_guesses(spots))
 
 
-def _outlets(articles: pl.DataFrame) -> Integers:
-    return articles["outlet"].to_numpy()
-
-
 def _begun(
-    spotted: Spotted, lexicon: pl.DataFrame, outlets: Integers, common: Collection[str]
+    articles: pl.DataFrame, spotted: Spotted, lexicon: pl.DataFrame, common: Collection[str]
 ) -> tuple[Batch, Begun, pl.DataFrame]:
     batch = read_names(spotted, lexicon, common)
-    return batch, *begin(batch.names, outlets)
+    return batch, *begin(batch.names, articles["outlet"].to_numpy())
 
 
-def _finished(
-    articles: pl.DataFrame, batch: Batch, begun: Begun, usage: pl.DataFrame
-) -> tuple[pl.DataFrame, Batch, Located]:
-    return articles, batch, finish(begun, _outlets(articles), usage)
+def _finished(articles: pl.DataFrame, batch: Batch, begun: Begun, usage: pl.DataFrame) -> Placed:
+    return articles, batch, finish(begun, articles["outlet"].to_numpy(), usage)

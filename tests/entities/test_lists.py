@@ -5,6 +5,7 @@ from entities.newsdesk import entities, mentioned, rows
 
 from kbuilder import KnowledgeBase
 from kbuilder.errors import KBuilderError
+from kbuilder.store.schema import LISTED, LISTED_OPENING
 
 OBAMA = "http://www.wikidata.org/entity/Q76"
 
@@ -78,3 +79,25 @@ def test_a_faulty_list_is_refused_before_anything_is_written(content, message):
     with KnowledgeBase("kb") as kb, pytest.raises(KBuilderError, match=message):
         load(kb, content)
     assert not Path("kb").exists()
+
+
+def test_an_update_reads_only_the_entries_that_its_articles_need(kb, monkeypatch):
+    fillers = "".join(f"Filler {number},,\n" for number in range(1_100))
+    listed = (
+        "Gone with the Wind,,urn:x:gone\nscarlet fever,,\nNils Olaf Holm,Nils Holm,urn:x:holm\n"
+    )
+    load(kb, f"name,variants,iri\n{listed}{fillers}")
+    read, scan = [], kb.store.scan
+
+    def noting(table, *more, **named):
+        for batch in scan(table, *more, **named):
+            read.append(batch.height * (table is LISTED))
+            yield batch
+
+    monkeypatch.setattr(kb.store, "scan", noting)
+    text = "The envoy, Nils Holm, had scarlet fever, and read Gone with the Wind."
+    kb.ingest(rows([("A rest", text)], 5))
+    assert mentioned(kb, "a5") == {"Nils Olaf Holm", "scarlet fever", "Gone with the Wind"}
+    assert 0 < sum(read) < 10
+    kb.unload_entities("list.csv")
+    assert not kb.store.count(LISTED_OPENING)

@@ -3,7 +3,9 @@ from entities.newsdesk import ARTICLES, entities, mentioned, rows
 
 from kbuilder import KnowledgeBase
 from kbuilder.entities.tagger.model import Tagger
+from kbuilder.pipeline.build import link_inputs
 from kbuilder.pipeline.build.links import relink
+from kbuilder.pipeline.linked import StoredLinks
 from kbuilder.store.changes import Changes
 from kbuilder.store.schema import ENTITY, MENTIONS, NOTE
 
@@ -110,3 +112,18 @@ def test_a_team_keeps_its_id_when_its_town_comes_into_the_news():
         ids = dict(kb.store.read(ENTITY, ["kind", "id"], {"name": ["Liverpool"]}).rows())
     assert ids.keys() == {"organisation", "place"}
     assert ids[team["kind"]] == team["id"]
+
+
+def test_a_staged_relink_gives_the_rows_that_it_will_store(kb, monkeypatch):
+    monkeypatch.setattr(link_inputs, "_ARTICLES_AT_ONCE", 3)
+    monkeypatch.setattr(link_inputs, "_BATCH_ARTICLES", 3)
+    kb.ingest(rows([("A speech", "The envoy, Nils Holm, met Maria Quill in Haiti.")], 5))
+    changes, asked = Changes(), ["a1", "a5", "unknown"]
+    with kb.store.writing():
+        staged = relink(kb.store, kb.settings, changes).of(asked)
+        kb.store.commit(changes)
+    assert set(staged[1]["article"]) == {"a1", "a5"}
+    for table, own, stored in zip(
+        (ENTITY, MENTIONS), staged, StoredLinks(kb.store).of(asked), strict=True
+    ):
+        assert own.sort(table.key).equals(stored)

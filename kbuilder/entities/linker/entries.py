@@ -30,9 +30,14 @@ Listed = tuple[pl.Series, Batch, Integers, Integers]  # ids, and each name's pla
 
 
 def choose_entries(
-    placed: Iterable[Placed], lexicon: pl.DataFrame, lists: Lists
-) -> tuple[pl.DataFrame, Iterator[Listed]]:
+    placed: Iterable[Placed], lexicon: pl.DataFrame, lists: Lists | None
+) -> tuple[pl.DataFrame | None, Iterator[Listed]]:
     """The chosen entries, each with its `entry` and its `place`, and each batch's choices."""
+    if lists is None:
+        return None, (
+            (one["id"], batch, at.places, np.full_like(at.places, NONE))
+            for one, batch, at in placed
+        )
     batches, called, other_keys = (
         Spill[tuple[Placed, pl.DataFrame]](),
         Tally("key"),

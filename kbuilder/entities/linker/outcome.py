@@ -46,10 +46,8 @@ class Outcome(NamedTuple):
     mentions: Spill[pl.DataFrame]  # by batch: article (an id), identity, positions
 
 
-def chosen_in(
-    ids: pl.Series, batch: Batch, located: Integers, entries: Integers | int = NONE
-) -> Chosen:
-    names = batch.names.select("article", "entity", place=located).with_columns(entry=entries)
+def chosen_in(ids: pl.Series, batch: Batch, located: Integers, entries: Integers) -> Chosen:
+    names = batch.names.select("article", "entity", place=located, entry=entries)
     forms = batch.forms.hstack(names.cast(pl.Int64)[batch.forms["row"]])
     choices = forms.group_by("entity", "place", "entry").len("uses").with_row_index("choice")
     forms = forms.join(choices, on=["entity", "place", "entry"])

@@ -54,7 +54,7 @@ def verdict_id(tagger: Tagger, context: Context) -> str:
 
 def stored_meanings(store: Store, keys: pl.Series | None = None) -> pl.DataFrame:
     """The lexicon of these keys, or all of it."""
-    rows = store.read(MEANING, where=None if keys is None else {"id": keys.to_list()})
+    rows = store.read(MEANING, where=None if keys is None else {"id": keys.unique().to_list()})
     same_as = pl.when(pl.col("identity").is_not_null()).then(pl.col("same_as").list.join(" "))
     return rows.with_columns(same_as, key="id").select(*LEXICON).cast(pl.Schema(LEXICON))
 
