@@ -82,8 +82,8 @@ class Lists:
         called = self._called(keys).group_by("key").agg(name=pl.col("spelling").max())
         known = overlaid(fixed_meanings(), rows_with(called["key"], lexicon)).drop_nulls("identity")
         called = called.join(known, on="key", how="anti")
-        reach = pl.when(is_lower(pl.col("name"))).then(Reach.HEADLINES)
-        reach = reach.otherwise(mapped(called["key"], _reach, pl.Int8))
+        by_key = mapped(called["key"], _reach, pl.Int8)
+        reach = pl.when(is_lower(pl.col("name"))).then(Reach.HEADLINES).otherwise(by_key)
         own = {"kind": pl.lit(UNJUDGED), "same_as": pl.lit(""), "reach": reach}
         return overlaid(called.with_columns(identity="key", **own))
 

@@ -67,8 +67,8 @@ def resolve_names(spotted: Spotted, meanings: Numbered) -> pl.DataFrame:
 
 def _entities(spots: pl.DataFrame, meanings: Numbered) -> pl.Series:
     is_in_region = among(pl.col("within"), gazetteer().regions) & ~flagged(LOOSE)
-    reading = pl.when(flagged(PLACED) | is_in_region).then(pl.lit(f"{PLACE}:"))
-    reading = reading.when(flagged(SPORTING)).then(pl.lit(f"{ORGANISATION}:")) + _KEY
+    placed = pl.when(flagged(PLACED) | is_in_region).then(pl.lit(f"{PLACE}:"))
+    reading = placed.when(flagged(SPORTING)).then(pl.lit(f"{ORGANISATION}:")) + _KEY
     full = (
         spots.filter(is_phrase(_KEY))
         .group_by("article", longer="key")
@@ -89,10 +89,10 @@ def _entities(spots: pl.DataFrame, meanings: Numbered) -> pl.Series:
     }
     has_second = _ENTITY.is_not_null() & pl.col("second").is_not_null()
     is_team = (pl.col("full_kind") == ORGANISATION) & (pl.col("second_kind") == ORGANISATION)
-    entity = pl.when(
+    full_name = pl.when(
         (pl.col("full").is_not_null() & _is_short_for_full()) | (has_second & is_team)
     ).then("full")
-    entity = entity.when(has_second).then("second").otherwise("entity")
+    entity = full_name.when(has_second).then("second").otherwise("entity")
     return spots.with_columns(**kinds).select(entity).to_series()
 
 

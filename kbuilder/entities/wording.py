@@ -51,7 +51,8 @@ def log_chances(terms: Terms) -> NDArray[np.float64]:
     found = terms.terms.join(known, on="term")
     cells = np.ones(found.height, np.int64), (found["cue"].to_numpy(), found["row"].to_numpy())
     of_cues = csr_array(cells, shape=(terms.cues.shape[1], known.height)) @ weights
-    return np.asarray(log_softmax(terms.cues @ of_cues / (100 * terms.contexts[:, None]), axis=1))
+    sums = np.asarray(terms.cues @ of_cues)
+    return np.asarray(log_softmax(sums / (100 * terms.contexts[:, None]), axis=1))
 
 
 @cache

@@ -168,7 +168,8 @@ class EntryCandidates:
         found = (
             told.join(own, _PAIR).group_by(_PAIR).agg(fits=(pl.col("area") == pl.col("own")).any())
         )
-        measures = {"wording: after its country": "fits", "wording: after another": ~pl.col("fits")}
+        fits = pl.col("fits")
+        measures = {"wording: after its country": fits, "wording: after another": ~fits}
         return self._for_each(found.select(*_PAIR, **measures))
 
     def _in_words(self, areas: pl.DataFrame, words: pl.Series) -> pl.DataFrame:
