@@ -23,7 +23,7 @@ CONTEXTS, CONTEXTS_OF_A_SETTING = 8, 3
 _ENOUGH = {0: 1, 250: 2, 5_000: 3, 200_000: 5}
 _EARLY = 1_200  # characters, within which a name counts even if it is never used again
 _MOST_WITH_PASSING_NAMES = 200_000  # articles
-_ARTICLES_A_PART = 5_000
+_ARTICLES_A_PART = 9_000
 
 _KEY, _SPELLING, _HAS_LONGER = pl.col("key"), pl.col("spelling"), pl.col("longer") != ""
 _COUNTED = ("sure", "titled", "in_region", "placed", "sporting", "definite", "beside_country")

@@ -100,6 +100,11 @@ class Tagger:
         return tokenizer.compile()
 
 
+def unload() -> None:
+    """Free the model's memory, until the next verdict is needed."""
+    _session.cache_clear()
+
+
 def _labels(
     model: str, digest: str, tokens: NDArray[np.int64], asked: NDArray[np.int64]
 ) -> NDArray[np.float32]:

@@ -13,7 +13,7 @@ from kbuilder.edits import EntityEdit
 from kbuilder.entities.ids import Succession, first_ids, untaken
 from kbuilder.entities.linking import Linker, Links, Settled, contexts_in
 from kbuilder.entities.overrides import Overrides
-from kbuilder.entities.tagger.model import Tagger
+from kbuilder.entities.tagger.model import Tagger, unload
 from kbuilder.entities.tagger.preparing import digest_of
 from kbuilder.errors import KBuilderError
 from kbuilder.pipeline.build.link_inputs import articles_to_link, batches_to_link, with_names
@@ -59,6 +59,7 @@ from kbuilder.text import RULES
 # This note holds a fingerprint of all that the last whole link depended on.
 _WHOLE_LINK = "whole link"
 _RULES_VERSION = 2  # of linking: raise it after a change to its rules, lists or weights
+_LARGE = 10_000  # articles, from which the tagger's memory counts for more than loading it again
 
 Keep = Callable[[pl.DataFrame], None]
 
@@ -142,6 +143,8 @@ def _link_all(
     asked: set[str] = set()
     with step("Linking names"):
         (lexicon, usage, outcome), batches = _link(store, settings, changes, keep, articles, asked)
+        if articles.height > _LARGE:
+            unload()
         # The others are of texts since corrected, or of another tagger.
         changes.delete(VERDICT, without(store.read(VERDICT, ["id"]), "id", asked))
         stage_table(store, changes, MEANING, map(meaning_rows, slices(lexicon)))
