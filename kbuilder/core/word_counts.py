@@ -85,6 +85,15 @@ class WordCounter:
         )
 
 
+def numbered(words: pl.Series) -> tuple[list[str], NDArray[np.int32]]:
+    """The distinct words, and the number of each word among them."""
+    coded = words.cast(pl.Categorical(pl.Categories.random()))
+    numbers = coded.to_physical().to_numpy().astype(np.int32)
+    places = np.zeros(numbers.max(initial=-1) + 1, np.int64)
+    places[numbers] = np.arange(len(numbers))
+    return words.gather(places).to_list(), numbers
+
+
 def count_words(batch: pl.DataFrame) -> tuple[pl.DataFrame, list[str], list[csr_array]]:
     """The batch without its words, those words, and their counts in titles, leads and texts."""
     titles_then_texts = pl.concat(batch["words"].str.splitn("\n", 2).struct.unnest().get_columns())
@@ -92,9 +101,7 @@ def count_words(batch: pl.DataFrame) -> tuple[pl.DataFrame, list[str], list[csr_
     split = split.list.filter(pl.element() != "")
     lengths = split.list.len().to_numpy().astype(np.int64)
     used = split.filter(lengths > 0).explode()
-    distinct = used.unique(maintain_order=True)
-    numbers = used.cast(pl.Enum(distinct)).to_physical().to_numpy().astype(np.int32)
-    written = distinct.to_list()
+    written, numbers = numbered(used)
     starts = np.concatenate([[0], np.cumsum(lengths)])
 
     def counted(rows: slice, most: int) -> csr_array:

@@ -7,6 +7,7 @@ apart, and so the chain branches. Links that others imply are left out.
 """
 
 from collections.abc import Iterator
+from itertools import pairwise
 
 import numpy as np
 import polars as pl
@@ -15,7 +16,7 @@ from scipy.sparse import csr_array
 from kbuilder.core.corpus import Corpus, Integers, Matrix, Reals
 from kbuilder.core.graphs import direct_links
 from kbuilder.core.hierarchy import NO_PARENT, Hierarchy
-from kbuilder.core.sparse import column_counts, summed_rows, unit_rows, with_values
+from kbuilder.core.sparse import column_counts, unit_rows, with_values
 from kbuilder.records import CONFIDENT
 
 RELATED = 0.2
@@ -34,27 +35,33 @@ def chain_events(corpus: Corpus, hierarchy: Hierarchy, dates: pl.DataFrame) -> p
     # The day by which an event had surely begun. A mere plan precedes nothing.
     begun = np.where((dates["date_precision"] == "day").to_numpy(), start, end).astype(np.float64)
     begun[dates["planned"].to_numpy()] = np.inf
-    vectors = _event_vectors(corpus, hierarchy)
-    links: list[tuple[int, int]] = []
-    for story in _stories(hierarchy, start):
-        earlier = _predecessors(vectors[story], start[story], begun[story])
-        kept = [True] * len(story)
-        links += [(story[a], story[b]) for a, b in direct_links(earlier, kept)]
-    schema = {"earlier": pl.Int64, "later": pl.Int64}
-    return pl.DataFrame(sorted(links), schema=schema, orient="row")
+    events, firsts = _stories(hierarchy, start)
+    vectors = _event_vectors(corpus, hierarchy, events)
+    earlier = list(_predecessors(vectors, firsts, start[events], begun[events]))
+    links = [
+        (first + one, first + other)
+        for first, stop in pairwise([*np.unique(firsts).tolist(), len(events)])
+        for one, other in direct_links(earlier[first:stop], [True] * (stop - first))
+    ]
+    ends = events[np.array(links, np.int64).reshape(-1, 2)]
+    return pl.DataFrame({"earlier": ends[:, 0], "later": ends[:, 1]}).sort("earlier", "later")
 
 
-def _event_vectors(corpus: Corpus, hierarchy: Hierarchy) -> Matrix:
-    """Events × stems: TF-IDF of each event's own reports, at unit length."""
+def _event_vectors(corpus: Corpus, hierarchy: Hierarchy, events: Integers) -> Matrix:
+    """These events × stems: TF-IDF of each event's own reports, at unit length."""
     counts = csr_array(corpus.words.text + (corpus.words.lead + 2 * corpus.words.title))
     # The extra reports leave weight to what a handful of reports of one story all share.
     rarity = np.log((len(corpus) + 5) / (column_counts(counts) + 0.5)).astype(np.float32)
-    counts = summed_rows(counts, hierarchy.event_of, len(hierarchy))
+    counts = csr_array(hierarchy.members[events] @ counts)
+    counts.sort_indices()
     return unit_rows(with_values(counts, (1 + np.log(counts.data)) * rarity[counts.indices]))
 
 
-def _stories(hierarchy: Hierarchy, start: Integers) -> list[Integers]:
-    """For each topmost asserted story, its asserted events without parts, earliest first."""
+def _stories(hierarchy: Hierarchy, start: Integers) -> tuple[Integers, Integers]:
+    """Story after story, the asserted events without parts, earliest first.
+
+    With each is the place where its story begins. A story is the topmost asserted one.
+    """
     root, above = np.arange(len(hierarchy)), hierarchy.parent.copy()
     while (nested := above != NO_PARENT).any():
         root = np.where(nested & (hierarchy.confidence[above] >= CONFIDENT), above, root)
@@ -64,21 +71,31 @@ def _stories(hierarchy: Hierarchy, start: Integers) -> list[Integers]:
     )
     first_report = hierarchy.members.indices[hierarchy.members.indptr[events]]
     events = events[np.lexsort((first_report, start[events], root[events]))]
-    return np.split(events, np.flatnonzero(np.diff(root[events])) + 1)
+    return events, np.searchsorted(root[events], root[events])
 
 
-def _predecessors(vectors: Matrix, start: Integers, begun: Reals) -> Iterator[list[int]]:
-    """For each event of a story, the earlier ones that it is related to."""
-    least = NEXT_DAY * min(len(start) / SPRAWLING, 1)
-    first_of_day = np.searchsorted(start, start)
+def _predecessors(
+    vectors: Matrix, firsts: Integers, start: Integers, begun: Reals
+) -> Iterator[list[int]]:
+    """For each event, the earlier ones that it is related to, counted from its story's first."""
+    places = np.arange(len(start))
+    least = NEXT_DAY * np.minimum(np.bincount(firsts)[firsts] / SPRAWLING, 1)
+    is_new = (places == firsts) | (start != np.roll(start, 1))
+    first_of_day = np.maximum.accumulate(places * is_new)
+    since = np.maximum(first_of_day[places - (places - firsts) % LOOK_BACK] - LOOK_BACK, firsts)
+    # One product serves many small stories.
     for first in range(0, len(start), LOOK_BACK):
         rows = slice(first, first + LOOK_BACK)
-        others = slice(max(first_of_day[first] - LOOK_BACK, 0), first_of_day[rows][-1] + 1)
-        alike = (vectors[rows] @ vectors[others].T).toarray()
+        others = slice(since[first], first_of_day[rows][-1] + 1)
+        alike = (vectors[others] @ vectors[rows].T).toarray().T
         days = start[rows, None] - begun[None, others]
-        alike *= (days > 0) & (alike > least / np.maximum(days, 1) ** FADING)
-        for row in alike:
-            related = np.flatnonzero(row > RELATED * row.max())
+        alike *= (days > 0) & (since[rows, None] <= places[others])
+        alike *= (places[others] < first_of_day[rows, None]) & (
+            alike > least[rows, None] / np.maximum(days, 1) ** FADING
+        )
+        is_related = alike > RELATED * alike.max(axis=1, keepdims=True)
+        for row, flags, own_first in zip(alike, is_related, firsts[rows], strict=True):
+            related = flags.nonzero()[0]
             if len(related) > MOST_RELATED:
                 related = related[np.lexsort((related, row[related].round(5)))[-MOST_RELATED:]]
-            yield (related + others.start).tolist()
+            yield (related + (others.start - own_first)).tolist()

@@ -1,20 +1,21 @@
 """What one article shows of an entity's role in its news: where and how it is named."""
 
-from collections.abc import Iterable
 from typing import NamedTuple
 
+import numpy as np
 import polars as pl
 
 from kbuilder.core.corpus import Corpus
 from kbuilder.core.fitted import Features
 from kbuilder.entities.entity import PLACE
 from kbuilder.entities.gazetteer import gazetteer
+from kbuilder.events.openings import OPENING
 from kbuilder.text.folding import name_key
 
-OPENING = 1_500  # characters: an entity that comes later has no role
 _CONTEXTS = 4  # of each entity in each article
 _KINDS = ("person", "organisation", "place", "other")
 _WORD = r"[^\W\d]+(?:['’][a-z]+)?|\d+|[^\w\s]|\n"
+_SPACES = " \t\r\xa0\u2009\u202f"  # but the line break, which counts as a word
 # The name, as far as its capitals go
 _NAME = r"^[\w.&-]*\w(?: (?:of |the |al-|de |bin )?\p{Lu}[\w.&-]*\w){0,4}"
 
@@ -26,57 +27,41 @@ class Mentions(NamedTuple):
 
 
 class MentionReader:
-    def __init__(self, corpus: Corpus) -> None:
-        articles = corpus.articles.select(
-            article=pl.int_range(pl.len()),
-            title_end=pl.col("title").str.len_chars(),
-            lead=pl.col("lead").fill_null(""),
-            outlet=pl.col("source").fill_null("").str.to_lowercase().rank("dense"),
+    def __init__(self, corpus: Corpus, openings: pl.DataFrame) -> None:
+        lead = pl.lit(corpus.articles["lead"].fill_null(""))
+        articles = openings.with_columns(
+            title_end=corpus.articles["title"].str.len_chars(),
+            outlet=corpus.articles["source"].fill_null("").str.to_lowercase().rank("dense"),
+            lead_at=pl.col("text")
+            .str.head(OPENING + 100)
+            .str.splitn(lead.str.head(40), 2)
+            .struct[0]
+            .str.len_chars(),
+            lead_length=lead.str.len_chars(),
         ).with_columns(of_outlet=pl.len().over("outlet"))
-        mentions = corpus.mentions.join(articles.drop("lead"), on="article", maintain_order="left")
+        mentions = corpus.mentions.with_columns(articles[corpus.mentions["article"]])
         mentions = mentions.with_columns(
             position=pl.col("positions").list.first(),
             # An outlet's own name and home town are in many of its articles.
             in_corpus=(pl.len().over("entity") - 1) / (len(corpus) + 50),
             in_outlet=(pl.len().over("entity", "outlet") - 1) / (pl.col("of_outlet") + 20),
             most=pl.col("count").max().over("article"),
-        ).filter(pl.col("position") < OPENING)
-        self._mentions = mentions.join(
-            _described(corpus.entities), on="entity", maintain_order="left"
         )
-        self._leads = articles["lead"]
-
-    def read(self, texts: pl.DataFrame) -> Mentions:
-        """The entities in the openings of some articles, as `read_texts` gives them."""
-        texts = texts.with_columns(
-            pl.col("text").str.head(OPENING + 100),
-            length=pl.col("text").str.len_chars(),
-            lead=self._leads.gather(texts["article"]),
-        )
-        lead_at = pl.col("text").str.split(pl.col("lead").str.head(40)).list.first().str.len_chars()
-        texts = texts.select(
-            "article", "text", "length", lead_at=lead_at, lead_length=pl.col("lead").str.len_chars()
-        )
-        mentions = self._mentions.join(texts.drop("text"), on="article").sort(
+        mentions = mentions.filter(pl.col("position") < OPENING).sort(
             "article", "position", "entity"
         )
-        mentions = mentions.with_row_index("row")
-        places = mentions.select(
-            "row",
-            "article",
-            "title_end",
-            "kind",
-            "name",
-            at=pl.col("positions").list.head(_CONTEXTS),
-        )
-        places = (
-            places.explode("at")
-            .filter(pl.col("at") < OPENING)
-            .join(texts.select("article", "text"), on="article")
-        )
-        places = _with_contexts(places)
-        spelt = places.group_by("row").agg(pl.col("is_spelt").mean())
-        measured = mentions.join(spelt, on="row", maintain_order="left").select(**_measures())
+        self._mentions = mentions.with_columns(_described(corpus.entities)[mentions["entity"]])
+
+    def read(self, articles: range) -> Mentions:
+        """The entities in the openings of a run of articles."""
+        first, end = self._mentions["article"].search_sorted([articles.start, articles.stop])
+        mentions = self._mentions[first:end].with_row_index("row")
+        at = pl.col("positions").list.head(_CONTEXTS)
+        places = mentions.select("row", "text", "title_end", "kind", "name", at=at).explode("at")
+        places = _with_contexts(places.filter(pl.col("at") < OPENING))
+        rows = places["row"].to_numpy()
+        spelt = np.bincount(rows, places["is_spelt"].to_numpy()) / np.bincount(rows)
+        measured = mentions.lazy().with_columns(is_spelt=spelt).select(**_measures()).collect()
         features = {column.name: column.to_numpy() for column in measured}
         return Mentions(
             mentions["article", "entity", "position"], features, _uses(mentions, places)
@@ -84,62 +69,78 @@ class MentionReader:
 
 
 def _described(entities: pl.DataFrame) -> pl.DataFrame:
-    known, keys = gazetteer(), [name_key(name.partition(",")[0]) for name in entities["name"]]
+    known, is_place = gazetteer(), (entities["kind"] == PLACE).to_numpy()
+    keys = [name_key(name.partition(",")[0]) for name in entities["name"].filter(is_place)]
+    regions, is_city = np.full(len(is_place), -1), np.zeros(len(is_place), bool)
     # Continents are in no region, countries in one and US states in two.
-    regions = [len(known.regions[key].regions) if key in known.regions else -1 for key in keys]
-    is_place = pl.col("kind") == PLACE
+    regions[is_place] = [len(known.regions[k].regions) if k in known.regions else -1 for k in keys]
+    is_city[is_place] = list(map(known.is_city, keys))
+    name = pl.col("name").str.to_lowercase()
     return entities.select(
         "name",
         "kind",
-        entity=pl.int_range(pl.len()),
-        regions=pl.when(is_place).then(pl.Series(regions, dtype=pl.Int64)).otherwise(-1),
-        is_city=is_place & pl.Series(list(map(known.is_city, keys)), dtype=pl.Boolean),
+        regions=regions,
+        is_city=is_city,
+        named=pl.format("named {}", name),
+        ending=pl.format("ends in{}", name.str.extract(r" \w+$", 0)),
+        spaces=pl.col("name").str.count_matches(" ", literal=True),
+        is_capitals=pl.col("name") == pl.col("name").str.to_uppercase(),
     )
 
 
 def _with_contexts(places: pl.DataFrame) -> pl.DataFrame:
-    def words(text: pl.Expr) -> pl.Expr:
-        return text.str.to_lowercase().str.replace_all(r"\d+", "0").str.extract_all(_WORD)
-
-    at = pl.col("at")
+    """With the two words before each name and the two after it, or "" where there are fewer."""
+    at, before, after, rest = map(pl.col, ("at", "before", "after", "rest"))
     start = (at - 24).clip(0)
-    places = places.with_columns(
-        text=pl.col("text").str.slice(start, at - start + 70),
-        at=at - start,
-        in_title=at < pl.col("title_end"),
-    )
-    rest = pl.col("text").str.slice(at)
-    return places.with_columns(
-        before=words(pl.col("text").str.head(at)).list.tail(2).list.reverse(),
-        after=words(rest.str.replace(_NAME, "").str.head(24)).list.head(2),
-        # "French" names France less firmly than "France" does.
-        is_spelt=pl.col("name")
-        .str.contains(rest.str.extract(r"^\w+", 0), literal=True)
-        .fill_null(False),
+
+    def plain(text: pl.Expr) -> pl.Expr:
+        return text.str.to_lowercase().str.replace_all(r"\d+", "0").str.strip_chars(_SPACES)
+
+    last = before.str.extract(f"(?:{_WORD})$", 0).fill_null("")
+    first = after.str.extract(_WORD, 0).fill_null("")
+    near = pl.col("text").str.slice(start, at - start + 70)
+    return (
+        places.with_columns(text=near)
+        .with_columns(rest=pl.col("text").str.slice(at - start))
+        .with_columns(
+            before=plain(pl.col("text").str.head(at - start)),
+            after=plain(rest.str.replace(_NAME, "").str.head(24)),
+            where=pl.when(at < pl.col("title_end")).then(pl.lit("headline")).otherwise(pl.lit("text")),
+            # "French" names France less firmly than "France" does.
+            is_spelt=pl.col("name")
+            .str.contains(rest.str.extract(r"^\w+", 0), literal=True)
+            .fill_null(False),
+        )
+        .with_columns(previous=last, next=first)
+        .with_columns(
+            before.str.strip_suffix(pl.col("previous")).str.strip_chars_end(_SPACES),
+            after.str.strip_prefix(pl.col("next")),
+        )
+        .with_columns(before=last, after=first)
     )
 
 
 def _uses(mentions: pl.DataFrame, places: pl.DataFrame) -> pl.DataFrame:
-    def word(side: str, place: int) -> pl.Expr:
-        return pl.col(side).list.get(place, null_on_oob=True).fill_null("")
-
-    where = pl.when("in_title").then(pl.lit("headline")).otherwise(pl.lit("text"))
     around = (
-        pl.format("after {}", word("before", 0)),
-        pl.format("after {} {}", word("before", 1), word("before", 0)),
-        pl.format("before {}", word("after", 0)),
-        pl.format("before {} {}", word("after", 0), word("after", 1)),
-        pl.format("{} in {} after {}", "kind", where, word("before", 0)),
-        pl.format("{} in {} before {}", "kind", where, word("after", 0)),
-        pl.format("before a word in {}", word("after", 0).str.tail(2)),
+        pl.format("after {}", "previous"),
+        pl.format("after {} {}", "before", "previous"),
+        pl.format("before {}", "next"),
+        pl.format("before {} {}", "next", "after"),
+        pl.format("{} in {} after {}", "kind", "where", "previous"),
+        pl.format("{} in {} before {}", "kind", "where", "next"),
+        pl.format("before a word in {}", pl.col("next").str.tail(2)),
     )
-    name = pl.col("name").str.to_lowercase()
-    own = (pl.format("named {}", name), pl.format("ends in {}", name.str.extract(r" (\w+)$")))
-    frames: Iterable[pl.LazyFrame] = [
-        *(places.lazy().select("row", word=one) for one in around),
-        *(mentions.lazy().select("row", word=one) for one in own),
-    ]
-    return pl.concat(frames).drop_nulls().unique().collect()
+    # The places of one entity in one article follow one another.
+    row, word = pl.col("row"), pl.col("word")
+    is_new = pl.all_horizontal(
+        row.ne_missing(row.shift(n)) | word.ne_missing(word.shift(n)) for n in range(1, _CONTEXTS)
+    )
+    return pl.concat(
+        [
+            *(places.select("row", word=one).filter(is_new) for one in around),
+            *(mentions.select("row", word=one).drop_nulls() for one in ("named", "ending")),
+        ]
+    )
 
 
 def _measures() -> dict[str, pl.Expr]:
@@ -157,8 +158,8 @@ def _measures() -> dict[str, pl.Expr]:
             for n, one in enumerate(("continent", "country", "state"))
         },
         "kind: city": pl.col("is_city"),
-        "name: words": pl.col("name").str.count_matches(" ").log1p(),
-        "name: capitals": pl.col("name") == pl.col("name").str.to_uppercase(),
+        "name: words": pl.col("spaces").log1p(),
+        "name: capitals": pl.col("is_capitals"),
         "name: spelt out": pl.col("is_spelt"),
         "name: in the corpus": (pl.col("in_corpus") + 1e-3).log(),
         "name: in the outlet": (pl.col("in_outlet") + 1e-3).log(),

@@ -8,7 +8,8 @@ which leaves a large event with none.
 Across a corpus, Senate and US Senate must stay apart. Within an event they are one participant.
 """
 
-from itertools import groupby
+from itertools import groupby, starmap
+from operator import itemgetter
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -82,15 +83,20 @@ def _salience(corpus: Corpus) -> Matrix:
 
 def _distinct(candidates: pl.DataFrame, entities: pl.DataFrame) -> list[bool]:
     """Keep each candidate that does not repeat a better one, as Senate does after US Senate."""
-    names = [Name.of(*row) for row in entities["name", "kind"].iter_rows()]
+    used = candidates["entity"].unique()
+    names = dict(zip(used, starmap(Name.of, entities[used]["name", "kind"].rows()), strict=True))
     keep = []
-    for _, rows in groupby(candidates["event", "entity"].iter_rows(), key=lambda row: row[0]):
+    for _, rows in groupby(candidates["event", "entity"].rows(), key=itemgetter(0)):
         kept: list[Name] = []
+        seen: set[str] = set()  # only names that share a word or their letters can be the same
         for _, entity in rows:
             name = names[entity]
-            is_new = len(kept) < MAX_PARTICIPANTS and not any(map(name.may_be, kept))
-            kept += [name] * is_new
+            is_apart = name.letters not in seen and seen.isdisjoint(name.words)
+            is_new = len(kept) < MAX_PARTICIPANTS and (is_apart or not any(map(name.may_be, kept)))
             keep.append(is_new)
+            if is_new:
+                kept.append(name)
+                seen.update(name.words, (name.letters,))
     return keep
 
 
@@ -99,15 +105,18 @@ class Name(NamedTuple):
     kind: str
     words: frozenset[str]
     letters: str  # an acronym's own, or a longer name's initials
-    is_fixed: bool  # a country, a state or a well-known body, which is never short for more
 
     @classmethod
     def of(cls, name: str, kind: str) -> Self:
         key = name_key(name.partition(",")[0] if kind == PLACE else name)
         words = [word for word in key.split() if word not in _JOINING]
-        letters = key if is_acronym(name) else "".join(word[0] for word in words)
-        is_fixed = key in known_names() or key in gazetteer().regions
-        return cls(key, kind, frozenset(words), letters, is_fixed)
+        letters = key if is_acronym(name) else "".join([word[0] for word in words])
+        return cls(key, kind, frozenset(words), letters)
+
+    @property
+    def is_fixed(self) -> bool:
+        """A country, a state or a well-known body, which is never short for more."""
+        return self.key in known_names() or self.key in gazetteer().regions
 
     def may_be(self, other: "Name") -> bool:
         if self.words.isdisjoint(other.words):

@@ -4,7 +4,8 @@ One model for each role scores an entity in one article. A second weighs those s
 event's reports. A story's places and actors are those that hold for most of its events.
 """
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Mapping
+from itertools import starmap
 
 import numpy as np
 import polars as pl
@@ -13,22 +14,23 @@ from scipy.special import expit, logit
 from kbuilder.core.corpus import Corpus
 from kbuilder.core.fitted import Features, Scorer, shipped
 from kbuilder.core.hierarchy import NO_PARENT, Hierarchy
+from kbuilder.core.workers import pieces
 from kbuilder.entities.entity import OTHER, PLACE
-from kbuilder.events.mention_features import OPENING, MentionReader, Mentions
+from kbuilder.events.mention_features import MentionReader, Mentions
 from kbuilder.text.lead import sentence_at
 
 ROLES = ("place", "actor")
 ASSERTED = {"place": 0.7, "actor": 0.6, "subject": 0.5}  # from this probability up
 MOST_PARTS = 2 / 3
 _WORTH_WEIGHING = 0.05
+_ARTICLES_AT_ONCE = 4_000
 
-Texts = Callable[[], Iterable[pl.DataFrame]]  # batches of articles, as `read_texts` gives them
 
-
-def find_roles(corpus: Corpus, hierarchy: Hierarchy, texts: Texts) -> pl.DataFrame:
+def find_roles(corpus: Corpus, hierarchy: Hierarchy, openings: pl.DataFrame) -> pl.DataFrame:
     """Frame[event, entity, role, probability, asserted], with the article and position to cite."""
-    scorers, reader = shipped("roles"), MentionReader(corpus)
-    scored = pl.concat(score_mentions(reader.read(batch), scorers) for batch in texts())
+    scorers, reader = shipped("roles"), MentionReader(corpus, openings)
+    runs = pieces(range(len(corpus)), _ARTICLES_AT_ONCE)
+    scored = pl.concat(score_mentions(reader.read(run), scorers) for (run,) in runs)
     rows, features = event_features(corpus, hierarchy, scored)
     chances = {role: expit(scorers[f"{role} of an event"](features)) for role in ROLES}
     own = rows.with_columns(**chances)
@@ -112,16 +114,20 @@ def event_features(
     return rows["event", "entity", "article", "position", "subject"], features
 
 
-def with_sentences(participants: pl.DataFrame, texts: Texts) -> pl.DataFrame:
+def with_sentences(participants: pl.DataFrame, openings: pl.DataFrame) -> pl.DataFrame:
     """With the `sentence` at each position, in its place."""
-    wanted = participants["article", "position"].drop_nulls().unique()
-    found = [wanted.clear().with_columns(sentence=pl.lit(None, pl.String))]
-    for batch in texts():
-        own = wanted.join(batch.with_columns(pl.col("text").str.head(2 * OPENING)), on="article")
-        sentences = pl.Series(list(map(sentence_at, own["text"], own["position"])), dtype=pl.String)
-        found.append(own.select("article", "position", sentence=sentences))
-    on = ["article", "position"]
-    return participants.join(pl.concat(found), on, "left", maintain_order="left").drop("position")
+    on, position = ["article", "position"], pl.col("position")
+    wanted = participants[on].drop_nulls().unique().sort(on)
+    wanted = wanted.with_columns(openings["text"].gather(wanted["article"]))
+    # With no stop since the last position, it is the same sentence.
+    since = pl.col("text").str.slice(position.shift(), (position.diff()).clip(0))
+    is_first = wanted.select(
+        pl.col("article").is_first_distinct() | since.str.contains("[.!?。\n]")
+    ).to_series()
+    firsts = wanted.filter(is_first)["text", "position"].iter_rows()
+    sentences = pl.Series(starmap(sentence_at, firsts), dtype=pl.String)
+    found = wanted.select(*on, sentence=sentences.gather(is_first.cum_sum() - 1))
+    return participants.join(found, on, "left", maintain_order="left").drop("position")
 
 
 def _of_stories(own: pl.DataFrame, hierarchy: Hierarchy) -> pl.DataFrame:

@@ -24,7 +24,7 @@ from kbuilder.core.corpus import Corpus, Matrix
 from kbuilder.core.workers import in_threads
 from kbuilder.types.categories import Category
 from kbuilder.types.language_models import CategoryModels, WordModels
-from kbuilder.types.phrase_models import article_phrases, phrase_models
+from kbuilder.types.phrase_models import article_phrases, phrase_models, plain_openings
 
 # w(n): the words of a text are far from independent, so 100 of them count as 12 observations.
 WORD_EVIDENCE, WORD_EVIDENCE_AT, WORD_EVIDENCE_GROWTH, MOST_WORDS = 12.0, 100, 0.3, 400
@@ -39,7 +39,7 @@ NONE_FITS = 2.0
 MOST_CATEGORIES = 5
 TEACHING_SCORE = 0.6
 REESTIMATES = 2
-BATCH_CELLS = 2_000_000
+BATCH_CELLS = 500_000
 
 
 @dataclass(frozen=True)
@@ -50,10 +50,12 @@ class ArticleTypes:
     # and `is_cue`
     phrases: pl.DataFrame
     mentions: Matrix  # articles × categories: the share of the article's words that are cues' stems
+    openings: pl.Series  # as `plain_openings` gives them
 
 
 def classify(corpus: Corpus, categories: Sequence[Category]) -> ArticleTypes:
-    evidence = _Evidence(corpus, categories)
+    openings = plain_openings(corpus)
+    evidence = _Evidence(corpus, openings, categories)
     shape = (len(corpus), len(categories))
     members: Matrix = csr_array(shape).astype(np.float32)
     for _ in range(1 + REESTIMATES):
@@ -61,13 +63,14 @@ def classify(corpus: Corpus, categories: Sequence[Category]) -> ArticleTypes:
         found = _scored(close.filter(pl.col("evidence") > 0), categories)
         firsts = found.unique("article", keep="first", maintain_order=True)
         members = _matrix(firsts.filter("has_cue", pl.col("score") > TEACHING_SCORE), shape).sign()
-    return ArticleTypes(categories, _matrix(found, shape), evidence.uses, evidence.mentions)
+    scores = _matrix(found, shape)
+    return ArticleTypes(categories, scores, evidence.uses, evidence.mentions, openings)
 
 
 class _Evidence:
-    def __init__(self, corpus: Corpus, categories: Sequence[Category]) -> None:
+    def __init__(self, corpus: Corpus, openings: pl.Series, categories: Sequence[Category]) -> None:
         phrases, self._phrase_models, cues = phrase_models(categories)
-        self._phrases, uses = article_phrases(corpus, phrases)
+        self._phrases, uses = article_phrases(corpus, openings, phrases)
         phrase, category = self._phrase_models.terms.nonzero()
         is_cue = cues[phrase, category] > 0
         owners = pl.DataFrame({"phrase": phrase, "category": category, "is_cue": is_cue})
@@ -96,7 +99,8 @@ class _Evidence:
         rows = slice(first, first + words.shape[0])
         said = self._phrase_models.closeness(self._phrases[rows])
         total = said + self._observations[rows, None] * word_models.closeness(words)
-        cells = articles, categories = np.nonzero(total * self._weights > WITH_CUE)
+        is_close = total * self._weights > WITH_CUE
+        cells = articles, categories = np.divmod(np.flatnonzero(is_close), len(self._weights))
         # The user's examples stand in for the cues that a trained category may lack.
         has_cue = (self._cues[rows].toarray()[cells] > 0) | self._is_trained[categories]
         has_hint = said[cells] > 0

@@ -13,16 +13,21 @@ from scipy.sparse import csr_array
 
 from kbuilder.core.corpus import Integers, Matrix
 from kbuilder.core.fitted import Features, Floats
+from kbuilder.core.sparse import by_cell
 from kbuilder.types.article_types import ArticleTypes
 from kbuilder.types.categories import Category, broader_types, families
+from kbuilder.types.phrase_search import SPACE, each_word
+from kbuilder.types.products import dense_product
 from kbuilder.types.terms import UNITS, TermTable
 from kbuilder.types.wordnet import taxonomy
 
 # So many of each table's best types are candidates, if their sums are not negligible.
 _MOST = {"own": 6, "story": 3}
 _NEGLIGIBLE = 0.02
-_WORDS_BEFORE = 4
-_BLOCK_ARTICLES = 4_000
+_WORDS_BEFORE, _WORDS_AFTER = 4, 2
+_BLOCK_ARTICLES = 2_000
+
+Cells = tuple[Integers, Integers]  # articles and types
 
 
 class Kinds:
@@ -72,11 +77,12 @@ def find_candidates(
         block = slice(start, start + _BLOCK_ARTICLES)
         said = phrases.with_columns(pl.col("row") - start)
         said = said.filter(pl.col("row").is_between(0, _BLOCK_ARTICLES, closed="left"))
-        signs = {n: (vectors[block] @ one.weights).toarray() / UNITS for n, one in tables.items()}
+        terms = vectors[block]
+        signs = {name: dense_product(terms, one.weights) / UNITS for name, one in tables.items()}
         signs["category"] = kinds.by_type(found.scores[block]).toarray()
-        signs["mention"] = np.sqrt(kinds.by_type(found.mentions[block]).toarray())
+        signs["mention"] = kinds.by_type(found.mentions[block]).sqrt().toarray()
         signs |= _phrase_signs(said, signs["own"].shape)
-        articles, types = cells = np.nonzero(_worth_judging(signs, kinds))
+        articles, types = cells = _worth_judging(signs, kinds)
         features = _features(signs, cells, kinds) | {
             "type: labels": np.log1p(tables["own"].examples)[types],
             "type: weight": kinds.weights[types],
@@ -99,31 +105,53 @@ def _phrase_signs(said: pl.DataFrame, shape: tuple[int, ...]) -> dict[str, Float
     return signs
 
 
-def _worth_judging(signs: Mapping[str, Floats], kinds: Kinds) -> Floats:
+def _worth_judging(signs: Mapping[str, Floats], kinds: Kinds) -> Cells:
     chosen = (signs["category"] > 0) | (signs["cue in the title"] > 0)
     for name, most in _MOST.items():
         least = np.partition(signs[name], -most, axis=1)[:, [-most]]
         chosen |= signs[name] >= np.maximum(least, _NEGLIGIBLE)
-    return np.asarray(chosen + chosen @ kinds.broader, np.float32)
+    articles, types = np.divmod(np.flatnonzero(chosen), len(kinds.ids))
+    above = kinds.broader[types]
+    chosen[by_cell(above, articles), above.indices] = True
+    return np.divmod(np.flatnonzero(chosen), len(kinds.ids))
 
 
-def _features(
-    signs: Mapping[str, Floats], cells: tuple[Integers, ...], kinds: Kinds
-) -> dict[str, Floats]:
+def _features(signs: Mapping[str, Floats], cells: Cells, kinds: Kinds) -> dict[str, Floats]:
     """Each sign of the type, of its relatives, and of its strongest rival."""
+    articles, types = cells
+    count, width = signs["own"].shape
+
+    def relatives(links: Matrix) -> Matrix:
+        """Candidates × the cells of a sign, row after row."""
+        own = csr_array(links.T)[types]
+        places = by_cell(own, articles * width) + own.indices
+        return csr_array((own.data, places, own.indptr), shape=(len(types), count * width))
+
+    near = {"narrower types": relatives(kinds.broader), "its siblings": relatives(kinds.siblings)}
+    far = {
+        "broader types": relatives(csr_array(kinds.broader.T)),
+        "its family": relatives(kinds.family),
+    }
     features = {}
     for name, sign in signs.items():
         own = features[f"{name}: of the type"] = sign[cells]
-        second, best = np.partition(sign, -2, axis=1)[cells[0], -2:].T
+        best, second = (one[articles] for one in _two_highest(sign))
         features[f"{name}: of a rival"] = np.where(own == best, second, best)
-        positive = csr_array(np.maximum(sign, 0))
-        features[f"{name}: of narrower types"] = (positive @ kinds.broader).toarray()[cells]
-        features[f"{name}: of its siblings"] = (positive @ kinds.siblings).toarray()[cells]
+        positive = (np.maximum(sign, 0) if name in _MOST else sign).ravel()
+        features |= {f"{name}: of {whom}": links @ positive for whom, links in near.items()}
         if name in _MOST:
             features[f"{name}: root"] = np.sqrt(np.maximum(own, 0))
-            features[f"{name}: of broader types"] = (positive @ kinds.broader.T).toarray()[cells]
-            features[f"{name}: of its family"] = (positive @ kinds.family).toarray()[cells]
+            features |= {f"{name}: of {whom}": links @ positive for whom, links in far.items()}
     return features
+
+
+def _two_highest(sign: Floats) -> tuple[Floats, Floats]:
+    """Of each row."""
+    rows = np.arange(len(sign))
+    cells = rows, sign.argmax(axis=1)
+    best, sign[cells] = sign[cells], -np.inf
+    second, sign[cells] = sign[rows, sign.argmax(axis=1)], best
+    return best, second
 
 
 def _uses(rows: pl.DataFrame, said: pl.DataFrame, kinds: Kinds) -> pl.DataFrame:
@@ -134,17 +162,14 @@ def _uses(rows: pl.DataFrame, said: pl.DataFrame, kinds: Kinds) -> pl.DataFrame:
     said = said.rename({"row": "article"}).join(rows, on=["article", "type"])
     where = pl.when("in_title").then(pl.lit("title")).otherwise(pl.lit("lead"))
     cued = said.filter(pl.col("is_cue") | pl.col("in_title"))
-    before, after = pl.col("before"), pl.col("after")
+    before, after = (pl.col(side).str.strip_chars(" ").str.split(SPACE) for side in ("before", "after"))
     around = {
-        "just after": before.list.tail(1),
-        "after": before.list.tail(_WORDS_BEFORE),
-        "before": after,
+        "just after": each_word(cued, before.list.tail(1)),
+        "after": each_word(cued, before.list.tail(_WORDS_BEFORE)),
+        "before": each_word(cued, after.list.head(_WORDS_AFTER)),
     }
     uses = [
-        rows.select("row", word="id"),
         said.select("row", word=pl.format("{} {} {}", "id", where, "is_cue")),
+        *(each.with_columns(word=f"{name} " + pl.col("word")) for name, each in around.items()),
     ]
-    for name, words in around.items():
-        each = cued.select("row", word=words).explode("word")
-        uses.append(each.with_columns(word=f"{name} " + pl.col("word")))
-    return pl.concat(uses).drop_nulls().unique()
+    return pl.concat([rows.select("row", word="id"), pl.concat(uses).unique()])

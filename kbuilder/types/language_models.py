@@ -30,9 +30,10 @@ from numpy.typing import NDArray
 from scipy.sparse import csr_array, hstack
 
 from kbuilder.core.corpus import Corpus, Matrix, Reals
-from kbuilder.core.sparse import scaled_rows
+from kbuilder.core.sparse import present, scaled_rows
 from kbuilder.text.words import read_words
 from kbuilder.types.categories import Category
+from kbuilder.types.products import dense_product
 
 # Shares of an article's model; μ is the sum of the first three.
 TITLE, LEAD, TEXT, ENTITIES = 0.15, 0.2, 0.55, 0.1
@@ -61,8 +62,7 @@ class CategoryModels:
     def closeness(self, articles: Matrix) -> NDArray[np.float32]:
         """KL(n‖B) - KL(n‖c) as articles × categories, times each row's sum if that is not 1."""
         lengths = articles.sum(axis=1).astype(np.float32)
-        shared: NDArray[np.float32] = (articles @ self.terms).toarray()
-        return shared + np.outer(lengths, self.unseen)
+        return dense_product(articles, self.terms) + np.outer(lengths, self.unseen)
 
 
 def smoothed(estimates: Matrix, background: Reals, trust: Reals) -> CategoryModels:
@@ -101,7 +101,7 @@ class WordModels:
         for rows, block in self.blocks:
             own = csr_array(members[rows].T)
             shares = shares + own @ block
-            articles_with = articles_with + own @ block.sign()
+            articles_with = articles_with + own @ present(block)
         size = members.sum(axis=0, dtype=np.float64) + self._seed_articles
         shares = csr_array(shares.multiply(articles_with >= LEAST_ARTICLES))
         estimates = scaled_rows(self._seeds + shares, 1 / size)

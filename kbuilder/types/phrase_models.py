@@ -15,7 +15,7 @@ from kbuilder.core.corpus import Corpus, Matrix
 from kbuilder.core.sparse import scaled_rows
 from kbuilder.types.categories import Category, idioms
 from kbuilder.types.language_models import CategoryModels, distributions, smoothed
-from kbuilder.types.phrase_search import count_phrases, find_phrases, spell_out
+from kbuilder.types.phrase_search import count_phrases, find_phrases, plain_words, spell_out
 
 BACKGROUND = 1e-6  # the probability of any one phrase in news at large
 # How many times likelier than that a phrase is in its category
@@ -49,13 +49,14 @@ def phrase_models(categories: Sequence[Category]) -> tuple[list[str], CategoryMo
     return phrases, models, csr_array((counts >= CUE_ODDS).T).astype(np.float32)
 
 
-def article_phrases(corpus: Corpus, phrases: Sequence[str]) -> tuple[Matrix, pl.DataFrame]:
-    """Articles × phrases, and the rows of `find_phrases` with `in_title`.
-
-    The phrases are English: `die` in a German headline is not one.
-    """
+def article_phrases(
+    corpus: Corpus, openings: pl.Series, phrases: Sequence[str]
+) -> tuple[Matrix, pl.DataFrame]:
+    """Articles × phrases, and the rows of `find_phrases` with `in_title`."""
     has_title = (corpus.articles["title"].fill_null("") != "").to_numpy()
-    titles, leads = (find_phrases(texts, phrases) for texts in english_openings(corpus))
+    found, row = find_phrases(openings, phrases), pl.col("row")
+    titles = found.filter(row < len(corpus))
+    leads = found.filter(row >= len(corpus)).with_columns(row - len(corpus))
     shape = (len(corpus), len(phrases))
     counts = count_phrases(titles, shape) + scaled_rows(
         count_phrases(leads, shape), np.where(has_title, LEAD, LEAD_WITHOUT_HEADLINE)
@@ -70,7 +71,10 @@ def is_english(corpus: Corpus) -> pl.Series:
     return corpus.articles["language"].fill_null("en") == "en"
 
 
-def english_openings(corpus: Corpus) -> list[pl.Series]:
-    """The titles and the leads. Those in other languages are empty."""
-    texts = pl.when(is_english(corpus)).then(pl.col("title", "lead")).fill_null("")
-    return corpus.articles.select(texts).get_columns()
+def plain_openings(corpus: Corpus) -> pl.Series:
+    """The `plain_words` of all titles, and then of all leads.
+
+    Those in other languages are empty: `die` in a German headline is not the English word.
+    """
+    texts = pl.when(is_english(corpus)).then(pl.col("title", "lead"))
+    return pl.concat(corpus.articles.select(plain_words(texts)).get_columns())

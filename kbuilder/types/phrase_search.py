@@ -17,7 +17,7 @@ from kbuilder.text.folding import folded
 
 # A sentence names its own event first, and the background later.
 LATER_PHRASE = 0.95
-WORDS_AFTER = 2
+SPACE = "  "  # between plain words, so that each has a space of its own on either side
 
 
 def spell_out(pattern: str) -> set[str]:
@@ -35,26 +35,23 @@ def spell_out(pattern: str) -> set[str]:
 def find_phrases(texts: pl.Series, phrases: Sequence[str]) -> pl.DataFrame:
     """Each phrase's first use in each text. Of two that overlap, the first or longer one wins.
 
-    Frame[row, phrase (a number), place among the text's phrases, the words before, the words after]
+    `texts` are `plain_words`. The result is a
+    frame[row, phrase (a number), place among the text's phrases, the text before, the text after].
     """
-    columns = {_spaced(phrase): column for column, phrase in enumerate(phrases)}
-    longest_first = sorted(columns, key=len, reverse=True)
+    spaced = " " + pl.Series(phrases, dtype=pl.String).str.replace_all(" ", SPACE) + " "
+    sought = pl.DataFrame({"found": spaced, "phrase": np.arange(len(phrases))})
+    longest_first = spaced.gather(spaced.str.len_bytes().arg_sort(descending=True)).implode()
     found = (
         texts.to_frame("text")
-        .select(row=pl.int_range(pl.len()), text=plain_words(pl.col("text")))
+        .select(row=pl.int_range(pl.len()), text=" " + pl.col("text") + " ")
         .with_columns(found=pl.col("text").str.extract_many(longest_first, leftmost=True))
-        .filter(pl.col("found").list.len() > 0)
         .explode("found")
-        .unique(["row", "found"], keep="first", maintain_order=True)
+        .join(sought, on="found", maintain_order="left")
+        .unique(["row", "phrase"], keep="first", maintain_order=True)
     )
-    sides = pl.col("text").str.splitn(pl.col("found"), 2).struct
-    return found.select(
-        "row",
-        phrase=pl.col("found").replace_strict(columns, return_dtype=pl.Int64),
-        place=pl.int_range(pl.len()).over("row"),
-        before=sides[0].str.extract_all(r"\S+"),
-        after=sides[1].str.extract_all(r"\S+").list.head(WORDS_AFTER),
-    )
+    sides = pl.col("text").str.splitn(pl.col("found"), 2).struct.rename_fields(["before", "after"])
+    place = pl.int_range(pl.len()).over("row")
+    return found.select("row", "phrase", place=place, sides=sides).unnest("sides")
 
 
 def count_phrases(found: pl.DataFrame, shape: tuple[int, int]) -> Matrix:
@@ -82,19 +79,19 @@ def _forms(word: str) -> set[str]:
     return forms
 
 
-def _spaced(phrase: str) -> str:
-    """Each word between spaces of its own, so that only whole words match."""
-    return f" {phrase.replace(' ', '  ')} "
-
-
 def plain_words(text: pl.Expr) -> pl.Expr:
-    """Lower case, without accents, punctuation, articles and possessives, spaced as phrases are."""
-    plain = (
+    """Lower case, without accents, punctuation, articles and possessives, with SPACE between."""
+    return (
         folded(text.fill_null(""))
         .str.replace_all(r"['’]s\b", "")
         .str.replace_all(r"\b(?:the|an?|its|his|her|their)\b", " ")
         .str.replace_all(r"#", " ")
         .str.replace_all(r"\b\d+(?:[.,]\d+)*\b", "#")
-        .str.replace_all(r"[^\w#]+", "  ")
+        .str.replace_all(r"[^\w#]+", SPACE)
+        .str.strip_chars(" ")
     )
-    return " " + plain + " "
+
+
+def each_word(texts: pl.DataFrame, words: pl.Expr) -> pl.DataFrame:
+    """Frame[row, word], from an expression that splits each `row`'s plain words into a list."""
+    return texts.select("row", word=words).explode("word").filter(pl.col("word") != "")

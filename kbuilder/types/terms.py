@@ -13,11 +13,12 @@ import polars as pl
 import Stemmer
 from scipy.sparse import csr_array, hstack
 
-from kbuilder.core.corpus import Corpus, Matrix
+from kbuilder.core.corpus import Corpus, Integers, Matrix
 from kbuilder.core.sparse import present, scaled_columns, scaled_rows, unit_rows
+from kbuilder.core.word_counts import numbered
 from kbuilder.types.article_types import ArticleTypes
-from kbuilder.types.phrase_models import english_openings, is_english
-from kbuilder.types.phrase_search import plain_words
+from kbuilder.types.phrase_models import is_english
+from kbuilder.types.phrase_search import SPACE, each_word
 
 # Squared lengths, chosen by cross-validation
 WORD_VIEWS = {"title": 0.4, "lead": 0.6, "pair": 0.4, "text": 0.6}
@@ -32,20 +33,29 @@ class View:
 
     def over(self, terms: pl.Series) -> Matrix:
         """Articles × these terms."""
-        column = self.terms.replace_strict(terms, range(len(terms)), default=-1).to_numpy()
-        own = np.flatnonzero(column >= 0)
-        ones, shape = np.ones(len(own), np.float32), (len(column), len(terms))
-        return csr_array(self.uses @ csr_array((ones, (own, column[own])), shape=shape))
+        numbers = pl.DataFrame({"term": terms, "column": np.arange(len(terms), dtype=np.int32)})
+        found = self.terms.to_frame("term").join(numbers, "term", "left", maintain_order="left")
+        columns = found["column"].fill_null(-1).to_numpy()
+        kept = self.uses[:, np.flatnonzero(columns >= 0)]
+        cells = kept.data, columns[columns >= 0][kept.indices], kept.indptr.astype(np.int32)
+        uses = csr_array(cells, shape=(kept.shape[0], len(terms)), dtype=np.float32)
+        uses.sort_indices()  # so that sums do not depend on the corpus's other terms
+        return uses
 
 
 def read_views(corpus: Corpus, found: ArticleTypes) -> dict[str, View]:
-    titles, leads = english_openings(corpus)
-    title = _stems(titles.zip_with(titles != "", leads))
-    lead = _stems(leads)
-    pair = pl.when(pl.col("row") == pl.col("row").shift()).then(
-        pl.col("term").shift() + " " + pl.col("term")
-    )
-    pairs = pl.concat(one.with_columns(term=pair).drop_nulls() for one in (title, lead))
+    stems, texts, used = _stems(found.openings)
+    in_lead, articles = np.divmod(texts, len(corpus))
+    # An untitled item's lead serves as its title too.
+    in_title = (in_lead == 0) | (corpus.articles["title"].fill_null("") == "").to_numpy()[articles]
+    seconds = 1 + np.flatnonzero(texts[1:] == texts[:-1])
+    pairs, paired = np.unique(used[seconds - 1] * len(stems) + used[seconds], return_inverse=True)
+    first, second = map(stems.gather, np.divmod(pairs, len(stems)))
+
+    def view(terms: pl.Series, rows: Integers, columns: Integers) -> View:
+        cells = np.ones(len(rows), np.float32), (rows.astype(np.int32), columns.astype(np.int32))
+        return View(terms, present(csr_array(cells, shape=(len(corpus), len(terms)))))
+
     text = scaled_rows(present(corpus.words.text), is_english(corpus).to_numpy())
     names = pl.Series([f"{c.name} (trained)" if c.examples else c.name for c in found.categories])
     strength = pl.when("is_cue").then(1).otherwise(0.5) * pl.when("in_title").then(1).otherwise(0.6)
@@ -55,9 +65,9 @@ def read_views(corpus: Corpus, found: ArticleTypes) -> dict[str, View]:
         (said["strength"].to_numpy().astype(np.float32), cells), shape=found.scores.shape
     )
     return {
-        "title": _view(title, len(corpus)),
-        "lead": _view(pl.concat([title, lead]), len(corpus)),
-        "pair": _view(pairs, len(corpus)),
+        "title": view(stems, articles[in_title], used[in_title]),
+        "lead": view(stems, articles, used),
+        "pair": view(first + " " + second, articles[seconds], paired),
         "text": View(pl.Series(corpus.words.stems), text),
         "category": View(names, found.scores),
         "phrase": View(names, phrases),
@@ -76,7 +86,6 @@ class Vocabulary:
         parts = []
         for name, length in (WORD_VIEWS | CATEGORY_VIEWS).items():
             uses = views[name].over(pl.Series(list(self.counts[name]), dtype=pl.String))
-            uses.sort_indices()  # so that sums do not depend on the corpus's other terms
             if name in WORD_VIEWS:
                 counts = np.fromiter(self.counts[name].values(), np.float64)
                 uses = unit_rows(scaled_columns(uses, 1 + np.log(self.articles / counts)))
@@ -122,18 +131,14 @@ class TermTable:
         return cls(list(stored), list(examples), csr_array(csr_array(cells, (len(gaps), terms)).T))
 
 
-def _stems(texts: pl.Series) -> pl.DataFrame:
-    """Frame[row, term], in order. Small words stay: "to resign" is not "resigns"."""
-    words = plain_words(pl.col("text")).str.extract_all(r"\S+")
-    uses = texts.to_frame("text").select(row=pl.int_range(pl.len()), term=words)
-    uses = uses.explode("term").drop_nulls()
-    written = uses["term"].unique().to_list()
-    stems = Stemmer.Stemmer("english", 0).stemWords(written)
-    return uses.with_columns(pl.col("term").replace(written, stems))
+def _stems(texts: pl.Series) -> tuple[pl.Series, Integers, Integers]:
+    """The sorted stems of plain words, and each word's text and stem, as numbers.
 
-
-def _view(uses: pl.DataFrame, articles: int) -> View:
-    terms = uses["term"].unique()
-    cells = uses["row"].to_numpy(), uses["term"].cast(pl.Enum(terms)).to_physical().to_numpy()
-    counts = csr_array((np.ones(uses.height, np.float32), cells), shape=(articles, len(terms)))
-    return View(terms, present(counts))
+    Small words stay: "to resign" is not "resigns".
+    """
+    rows = texts.to_frame("text").with_row_index("row")
+    uses = each_word(rows, pl.col("text").str.split(SPACE))
+    written, numbers = numbered(uses["word"])
+    stems = pl.Series(Stemmer.Stemmer("english", 0).stemWords(written), dtype=pl.String)
+    ranks = stems.rank("dense").to_numpy().astype(np.int64) - 1
+    return stems.unique().sort(), uses["row"].to_numpy().astype(np.int64), ranks[numbers]

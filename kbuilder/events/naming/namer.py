@@ -21,7 +21,6 @@ from kbuilder.events.naming.candidates import Candidate, Candidates, Subject
 from kbuilder.events.naming.heads import Head, Kind, find_heads
 from kbuilder.events.naming.reading import Reader
 from kbuilder.events.naming.titles import LONG_STORY, largest_first, name_the_rest
-from kbuilder.events.roles import Texts
 from kbuilder.text.folding import name_key
 
 # The least score of a name. It is lower for a long story, of which a headline says little.
@@ -40,10 +39,10 @@ def name_events(
     dates: pl.DataFrame,
     types: pl.DataFrame,
     participants: pl.DataFrame,
-    texts: Texts,
+    openings: pl.DataFrame,
 ) -> list[str]:
     """A name for each event. None is empty."""
-    reader = Reader(corpus, texts)
+    reader = Reader(corpus, hierarchy, openings)
     subjects = find_subjects(corpus, hierarchy, dates, types, participants, reader)
     names, refused = _share_out(_scored(subjects, hierarchy))
     return name_the_rest(names, refused, corpus, hierarchy, dates, reader)

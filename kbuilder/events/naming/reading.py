@@ -10,10 +10,10 @@ import polars as pl
 import Stemmer
 
 from kbuilder.core.corpus import Corpus
+from kbuilder.core.hierarchy import Hierarchy
 from kbuilder.core.sparse import column_counts
 from kbuilder.events.naming.nouns import CLASS_OF, NOUN_OF
 from kbuilder.events.naming.phrases import YEAR, Use, find_topics, find_uses, tokenise
-from kbuilder.events.roles import Texts
 from kbuilder.text.english import STOP_WORDS
 from kbuilder.text.outlets import clean_headline, shared_endings
 
@@ -40,7 +40,7 @@ class Report(NamedTuple):
 
 
 class Reader:
-    def __init__(self, corpus: Corpus, texts: Texts) -> None:
+    def __init__(self, corpus: Corpus, hierarchy: Hierarchy, openings: pl.DataFrame) -> None:
         titles, sources, self.leads = (
             corpus.articles[column].fill_null("").to_list()
             for column in ("title", "source", "lead")
@@ -61,7 +61,9 @@ class Reader:
         self._noun_counts = words.text[:, [self._column(noun) for noun in self._nouns]].sign()
         self._is_name = cache(self._mostly_has_a_capital)
         self.report = lru_cache(_REPORTS_KEPT)(self._report)
-        self.proper_names = _proper_names(texts)
+        # A report that stands alone takes its headline.
+        has_company = np.diff(hierarchy.members.indptr)[hierarchy.roots[hierarchy.event_of]] > 1
+        self.proper_names = _proper_names(openings.with_row_index("article").filter(has_company))
 
     def rarity(self, word: str) -> float:
         """Its inverse document frequency."""
@@ -103,7 +105,7 @@ class Reader:
         return self._columns.get(self.stem(word.lower().split("-")[0]), -1)
 
 
-def _proper_names(texts: Texts) -> dict[int, list[Use]]:
+def _proper_names(openings: pl.DataFrame) -> dict[int, list[Use]]:
     """By article: the names of events among the runs of capitalised words in its text."""
 
     @lru_cache(_RUNS_KEPT)
@@ -112,8 +114,7 @@ def _proper_names(texts: Texts) -> dict[int, list[Use]]:
 
     body = pl.col("text").str.head(OPENING).str.splitn("\n", 2).struct[1]
     found: dict[int, list[Use]] = defaultdict(list)
-    for batch in texts():
-        runs = batch.select("article", run=body.str.extract_all(_CAPITALS)).explode("run")
-        for article, run in runs.filter(pl.col("run").str.contains(_NOUN_OR_NUMBER)).iter_rows():
-            found[article] += uses(run)
+    runs = openings.select("article", run=body.str.extract_all(_CAPITALS)).explode("run")
+    for article, run in runs.filter(pl.col("run").str.contains(_NOUN_OR_NUMBER)).iter_rows():
+        found[article] += uses(run)
     return found

@@ -1,7 +1,6 @@
 """What is said of each event: its dates, types, participants, name, links and predecessors."""
 
 from collections.abc import Collection
-from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -14,6 +13,7 @@ from kbuilder.events.chains import chain_events
 from kbuilder.events.dating import date_events
 from kbuilder.events.known import Found
 from kbuilder.events.naming.namer import name_events
+from kbuilder.events.openings import keep_openings
 from kbuilder.events.participants import find_participants
 from kbuilder.events.replay import Overrides
 from kbuilder.events.roles import find_roles, with_sentences
@@ -48,14 +48,14 @@ def describe_events(
     taken: Collection[str] = (),
 ) -> Description:
     """`taken` are the IRIs of known events that are linked outside this corpus."""
-    texts = partial(read_texts, store, corpus)
+    openings = keep_openings(read_texts(store, corpus))
     dates = date_events(corpus, hierarchy)
     types = type_events(article_types, corpus, hierarchy)
     types = _retyped(types, overrides.types)
-    participants = find_participants(corpus, hierarchy, find_roles(corpus, hierarchy, texts))
-    participants = with_sentences(participants, texts)
+    participants = find_participants(corpus, hierarchy, find_roles(corpus, hierarchy, openings))
+    participants = with_sentences(participants, openings)
     enrichment = enrich_events(relations, corpus, hierarchy, participants)
-    names = name_events(corpus, hierarchy, dates, types, enrichment.participants, texts)
+    names = name_events(corpus, hierarchy, dates, types, enrichment.participants, openings)
     found = Found(corpus, hierarchy, dates, types, names)
     names, same_as = link_events(store, found, overrides, taken)
     events = dates.with_columns(
