@@ -6,13 +6,11 @@ from functools import cached_property
 
 import numpy as np
 import polars as pl
-import Stemmer
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
-from kbuilder.core.word_counts import WordCounter, Words, count_words
+from kbuilder.core.word_counts import WordCounter, Words, count_in_names, count_words
 from kbuilder.core.workers import in_threads
-from kbuilder.text.words import read_words
 
 Integers = NDArray[np.int64]
 Reals = NDArray[np.float64]
@@ -52,17 +50,7 @@ class Corpus:
     @cached_property
     def name_stems(self) -> Matrix:
         """Entities × stems: the words of their names."""
-        stemmer = Stemmer.Stemmer("english")
-        column = {stem: number for number, stem in enumerate(self.words.stems)}
-        cells = [
-            (entity, column[stem])
-            for entity, name in enumerate(self.entities["name"].to_list())
-            for stem in stemmer.stemWords(read_words(name, "").split())
-            if stem in column
-        ]
-        rows, columns = np.array(cells, np.int32).reshape(-1, 2).T
-        shape = (self.entities.height, len(column))
-        return csr_array((np.ones(len(cells), np.float32), (rows, columns)), shape=shape)
+        return count_in_names(self.entities["name"], self.words.stems)
 
 
 def make_corpus(

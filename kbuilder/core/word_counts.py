@@ -3,6 +3,7 @@
 from collections import defaultdict
 from dataclasses import dataclass
 from itertools import count
+from typing import NamedTuple
 
 import numpy as np
 import polars as pl
@@ -10,7 +11,13 @@ import Stemmer
 from numpy.typing import NDArray
 from scipy.sparse import csr_array, vstack
 
+from kbuilder.core.workers import in_threads
+from kbuilder.text.english import STOP_WORDS
+from kbuilder.text.folding import folded
+
 LEAD_WORDS = 30
+
+Numbers = NDArray[np.int32]
 
 
 @dataclass(frozen=True)
@@ -25,38 +32,33 @@ class Words:
     capitalised: csr_array  # the part of `text` that has a capital in mid-sentence
 
 
+class Uses(NamedTuple):
+    """The words of a batch's titles, and then those of its texts."""
+
+    words: Numbers
+    lengths: NDArray[np.int64]  # of each title, and then of each text
+
+
 class WordCounter:
-    """Counts words as they are written, then folds them into stems."""
+    """Numbers words as they are written, then counts them by stem."""
 
     def __init__(self) -> None:
-        self._columns: dict[str, int] = defaultdict(count().__next__)
-        self._parts: tuple[list[csr_array], ...] = ([], [], [])
+        self._numbers: dict[str, int] = defaultdict(count().__next__)
+        self._batches: list[Uses] = []
 
-    def add(self, written: list[str], counts: list[csr_array]) -> None:
+    def add(self, written: list[str], uses: Uses) -> None:
         """Take in what `count_words` made of the next batch."""
-        column = np.fromiter(map(self._columns.__getitem__, written), np.int32, len(written))
-        for part, own in zip(self._parts, counts, strict=True):
-            shape = (own.shape[0], max(len(self._columns), 1))
-            part.append(csr_array((own.data, column[own.indices], own.indptr), shape=shape))
+        numbers = np.fromiter(map(self._numbers.__getitem__, written), np.int32, len(written))
+        self._batches.append(Uses(numbers[uses.words], uses.lengths))
 
     def by_stem(self, order: NDArray[np.int64]) -> Words:
-        width = max(len(self._columns), 1)
-
-        def stacked(batches: list[csr_array]) -> csr_array:
-            wide = [csr_array((m.data, m.indices, m.indptr), (m.shape[0], width)) for m in batches]
-            batches.clear()  # at most two copies of the counts are ever held
-            whole, wide = csr_array(vstack(wide, format="csr")), []
-            return whole[order]
-
-        title, lead, text = map(stacked, self._parts)
-        everyone = np.ones(len(order), np.float32)
-        written = list(self._columns) or [""]
+        written = list(self._numbers) or [""]
         lowered = [word.lower() for word in written]
         vocabulary = pl.DataFrame(
             {
                 "word": lowered,
                 "stem": Stemmer.Stemmer("english", 0).stemWords(lowered),
-                "uses": everyone @ text + everyone @ title,
+                "uses": sum(np.bincount(b.words, minlength=len(written)) for b in self._batches),
             }
         )
         stems = (
@@ -65,24 +67,22 @@ class WordCounter:
             .sort("stem", "uses", "word", descending=[False, True, False])
             .unique("stem", keep="first", maintain_order=True)
         )
-        column = vocabulary["stem"].rank("dense").to_numpy().astype(np.int32) - 1
-        has_capital = np.array([word[:1].isupper() for word in written], np.float32)
+        column = vocabulary["stem"].replace_strict(stems["stem"], np.arange(stems.height)).to_numpy()
+        has_capital = np.array([word[:1].isupper() for word in written])
 
-        def folded(counts: csr_array, weights: NDArray[np.float32]) -> csr_array:
-            cells = (np.arange(width, dtype=np.int32), column)
-            result = csr_array(counts @ csr_array((weights, cells), shape=(width, stems.height)))
-            result.sort_indices()
-            return result
+        def counted(words: Numbers, lengths: NDArray[np.int64]) -> list[csr_array]:
+            articles = len(lengths) // 2
+            rows = np.repeat(np.tile(np.arange(articles), 2), lengths)
+            cells, shape = rows * stems.height + column[words], (articles, stems.height)
+            places = np.arange(len(words)) - np.repeat(np.cumsum(lengths) - lengths, lengths)
+            split = lengths[:articles].sum()
+            title, text = cells[:split], cells[split:]
+            lead, capitalised = text[places[split:] < LEAD_WORDS], text[has_capital[words[split:]]]
+            return [_counts(own, shape) for own in (title, lead, text, capitalised)]
 
-        ones = np.ones(width, np.float32)
-        return Words(
-            stems["stem"].to_list(),
-            stems["word"].to_list(),
-            folded(title, ones),
-            folded(lead, ones),
-            folded(text, ones),
-            folded(text, has_capital),
-        )
+        parts = zip(*in_threads(counted, self._batches), strict=True)
+        counts = (csr_array(vstack(part, format="csr"))[order] for part in parts)
+        return Words(stems["stem"].to_list(), stems["word"].to_list(), *counts)
 
 
 def numbered(words: pl.Series) -> tuple[list[str], NDArray[np.int32]]:
@@ -94,25 +94,32 @@ def numbered(words: pl.Series) -> tuple[list[str], NDArray[np.int32]]:
     return words.gather(places).to_list(), numbers
 
 
-def count_words(batch: pl.DataFrame) -> tuple[pl.DataFrame, list[str], list[csr_array]]:
-    """The batch without its words, those words, and their counts in titles, leads and texts."""
+def count_words(batch: pl.DataFrame) -> tuple[pl.DataFrame, list[str], Uses]:
+    """The batch without its words, those words, and their uses."""
     titles_then_texts = pl.concat(batch["words"].str.splitn("\n", 2).struct.unnest().get_columns())
     split = titles_then_texts.fill_null("").str.replace_all("\n", " ", literal=True).str.split(" ")
-    split = split.list.filter(pl.element() != "")
-    lengths = split.list.len().to_numpy().astype(np.int64)
-    used = split.filter(lengths > 0).explode()
-    written, numbers = numbered(used)
-    starts = np.concatenate([[0], np.cumsum(lengths)])
+    used = split.explode()
+    is_word, sizes = (used != "").to_numpy(), split.list.len().to_numpy().astype(np.int64)
+    written, numbers = numbered(used.filter(is_word))
+    lengths = np.add.reduceat(is_word, np.cumsum(sizes) - sizes, dtype=np.int64)
+    return batch.drop("words"), written, Uses(numbers, lengths)
 
-    def counted(rows: slice, most: int) -> csr_array:
-        sizes = np.minimum(lengths[rows], most)
-        own = np.concatenate([[0], np.cumsum(sizes)])
-        places = np.arange(own[-1]) + np.repeat(starts[:-1][rows] - own[:-1], sizes)
-        cells = (np.ones(own[-1], np.float32), numbers[places], own.astype(np.int32))
-        counts = csr_array(cells, shape=(batch.height, max(len(written), 1)))
-        counts.sum_duplicates()
-        return counts.copy()  # without the room that the duplicates took
 
-    titles, texts, every = slice(batch.height), slice(batch.height, None), len(numbers)
-    counts = [counted(titles, every), counted(texts, LEAD_WORDS), counted(texts, every)]
-    return batch.drop("words"), written, counts
+def count_in_names(names: pl.Series, stems: list[str]) -> csr_array:
+    """Names × stems: their content words."""
+    words = folded(pl.col("name")).str.extract_all(r"[\p{L}\p{N}]{2,40}")
+    uses = names.to_frame("name").select(row=pl.int_range(pl.len()), word=words).explode("word")
+    uses = uses.filter(~pl.col("word").is_in(STOP_WORDS))
+    written, numbers = numbered(uses["word"])
+    own = pl.Series(Stemmer.Stemmer("english", 0).stemWords(written), dtype=pl.String)
+    columns = own.replace_strict(stems, np.arange(len(stems)), default=-1).to_numpy()[numbers]
+    cells = uses["row"].to_numpy() * len(stems) + columns
+    return _counts(cells[columns >= 0], (len(names), len(stems)))
+
+
+def _counts(cells: NDArray[np.int64], shape: tuple[int, int]) -> csr_array:
+    """How often each cell is given, by its number when rows are laid end to end."""
+    cells, counts = np.unique(cells, return_counts=True)
+    starts = np.searchsorted(cells, np.arange(shape[0] + 1) * shape[1]).astype(np.int32)
+    columns = (cells % shape[1]).astype(np.int32)
+    return csr_array((counts.astype(np.float32), columns, starts), shape=shape)

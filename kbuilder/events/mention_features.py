@@ -54,7 +54,7 @@ class MentionReader:
 
     def read(self, articles: range) -> Mentions:
         """The entities in the openings of a run of articles."""
-        first, end = self._mentions["article"].search_sorted([articles.start, articles.stop])
+        first, end = map(self._mentions["article"].search_sorted, (articles.start, articles.stop))
         mentions = self._mentions[first:end].with_row_index("row")
         at = pl.col("positions").list.head(_CONTEXTS)
         places = mentions.select("row", "text", "title_end", "kind", "name", at=at).explode("at")

@@ -15,7 +15,6 @@ from collections.abc import Sequence
 from functools import cache
 from math import prod
 
-import networkx as nx
 import numpy as np
 
 from kbuilder.core.corpus import Integers, Reals
@@ -33,6 +32,8 @@ def connectedness(edges: Sequence[Edge], seed: int = 0) -> float:
     """The confidence of a connected graph with at most one edge for each pair."""
     if len({node for edge in edges for node in edge[:2]}) == len(edges) + 1:
         return prod(chance for _, _, chance in edges)  # a tree needs every edge
+    import networkx as nx  # slow to load, and a small corpus seldom needs it
+
     graph: nx.Graph[int] = nx.Graph()
     graph.add_weighted_edges_from(edges)
     result = 1.0

@@ -48,19 +48,19 @@ def find_keywords(corpus: Corpus, groups: Matrix, favoured: Matrix | None = None
             score *= 1 + favoured[group, stem]
         parts.append(
             pl.DataFrame({"group": group, "stem": stem, "relevance": score})
-            .sort("group", "relevance", "stem", descending=[False, True, False])
+            .sort("group", "relevance", descending=[False, True], maintain_order=True)
             .filter(pl.int_range(pl.len()).over("group") < KEYWORDS)
             .with_columns(pl.col("relevance") / pl.col("relevance").max().over("group"))
         )
     return pl.concat(parts)
 
 
-def spell_keywords(words: Words, keywords: pl.DataFrame, groups: int) -> list[list[str]]:
+def spell_keywords(words: Words, keywords: pl.DataFrame, groups: int) -> pl.Series:
     """Each group's keywords as they are usually written."""
-    spelled: list[list[str]] = [[] for _ in range(groups)]
-    for group, stem in keywords["group", "stem"].iter_rows():
-        spelled[group].append(words.spellings[stem])
-    return spelled
+    spelled = pl.Series(words.spellings, dtype=pl.String).gather(keywords["stem"])
+    listed = keywords.select("group", words=spelled).group_by("group").agg("words")
+    every = pl.DataFrame({"group": np.arange(groups)})
+    return every.join(listed, "group", "left", maintain_order="left")["words"].fill_null([])
 
 
 def _article_words(corpus: Corpus) -> tuple[Matrix, Matrix]:

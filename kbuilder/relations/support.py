@@ -31,7 +31,7 @@ _BUSIEST_DAYS = 30
 @dataclass(frozen=True)
 class Enrichment:
     participants: pl.DataFrame  # event, entity, involvement; best first
-    keywords: list[list[str]]  # by event
+    keywords: pl.Series  # by event: a list
     popularity: Reals  # by event
     supports: pl.DataFrame  # cluster, event
 

@@ -66,7 +66,7 @@ def describe_events(
         grounds=pl.Series(list(map(hierarchy.grounds.get, range(len(names)))), dtype=pl.String),
         bits=hierarchy.bits,
         popularity=enrichment.popularity,
-        keywords=pl.Series(enrichment.keywords, dtype=EVENT.columns["keywords"]),
+        keywords=enrichment.keywords,
         same_as=frame_of({"same_as": same_as}, EVENT.columns).to_series(),
         hidden=overrides.hidden,
     )
