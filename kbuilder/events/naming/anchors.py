@@ -44,7 +44,7 @@ def find_anchors(
     """By slot of a pattern, best first."""
     slots: dict[str, list[Anchor]] = defaultdict(list)
     for one in participants:
-        name = re.split(r",| \(", one.name)[0]
+        name = one.name.partition(",")[0].partition(" (")[0]
         region = gazetteer().regions.get(name_key(name)) if one.kind == PLACE else None
         is_country = region is not None and len(region.regions) == 1
         adjectives = _adjectives()[name] if is_country else []
@@ -72,11 +72,12 @@ def _spread(
     name: str, signs: frozenset[str], reports: Sequence[Report], reader: Reader
 ) -> dict[str, float]:
     """The first reports tell of the core event. What is in other news too identifies nothing."""
-    first = reports[: 1 + len(reports) // 4]
+    lacks, first = signs.isdisjoint, 1 + len(reports) // 4
+    in_headline = [not lacks(report.headline_words) for report in reports]
     return {
-        "reports": sum(not signs.isdisjoint(r.words) for r in reports) / len(reports),
-        "headlines": sum(not signs.isdisjoint(r.headline_words) for r in reports) / len(reports),
-        "first headlines": sum(not signs.isdisjoint(r.headline_words) for r in first) / len(first),
+        "reports": sum([not lacks(report.words) for report in reports]) / len(reports),
+        "headlines": sum(in_headline) / len(reports),
+        "first headlines": sum(in_headline[:first]) / first,
         "its own": min(len(reports) / reader.articles_with(name), 1) ** 0.5,
         "words": len(name.split()),
     }
@@ -94,15 +95,19 @@ def _as_headlined(name: str, signs: frozenset[str], reports: Sequence[Report]) -
 def _topics(reports: Sequence[Report], reader: Reader) -> list[Anchor]:
     """The common noun phrases that many reports share, and that are rare elsewhere."""
     found = []
+    headlined = set[str]().union(*(report.headline_words for report in reports))
     for topic, count in Counter(topic for report in reports for topic in report.topics).items():
         words = topic.split()
-        if count >= TOPIC_SHARE * len(reports):
-            using = sum(report.words.issuperset(words) for report in reports)
-            features = _spread(topic, frozenset((words[-1], f"{words[-1]}s")), reports, reader)
-            features |= {"reports": using / len(reports), "rarity": sum(map(reader.rarity, words))}
-            if using > 1 and features["headlines"] >= TOPIC_HEADLINES:
-                merit = round(using * features["headlines"] * features["rarity"], 6)
-                found.append((-merit, topic, features))
+        signs = frozenset((words[-1], f"{words[-1]}s"))
+        if count >= TOPIC_SHARE * len(reports) and not signs.isdisjoint(headlined):
+            using = sum([report.words.issuperset(words) for report in reports])
+            if using < 2:
+                continue
+            features = _spread(topic, signs, reports, reader)
+            if features["headlines"] >= TOPIC_HEADLINES:
+                rarity = sum(map(reader.rarity, words))
+                features |= {"reports": using / len(reports), "rarity": rarity}
+                found.append((-round(using * features["headlines"] * rarity, 6), topic, features))
     return [Anchor(t, t, TOPIC, frozenset(t.split()), own) for _, t, own in sorted(found)]
 
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from datetime import date, timedelta
 from functools import cache
-from itertools import combinations, product
+from itertools import combinations, product, repeat
 from math import log
 from typing import NamedTuple
 
@@ -36,12 +36,14 @@ class Pattern(NamedTuple):
     nouns: frozenset[str]
     slots: list[str]
     anchors: list[str]  # those of its slots that an anchor fills
+    template: str  # with those slots unnamed, to be filled in order
 
     @classmethod
     def of(cls, text: str, lists: str) -> "Pattern":
         nouns = frozenset(noun for name in lists.split() for noun in word_set("events", name))
         slots = _SLOT.findall(text)
-        return cls(text, nouns, slots, [slot for slot in slots if slot not in _NO_ANCHORS])
+        template = _SLOT.sub(lambda slot: slot[0] if slot[1] in _NO_ANCHORS else "{}", text)
+        return cls(text, nouns, slots, [one for one in slots if one not in _NO_ANCHORS], template)
 
 
 PATTERNS = [Pattern.of(*item) for item in word_map("events", "patterns").items()]
@@ -83,6 +85,7 @@ class Candidates:
     def _add(self, subject: Subject) -> None:
         of_event = _event_features(subject)
         said = {head.key: head.features["phrase: reports"] for head in subject.heads}
+        telling = [_by_headlines(subject.anchors.get(slot, ())) for slot in _TELLING]
         for head in subject.heads:
             year = _year(subject, head)
             if head.noun == EDITION and int(year[:4]) < subject.start.year:
@@ -93,7 +96,7 @@ class Candidates:
                 for anchors in _fillings(pattern, head, year, subject):
                     self.items.append(_candidate(subject, pattern, head, anchors, year))
                     self._head_of.append(len(self._heads))
-                    self._own.append(_own_features(subject, pattern, head, anchors, said))
+                    self._own.append(_own_features(subject, pattern, head, anchors, said, telling))
             if len(self.items) > before:
                 self._heads.append(of_event | _head_features(subject, head, year) | head.features)
 
@@ -101,8 +104,9 @@ class Candidates:
         heads = np.array([list(one.values()) for one in self._heads], np.float32)[self._head_of]
         features = dict(zip(self._heads[0], heads.T, strict=True))
         features |= dict(zip(_OWN_FEATURES, np.array(self._own, np.float32).T, strict=True))
-        patterns = np.array([item.pattern.text for item in self.items])
-        return features | {f"pattern: {one.text}": patterns == one.text for one in PATTERNS}
+        number = {pattern.text: n for n, pattern in enumerate(PATTERNS)}
+        patterns = np.array([number[item.pattern.text] for item in self.items])
+        return features | {f"pattern: {text}": patterns == n for text, n in number.items()}
 
     def uses(self) -> pl.DataFrame:
         """Each candidate's `row` and `word`s: its noun, alone and with what goes with it."""
@@ -143,6 +147,8 @@ def _fillings(
         return
     if head.key == head.noun in _NEED_A_MODIFIER and TOPIC not in pattern.slots:
         return
+    if not all(map(subject.anchors.get, pattern.anchors)):
+        return
     if not pattern.anchors:
         yield from [()] * ("name" in pattern.slots or " " in head.text)
         return
@@ -156,24 +162,21 @@ def _fillings(
 
 def _is_supported(anchor: Anchor, slot: str, head: Head, subject: Subject) -> bool:
     """Whether the facts, or the reports' own words, put the two together."""
-    ties = _ties(head, anchor)
     if slot == TOPIC:
         return head.key == head.noun
     if slot in ("person", "thing"):
         is_evident = head.features["type: asserted"] and anchor is subject.anchors[slot][0]
-        return ties > 0 or bool(is_evident and head.noun not in _TWO_SIDED)
+        return _ties(head, anchor) > 0 or bool(is_evident and head.noun not in _TWO_SIDED)
     if slot == "destination" or (slot == "place" and CLASS_OF[head.noun] == "incidents"):
         return head.is_told and bool(anchor.features["the scene"])
-    return head.is_told or ties > 0
+    return head.is_told or _ties(head, anchor) > 0
 
 
 def _candidate(
     subject: Subject, pattern: Pattern, head: Head, anchors: tuple[Anchor, ...], year: str
 ) -> Candidate:
-    values = {"name": head.text, "what": head.text, "year": year}
-    values["month"] = MONTHS[subject.start.month - 1]
-    texts = (anchor.text for anchor in anchors)
-    name = _SLOT.sub(lambda slot: values.get(slot[1]) or next(texts), pattern.text)
+    month, texts = MONTHS[subject.start.month - 1], [anchor.text for anchor in anchors]
+    name = pattern.template.format(*texts, name=head.text, what=head.text, year=year, month=month)
     name = name[0].upper() + name[1:] if name.partition(" ")[0].islower() else name
     return Candidate(subject.event, name, pattern, head, anchors, year)
 
@@ -236,35 +239,43 @@ def _own_features(
     head: Head,
     anchors: tuple[Anchor, ...],
     said: Mapping[str, float],
+    telling: Sequence[Sequence[Anchor]],
 ) -> tuple[float, ...]:
     """Of two participants, the later and weaker one counts."""
     has_year = "year" in pattern.slots
-    named = {*head.text.split()}.union(*(anchor.signs for anchor in anchors))
-    left_out = [_most_headlined(subject.anchors.get(slot, ()), named) for slot in _TELLING]
+    named = set(head.text.split()).union(*[anchor.signs for anchor in anchors])
+    left_out = [_most_headlined(own, named) for own in telling]
     if not anchors:
         return (*[0] * (len(_OWN_FEATURES) - len(_TELLING) - 1), has_year, *left_out)
     topic = anchors[-1].features if anchors[-1].kind == TOPIC else {}
     last, rivals = anchors[0 if topic else -1], subject.anchors[pattern.anchors[0]]
     return (
-        *(last.features.get(name, 0) for name in _ANCHOR_FEATURES),
-        *(topic.get(name, 0) for name in _TOPIC_FEATURES),
+        *map(last.features.get, _ANCHOR_FEATURES, repeat(0)),
+        *map(topic.get, _TOPIC_FEATURES, repeat(0)),
         min(_ties(head, anchors[0]) / len(subject.reports), 1),
         said.get(f"{anchors[-1].text.lower()} {head.key}", 0),
         anchors[0] is rivals[0],
-        last.features["headlines"] - _most_headlined(rivals, set()),
+        last.features["headlines"] - max([one.features["headlines"] for one in rivals]),
         len(rivals) - 1,
         has_year,
         *left_out,
     )
 
 
-def _most_headlined(anchors: Sequence[Anchor], named: set[str]) -> float:
+def _by_headlines(anchors: Sequence[Anchor]) -> list[Anchor]:
+    return sorted(anchors, key=lambda one: -one.features["headlines"])
+
+
+def _most_headlined(ranked: Sequence[Anchor], named: set[str]) -> float:
     """The largest share of headlines that has an anchor other than those named."""
-    return max([0, *(one.features["headlines"] for one in anchors if one.signs.isdisjoint(named))])
+    for one in ranked:
+        if one.signs.isdisjoint(named):
+            return one.features["headlines"]
+    return 0
 
 
 def _ties(head: Head, anchor: Anchor) -> int:
-    return max(head.owners.get(sign, 0) for sign in anchor.signs)
+    return max(map(head.owners.get, anchor.signs, repeat(0)))
 
 
 @cache

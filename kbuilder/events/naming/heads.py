@@ -3,6 +3,7 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import cache
 from math import log
 from typing import NamedTuple
 
@@ -84,7 +85,7 @@ def find_heads(reports: Sequence[Report], kinds: Sequence[Kind], reader: Reader)
     anywhere = reader.nouns_in([report.article for report in reports])
     certain = asserted.keys() | {noun for noun in _SUMMING_UP if anywhere.get(noun, 0) >= 0.5}
     counts = {noun: _reports(seen[noun]) for noun in seen.keys() | certain}
-    most = max((_reports(o for o in own if o.use.phrases) for own in seen.values()), default=0)
+    most = max((len({o.report for o in own if o.use.phrases}) for own in seen.values()), default=0)
     ranked = sorted(counts, key=lambda noun: (-counts[noun], -len(seen[noun]), noun))
     for rank, noun in enumerate(ranked):
         is_common = rank < MOST_NOUNS and counts[noun] >= RIVAL * most
@@ -108,11 +109,13 @@ def _noun_of(kind: str) -> str:
 
 def _noun_features(seen: list[_Seen], reports: Sequence[Report]) -> dict[str, float]:
     count, named = len(reports), [one for one in seen if one.use.phrases]
-    quarters = Counter(4 * report // count for report in {one.report for one in seen})
-    shares = [quarters[one] / n for one, n in Counter(4 * r // count for r in range(count)).items()]
+    using, sizes = [0] * 4, _quarters(count)
+    for report in {one.report for one in seen}:
+        using[4 * report // count] += 1
+    shares = [using[quarter] / size for quarter, size in sizes.items()]
     late = [one for one in seen if reports[one.report].day > reports[0].day + SERIES_DAYS]
     return {
-        "noun: reports": _reports(seen) / count,
+        "noun: reports": sum(using) / count,
         "noun: headlines": _reports(one for one in seen if one.in_headline) / count,
         "noun: first reports": shares[0],
         "noun: where it is rarest": min(shares),
@@ -121,6 +124,11 @@ def _noun_features(seen: list[_Seen], reports: Sequence[Report]) -> dict[str, fl
         "noun: new at first": any(one.report == 0 and one.use.determiner != "the" for one in seen),
         "noun: new, late on": _reports(one for one in late if one.use.determiner == "a") / count,
     }
+
+
+@cache
+def _quarters(reports: int) -> Counter[int]:
+    return Counter(4 * report // reports for report in range(reports))
 
 
 def _heads(
@@ -133,13 +141,15 @@ def _heads(
 ) -> Iterator[Head]:
     """The noun alone, as the type has it, and in the phrases that the reports most use."""
     having: dict[str, list[_Seen]] = defaultdict(list)
-    spellings: dict[str, Counter[str]] = defaultdict(Counter)
+    spellings: dict[str, dict[str, int]] = defaultdict(dict)
     for one in seen:
         is_unsure = one.in_headline and reports[one.report].is_title_case
         for phrase in one.use.phrases:
             having[phrase.key].append(one)
             if phrase.is_whole and (phrase.key != noun or noun in _NAMES_ALONE):
-                spellings[phrase.key][phrase.text] += 1 if is_unsure else 10
+                votes = spellings[phrase.key]
+                votes[phrase.text] = votes.get(phrase.text, 0) + (1 if is_unsure else 10)
+    spelt = {key: max(votes, key=votes.__getitem__) for key, votes in spellings.items()}
     support = {key: _reports(having[key]) for key in spellings}
     # What one report of many says, or what may start with a verb, is no name.
     is_few = len(reports) <= FEW_REPORTS
@@ -149,11 +159,11 @@ def _heads(
         if (is_few or count > 1)
         and (
             any(one.use.is_opened for one in having[key])
-            or (count > 1 and _is_named(spellings[key]))
+            or (count > 1 and _is_named(spelt[key]))
         )
     ]
     usual.sort(key=lambda key: (-support[key], key))
-    texts = {key: spellings[key].most_common(1)[0][0] for key in usual[:MOST_PHRASES]}
+    texts = {key: spelt[key] for key in usual[:MOST_PHRASES]}
     if kind.endswith(f" {noun}") and kind.islower():
         texts.setdefault(kind, kind)
     if noun not in _NAMES_ALONE:
@@ -162,14 +172,15 @@ def _heads(
     owners = Counter(word for _, word in {(o.report, w) for o in seen for w in o.use.owners})
     for key, text in texts.items():
         own, using = having[key], _reports(having[key])
-        longer = max((n for k, n in support.items() if k.endswith(f" {key}")), default=0)
-        rival = max((n for k, n in support.items() if not _end_alike(k, key)), default=0)
+        rival = max([0, *[n for k, n in support.items() if not _end_alike(k, key)]])
         is_minor = using < max(RIVAL * rival, LEAST_SHARE * len(reports))
         if is_minor and key not in (noun, kind):
             continue
+        longer = max([0, *[n for k, n in support.items() if k.endswith(f" {key}")]])
         uses = max(len(own), 1)
-        years = Counter(one.use.year for one in own if one.use.year)
-        year, stating = min(years.items(), key=lambda item: (-item[1], item[0]), default=("", 0))
+        years = sorted([one.use.year for one in own if one.use.year])
+        year = max(years, key=years.count, default="")
+        stating = years.count(year)
         year *= stating >= max(YEAR_SHARE * uses, min(2, using / 2))
         features = of_noun | {
             "phrase: reports": using / len(reports),
@@ -200,9 +211,9 @@ def _is_several(noun: str, seen: list[_Seen], features: dict[str, float]) -> boo
     return noun in _ALWAYS_SEVERAL or (noun in _OFTEN_SEVERAL and (is_usual or is_series))
 
 
-def _is_named(spellings: Counter[str]) -> bool:
+def _is_named(text: str) -> bool:
     """Whether only names go before the noun."""
-    return not any(map(str.islower, spellings.most_common(1)[0][0].split()[:-1]))
+    return not any(map(str.islower, text.split()[:-1]))
 
 
 def _end_alike(one: str, other: str) -> bool:

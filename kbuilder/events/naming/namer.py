@@ -9,6 +9,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from itertools import groupby, islice
 
+import numpy as np
 import polars as pl
 from scipy.special import expit
 
@@ -39,10 +40,9 @@ def name_events(
     dates: pl.DataFrame,
     types: pl.DataFrame,
     participants: pl.DataFrame,
-    openings: pl.DataFrame,
+    reader: Reader,
 ) -> list[str]:
     """A name for each event. None is empty."""
-    reader = Reader(corpus, hierarchy, openings)
     subjects = find_subjects(corpus, hierarchy, dates, types, participants, reader)
     names, refused = _share_out(_scored(subjects, hierarchy))
     return name_the_rest(names, refused, corpus, hierarchy, dates, reader)
@@ -58,6 +58,8 @@ def find_subjects(
 ) -> Iterator[Subject]:
     """The stories, and the other events whose reports share a proper name, the largest first."""
     kinds, involved = defaultdict(list), defaultdict(list)
+    sizes = pl.Series(np.diff(hierarchy.members.indptr))
+    types = types.filter(sizes.gather(types["event"]) > 1)
     for event, *row in types["event", "name", "asserted"].iter_rows():
         kinds[event].append(Kind(*row))
     participants = participants.filter(pl.lit(hierarchy.is_whole).gather("event"), "asserted")
@@ -68,7 +70,7 @@ def find_subjects(
     for event in largest_first(hierarchy):
         has_parts, articles = bool(hierarchy.is_whole[event]), hierarchy.articles_of(event)
         if len(articles) == 1:
-            continue
+            return
         is_original = hierarchy.original[articles] == articles
         articles = articles[is_original] if is_original.any() else articles
         read = articles[:: -(-len(articles) // REPORTS_READ)].tolist()

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Iterator
 from functools import lru_cache
-from itertools import dropwhile, takewhile
+from itertools import compress, count, takewhile
 from typing import NamedTuple
 
 from kbuilder.events.naming.nouns import EDITION, NOUN_OF, SIGNS, SYNONYMS, plural
@@ -31,6 +31,7 @@ _COMMENTS = word_set("events", "comments")
 _FUNCTION_WORDS = STOP_WORDS | CALENDAR | {"'s"}
 _CLOSERS = _FUNCTION_WORDS - _DETERMINERS
 _OPENERS = _DETERMINERS | word_set("events", "prepositions")
+_OPENING_MARKS = frozenset(':"“‘')
 _NO_TOPICS = {*TITLES, *HEADS, *SIGNS, *word_set("events", "not_topics")}
 
 
@@ -59,20 +60,20 @@ def tokenise(sentence: str, is_name: Callable[[str], bool]) -> tuple[list[str], 
     `is_name` decides where a capital says nothing, as at the start of a sentence.
     """
     tokens = _TOKEN.findall(sentence.replace("’", "'"))
-    is_title_case = 6 * sum(t.islower() and t not in _FUNCTION_WORDS for t in tokens) < len(tokens)
+    is_title_case = 6 * sum(map(_is_lower_content, tokens)) < len(tokens)
     is_shouted = sentence.isupper()
-    for place, token in enumerate(tokens):
-        if (is_title_case or place == 0 or tokens[place - 1] in ':"“‘') and (
-            token := token.title() if is_shouted else token
-        ).istitle():
+    unsure = count() if is_title_case else (0, *_places(tokens, _OPENING_MARKS.__contains__, 1))
+    for place in takewhile(len(tokens).__gt__, unsure):
+        token = tokens[place].title() if is_shouted else tokens[place]
+        if token.istitle():
             tokens[place] = token if is_name(token) else token.lower()
     return tokens, is_title_case
 
 
 def find_uses(tokens: list[str]) -> Iterator[Use]:
-    for place, token in enumerate(tokens):
-        lowered = token.lower()
-        noun = None if token in _NOT_EVENTS else NOUN_OF.get(lowered)
+    for place in _places(tokens, _may_be_use):
+        token = tokens[place]
+        noun = None if token in _NOT_EVENTS else NOUN_OF.get(token.lower())
         if noun or token in SIGNS:
             before = {word.lower() for word in tokens[max(place - 3, 0) : place]}
             if before & _UNREAL_BEFORE or _at(tokens, place + 1).lower() in _UNREAL_AFTER:
@@ -88,12 +89,31 @@ def find_uses(tokens: list[str]) -> Iterator[Use]:
 
 def find_topics(tokens: list[str]) -> Iterator[str]:
     """Short common noun phrases, less any noun for an event: "bonus", in "the bonus scandal"."""
-    for start, before in enumerate(tokens, 1):
-        if before in _OPENERS:
-            rest = dropwhile(_is_name, tokens[start : start + LONGEST_PHRASE_WORDS])
-            words = [word for word in takewhile(_is_common, rest) if word not in _COMMENTS]
-            if 0 < len(words) < 3 and _is_modifier(words[-1]) and words[-1] not in _NO_TOPICS:
-                yield " ".join(words) if _is_modifier(words[0]) else words[-1]
+    for start in _places(tokens, _OPENERS.__contains__, 1):
+        words: list[str] = []
+        in_name = True
+        for word in tokens[start : start + LONGEST_PHRASE_WORDS]:
+            if _is_common(word):
+                in_name = False
+                words += [word] * (word not in _COMMENTS)
+            elif not (in_name and _is_name(word)):
+                break
+        if 0 < len(words) < 3 and _is_modifier(words[-1]) and words[-1] not in _NO_TOPICS:
+            yield " ".join(words) if _is_modifier(words[0]) else words[-1]
+
+
+def _places(tokens: list[str], test: Callable[[str], bool], offset: int = 0) -> Iterator[int]:
+    return compress(count(offset), map(test, tokens))
+
+
+@lru_cache(maxsize=1 << 16)
+def _may_be_use(word: str) -> bool:
+    return word.lower() in NOUN_OF or word in SIGNS or word[-1].isdigit()
+
+
+@lru_cache(maxsize=1 << 16)
+def _is_lower_content(word: str) -> bool:
+    return word.islower() and word not in _FUNCTION_WORDS
 
 
 @lru_cache(maxsize=1 << 16)

@@ -2,7 +2,8 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
-from functools import cache, lru_cache
+from functools import cache, lru_cache, partial
+from itertools import count
 from typing import NamedTuple
 
 import numpy as np
@@ -46,17 +47,16 @@ class Reader:
             for column in ("title", "source", "lead")
         )
         endings = shared_endings(titles)
-        self.headlines = [
-            clean_headline(title, source, endings)
-            for title, source in zip(titles, sources, strict=True)
-        ]
+        self.headlines = list(map(partial(clean_headline, endings=endings), titles, sources))
         self.stem = cache(Stemmer.Stemmer("english").stemWord)
-        self._days, words = corpus.days, corpus.words
+        self._days, words = corpus.days.tolist(), corpus.words
         is_common = words.capitalised.sum(axis=0) * 2 < words.text.sum(axis=0)
         self._is_common = np.append(is_common, False)
-        self._columns = {stem: column for column, stem in enumerate(words.stems)}
-        self._counts = np.append(column_counts(words.text), 0).clip(1)
-        self._rarities = np.log(len(corpus) / self._counts)
+        self._columns = dict(zip(words.stems, count()))
+        self._column = cache(self._column_of)
+        counts = np.append(column_counts(words.text), 0).clip(1)
+        self._counts: list[int] = counts.tolist()
+        self._rarities: list[float] = np.log(len(corpus) / counts).tolist()
         self._nouns = sorted(noun for noun in CLASS_OF if self._column(noun) >= 0)
         self._noun_counts = words.text[:, [self._column(noun) for noun in self._nouns]].sign()
         self._is_name = cache(self._mostly_has_a_capital)
@@ -67,17 +67,17 @@ class Reader:
 
     def rarity(self, word: str) -> float:
         """Its inverse document frequency."""
-        return float(self._rarities[self._column(word)])
+        return self._rarities[self._column(word)]
 
     def articles_with(self, name: str) -> int:
         """At most: how many have its rarest word."""
-        return int(min(self._counts[self._column(word)] for word in name.split(" ")))
+        return min([self._counts[self._column(word)] for word in name.split(" ")])
 
     def nouns_in(self, articles: Sequence[int]) -> dict[str, float]:
         """The share of the articles that have each noun anywhere in their text."""
         starts, columns = self._noun_counts.indptr, self._noun_counts.indices
         counts = Counter(n for a in articles for n in columns[starts[a] : starts[a + 1]].tolist())
-        return {self._nouns[column]: count / len(articles) for column, count in counts.items()}
+        return {self._nouns[column]: n / len(articles) for column, n in counts.items()}
 
     def _report(self, article: int) -> Report:
         headline, is_title_case = tokenise(self.headlines[article], self._is_name)
@@ -85,7 +85,7 @@ class Reader:
         opening = f"{self.headlines[article]} {self.leads[article]}"
         return Report(
             article,
-            int(self._days[article]),
+            self._days[article],
             list(find_uses(headline)),
             is_title_case,
             list(find_uses(lead)),
@@ -100,7 +100,7 @@ class Reader:
         word = word.lower()
         return word not in STOP_WORDS and not self._is_common[self._column(word)]
 
-    def _column(self, word: str) -> int:
+    def _column_of(self, word: str) -> int:
         """Of a word's stem in the corpus, or -1."""
         return self._columns.get(self.stem(word.lower().split("-")[0]), -1)
 

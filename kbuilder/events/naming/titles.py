@@ -4,7 +4,8 @@ import re
 from collections import Counter
 from collections.abc import Container, Iterator, Mapping
 from datetime import date
-from itertools import count
+from functools import cache, partial
+from itertools import chain, count
 
 import numpy as np
 import polars as pl
@@ -58,54 +59,52 @@ def name_the_rest(
     ]
     starts, start_days = dates["start_date"].to_list(), dates["start_date"].to_physical().to_list()
     names, taken = dict(given), set(given.values())
+    members, bounds = hierarchy.members.indices, hierarchy.members.indptr.tolist()
+    is_whole, fitness = hierarchy.is_whole.tolist(), cache(_fitness)
+    words = cache(partial(_weighted_stems, reader))
 
     def best(event: int, avoided: Container[str]) -> str:
-        articles = hierarchy.articles_of(event)
+        articles = members[bounds[event] : bounds[event + 1]]
         if len(articles) == 1:
             return labels[int(articles[0])]
-        if hierarchy.is_whole[event]:
-            merit = _typicality([labels[article] for article in articles.tolist()], reader)
+        if is_whole[event]:
+            merit = _typicality([words(labels[article]) for article in articles.tolist()])
         else:
             days = corpus.days[articles]
             delay = np.abs(days - max(start_days[event], days[0]))
             merit = (hierarchy.centrality[articles] + 0.01) / (1 + delay / HALF_AS_GOOD_DAYS)
         merit *= [
-            _fitness(labels[article])
+            fitness(labels[article])
             * (1 if reader.headlines[article] else LEAD_FITNESS)
             * (TAKEN_FITNESS if labels[article] in avoided else 1)
             for article in articles.tolist()
         ]
         return labels[int(articles[np.argmax(merit.round(6))])]
 
-    for event in sorted(largest_first(hierarchy), key=hierarchy.is_whole.__getitem__):
+    for event in sorted(largest_first(hierarchy), key=is_whole.__getitem__):
         if event not in names:
-            is_story = hierarchy.is_whole[event]
+            is_story = is_whole[event]
             name = best(event, taken if is_story else ()) or f"Event of {starts[event]}"
             is_long = event in refused and len(hierarchy.articles_of(event)) >= LONG_STORY
             if is_story and (is_long or name in taken):
                 name = refused[event] if is_long else name
-                days = corpus.articles["published"].gather(hierarchy.articles_of(event))
-                name = next(
-                    one
-                    for one in _dated(name, days[len(days) // 10], days[-1 - len(days) // 10])
-                    if one not in taken
-                )
+                own, days = hierarchy.articles_of(event).tolist(), corpus.articles["published"]
+                period = days[own[len(own) // 10]], days[own[-1 - len(own) // 10]]
+                name = next(one for one in _dated(name, *period) if one not in taken)
             names[event] = name
             taken.add(name)
     return [names[event] for event in range(len(hierarchy))]
 
 
-def _typicality(headlines: list[str], reader: Reader) -> Reals:
+def _weighted_stems(reader: Reader, headline: str) -> dict[str, float]:
+    words = re.findall(r"\w+", headline.lower())
+    return {reader.stem(word): reader.rarity(word) for word in words if word not in STOP_WORDS}
+
+
+def _typicality(words: list[dict[str, float]]) -> Reals:
     """How much of each headline the others repeat, with rare words counting most."""
-    words = [
-        {reader.stem(w): w for w in re.findall(r"\w+", h.lower()) if w not in STOP_WORDS}
-        for h in headlines
-    ]
-    counts = Counter(stem for own in words for stem in own)
-    shared = [
-        sum((counts[s] - 1) * reader.rarity(w) for s, w in own.items() if counts[s] > 1)
-        for own in words
-    ]
+    counts = Counter(chain.from_iterable(words))
+    shared = [sum([(counts[stem] - 1) * rarity for stem, rarity in own.items()]) for own in words]
     return np.array([(one + 1) / (len(own) + 3) for one, own in zip(shared, words, strict=True)])
 
 

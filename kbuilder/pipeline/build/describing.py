@@ -13,6 +13,7 @@ from kbuilder.events.chains import chain_events
 from kbuilder.events.dating import date_events
 from kbuilder.events.known import Found
 from kbuilder.events.naming.namer import name_events
+from kbuilder.events.naming.reading import Reader
 from kbuilder.events.openings import keep_openings
 from kbuilder.events.participants import find_participants
 from kbuilder.events.replay import Overrides
@@ -55,7 +56,8 @@ def describe_events(
     participants = find_participants(corpus, hierarchy, find_roles(corpus, hierarchy, openings))
     participants = with_sentences(participants, openings)
     enrichment = enrich_events(relations, corpus, hierarchy, participants)
-    names = name_events(corpus, hierarchy, dates, types, enrichment.participants, openings)
+    reader = Reader(corpus, hierarchy, openings)
+    names = name_events(corpus, hierarchy, dates, types, enrichment.participants, reader)
     found = Found(corpus, hierarchy, dates, types, names)
     names, same_as = link_events(store, found, overrides, taken)
     events = dates.with_columns(
