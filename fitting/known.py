@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -19,6 +18,8 @@ from kbuilder.events.known_facts import KnownEvent
 from kbuilder.events.known_likeness import Likeness
 from kbuilder.events.known_reports import Candidates, KnownReports
 from kbuilder.events.naming.namer import name_events
+from kbuilder.events.naming.reading import Reader
+from kbuilder.events.openings import keep_openings
 from kbuilder.events.participants import find_participants
 from kbuilder.events.roles import find_roles
 from kbuilder.pipeline.annotations import read_texts
@@ -75,10 +76,12 @@ def _fit_reports(
 
 def found_in(batch: Batch) -> Found:
     corpus, hierarchy = batch.corpus, batch.hierarchy
-    texts = partial(read_texts, batch.store, corpus)
+    texts = keep_openings(read_texts(batch.store, corpus))
     dates, types = date_events(corpus, hierarchy), type_events(batch.types, corpus, hierarchy)
     participants = find_participants(corpus, hierarchy, find_roles(corpus, hierarchy, texts))
-    names = name_events(corpus, hierarchy, dates, types, participants, texts)
+    names = name_events(
+        corpus, hierarchy, dates, types, participants, Reader(corpus, hierarchy, texts)
+    )
     return Found(corpus, hierarchy, dates, types, names)
 
 

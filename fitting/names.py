@@ -4,7 +4,6 @@ import json
 import re
 from collections import Counter, defaultdict
 from collections.abc import Mapping
-from functools import partial
 from itertools import groupby
 from typing import Any, NamedTuple
 from zlib import crc32
@@ -22,6 +21,7 @@ from kbuilder.events.naming.namer import find_subjects
 from kbuilder.events.naming.nouns import NOUN_OF
 from kbuilder.events.naming.phrases import YEAR
 from kbuilder.events.naming.reading import Reader
+from kbuilder.events.openings import keep_openings
 from kbuilder.pipeline.annotations import read_texts
 from kbuilder.pipeline.build.discovery import discover
 from kbuilder.settings import Settings
@@ -54,7 +54,8 @@ def fit(corpora: Corpora) -> str:
         # The labelled stories are twice as many as the found ones, but never as untidy.
         for hierarchy in (batch.hierarchy, as_labelled(batch)) if batch.stories else ():
             found = discover(batch.store, batch.corpus, Settings(), [], hierarchy)
-            reader = Reader(batch.corpus, partial(read_texts, batch.store, batch.corpus))
+            openings = keep_openings(read_texts(batch.store, batch.corpus))
+            reader = Reader(batch.corpus, hierarchy, openings)
             facts = found.events, found.types, found.enrichment.participants
             candidates = Candidates(find_subjects(batch.corpus, hierarchy, *facts, reader))
             samples.append(sample(batch, hierarchy, candidates))

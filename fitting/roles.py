@@ -12,6 +12,7 @@ from kbuilder.core.corpus import Reals
 from kbuilder.core.fitted import Scorer, as_file
 from kbuilder.evaluation.training import fit_scorer, joined
 from kbuilder.events.mention_features import MentionReader, Mentions
+from kbuilder.events.openings import keep_openings
 from kbuilder.events.roles import ROLES, event_features, score_mentions
 from kbuilder.pipeline.annotations import read_texts
 from kbuilder.text.folding import name_key
@@ -33,9 +34,10 @@ _OPTIONAL = {
 
 def fit(corpora: Corpora) -> str:
     batches = [batch for batch in corpora.batches() if any("actors" in one for one in batch.labels)]
-    mentions = [
-        MentionReader(b.corpus).read(pl.concat(read_texts(b.store, b.corpus))) for b in batches
-    ]
+    mentions = []
+    for batch in batches:
+        reader = MentionReader(batch.corpus, keep_openings(read_texts(batch.store, batch.corpus)))
+        mentions.append(reader.read(range(len(batch.corpus))))
     scorers = _of_articles(batches, mentions)
     # The models of events have to see scores of articles that the first models were not fitted on.
     features, targets = [], []

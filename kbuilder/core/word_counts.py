@@ -67,7 +67,9 @@ class WordCounter:
             .sort("stem", "uses", "word", descending=[False, True, False])
             .unique("stem", keep="first", maintain_order=True)
         )
-        column = vocabulary["stem"].replace_strict(stems["stem"], np.arange(stems.height)).to_numpy()
+        column = (
+            vocabulary["stem"].replace_strict(stems["stem"], np.arange(stems.height)).to_numpy()
+        )
         has_capital = np.array([word[:1].isupper() for word in written])
 
         def counted(words: Numbers, lengths: NDArray[np.int64]) -> list[csr_array]:
@@ -107,7 +109,7 @@ def count_words(batch: pl.DataFrame) -> tuple[pl.DataFrame, list[str], Uses]:
 
 def count_in_names(names: pl.Series, stems: list[str]) -> csr_array:
     """Names × stems: their content words."""
-    words = folded(pl.col("name")).str.extract_all(r"[\p{L}\p{N}]{2,40}")
+    words = folded(pl.col("name")).str.extract_all(r"[\p{L}\p{N}]{2,}")
     uses = names.to_frame("name").select(row=pl.int_range(pl.len()), word=words).explode("word")
     uses = uses.filter(~pl.col("word").is_in(STOP_WORDS))
     written, numbers = numbered(uses["word"])

@@ -105,7 +105,9 @@ def _with_contexts(places: pl.DataFrame) -> pl.DataFrame:
         .with_columns(
             before=plain(pl.col("text").str.head(at - start)),
             after=plain(rest.str.replace(_NAME, "").str.head(24)),
-            where=pl.when(at < pl.col("title_end")).then(pl.lit("headline")).otherwise(pl.lit("text")),
+            where=pl.when(at < pl.col("title_end"))
+            .then(pl.lit("headline"))
+            .otherwise(pl.lit("text")),
             # "French" names France less firmly than "France" does.
             is_spelt=pl.col("name")
             .str.contains(rest.str.extract(r"^\w+", 0), literal=True)

@@ -10,7 +10,6 @@ from kbuilder.pipeline.history import require_full_build
 from kbuilder.pipeline.past.journal import commit
 from kbuilder.progress import step
 from kbuilder.records import Listing, TrainedCategory, TrainingReport
-from kbuilder.sources.examples import read_examples
 from kbuilder.store import Store
 from kbuilder.store.changes import Changes
 from kbuilder.store.schema import EVENT_TYPE, SUBCLASS_OF, TRAINED_CATEGORY
@@ -107,6 +106,8 @@ def train_types(
 
     `types` gives the type of a category whose name does not, as a type's name or id.
     """
+    from kbuilder.sources.examples import read_examples  # builds need none of the readers
+
     chosen = {lemma_key(name): find_type(store, type) for name, type in (types or {}).items()}
     with step("Learning categories"):
         training = train(read_examples(path, encoding), chosen)

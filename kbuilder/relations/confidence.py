@@ -30,8 +30,11 @@ _NEVER = 1e-15  # stands for zero under a logarithm
 
 def connectedness(edges: Sequence[Edge], seed: int = 0) -> float:
     """The confidence of a connected graph with at most one edge for each pair."""
-    if len({node for edge in edges for node in edge[:2]}) == len(edges) + 1:
+    nodes = len({node for edge in edges for node in edge[:2]})
+    if nodes == len(edges) + 1:
         return prod(chance for _, _, chance in edges)  # a tree needs every edge
+    if nodes <= EXACT_NODES:
+        return exact_connectedness(edges)
     import networkx as nx  # slow to load, and a small corpus seldom needs it
 
     graph: nx.Graph[int] = nx.Graph()

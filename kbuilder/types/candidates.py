@@ -78,7 +78,10 @@ def find_candidates(
         said = phrases.with_columns(pl.col("row") - start)
         said = said.filter(pl.col("row").is_between(0, _BLOCK_ARTICLES, closed="left"))
         terms = vectors[block]
-        signs = {name: dense_product(terms, one.weights) / UNITS for name, one in tables.items()}
+        signs: dict[str, Floats] = {
+            name: dense_product(terms, one.weights) / np.float32(UNITS)
+            for name, one in tables.items()
+        }
         signs["category"] = kinds.by_type(found.scores[block]).toarray()
         signs["mention"] = kinds.by_type(found.mentions[block]).sqrt().toarray()
         signs |= _phrase_signs(said, signs["own"].shape)
@@ -162,7 +165,9 @@ def _uses(rows: pl.DataFrame, said: pl.DataFrame, kinds: Kinds) -> pl.DataFrame:
     said = said.rename({"row": "article"}).join(rows, on=["article", "type"])
     where = pl.when("in_title").then(pl.lit("title")).otherwise(pl.lit("lead"))
     cued = said.filter(pl.col("is_cue") | pl.col("in_title"))
-    before, after = (pl.col(side).str.strip_chars(" ").str.split(SPACE) for side in ("before", "after"))
+    before, after = (
+        pl.col(side).str.strip_chars(" ").str.split(SPACE) for side in ("before", "after")
+    )
     around = {
         "just after": each_word(cued, before.list.tail(1)),
         "after": each_word(cued, before.list.tail(_WORDS_BEFORE)),

@@ -4,7 +4,6 @@ These models are fixed, background included. Measured against the corpus, `shot`
 in a corpus of shootings, and every event there would be typed by some side issue.
 """
 
-from collections import defaultdict
 from collections.abc import Sequence
 
 import numpy as np
@@ -26,22 +25,22 @@ LEAD = 0.6
 LEAD_WITHOUT_HEADLINE = 1.3
 
 
-def phrase_models(categories: Sequence[Category]) -> tuple[list[str], CategoryModels, Matrix]:
+def phrase_models(categories: Sequence[Category]) -> tuple[pl.Series, CategoryModels, Matrix]:
     """The phrases to look for, the models over them, and phrases × categories with 1 for a cue.
 
     Idioms are looked for, and belong to no model.
     """
-    odds: dict[str, dict[int, float]] = defaultdict(dict)
+    rows, spelt, odds = list[int](), list[str](), list[float]()
     for number, category in enumerate(categories):
-        for patterns, strength in ((category.hints, HINT_ODDS), (category.cues, CUE_ODDS)):
-            for pattern in patterns:
-                for phrase in spell_out(pattern):
-                    odds[phrase][number] = strength
-    phrases = sorted(set(odds).union(*map(spell_out, idioms())))
-    columns = [column for column, phrase in enumerate(phrases) for _ in odds[phrase]]
-    rows = [number for phrase in phrases for number in odds[phrase]]
-    values = [value for phrase in phrases for value in odds[phrase].values()]
-    counts = csr_array((values, (rows, columns)), shape=(len(categories), len(phrases)))
+        own = dict.fromkeys(_spelt_out(category.hints), HINT_ODDS)
+        own |= dict.fromkeys(_spelt_out(category.cues), CUE_ODDS)
+        rows += [number] * len(own)
+        spelt += own.keys()
+        odds += own.values()
+    every = pl.Series([*spelt, *_spelt_out(idioms())], dtype=pl.String)
+    phrases, columns = every.unique().sort(), every.rank("dense").to_numpy()[: len(rows)] - 1
+    cells = np.array(rows, np.int32), columns.astype(np.int32)
+    counts = csr_array((np.array(odds), cells), shape=(len(categories), len(phrases)))
     # λ grows with a category's list, so that adding a phrase does not weaken the others.
     mass = counts.sum(axis=1, dtype=np.float64) * BACKGROUND
     background = np.full(len(phrases), BACKGROUND)
@@ -49,8 +48,12 @@ def phrase_models(categories: Sequence[Category]) -> tuple[list[str], CategoryMo
     return phrases, models, csr_array((counts >= CUE_ODDS).T).astype(np.float32)
 
 
+def _spelt_out(patterns: Sequence[str]) -> set[str]:
+    return set[str]().union(*map(spell_out, patterns))
+
+
 def article_phrases(
-    corpus: Corpus, openings: pl.Series, phrases: Sequence[str]
+    corpus: Corpus, openings: pl.Series, phrases: pl.Series
 ) -> tuple[Matrix, pl.DataFrame]:
     """Articles × phrases, and the rows of `find_phrases` with `in_title`."""
     has_title = (corpus.articles["title"].fill_null("") != "").to_numpy()

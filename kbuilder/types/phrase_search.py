@@ -5,7 +5,7 @@ A pattern is a sequence of words as they are written. Each also matches its plur
 forms in -ed and -ing too, `word!` only itself, `one/other` either word, and `#` any number.
 """
 
-from collections.abc import Sequence
+from functools import cache
 from itertools import product
 
 import numpy as np
@@ -26,19 +26,16 @@ def spell_out(pattern: str) -> set[str]:
     >>> sorted(spell_out("rally* against") & {"rallies against", "rallied against", "rally for"})
     ['rallied against', 'rallies against']
     """
-    slots = [
-        {form for word in slot.split("/") for form in _forms(word)} for slot in pattern.split()
-    ]
-    return set(map(" ".join, product(*slots)))
+    return set(map(" ".join, product(*map(_choices, pattern.split()))))
 
 
-def find_phrases(texts: pl.Series, phrases: Sequence[str]) -> pl.DataFrame:
+def find_phrases(texts: pl.Series, phrases: pl.Series) -> pl.DataFrame:
     """Each phrase's first use in each text. Of two that overlap, the first or longer one wins.
 
     `texts` are `plain_words`. The result is a
     frame[row, phrase (a number), place among the text's phrases, the text before, the text after].
     """
-    spaced = " " + pl.Series(phrases, dtype=pl.String).str.replace_all(" ", SPACE) + " "
+    spaced = " " + phrases.str.replace_all(" ", SPACE) + " "
     sought = pl.DataFrame({"found": spaced, "phrase": np.arange(len(phrases))})
     longest_first = spaced.gather(spaced.str.len_bytes().arg_sort(descending=True)).implode()
     found = (
@@ -58,6 +55,11 @@ def count_phrases(found: pl.DataFrame, shape: tuple[int, int]) -> Matrix:
     """Texts × phrases, from what `find_phrases` gives."""
     weights = (LATER_PHRASE ** found["place"].to_numpy()).astype(np.float32)
     return csr_array((weights, (found["row"].to_numpy(), found["phrase"].to_numpy())), shape=shape)
+
+
+@cache
+def _choices(slot: str) -> frozenset[str]:
+    return frozenset(form for word in slot.split("/") for form in _forms(word))
 
 
 def _forms(word: str) -> set[str]:

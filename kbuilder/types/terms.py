@@ -4,6 +4,8 @@ A term is a stem of the title, of the title and lead, or of the text, a pair of 
 that EVIN's models found. Each of these views is a TF-IDF vector of a fixed length.
 """
 
+import zlib
+from base64 import b64decode, b64encode
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Self
@@ -108,27 +110,30 @@ class TermTable:
         return TermTable(list(types), [examples.get(type, 0) for type in types], weights)
 
     def to_json(self) -> dict[str, Any]:
-        """Each type's terms are given by the gaps between their numbers, which are short."""
+        """Each type's cells are packed, as lists are slow to read. Gaps between terms pack well."""
         by_type = csr_array(self.weights.T).sorted_indices()
         terms, weights = (
             np.split(a, by_type.indptr[1:-1]) for a in (by_type.indices, by_type.data)
         )
-        return {
-            type: [count, np.diff(own, prepend=0).tolist(), values.astype(int).tolist()]
-            for type, count, own, values in zip(
-                self.types, self.examples, terms, weights, strict=True
-            )
-        }
+        cells = (
+            np.array([np.diff(t, prepend=0), w], "<i4") for t, w in zip(terms, weights, strict=True)
+        )
+        packed = (b64encode(zlib.compress(own.tobytes())).decode() for own in cells)
+        return dict(zip(self.types, zip(self.examples, packed, strict=True), strict=True))
 
     @classmethod
     def from_json(cls, stored: Mapping[str, Any], terms: int) -> Self:
-        examples, gaps, weights = zip(*stored.values(), strict=True)
-        cells = (
+        examples, packed = zip(*stored.values(), strict=True)
+        unpacked = (np.frombuffer(zlib.decompress(b64decode(own)), "<i4") for own in packed)
+        gaps, weights = zip(*(own.reshape(2, -1) for own in unpacked), strict=True)
+        parts = (
             np.concatenate(weights).astype(np.float32),
             np.concatenate([np.cumsum(own, dtype=np.int32) for own in gaps]),
-            np.cumsum([0, *map(len, gaps)]),
+            np.cumsum([0, *map(len, gaps)], dtype=np.int32),
         )
-        return cls(list(stored), list(examples), csr_array(csr_array(cells, (len(gaps), terms)).T))
+        return cls(
+            list(stored), list(examples), csr_array(csr_array(parts, (len(stored), terms)).T)
+        )
 
 
 def _stems(texts: pl.Series) -> tuple[pl.Series, Integers, Integers]:

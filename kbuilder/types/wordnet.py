@@ -2,8 +2,8 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable
-from functools import cache
+from collections.abc import Iterable, Iterator, Mapping
+from functools import cache, cached_property
 from typing import NamedTuple
 
 from kbuilder.core.graphs import reachable
@@ -20,18 +20,45 @@ class Synset(NamedTuple):
     verbs: list[str]  # derived from the lemmas, or they from them
 
 
+class _Synsets(Mapping[str, Synset]):
+    """A line is taken apart when it is asked for, since a build needs few."""
+
+    def __init__(self, lines: Iterable[str]) -> None:
+        self._lines = {line.partition("\t")[0]: line for line in lines}
+
+    def __getitem__(self, id: str) -> Synset:
+        cells = self._lines[id].split("\t")[1:]
+        lemmas, ranks, parents, verbs = [cell.split("|") if cell else [] for cell in cells]
+        return Synset(id, lemmas, list(map(int, ranks)), parents, verbs)
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._lines)
+
+    def __len__(self) -> int:
+        return len(self._lines)
+
+
 class Taxonomy:
     """A graph without cycles in which every synset reaches ROOT."""
 
-    def __init__(self, synsets: Iterable[Synset]) -> None:
-        self.synsets = {synset.id: synset for synset in synsets}
-        self.children: dict[str, list[str]] = {id: [] for id in self.synsets}
-        self._senses: dict[str, list[tuple[int, str]]] = defaultdict(list)
+    def __init__(self, synsets: Mapping[str, Synset]) -> None:
+        self.synsets = synsets
+
+    @cached_property
+    def children(self) -> dict[str, list[str]]:
+        children: dict[str, list[str]] = {id: [] for id in self.synsets}
         for synset in self.synsets.values():
             for parent in synset.parents:
-                self.children[parent].append(synset.id)
+                children[parent].append(synset.id)
+        return children
+
+    @cached_property
+    def _senses(self) -> dict[str, list[tuple[int, str]]]:
+        senses = defaultdict(list)
+        for synset in self.synsets.values():
             for lemma, rank in zip(synset.lemmas, synset.ranks, strict=True):
-                self._senses[lemma_key(lemma)].append((rank, synset.id))
+                senses[lemma_key(lemma)].append((rank, synset.id))
+        return senses
 
     def senses(self, word: str) -> list[tuple[int, str]]:
         """The rank and id of each sense of a noun that is an event, most frequent first."""
@@ -61,8 +88,4 @@ def synset_id(text: str) -> str | None:
 @cache
 def taxonomy() -> Taxonomy:
     _, *lines = (ONTOLOGY / "wordnet.tsv").read_text(encoding="utf-8").splitlines()
-    rows = ([cell.split("|") if cell else [] for cell in line.split("\t")] for line in lines)
-    return Taxonomy(
-        Synset(id, lemmas, list(map(int, ranks)), parents, verbs)
-        for [id], lemmas, ranks, parents, verbs in rows
-    )
+    return Taxonomy(_Synsets(lines))

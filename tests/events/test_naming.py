@@ -3,7 +3,9 @@ import pytest
 from events.told import report, told
 
 from kbuilder.events.naming.namer import name_events
+from kbuilder.events.naming.reading import Reader
 from kbuilder.events.naming.titles import name_from_lead
+from kbuilder.events.openings import keep_openings
 from kbuilder.text.outlets import clean_headline, shared_endings
 
 HEADLINE = "Ferry sinks off the coast"
@@ -43,7 +45,8 @@ def named(reports, wholes=None, kinds=None, kind="event", doubtful=()):
         corpus.articles["published"][int(hierarchy.articles_of(n)[0])] for n in number.values()
     ]
     dates = pl.DataFrame({"start_date": starts, "date_asserted": True})
-    names = name_events(corpus, hierarchy, dates, types, participants, lambda: [texts])
+    reader = Reader(corpus, hierarchy, keep_openings([texts]))
+    names = name_events(corpus, hierarchy, dates, types, participants, reader)
     return dict(zip(number, names, strict=True))
 
 

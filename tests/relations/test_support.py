@@ -35,7 +35,7 @@ def test_clusters_support_the_events_that_their_articles_report():
 
 def test_every_event_has_keywords_without_names_or_numbers():
     topics, enrichment = enriched(NEWS)
-    assert all(enrichment.keywords)
+    assert all(enrichment.keywords.to_list())
     assert set(enrichment.keywords[topics.index("fair")]) == {"cheese", "fair", "opened", "stalls"}
 
 
@@ -75,5 +75,5 @@ def test_a_whole_has_the_popularity_of_its_parts_and_copies_count_half():
 
 def test_the_order_of_arrival_changes_nothing():
     (_, one), (_, other) = enriched(NEWS), enriched(random.Random(0).sample(NEWS, len(NEWS)))
-    assert (one.keywords, list(one.popularity)) == (other.keywords, list(other.popularity))
+    assert one.keywords.equals(other.keywords) and list(one.popularity) == list(other.popularity)
     assert one.participants.equals(other.participants)

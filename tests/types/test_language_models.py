@@ -5,7 +5,7 @@ from scipy.sparse import csr_array
 from scipy.stats import entropy
 
 from kbuilder.types.language_models import distributions, smoothed
-from kbuilder.types.phrase_search import count_phrases, find_phrases, spell_out
+from kbuilder.types.phrase_search import count_phrases, find_phrases, plain_words, spell_out
 
 
 @pytest.mark.parametrize("seed", range(5))
@@ -49,7 +49,6 @@ def test_patterns_inflect_and_alternate():
 )
 def test_whole_phrases_are_found_and_hide_their_parts(text, expected):
     phrases = ["# pages", "etat", "fire", "opens", "opens fire", "peru coup", "signs bill"]
-    counts = count_phrases(
-        find_phrases(pl.Series([text], dtype=pl.String), phrases), (1, len(phrases))
-    )
+    plain = pl.select(plain_words(pl.lit(text, pl.String))).to_series()
+    counts = count_phrases(find_phrases(plain, pl.Series(phrases)), (1, len(phrases)))
     assert {phrases[column] for column in counts.indices} == expected

@@ -5,7 +5,7 @@ import pytest
 
 from kbuilder.types.categories import built_in_categories, idioms, news_senses, type_name
 from kbuilder.types.head_words import synset_of
-from kbuilder.types.phrase_search import count_phrases, find_phrases, spell_out
+from kbuilder.types.phrase_search import count_phrases, find_phrases, plain_words, spell_out
 from kbuilder.types.wordnet import ROOT, taxonomy
 
 
@@ -45,10 +45,9 @@ def test_built_in_categories_are_many_and_well_formed():
 def test_every_phrase_can_be_found_and_no_idiom_is_a_cue():
     patterns = [p for category in built_in_categories() for p in category.cues + category.hints]
     phrases = sorted(set().union(*map(spell_out, patterns)))
-    found = count_phrases(
-        find_phrases(pl.Series(phrases).str.replace_all("#", "12"), phrases),
-        (len(phrases), len(phrases)),
-    )
+    sought = pl.Series(phrases)
+    plain = pl.select(plain_words(pl.lit(sought).str.replace_all("#", "12"))).to_series()
+    found = count_phrases(find_phrases(plain, sought), (len(phrases), len(phrases)))
     assert [phrase for phrase, n in zip(phrases, found.diagonal(), strict=True) if not n] == []
     assert set().union(*map(spell_out, idioms())) & set(phrases) == set()
 

@@ -157,10 +157,7 @@ def _heads(
         key
         for key, count in support.items()
         if (is_few or count > 1)
-        and (
-            any(one.use.is_opened for one in having[key])
-            or (count > 1 and _is_named(spelt[key]))
-        )
+        and (any(one.use.is_opened for one in having[key]) or (count > 1 and _is_named(spelt[key])))
     ]
     usual.sort(key=lambda key: (-support[key], key))
     texts = {key: spelt[key] for key in usual[:MOST_PHRASES]}

@@ -1,6 +1,8 @@
 """What is said of each event: its dates, types, participants, name, links and predecessors."""
 
 from collections.abc import Collection
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -49,15 +51,21 @@ def describe_events(
     taken: Collection[str] = (),
 ) -> Description:
     """`taken` are the IRIs of known events that are linked outside this corpus."""
-    openings = keep_openings(read_texts(store, corpus))
-    dates = date_events(corpus, hierarchy)
-    types = type_events(article_types, corpus, hierarchy)
-    types = _retyped(types, overrides.types)
-    participants = find_participants(corpus, hierarchy, find_roles(corpus, hierarchy, openings))
-    participants = with_sentences(participants, openings)
-    enrichment = enrich_events(relations, corpus, hierarchy, participants)
-    reader = Reader(corpus, hierarchy, openings)
-    names = name_events(corpus, hierarchy, dates, types, enrichment.participants, reader)
+    # Array work runs in threads, while this one, which alone may use the store, runs Python.
+    with ThreadPoolExecutor(2) as pool:
+        typing = pool.submit(type_events, article_types, corpus, hierarchy)
+        openings = keep_openings(read_texts(store, corpus))
+        roles = pool.submit(find_roles, corpus, hierarchy, openings)
+        dating = pool.submit(date_events, corpus, hierarchy)
+        reader = Reader(corpus, hierarchy, openings)
+        participants = find_participants(corpus, hierarchy, roles.result())
+        enriching = pool.submit(enrich_events, relations, corpus, hierarchy, participants)
+        dates, types = dating.result(), _retyped(typing.result(), overrides.types)
+        chaining = pool.submit(chain_events, corpus, hierarchy, dates)
+        enrichment = enriching.result()
+        names = name_events(corpus, hierarchy, dates, types, enrichment.participants, reader)
+    participants = with_sentences(enrichment.participants, openings)
+    enrichment = replace(enrichment, participants=participants)
     found = Found(corpus, hierarchy, dates, types, names)
     names, same_as = link_events(store, found, overrides, taken)
     events = dates.with_columns(
@@ -72,8 +80,7 @@ def describe_events(
         same_as=frame_of({"same_as": same_as}, EVENT.columns).to_series(),
         hidden=overrides.hidden,
     )
-    chains = chain_events(corpus, hierarchy, dates)
-    return Description(enrichment, events, types, chains)
+    return Description(enrichment, events, types, chaining.result())
 
 
 def _retyped(types: pl.DataFrame, chosen: dict[int, str]) -> pl.DataFrame:
