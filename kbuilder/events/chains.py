@@ -16,6 +16,7 @@ from scipy.sparse import csr_array
 from kbuilder.core.corpus import Corpus, Integers, Matrix, Reals
 from kbuilder.core.graphs import direct_links
 from kbuilder.core.hierarchy import NO_PARENT, Hierarchy
+from kbuilder.core.products import dense_product
 from kbuilder.core.sparse import column_counts, unit_rows, with_values
 from kbuilder.records import CONFIDENT
 
@@ -87,7 +88,7 @@ def _predecessors(
     for first in range(0, len(start), LOOK_BACK):
         rows = slice(first, first + LOOK_BACK)
         others = slice(since[first], first_of_day[rows][-1] + 1)
-        alike = (vectors[others] @ vectors[rows].T).toarray().T
+        alike = dense_product(vectors[others], csr_array(vectors[rows].T)).T
         days = start[rows, None] - begun[None, others]
         alike *= (days > 0) & (since[rows, None] <= places[others])
         alike *= (places[others] < first_of_day[rows, None]) & (

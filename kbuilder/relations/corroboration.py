@@ -21,7 +21,7 @@ from kbuilder.options import Strength
 SEGMENT_CHARACTERS = 500
 LEAST_STRENGTH = {"normalised": 0.25, "paper": 0.03}
 LEAST_ARTICLES = {"normalised": 2, "paper": 1}
-_PAIRS_AT_ONCE = 4_000_000
+_PAIRS_AT_ONCE = 1_000_000
 _NO_EDGES = pl.DataFrame(
     schema={
         **dict.fromkeys(("first", "second", "window"), pl.Int64),
@@ -32,12 +32,13 @@ _NO_EDGES = pl.DataFrame(
 
 
 def temporal_graph(
-    mentions: pl.DataFrame, article_windows: Integers, peaks: pl.DataFrame, strength: Strength
+    mentions: pl.DataFrame, article_windows: Integers, peaks: pl.DataFrame, strength: Strength, among: pl.DataFrame | None = None
 ) -> pl.DataFrame:
     """The pairwise temporal graph, one row for each pair and window in which it holds.
 
     `mentions` is that of a Corpus and `peaks` is a frame[entity, window]. The result is a sorted
     frame[first, second, window, strength, articles] with first < second.
+    `among`, a frame[first, second], has the only pairs that are wanted.
     """
     appearances = (
         mentions.with_columns(window=article_windows[mentions["article"].to_numpy()])
@@ -45,7 +46,7 @@ def temporal_graph(
         .filter(pl.len().over("entity", "window") >= LEAST_ARTICLES[strength])
         .explode("positions")
         .select("window", "article", "entity", segment=pl.col("positions") // SEGMENT_CHARACTERS)
-        .unique()
+        .filter(pl.any_horizontal(pl.all().ne_missing(pl.all().shift())))  # positions ascend
         .with_columns(f=pl.len().over("entity", "window").cast(pl.Float64))
     )
     batches = (
@@ -56,7 +57,7 @@ def temporal_graph(
         .select("window", batch=pl.col("pairs").cum_sum() // _PAIRS_AT_ONCE)
     )
     parts = appearances.join(batches, on="window").partition_by("batch", include_key=False)
-    edges = distributed(_corroborated, ((part, strength) for part in parts), in_turn)
+    edges = distributed(_corroborated, ((part, strength, among) for part in parts), in_turn)
     return pl.concat([_NO_EDGES, *edges]).sort("first", "second", "window")
 
 
@@ -83,15 +84,17 @@ def merge_periods(edges: pl.DataFrame) -> pl.DataFrame:
     )
 
 
-def _corroborated(appearances: pl.DataFrame, strength: Strength) -> pl.DataFrame:
+def _corroborated(appearances: pl.DataFrame, strength: Strength, among: pl.DataFrame | None) -> pl.DataFrame:
     f12, f1, f2 = pl.len(), pl.col("f1").first(), pl.col("f2").first()
     formula = f12 / (f1 * f2) if strength == "paper" else f12 / ((f1 + 1) * (f2 + 1)).sqrt()
     firsts = appearances.lazy().rename({"entity": "first", "f": "f1"})
     seconds = appearances.lazy().select("article", "segment", second="entity", f2="f")
+    pairs = firsts.join(seconds, on=("article", "segment"))
+    pairs = pairs.filter(pl.col("first") < pl.col("second"))
+    if among is not None:
+        pairs = pairs.join(among.lazy(), on=("first", "second"), how="semi")
     return (
-        firsts.join(seconds, on=("article", "segment"))
-        .filter(pl.col("first") < pl.col("second"))
-        .group_by("first", "second", "window")
+        pairs.group_by("first", "second", "window")
         .agg(strength=formula, articles="article")
         .filter(pl.col("strength") >= LEAST_STRENGTH[strength])
         .with_columns(pl.col("articles").list.unique().list.sort())

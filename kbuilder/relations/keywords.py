@@ -22,7 +22,7 @@ KEYWORDS = 8
 _TITLE_WEIGHT = 2.0
 _NAME_SHARE = 0.5  # a word that has a capital in this share of its uses is a name
 _SMALL_GROUP = 2
-_GROUPS_AT_ONCE = 10_000
+_GROUPS_AT_ONCE = 2_000
 
 
 def find_keywords(corpus: Corpus, groups: Matrix, favoured: Matrix | None = None) -> pl.DataFrame:
@@ -48,7 +48,7 @@ def find_keywords(corpus: Corpus, groups: Matrix, favoured: Matrix | None = None
             score *= 1 + favoured[group, stem]
         parts.append(
             pl.DataFrame({"group": group, "stem": stem, "relevance": score})
-            .sort("group", "relevance", descending=[False, True], maintain_order=True)
+            .sort("group", "relevance", "stem", descending=[False, True, False])
             .filter(pl.int_range(pl.len()).over("group") < KEYWORDS)
             .with_columns(pl.col("relevance") / pl.col("relevance").max().over("group"))
         )

@@ -9,15 +9,15 @@ from dataclasses import dataclass
 
 import numpy as np
 import polars as pl
-from scipy.sparse import csr_array
+from scipy.sparse import csr_array, hstack
 
 from kbuilder.core.corpus import Integers, Matrix
 from kbuilder.core.fitted import Features, Floats
+from kbuilder.core.products import dense_product
 from kbuilder.core.sparse import by_cell
 from kbuilder.types.article_types import ArticleTypes
 from kbuilder.types.categories import Category, broader_types, families
 from kbuilder.types.phrase_search import SPACE, each_word
-from kbuilder.types.products import dense_product
 from kbuilder.types.terms import UNITS, TermTable
 from kbuilder.types.wordnet import taxonomy
 
@@ -72,16 +72,14 @@ def find_candidates(
 ) -> Iterator[Candidates]:
     """For a block of articles at a time."""
     tables = {name: table.over(kinds.ids) for name, table in tables.items()}
+    weights = csr_array(hstack([table.weights for table in tables.values()], format="csr"))
     phrases = found.phrases.with_columns(type=kinds.of_category[found.phrases["category"]])
     for start in range(0, vectors.shape[0], _BLOCK_ARTICLES):
         block = slice(start, start + _BLOCK_ARTICLES)
         said = phrases.with_columns(pl.col("row") - start)
         said = said.filter(pl.col("row").is_between(0, _BLOCK_ARTICLES, closed="left"))
-        terms = vectors[block]
-        signs: dict[str, Floats] = {
-            name: dense_product(terms, one.weights) / np.float32(UNITS)
-            for name, one in tables.items()
-        }
+        sums = np.hsplit(dense_product(vectors[block], weights), len(tables))
+        signs = {name: own / np.float32(UNITS) for name, own in zip(tables, sums, strict=True)}
         signs["category"] = kinds.by_type(found.scores[block]).toarray()
         signs["mention"] = kinds.by_type(found.mentions[block]).sqrt().toarray()
         signs |= _phrase_signs(said, signs["own"].shape)

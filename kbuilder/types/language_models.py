@@ -30,10 +30,10 @@ from numpy.typing import NDArray
 from scipy.sparse import csr_array, hstack
 
 from kbuilder.core.corpus import Corpus, Matrix, Reals
+from kbuilder.core.products import dense_product
 from kbuilder.core.sparse import present, scaled_rows
 from kbuilder.text.words import read_words
 from kbuilder.types.categories import Category
-from kbuilder.types.products import dense_product
 
 # Shares of an article's model; μ is the sum of the first three.
 TITLE, LEAD, TEXT, ENTITIES = 0.15, 0.2, 0.55, 0.1
@@ -51,7 +51,7 @@ LEAST_LIFT = 3
 # The background of a small corpus leans on so many articles' worth of an even vocabulary.
 EVEN_ARTICLES, EVEN_VOCABULARY = 100, 20_000
 
-BLOCK_ARTICLES = 10_000
+BLOCK_ARTICLES = 5_000
 
 
 @dataclass(frozen=True)
@@ -62,7 +62,8 @@ class CategoryModels:
     def closeness(self, articles: Matrix) -> NDArray[np.float32]:
         """KL(n‖B) - KL(n‖c) as articles × categories, times each row's sum if that is not 1."""
         lengths = articles.sum(axis=1).astype(np.float32)
-        return dense_product(articles, self.terms) + np.outer(lengths, self.unseen)
+        used = np.flatnonzero(np.diff(self.terms.indptr))  # most terms are in no model
+        return dense_product(articles[:, used], self.terms[used]) + np.outer(lengths, self.unseen)
 
 
 def smoothed(estimates: Matrix, background: Reals, trust: Reals) -> CategoryModels:

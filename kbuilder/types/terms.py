@@ -16,7 +16,7 @@ import Stemmer
 from scipy.sparse import csr_array, hstack
 
 from kbuilder.core.corpus import Corpus, Integers, Matrix
-from kbuilder.core.sparse import present, scaled_columns, scaled_rows, unit_rows
+from kbuilder.core.sparse import by_cell, present, scaled_columns, unit_rows, with_values
 from kbuilder.core.word_counts import numbered
 from kbuilder.types.article_types import ArticleTypes
 from kbuilder.types.phrase_models import is_english
@@ -58,7 +58,7 @@ def read_views(corpus: Corpus, found: ArticleTypes) -> dict[str, View]:
         cells = np.ones(len(rows), np.float32), (rows.astype(np.int32), columns.astype(np.int32))
         return View(terms, present(csr_array(cells, shape=(len(corpus), len(terms)))))
 
-    text = scaled_rows(present(corpus.words.text), is_english(corpus).to_numpy())
+    text = with_values(corpus.words.text, by_cell(corpus.words.text, is_english(corpus).to_numpy()))
     names = pl.Series([f"{c.name} (trained)" if c.examples else c.name for c in found.categories])
     strength = pl.when("is_cue").then(1).otherwise(0.5) * pl.when("in_title").then(1).otherwise(0.6)
     said = found.phrases.group_by("row", "category").agg(strength=strength.max())

@@ -9,7 +9,7 @@ import Stemmer
 from scipy.sparse import csr_array
 
 from kbuilder.core.corpus import Corpus, Integers, Reals
-from kbuilder.core.sparse import summed_rows
+from kbuilder.core.sparse import masked, present, row_sums
 from kbuilder.events.dating.candidates import Candidates
 from kbuilder.events.dating.reports import LOOKS_BACK
 from kbuilder.text.english import word_set
@@ -62,12 +62,15 @@ def kinds(corpus: Corpus, articles: Integers) -> dict[str, pl.Series]:
 
 def retold(corpus: Corpus, articles: Integers, stories: Integers) -> Reals:
     """How much of each headline the other reports of its story repeat."""
-    texts = csr_array(corpus.words.text[articles].sign())
-    rows, stems = corpus.words.title[articles].tocoo().coords
+    titles, texts = present(corpus.words.title), present(corpus.words.text)
+    rows, stems = titles[articles].tocoo().coords
     if not len(rows):
         return np.zeros(len(articles))
-    totals = summed_rows(texts, stories, int(stories.max()) + 1)
-    repeats = np.bincount(rows, totals[stories[rows], stems] - texts[rows, stems], len(articles))
+    cells = np.ones(len(articles), np.float32), (stories.astype(np.int32), articles.astype(np.int32))
+    members = csr_array(cells, shape=(stories.max() + 1, len(corpus)))
+    totals = masked(members @ texts, present(members @ titles)).sorted_indices()
+    repeats = np.bincount(rows, totals[stories[rows], stems], len(articles))
+    repeats -= row_sums(masked(titles, texts))[articles]
     chances = np.bincount(rows, minlength=len(articles)) * (np.bincount(stories)[stories] - 1)
     return np.asarray(repeats / np.maximum(chances, 1))
 
