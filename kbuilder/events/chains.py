@@ -17,7 +17,7 @@ from kbuilder.core.corpus import Corpus, Integers, Matrix, Reals
 from kbuilder.core.graphs import direct_links
 from kbuilder.core.hierarchy import NO_PARENT, Hierarchy
 from kbuilder.core.products import dense_product
-from kbuilder.core.sparse import column_counts, unit_rows, with_values
+from kbuilder.core.sparse import column_counts, masked, unit_rows, with_values
 from kbuilder.records import CONFIDENT
 
 RELATED = 0.2
@@ -50,10 +50,12 @@ def chain_events(corpus: Corpus, hierarchy: Hierarchy, dates: pl.DataFrame) -> p
 
 def _event_vectors(corpus: Corpus, hierarchy: Hierarchy, events: Integers) -> Matrix:
     """These events × stems: TF-IDF of each event's own reports, at unit length."""
-    counts = csr_array(corpus.words.text + (corpus.words.lead + 2 * corpus.words.title))
+    words, reports = corpus.words, hierarchy.members[events]
+    in_both = column_counts(masked(words.title, words.text))
+    using = column_counts(words.text) + column_counts(words.title) - in_both
     # The extra reports leave weight to what a handful of reports of one story all share.
-    rarity = np.log((len(corpus) + 5) / (column_counts(counts) + 0.5)).astype(np.float32)
-    counts = csr_array(hierarchy.members[events] @ counts)
+    rarity = np.log((len(corpus) + 5) / (using + 0.5)).astype(np.float32)
+    counts = csr_array(reports @ words.text + reports @ (words.lead + 2 * words.title))
     counts.sort_indices()
     return unit_rows(with_values(counts, (1 + np.log(counts.data)) * rarity[counts.indices]))
 

@@ -39,23 +39,25 @@ class MentionReader:
             .str.len_chars(),
             lead_length=lead.str.len_chars(),
         ).with_columns(of_outlet=pl.len().over("outlet"))
-        mentions = corpus.mentions.with_columns(articles[corpus.mentions["article"]])
-        mentions = mentions.with_columns(
+        outlets = articles["outlet", "of_outlet"][corpus.mentions["article"]]
+        mentions = corpus.mentions.with_columns(outlets).with_columns(
             position=pl.col("positions").list.first(),
             # An outlet's own name and home town are in many of its articles.
             in_corpus=(pl.len().over("entity") - 1) / (len(corpus) + 50),
             in_outlet=(pl.len().over("entity", "outlet") - 1) / (pl.col("of_outlet") + 20),
             most=pl.col("count").max().over("article"),
         )
-        mentions = mentions.filter(pl.col("position") < OPENING).sort(
-            "article", "position", "entity"
-        )
-        self._mentions = mentions.with_columns(_described(corpus.entities)[mentions["entity"]])
+        early = mentions.filter(pl.col("position") < OPENING).drop(outlets.columns)
+        self._mentions = early.sort("article", "position", "entity")
+        self._articles, self._entities = articles, _described(corpus.entities)
 
     def read(self, articles: range) -> Mentions:
         """The entities in the openings of a run of articles."""
         first, end = map(self._mentions["article"].search_sorted, (articles.start, articles.stop))
         mentions = self._mentions[first:end].with_row_index("row")
+        mentions = mentions.with_columns(
+            *self._articles[mentions["article"]], *self._entities[mentions["entity"]]
+        )
         at = pl.col("positions").list.head(_CONTEXTS)
         places = mentions.select("row", "text", "title_end", "kind", "name", at=at).explode("at")
         places = _with_contexts(places.filter(pl.col("at") < OPENING))

@@ -23,7 +23,7 @@ ROLES = ("place", "actor")
 ASSERTED = {"place": 0.7, "actor": 0.6, "subject": 0.5}  # from this probability up
 MOST_PARTS = 2 / 3
 _WORTH_WEIGHING = 0.05
-_ARTICLES_AT_ONCE = 4_000
+_ARTICLES_AT_ONCE = 2_500
 
 
 def find_roles(corpus: Corpus, hierarchy: Hierarchy, openings: pl.DataFrame) -> pl.DataFrame:

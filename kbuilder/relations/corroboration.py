@@ -32,7 +32,11 @@ _NO_EDGES = pl.DataFrame(
 
 
 def temporal_graph(
-    mentions: pl.DataFrame, article_windows: Integers, peaks: pl.DataFrame, strength: Strength, among: pl.DataFrame | None = None
+    mentions: pl.DataFrame,
+    article_windows: Integers,
+    peaks: pl.DataFrame,
+    strength: Strength,
+    among: pl.DataFrame | None = None,
 ) -> pl.DataFrame:
     """The pairwise temporal graph, one row for each pair and window in which it holds.
 
@@ -84,7 +88,9 @@ def merge_periods(edges: pl.DataFrame) -> pl.DataFrame:
     )
 
 
-def _corroborated(appearances: pl.DataFrame, strength: Strength, among: pl.DataFrame | None) -> pl.DataFrame:
+def _corroborated(
+    appearances: pl.DataFrame, strength: Strength, among: pl.DataFrame | None
+) -> pl.DataFrame:
     f12, f1, f2 = pl.len(), pl.col("f1").first(), pl.col("f2").first()
     formula = f12 / (f1 * f2) if strength == "paper" else f12 / ((f1 + 1) * (f2 + 1)).sqrt()
     firsts = appearances.lazy().rename({"entity": "first", "f": "f1"})

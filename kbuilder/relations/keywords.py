@@ -15,7 +15,7 @@ import polars as pl
 from scipy.sparse import csr_array
 
 from kbuilder.core.corpus import Corpus, Matrix
-from kbuilder.core.sparse import scaled_rows, with_values
+from kbuilder.core.sparse import masked, scaled_rows
 from kbuilder.core.word_counts import Words
 
 KEYWORDS = 8
@@ -66,7 +66,8 @@ def spell_keywords(words: Words, keywords: pl.DataFrame, groups: int) -> pl.Seri
 def _article_words(corpus: Corpus) -> tuple[Matrix, Matrix]:
     """Articles × stems, with the same cells: each candidate word's weight, and ones."""
     words, text = corpus.words, corpus.words.text
-    repeated = with_values(text, np.log(text.data))
+    repeated = masked(text, csr_array(text > 1))
+    repeated.data = np.log(repeated.data)
     weights = csr_array(_TITLE_WEIGHT * words.title.sign() + words.lead.sign() + repeated)
     is_name = words.capitalised.sum(axis=0) > _NAME_SHARE * text.sum(axis=0)
     is_word = np.array([word.isalpha() and len(word) > 2 for word in words.spellings])

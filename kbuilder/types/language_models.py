@@ -27,7 +27,7 @@ from dataclasses import dataclass
 import numpy as np
 import Stemmer
 from numpy.typing import NDArray
-from scipy.sparse import csr_array, hstack
+from scipy.sparse import csr_array, hstack, vstack
 
 from kbuilder.core.corpus import Corpus, Matrix, Reals
 from kbuilder.core.products import dense_product
@@ -62,8 +62,7 @@ class CategoryModels:
     def closeness(self, articles: Matrix) -> NDArray[np.float32]:
         """KL(n‖B) - KL(n‖c) as articles × categories, times each row's sum if that is not 1."""
         lengths = articles.sum(axis=1).astype(np.float32)
-        used = np.flatnonzero(np.diff(self.terms.indptr))  # most terms are in no model
-        return dense_product(articles[:, used], self.terms[used]) + np.outer(lengths, self.unseen)
+        return dense_product(articles, self.terms) + np.outer(lengths, self.unseen)
 
 
 def smoothed(estimates: Matrix, background: Reals, trust: Reals) -> CategoryModels:
@@ -98,11 +97,10 @@ class WordModels:
 
     def estimate(self, members: Matrix) -> CategoryModels:
         """`members` is articles × categories, with 1 where an article belongs to a category."""
-        shares = articles_with = csr_array(self._seeds.shape, dtype=np.float32)
-        for rows, block in self.blocks:
-            own = csr_array(members[rows].T)
-            shares = shares + own @ block
-            articles_with = articles_with + own @ present(block)
+        teachers = np.diff(members.indptr) > 0
+        models = csr_array(vstack([block[teachers[rows]] for rows, block in self.blocks]))
+        own = csr_array(members[teachers].T)
+        shares, articles_with = own @ models, own @ present(models)
         size = members.sum(axis=0, dtype=np.float64) + self._seed_articles
         shares = csr_array(shares.multiply(articles_with >= LEAST_ARTICLES))
         estimates = scaled_rows(self._seeds + shares, 1 / size)

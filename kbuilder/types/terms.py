@@ -13,7 +13,8 @@ from typing import Any, Self
 import numpy as np
 import polars as pl
 import Stemmer
-from scipy.sparse import csr_array, hstack
+from numpy.typing import NDArray
+from scipy.sparse import csr_array, hstack, vstack
 
 from kbuilder.core.corpus import Corpus, Integers, Matrix
 from kbuilder.core.sparse import by_cell, present, scaled_columns, unit_rows, with_values
@@ -26,6 +27,7 @@ from kbuilder.types.phrase_search import SPACE, each_word
 WORD_VIEWS = {"title": 0.4, "lead": 0.6, "pair": 0.4, "text": 0.6}
 CATEGORY_VIEWS = {"category": 0.5, "phrase": 0.15}
 UNITS = 1000  # a weight is stored in whole thousandths
+_BLOCK_ARTICLES = 4_000
 
 
 @dataclass(frozen=True)
@@ -33,16 +35,11 @@ class View:
     terms: pl.Series
     uses: Matrix  # articles × terms
 
-    def over(self, terms: pl.Series) -> Matrix:
-        """Articles × these terms."""
-        numbers = pl.DataFrame({"term": terms, "column": np.arange(len(terms), dtype=np.int32)})
+    def places_among(self, terms: pl.Series) -> NDArray[np.int32]:
+        """Of each of its terms, or -1."""
+        numbers = pl.DataFrame({"term": terms, "place": np.arange(len(terms), dtype=np.int32)})
         found = self.terms.to_frame("term").join(numbers, "term", "left", maintain_order="left")
-        columns = found["column"].fill_null(-1).to_numpy()
-        kept = self.uses[:, np.flatnonzero(columns >= 0)]
-        cells = kept.data, columns[columns >= 0][kept.indices], kept.indptr.astype(np.int32)
-        uses = csr_array(cells, shape=(kept.shape[0], len(terms)), dtype=np.float32)
-        uses.sort_indices()  # so that sums do not depend on the corpus's other terms
-        return uses
+        return found["place"].fill_null(-1).to_numpy()
 
 
 def read_views(corpus: Corpus, found: ArticleTypes) -> dict[str, View]:
@@ -85,14 +82,25 @@ class Vocabulary:
 
     def vectors(self, views: Mapping[str, View]) -> Matrix:
         """Articles × the terms of all views."""
-        parts = []
-        for name, length in (WORD_VIEWS | CATEGORY_VIEWS).items():
-            uses = views[name].over(pl.Series(list(self.counts[name]), dtype=pl.String))
+        lengths = WORD_VIEWS | CATEGORY_VIEWS
+        terms = {name: pl.Series(list(self.counts[name]), dtype=pl.String) for name in lengths}
+        places = {name: views[name].places_among(terms[name]) for name in lengths}
+        rarities = {
+            name: 1 + np.log(self.articles / np.fromiter(self.counts[name].values(), np.float64))
+            for name in WORD_VIEWS
+        }
+
+        def part(name: str, rows: slice) -> Matrix:
+            uses = _moved(views[name].uses[rows], places[name], len(terms[name]))
             if name in WORD_VIEWS:
-                counts = np.fromiter(self.counts[name].values(), np.float64)
-                uses = unit_rows(scaled_columns(uses, 1 + np.log(self.articles / counts)))
-            parts.append(uses * np.float32(length**0.5))
-        return csr_array(hstack(parts, format="csr"))
+                uses = unit_rows(scaled_columns(uses, rarities[name]))
+            uses.data *= np.float32(lengths[name] ** 0.5)
+            return uses
+
+        starts = range(0, views["text"].uses.shape[0], _BLOCK_ARTICLES)
+        blocks = (slice(start, start + _BLOCK_ARTICLES) for start in starts)
+        stacked = [hstack([part(name, rows) for name in lengths], format="csr") for rows in blocks]
+        return csr_array(vstack(stacked, format="csr"))
 
 
 @dataclass(frozen=True)
@@ -105,7 +113,8 @@ class TermTable:
 
     def over(self, types: Sequence[str]) -> "TermTable":
         """For these types. One that the table lacks has no weights."""
-        weights = View(pl.Series(self.types), self.weights).over(pl.Series(types))
+        places = View(pl.Series(self.types), self.weights).places_among(pl.Series(types))
+        weights = _moved(self.weights, places, len(types))
         examples = dict(zip(self.types, self.examples, strict=True))
         return TermTable(list(types), [examples.get(type, 0) for type in types], weights)
 
@@ -134,6 +143,15 @@ class TermTable:
         return cls(
             list(stored), list(examples), csr_array(csr_array(parts, (len(stored), terms)).T)
         )
+
+
+def _moved(matrix: Matrix, places: NDArray[np.int32], width: int) -> Matrix:
+    """With each column in its place, or left out if that is -1."""
+    kept = matrix[:, np.flatnonzero(places >= 0)]
+    cells = kept.data, places[places >= 0][kept.indices], kept.indptr.astype(np.int32)
+    moved = csr_array(cells, shape=(kept.shape[0], width), dtype=np.float32)
+    moved.sort_indices()  # so that sums do not depend on the corpus's other terms
+    return moved
 
 
 def _stems(texts: pl.Series) -> tuple[pl.Series, Integers, Integers]:

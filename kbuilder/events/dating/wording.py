@@ -66,7 +66,10 @@ def retold(corpus: Corpus, articles: Integers, stories: Integers) -> Reals:
     rows, stems = titles[articles].tocoo().coords
     if not len(rows):
         return np.zeros(len(articles))
-    cells = np.ones(len(articles), np.float32), (stories.astype(np.int32), articles.astype(np.int32))
+    cells = (
+        np.ones(len(articles), np.float32),
+        (stories.astype(np.int32), articles.astype(np.int32)),
+    )
     members = csr_array(cells, shape=(stories.max() + 1, len(corpus)))
     totals = masked(members @ texts, present(members @ titles)).sorted_indices()
     repeats = np.bincount(rows, totals[stories[rows], stems], len(articles))

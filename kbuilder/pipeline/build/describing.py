@@ -27,6 +27,7 @@ from kbuilder.relations.support import Enrichment, enrich_events
 from kbuilder.store import Store
 from kbuilder.store.schema import EVENT
 from kbuilder.store.table import frame_of
+from kbuilder.system import release_freed_memory
 from kbuilder.types.article_types import ArticleTypes
 from kbuilder.types.categories import type_name
 from kbuilder.types.event_types import type_events
@@ -58,11 +59,13 @@ def describe_events(
         roles = pool.submit(find_roles, corpus, hierarchy, openings)
         dating = pool.submit(date_events, corpus, hierarchy)
         reader = Reader(corpus, hierarchy, openings)
+        release_freed_memory()
         participants = find_participants(corpus, hierarchy, roles.result())
         enriching = pool.submit(enrich_events, relations, corpus, hierarchy, participants)
         dates, types = dating.result(), _retyped(typing.result(), overrides.types)
         chaining = pool.submit(chain_events, corpus, hierarchy, dates)
         enrichment = enriching.result()
+        release_freed_memory()
         names = name_events(corpus, hierarchy, dates, types, enrichment.participants, reader)
     participants = with_sentences(enrichment.participants, openings)
     enrichment = replace(enrichment, participants=participants)
