@@ -84,9 +84,9 @@ def _salience(corpus: Corpus) -> Matrix:
 def _distinct(candidates: pl.DataFrame, entities: pl.DataFrame) -> list[bool]:
     """Keep each candidate that does not repeat a better one, as Senate does after US Senate."""
     used = candidates["entity"].unique()
-    names = dict(zip(used, starmap(Name.of, entities[used]["name", "kind"].rows()), strict=True))
+    names = dict(zip(used, starmap(Name.of, entities[used]["name", "kind"].iter_rows()), strict=True))
     keep = []
-    for _, rows in groupby(candidates["event", "entity"].rows(), key=itemgetter(0)):
+    for _, rows in groupby(candidates["event", "entity"].iter_rows(), key=itemgetter(0)):
         kept: list[Name] = []
         seen: set[str] = set()  # only names that share a word or their letters can be the same
         for _, entity in rows:

@@ -43,6 +43,7 @@ def type_events(article_types: ArticleTypes, corpus: Corpus, hierarchy: Hierarch
     vectors = models.vocabulary.vectors(read_views(corpus, article_types))
     candidates = find_candidates(article_types, vectors, models.tables, kinds)
     judged = judge_articles(candidates, models.scorers["article"])
+    del vectors
     rows, features = event_features(judged, corpus, hierarchy, kinds)
     rows = judge_events(rows, features, models.scorers, kinds)
     rows = _listed(_with_trained(rows, article_types, hierarchy, kinds))

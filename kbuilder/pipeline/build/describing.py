@@ -52,22 +52,21 @@ def describe_events(
     taken: Collection[str] = (),
 ) -> Description:
     """`taken` are the IRIs of known events that are linked outside this corpus."""
-    # Array work runs in threads, while this one, which alone may use the store, runs Python.
-    with ThreadPoolExecutor(2) as pool:
-        typing = pool.submit(type_events, article_types, corpus, hierarchy)
-        openings = keep_openings(read_texts(store, corpus))
-        roles = pool.submit(find_roles, corpus, hierarchy, openings)
-        dating = pool.submit(date_events, corpus, hierarchy)
+    openings = keep_openings(read_texts(store, corpus))
+    release_freed_memory()
+    # Work on arrays runs beside that in Python. More threads would need much more memory.
+    with ThreadPoolExecutor(1) as aside:
+        typing = aside.submit(type_events, article_types, corpus, hierarchy)
+        dating = aside.submit(date_events, corpus, hierarchy)
+        participants = find_participants(corpus, hierarchy, find_roles(corpus, hierarchy, openings))
+        enriching = aside.submit(enrich_events, relations, corpus, hierarchy, participants)
         reader = Reader(corpus, hierarchy, openings)
-        release_freed_memory()
-        participants = find_participants(corpus, hierarchy, roles.result())
-        enriching = pool.submit(enrich_events, relations, corpus, hierarchy, participants)
-        dates, types = dating.result(), _retyped(typing.result(), overrides.types)
-        chaining = pool.submit(chain_events, corpus, hierarchy, dates)
+        types, dates = _retyped(typing.result(), overrides.types), dating.result()
+        chaining = aside.submit(chain_events, corpus, hierarchy, dates)
         enrichment = enriching.result()
         release_freed_memory()
         names = name_events(corpus, hierarchy, dates, types, enrichment.participants, reader)
-    participants = with_sentences(enrichment.participants, openings)
+        participants = with_sentences(enrichment.participants, openings)
     enrichment = replace(enrichment, participants=participants)
     found = Found(corpus, hierarchy, dates, types, names)
     names, same_as = link_events(store, found, overrides, taken)
