@@ -56,14 +56,15 @@ class MentionReader:
         first, end = map(self._mentions["article"].search_sorted, (articles.start, articles.stop))
         mentions = self._mentions[first:end].with_row_index("row")
         mentions = mentions.with_columns(
+            pl.col("positions").list.filter(pl.element() < OPENING),
             *self._articles[mentions["article"]], *self._entities[mentions["entity"]]
         )
         at = pl.col("positions").list.head(_CONTEXTS)
         places = mentions.select("row", "text", "title_end", "kind", "name", at=at).explode("at")
-        places = _with_contexts(places.filter(pl.col("at") < OPENING))
+        places = _with_contexts(places)
         rows = places["row"].to_numpy()
         spelt = np.bincount(rows, places["is_spelt"].to_numpy()) / np.bincount(rows)
-        measured = mentions.lazy().with_columns(is_spelt=spelt).select(**_measures()).collect()
+        measured = mentions.with_columns(is_spelt=spelt).select(**_measures())
         features = {column.name: column.to_numpy() for column in measured}
         return Mentions(
             mentions["article", "entity", "position"], features, _uses(mentions, places)
@@ -149,7 +150,7 @@ def _uses(mentions: pl.DataFrame, places: pl.DataFrame) -> pl.DataFrame:
 
 def _measures() -> dict[str, pl.Expr]:
     position, kind, count = pl.col("position"), pl.col("kind"), pl.col("count")
-    offsets = pl.col("positions").list.filter(pl.element() < OPENING)
+    offsets = pl.col("positions")  # those in the opening
     in_title = position < pl.col("title_end")
     in_text = offsets.list.get(in_title.cast(pl.Int64), null_on_oob=True).fill_null(OPENING)
     in_text = pl.when(in_text < pl.col("title_end")).then(offsets.list.last()).otherwise(in_text)

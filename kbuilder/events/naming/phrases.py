@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Iterator
 from functools import lru_cache
-from itertools import compress, count, takewhile
+from itertools import compress, count, filterfalse, takewhile
 from typing import NamedTuple
 
 from kbuilder.events.naming.nouns import EDITION, NOUN_OF, SIGNS, SYNONYMS, plural
@@ -60,7 +60,8 @@ def tokenise(sentence: str, is_name: Callable[[str], bool]) -> tuple[list[str], 
     `is_name` decides where a capital says nothing, as at the start of a sentence.
     """
     tokens = _TOKEN.findall(sentence.replace("’", "'"))
-    is_title_case = 6 * sum(map(_is_lower_content, tokens)) < len(tokens)
+    content = filterfalse(_FUNCTION_WORDS.__contains__, tokens)
+    is_title_case = 6 * sum(map(str.islower, content)) < len(tokens)
     is_shouted = sentence.isupper()
     unsure = count() if is_title_case else (0, *_places(tokens, _OPENING_MARKS.__contains__, 1))
     for place in takewhile(len(tokens).__gt__, unsure):
@@ -109,11 +110,6 @@ def _places(tokens: list[str], test: Callable[[str], bool], offset: int = 0) -> 
 @lru_cache(maxsize=1 << 16)
 def _may_be_use(word: str) -> bool:
     return word.lower() in NOUN_OF or word in SIGNS or word[-1].isdigit()
-
-
-@lru_cache(maxsize=1 << 16)
-def _is_lower_content(word: str) -> bool:
-    return word.islower() and word not in _FUNCTION_WORDS
 
 
 @lru_cache(maxsize=1 << 16)
