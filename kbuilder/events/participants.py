@@ -84,7 +84,8 @@ def _salience(corpus: Corpus) -> Matrix:
 def _distinct(candidates: pl.DataFrame, entities: pl.DataFrame) -> list[bool]:
     """Keep each candidate that does not repeat a better one, as Senate does after US Senate."""
     used = candidates["entity"].unique()
-    names = dict(zip(used, starmap(Name.of, entities[used]["name", "kind"].iter_rows()), strict=True))
+    written = entities[used]["name", "kind"].iter_rows()
+    names = dict(zip(used, starmap(Name.of, written), strict=True))
     keep = []
     for _, rows in groupby(candidates["event", "entity"].iter_rows(), key=itemgetter(0)):
         kept: list[Name] = []

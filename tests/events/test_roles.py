@@ -1,10 +1,10 @@
 import polars as pl
 import pytest
+from events.told import report, told
 
 from kbuilder.events.mention_features import MentionReader
 from kbuilder.events.openings import OPENING, keep_openings
 from kbuilder.events.roles import with_sentences
-from tests.events.told import report, told
 
 
 def openings_of(*texts):

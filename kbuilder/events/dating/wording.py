@@ -72,8 +72,8 @@ def retold(corpus: Corpus, articles: Integers, stories: Integers) -> Reals:
     )
     members = csr_array(cells, shape=(stories.max() + 1, len(corpus)))
     totals = masked(members @ texts, present(members @ titles)).sorted_indices()
-    repeats = np.bincount(rows, totals[stories[rows], stems], len(articles))
-    repeats -= row_sums(masked(titles, texts))[articles]
+    in_own_text = row_sums(masked(titles, texts))[articles]
+    repeats = np.bincount(rows, totals[stories[rows], stems], len(articles)) - in_own_text
     chances = np.bincount(rows, minlength=len(articles)) * (np.bincount(stories)[stories] - 1)
     return np.asarray(repeats / np.maximum(chances, 1))
 
