@@ -57,7 +57,8 @@ class MentionReader:
         mentions = self._mentions[first:end].with_row_index("row")
         mentions = mentions.with_columns(
             pl.col("positions").list.filter(pl.element() < OPENING),
-            *self._articles[mentions["article"]], *self._entities[mentions["entity"]]
+            *self._articles[mentions["article"]],
+            *self._entities[mentions["entity"]],
         )
         at = pl.col("positions").list.head(_CONTEXTS)
         places = mentions.select("row", "text", "title_end", "kind", "name", at=at).explode("at")
