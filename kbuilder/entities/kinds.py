@@ -48,7 +48,7 @@ _NO_DOUBT = 0.2
 # The samples that the tagger has seen after each round, if a name's articles times its doubt beyond
 # that are above the limit
 _ROUNDS = ((1, 1.4), (3, 3.0), (CONTEXTS, 7.0))
-_CARE = {1: 60, 2: 4, 5: 0.85}  # by `Census.enough`: a small store leaves time for smaller doubts
+_CARE = {1: 60, 2: 4, 5: 0.85}  # by `Census.enough`: a small store has time for smaller doubts
 _BELIEVED = 0.6  # the probability that a kind needs if the tagger has not seen the name
 _SECOND_KIND = 65  # percent
 _HOPELESS = 20  # percent in its first context, below which a second kind is not asked about again

@@ -9,6 +9,7 @@ import numpy as np
 import polars as pl
 
 from kbuilder.core.corpus import Integers, Reals
+from kbuilder.core.frames import among
 from kbuilder.entities.gazetteer import PLACES, Level, Match, bare
 from kbuilder.entities.known_names import known_names
 from kbuilder.text.folding import name_key
@@ -57,13 +58,14 @@ class Places:
         asked = pl.DataFrame(
             [(key, bare(key)) for key in keys], {"key": pl.String, "bare": pl.String}, orient="row"
         )
+        names = self.names.filter(among(pl.col("key"), pl.concat([asked["key"], asked["bare"]])))
         reworded = (
-            self.names.rename({"key": "bare"})
+            names.rename({"key": "bare"})
             .join(asked.filter(pl.col("key") != pl.col("bare")), on="bare")
             .select("key", "place", match=pl.lit(Match.REWORDED.value, pl.Int8))
         )
         is_area = np.isin(self.levels[reworded["place"].to_numpy()], (Level.REGION, Level.COUNTY))
-        direct = self.names.join(asked, on="key", how="semi")
+        direct = names.join(asked, on="key", how="semi")
         found = pl.concat(
             [direct.filter(pl.col("match") != Match.REWORDED), reworded.filter(is_area)]
         )

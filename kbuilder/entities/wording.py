@@ -14,7 +14,7 @@ from scipy.sparse import csr_array
 from scipy.special import log_softmax
 
 from kbuilder.core.corpus import Integers
-from kbuilder.core.frames import beside, each
+from kbuilder.core.frames import among, beside, each
 from kbuilder.entities.dictionary import classes_of
 from kbuilder.entities.gazetteer import Level, Match, gazetteer
 from kbuilder.entities.known_names import known_names
@@ -146,8 +146,9 @@ def _terms(cues: pl.DataFrame) -> pl.DataFrame:
 def _as_places(cues: pl.DataFrame) -> pl.DataFrame:
     """Those that are a place's own name, with the `size` of the largest town and area."""
     table = places()
-    called = table.names.join(cues, left_on="key", right_on="text", how="semi")
-    called = called.filter(pl.col("match") <= Match.SPELLING)
+    called = table.names.filter(
+        among(pl.col("key"), cues["text"]), pl.col("match") <= Match.SPELLING
+    )
     facts = table.table["level", "population"][called["place"]].select(
         text=called["key"],
         sort=pl.when(pl.col("level") == Level.TOWN).then(pl.lit("town")).otherwise(pl.lit("area")),
