@@ -2,6 +2,7 @@
 
 import gc
 import logging
+import os
 import sys
 from importlib import import_module
 from typing import Annotated, Any, NoReturn
@@ -74,6 +75,7 @@ decode_arguments(app)
 
 
 def main() -> None:
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # its idle threads spin, against our own
     tolerate_any_encoding()
     collect_garbage_seldom()
     logging.getLogger("kbuilder").addHandler(_Warnings())

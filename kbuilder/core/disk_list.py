@@ -1,10 +1,11 @@
-"""More objects than should be held in memory."""
+"""More small objects than should be held in memory."""
 
-import pickle
 from array import array
 from bisect import bisect
 from collections.abc import Iterator
-from typing import IO, Generic, TypeVar
+from typing import Generic, TypeVar
+
+from kbuilder.core.spill import Spill
 
 Item = TypeVar("Item")
 
@@ -13,12 +14,11 @@ _PAGES_HELD = 16
 
 
 class DiskList(Generic[Item]):
-    """A list in a file that only this process writes. Neighbouring items are read most quickly."""
+    """A list that waits on disk, in pages. Neighbouring items are read most quickly."""
 
-    def __init__(self, file: IO[bytes]) -> None:
-        self._file = file
-        # Of each page, and then of the open one: its first item's number, and its place in the file
-        self._firsts, self._offsets = array("q", [0]), array("q", [0])
+    def __init__(self) -> None:
+        self._pages: Spill[list[Item]] = Spill()
+        self._firsts = array("q", [0])  # the first item of each page, and then of the open one
         self._open: list[Item] = []
         self._held: dict[int, list[Item]] = {}
 
@@ -30,18 +30,16 @@ class DiskList(Generic[Item]):
     def end_page(self) -> None:
         """Call it after a large item, since a page is always read whole."""
         if self._open:
-            self._file.seek(self._offsets[-1])
-            pickle.dump(self._open, self._file, pickle.HIGHEST_PROTOCOL)
-            self._file.flush()
+            self._pages.append(self._open)
             self._firsts.append(len(self))
-            self._offsets.append(self._file.tell())
             self._open = []
 
     def cut(self, length: int) -> None:
         """Keep only the first items."""
         page = bisect(self._firsts, length) - 1
         self._open = self._page(page)[: length - self._firsts[page]]
-        del self._firsts[page + 1 :], self._offsets[page + 1 :]
+        del self._firsts[page + 1 :]
+        self._pages.cut(page)
         self._held.clear()
 
     def __len__(self) -> int:
@@ -61,6 +59,5 @@ class DiskList(Generic[Item]):
         if page not in self._held:
             if len(self._held) == _PAGES_HELD:
                 del self._held[next(iter(self._held))]
-            self._file.seek(self._offsets[page])
-            self._held[page] = pickle.load(self._file)
+            self._held[page] = self._pages[page]
         return self._held[page]

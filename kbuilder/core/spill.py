@@ -1,9 +1,11 @@
 """A list that waits on disk."""
 
+import copyreg
 import io
 import pickle
 import weakref
 from collections.abc import Iterable, Iterator
+from functools import partial
 from tempfile import TemporaryFile
 from typing import Any, Generic, TypeVar
 
@@ -31,13 +33,20 @@ class Spill(Generic[Item]):
                 self._file = TemporaryFile()  # noqa: SIM115
                 weakref.finalize(self, self._file.raw.close)  # with nothing left to flush
             self._file.seek(self._ends[-1])
-            _Packer(self._file).dump(item)
+            pickler = pickle.Pickler(self._file, pickle.HIGHEST_PROTOCOL)
+            pack = partial(_packed, is_large=self._ends[-1] > _PLAIN_BYTES)
+            pickler.dispatch_table = {**copyreg.dispatch_table, pl.DataFrame: pack}
+            pickler.dump(item)
             self._file.flush()
         except OSError as error:
             raise KBuilderError(
                 f"Cannot write to the temporary folder (TMPDIR): {error.strerror}."
             ) from None
         self._ends.append(self._file.tell())
+
+    def cut(self, length: int) -> None:
+        """Keep only the first items."""
+        del self._ends[length + 1 :]
 
     def __len__(self) -> int:
         return len(self._ends) - 1
@@ -53,18 +62,11 @@ class Spill(Generic[Item]):
         return map(self.__getitem__, range(len(self)))
 
 
-class _Packer(pickle.Pickler):
-    def __init__(self, file: io.BufferedRandom) -> None:
-        super().__init__(file, pickle.HIGHEST_PROTOCOL)
-        self._is_large = file.tell() > _PLAIN_BYTES
-
-    def reducer_override(self, value: Any) -> Any:
-        if not isinstance(value, pl.DataFrame):
-            return NotImplemented
-        # The oldest layout of texts is the smallest, and the quickest to write.
-        packed = value.write_ipc(
-            None,
-            compression="lz4" if self._is_large else "uncompressed",
-            compat_level=pl.CompatLevel.oldest(),
-        )
-        return pl.read_ipc, (packed.getvalue(),)
+def _packed(rows: pl.DataFrame, *, is_large: bool) -> tuple[Any, ...]:
+    # The oldest layout of texts is the smallest, and the quickest to write.
+    packed = rows.write_ipc(
+        None,
+        compression="lz4" if is_large else "uncompressed",
+        compat_level=pl.CompatLevel.oldest(),
+    )
+    return pl.read_ipc, (packed.getvalue(),)

@@ -45,8 +45,8 @@ class Rejections:
 class Spool:
     """The drafts of the sources that were read to their end."""
 
-    def __init__(self, file: IO[bytes], options: ReadOptions, rejections: Rejections) -> None:
-        self._drafts: DiskList[Draft] = DiskList(file)
+    def __init__(self, options: ReadOptions, rejections: Rejections) -> None:
+        self._drafts: DiskList[Draft] = DiskList()
         self._options, self._rejections = options, rejections
         self.notes: list[str] = []
         self.characters = 0  # of all the texts that were read

@@ -5,7 +5,6 @@ import io
 import json
 from datetime import date
 from pathlib import Path
-from tempfile import TemporaryFile
 from types import SimpleNamespace
 from xml.sax.saxutils import escape
 
@@ -35,17 +34,18 @@ PARAGRAPHS = [
 
 def read(sources, **options):
     options, rejections = ReadOptions(**options), Rejections()
-    with TemporaryFile() as file:
-        spool = Spool(file, options, rejections)
-        for source in find_sources(sources, options):
-            spool.add(source, lambda steps: None)
-        rows = list(spool)
-    return SimpleNamespace(
-        articles=[(draft.title, draft.text, str(published.day)) for draft, published in rows],
-        drafts=[draft for draft, _ in rows],
-        rejected=[(rejection.line, rejection.reason) for rejection in rejections.examples],
-        notes=spool.notes,
-    )
+    spool = Spool(options, rejections)
+    for source in find_sources(sources, options):
+        spool.add(source, lambda steps: None)
+    rows = list(spool)
+
+
+return SimpleNamespace(
+    articles=[(draft.title, draft.text, str(published.day)) for draft, published in rows],
+    drafts=[draft for draft, _ in rows],
+    rejected=[(rejection.line, rejection.reason) for rejection in rejections.examples],
+    notes=spool.notes,
+)
 
 
 def saved(content, name="news"):

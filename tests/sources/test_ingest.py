@@ -6,7 +6,6 @@ import time
 from contextlib import suppress
 from datetime import date, timedelta
 from pathlib import Path
-from tempfile import TemporaryFile
 
 import psutil
 import pytest
@@ -90,15 +89,14 @@ def test_a_bad_file_in_a_folder_is_skipped_whole(ingest, store):
 
 
 def test_a_disk_list_is_read_in_any_order_and_cut_anywhere():
-    with TemporaryFile() as file:
-        items = DiskList(file)
-        for number in range(1000):
-            items.append(number)
-        assert [items[number] for number in range(999, -1, -37)] == [*range(999, -1, -37)]
-        items.cut(70)
-        for number in range(100):
-            items.append(-number)
-        assert list(items) == [*range(70), *range(0, -100, -1)]
+    items = DiskList()
+    for number in range(1000):
+        items.append(number)
+    assert [items[number] for number in range(999, -1, -37)] == [*range(999, -1, -37)]
+    items.cut(70)
+    for number in range(100):
+        items.append(-number)
+    assert list(items) == [*range(70), *range(0, -100, -1)]
 
 
 def test_a_new_row_reads_few_stored_ones_however_many_share_its_id(ingest, store):

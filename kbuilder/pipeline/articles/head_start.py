@@ -5,7 +5,6 @@ text, day and source that it was made from, so a wrong guess changes nothing.
 """
 
 from concurrent.futures import Future
-from typing import IO
 
 from kbuilder.core.disk_list import DiskList
 from kbuilder.core.workers import cluster, process_count, result_of, start_in_process
@@ -18,14 +17,14 @@ _TASKS_A_WORKER = 3
 
 
 class HeadStart:
-    """Rows are taken in runs, the latest first. Their annotations wait in `file`."""
+    """Rows are taken in runs, the latest first. Their annotations wait on disk."""
 
-    def __init__(self, spool: Spool, file: IO[bytes], stored: int) -> None:
+    def __init__(self, spool: Spool, stored: int) -> None:
         self._spool, self._stored = spool, stored
         self._runs_seen = 0
         self._untaken: list[int] = []
         self._running: dict[int, tuple[list[int], Future[list[Annotation]]]] = {}
-        self._finished: DiskList[dict[int, Annotation]] = DiskList(file)  # by the article's hash
+        self._finished: DiskList[dict[int, Annotation]] = DiskList()  # by the article's hash
         self._places: dict[int, int] = {}  # of the runs in that list
 
     def keep_busy(self) -> None:

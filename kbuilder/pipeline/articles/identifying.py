@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from datetime import date
 from itertools import groupby
-from typing import IO, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -46,11 +46,11 @@ class _Row(NamedTuple):
 
 
 class Identifier:
-    """Reads the fingerprints of all rows into `file`, and then matches them bundle by bundle."""
+    """Reads the fingerprints of all rows, and then matches them bundle by bundle."""
 
-    def __init__(self, store: Store, spool: Spool, file: IO[bytes], options: ReadOptions) -> None:
+    def __init__(self, store: Store, spool: Spool, options: ReadOptions) -> None:
         self._store, self._spool, self._options = store, spool, options
-        self._rows: DiskList[_Row] = DiskList(file)
+        self._rows: DiskList[_Row] = DiskList()
         self._knows_any = bool(store.count(IDENTITY) or store.count(RETRACTED))
         self._unwritten: set[str] = set()  # ids that were given out, and may not be stored yet
         self.shared: set[int] = set()  # the values that are no clue, of the rows so far

@@ -7,7 +7,6 @@ Each batch is whole, so running an interrupted ingest again does only what is le
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
-from tempfile import TemporaryFile
 from typing import IO
 
 from kbuilder.core.dask_cluster import using_scheduler
@@ -44,8 +43,8 @@ def ingest(
         rejections = Rejections()
         if options.rejected:
             rejections.file = stack.enter_context(_created(Path(options.rejected), found, store))
-        spool = Spool(stack.enter_context(TemporaryFile()), options, rejections)
-        head_start = HeadStart(spool, stack.enter_context(TemporaryFile()), store.count(ARTICLE))
+        spool = Spool(options, rejections)
+        head_start = HeadStart(spool, store.count(ARTICLE))
         stack.callback(end_processes)
         if not options.restore:  # what was retracted has to be downloaded again
             recall_bookmarks(store, found)
@@ -53,7 +52,7 @@ def ingest(
         outcome, skipped = Outcome(), 0
         if rows := len(spool):
             stack.enter_context(store.writing())
-            articles = Identifier(store, spool, stack.enter_context(TemporaryFile()), options)
+            articles = Identifier(store, spool, options)
             with _step("Matching articles", head_start) as advance:
                 articles.survey(advance)
             notes = bookmark_notes(read)
@@ -106,20 +105,14 @@ def _created(path: Path, sources: list[Source], store: Store) -> IO[str]:
 
 @contextmanager
 def _step(description: str, head_start: HeadStart) -> Iterator[Advance]:
-    """One that only writes temporary files, and during which the workers annotate."""
+    """One during which the workers annotate."""
     with step(description) as advance:
 
         def go_on(rows: int) -> None:
             advance(rows)
             head_start.keep_busy()
 
-        try:
-            yield go_on
-        except OSError as error:
-            raise KBuilderError(
-                f"{description} failed: {error.strerror}. "
-                "Check that the temporary folder (TMPDIR) has room for their text."
-            ) from None
+        yield go_on
 
 
 def _read(

@@ -10,9 +10,6 @@ from kbuilder.core.corpus import Corpus, Matrix
 from kbuilder.core.hierarchy import NO_PARENT, Hierarchy
 from kbuilder.edits import Edit
 from kbuilder.events.replay import Overrides, replay
-from kbuilder.grouping.evin.grouping import coarsen_as_published
-from kbuilder.grouping.levels import group_articles
-from kbuilder.grouping.weights import load_weights
 from kbuilder.pipeline.build.describing import describe_events
 from kbuilder.pipeline.build.relation_rows import Beyond, find_relations
 from kbuilder.pipeline.build.windows import next_windows
@@ -137,6 +134,11 @@ def discover(
 
 
 def _coarsen(corpus: Corpus, type_scores: Matrix, settings: Settings) -> Hierarchy:
+    # Late: an edit groups nothing, and should not wait for the compiled loops.
+    from kbuilder.grouping.evin.grouping import coarsen_as_published
+    from kbuilder.grouping.levels import group_articles
+    from kbuilder.grouping.weights import load_weights
+
     if settings.coarsening == "default":
         return group_articles(corpus, type_scores, load_weights(settings.weights))
     return coarsen_as_published(corpus, type_scores, settings.coarsening, settings.seed)
