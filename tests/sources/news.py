@@ -40,12 +40,12 @@ def read(sources, **options):
     rows = list(spool)
 
 
-return SimpleNamespace(
-    articles=[(draft.title, draft.text, str(published.day)) for draft, published in rows],
-    drafts=[draft for draft, _ in rows],
-    rejected=[(rejection.line, rejection.reason) for rejection in rejections.examples],
-    notes=spool.notes,
-)
+    return SimpleNamespace(
+        articles=[(draft.title, draft.text, str(published.day)) for draft, published in rows],
+        drafts=[draft for draft, _ in rows],
+        rejected=[(rejection.line, rejection.reason) for rejection in rejections.examples],
+        notes=spool.notes,
+    )
 
 
 def saved(content, name="news"):
