@@ -59,10 +59,8 @@ class MemoryStore(Store):
             return self._rest.extremes(table, column, count, where, highest=highest)
         return super().extremes(table, column, count, where, highest=highest)
 
-    def count(self, table: Table) -> int:
-        if self._rest and table not in self._tables:
-            return self._rest.count(table)
-        return self._tables[table].height
+    def count(self, table: Table, where: Where | None = None) -> int:
+        return self.read(table, where=where).height
 
     def revision(self) -> str:
         return self._revision

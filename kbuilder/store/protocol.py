@@ -106,7 +106,14 @@ class Store(Protocol):
         """
         return where
 
-    def count(self, table: Table) -> int: ...
+    def count(self, table: Table, where: Where | None = None) -> int: ...
+
+    def tally(
+        self, table: Table, column: str, where: Where | None = None, least: int = 1
+    ) -> pl.DataFrame:
+        """Frame[column, count] of the values that at least so many rows have, in any order."""
+        counts = self.read(table, [column], where).group_by(column).agg(count=pl.len())
+        return counts.cast({"count": pl.Int64}).filter(pl.col("count") >= least)
 
     def revision(self) -> str:
         """A token that changes with every commit."""

@@ -188,7 +188,7 @@ TRAINED_CATEGORY = node(
 
 EVENT = node(
     "Event",
-    indexed=("popularity", "start_date"),  # the orders of a listing
+    indexed=("popularity", "start_date", "build"),  # the first two are the orders of a listing
     name=TEXT,
     start_date=DATE,
     end_date=DATE,

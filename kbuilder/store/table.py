@@ -41,6 +41,10 @@ class Table:
         """This table's columns from a frame, in the declared order and types."""
         return rows.select(pl.col(name).cast(kind) for name, kind in self.columns.items())
 
+    def counted(self, *columns: str) -> "Table":
+        """The shape of a count of its rows, by the values of these columns."""
+        return Table(self.name, {name: self.columns[name] for name in columns} | {"count": INTEGER})
+
     def __repr__(self) -> str:
         return self.name
 

@@ -287,3 +287,19 @@ def test_a_newer_format_is_refused(filled, location):
         commit(newer, delete=[(ENTITY, ENTITIES)])
     with pytest.raises(KBuilderError, match="format 99"), closing(open_store(location)) as newer:
         newer.read(ENTITY)
+
+
+def test_rows_are_counted_by_filter_and_by_value(filled):
+    events = EVENT.frame(
+        {"id": f"e{n}", "start_date": date(2011, 1, 1 + n // 3), "hidden": n == 0} for n in range(7)
+    )
+    commit(filled, [(EVENT, events)])
+    shown = {"start_date": AtLeast(date(2011, 1, 1)), "hidden": [False]}
+    assert filled.count(EVENT, shown) == 6
+    assert filled.count(EVENT, {"id": ["e0", "e1", "none"]}) == 2
+    days = filled.tally(EVENT, "start_date", shown, least=2)
+    assert sorted(days.rows()) == [(date(2011, 1, 1), 2), (date(2011, 1, 2), 3)]
+    assert filled.tally(EVENT, "start_date", least=9).schema == days.schema
+    mentioned = filled.read(MENTIONS)["entity"].value_counts().rows()
+    assert sorted(filled.tally(MENTIONS, "entity").rows()) == sorted(mentioned)
+    assert filled.tally(MENTIONS, "entity", {"entity": [mentioned[0][0]]}).rows() == mentioned[:1]

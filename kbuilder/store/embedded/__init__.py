@@ -85,7 +85,17 @@ class EmbeddedStore(Store):
             )
             return {"id": [id_ for (id_,) in rows]}
 
-    def count(self, table: Table) -> int:
+    def tally(
+        self, table: Table, column: str, where: Where | None = None, least: int = 1
+    ) -> pl.DataFrame:
+        counts = table.counted(column)
+        query = sql.tally(table, column, where or {}, least)
+        return pl.concat([counts.frame(), *self._selected(counts, list(counts.columns), *query)])
+
+    def count(self, table: Table, where: Where | None = None) -> int:
+        if where:
+            counts = self._selected(table.counted(), ["count"], *sql.count(table, where))
+            return sum(batch.item() for batch in counts)
         with self._explained():
             db = self._open()
             return (

@@ -61,6 +61,17 @@ def extremes(
     return f'SELECT "{column}" FROM {source} WHERE {tests} ORDER BY {order}', values + others
 
 
+def count(table: Table, where: Where) -> tuple[str, list[Any]]:
+    tests, values = conditions(where, entry_column(table, where))
+    return f'SELECT count(*) FROM "{table.name}" WHERE {tests}', values
+
+
+def tally(table: Table, column: str, where: Where, least: int) -> tuple[str, list[Any]]:
+    tests, values = conditions(where, entry_column(table, where))
+    groups = f"GROUP BY 1 HAVING count(*) >= {least:d}"
+    return f'SELECT "{column}", count(*) FROM "{table.name}" WHERE {tests} {groups}', values
+
+
 def may_contain(column: str) -> str:
     """SQL with one parameter. A backslash may be an escape in a list's JSON, and hide a match."""
     is_not_ascii = f'length("{column}") < length(CAST("{column}" AS BLOB))'

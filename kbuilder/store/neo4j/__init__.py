@@ -80,8 +80,22 @@ class Neo4jStore(Store):
         cypher = statements.ids(table, where, statements.may_contain(table, columns))
         return {"id": self._connection.value(cypher, where=statements.parameters(where), text=text)}
 
-    def count(self, table: Table) -> int:
+    def tally(
+        self, table: Table, column: str, where: Where | None = None, least: int = 1
+    ) -> pl.DataFrame:
         self._await_writes(table)
+        cypher, given = (
+            statements.tally(table, column, where or {}),
+            statements.parameters(where or {}),
+        )
+        pairs = _plain(self._connection.value(cypher, where=given, least=least))
+        return pl.DataFrame(pairs, table.counted(column).columns, orient="row")
+
+    def count(self, table: Table, where: Where | None = None) -> int:
+        self._await_writes(table)
+        if where:
+            cypher = f"{statements.matching(table, where)} RETURN count(n)"
+            return int(self._connection.value(cypher, where=statements.parameters(where)))
         return int(self._connection.value(statements.count(table)))
 
     def revision(self) -> str:

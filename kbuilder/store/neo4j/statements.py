@@ -107,6 +107,29 @@ def count(table: Table) -> str:
     return f"{_every(table)} RETURN count(n)"
 
 
+def tally(table: Table, column: str, where: Where) -> str:
+    return (
+        f"{matching(table, where)} WITH {_cell(table, column)} AS value, count(*) AS count "
+        "WHERE count >= $least RETURN collect([value, count])"
+    )
+
+
+def matching(table: Table, where: Where) -> str:
+    """A MATCH of the rows that meet `$where`."""
+    entry, tests = entry_column(table, where), _tests(table, where)
+    if entry in table.indexed:
+        match = _by_index(table, entry)
+    elif table.ends:
+        start, end = (
+            f"(`{name}`:KBuilder {{kbuilder: '{nodes.name}'}})" if name == entry else f"(`{name}`)"
+            for name, nodes in table.ends.items()
+        )
+        match = f"MATCH {start}-[n:{table.name} {{kbuilder: true}}]->{end}"
+    else:
+        match, tests = _BY_KEY.format(table.name), ["n.id IS NOT NULL", *tests]
+    return f"{match} WHERE {' AND '.join(tests) or 'true'}"
+
+
 def is_empty(table: Table) -> str:
     return f"RETURN NOT EXISTS {{ {_every(table)} }}"
 
