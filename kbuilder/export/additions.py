@@ -48,7 +48,7 @@ class Additions(Describer):
             if self._mint("entity", entity["id"]) in self._used:
                 yield self._entity(entity)
         used = taxonomy().above(id for id, iri in self._type_iris.items() if iri in self._used)
-        yield from (self._type(kind) for kind in self._types if kind["id"] in used)
+        yield from (self._type(kind) for kind in self._content.types() if kind["id"] in used)
         for article in self._content.articles():
             if self._mint("article", article["id"]) in self._used:
                 yield self._article(article | {"mentions": [], "copy_of": None})

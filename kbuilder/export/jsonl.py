@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from typing import IO
 
 from kbuilder.export.content import Content
@@ -45,10 +45,15 @@ _UNSAFE = re.compile("[\x7f-\x9f\u2028\u2029]")
 
 
 def write_jsonl(content: Content, file: IO[bytes]) -> None:
+    file.writelines(line for _, line in json_lines(content))
+
+
+def json_lines(content: Content) -> Iterator[tuple[str, bytes]]:
+    """Each with its event's id."""
     fields = (*_FIELDS, "date_sentence") if content.evidence else _FIELDS
     for event in content.events():
         values: Mapping[str, object] = event
-        file.write(as_json({name: values[name] for name in fields}) + b"\n")
+        yield event["id"], as_json({name: values[name] for name in fields}) + b"\n"
 
 
 def as_json(value: object) -> bytes:

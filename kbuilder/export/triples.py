@@ -45,22 +45,29 @@ _PERIOD_COLUMNS = {"kb:start": "start_date", "kb:end": "end_date"}
 
 
 class Describer:
-    """With `guessed_dates`, the profile's date properties are given for every event."""
+    """With `guessed_dates`, the profile's date properties are given for every event.
+
+    Each link between events is stated once, by its subject. An event that is described `alone`
+    also states those that lead to it.
+    """
 
     def __init__(
-        self, content: Content, profile: Profile, mint: Minter, *, guessed_dates: bool = False
+        self,
+        content: Content,
+        profile: Profile,
+        mint: Minter,
+        *,
+        guessed_dates: bool = False,
+        alone: bool = False,
     ) -> None:
         self._content = content
         self._profile = profile
         self._mint = mint
         self._guessed_dates = guessed_dates
-        self._described = set(content.event_ids)
+        self._alone = alone
         self.count = 0  # of the events that it has described so far
         self._regions: set[Term] = set()
-        self._types = list(content.types())
-        self._type_iris = {
-            kind["id"]: profile.type_iri(kind["id"], kind["lemmas"][0]) for kind in self._types
-        }
+        self._type_iris = {id: profile.type_iri(id, one) for id, one in content.lemmas().items()}
 
     def quads(self) -> Iterator[Quad]:
         """The triples, in the default graph."""
@@ -73,7 +80,7 @@ class Describer:
             self.count += 1
             yield from self._event(event)
         yield from map(self._entity, self._content.entities())
-        yield from map(self._type, self._types)
+        yield from map(self._type, self._content.types())
         yield from map(self._relation, self._content.relations())
         for cluster in self._content.clusters():
             yield from self._cluster(cluster)
@@ -143,14 +150,12 @@ class Describer:
     def _links(
         self, name: str, targets: list[str], sources: list[str]
     ) -> Iterator[tuple[str, Term]]:
-        """Each link between events is stated once: by its subject, if that is described."""
         objects, subjects = (sources, targets) if name.startswith("^") else (targets, sources)
         name = name.removeprefix("^")
         for other in objects:
             yield name, self._mint("event", other)
-        for other in subjects:
-            if other not in self._described:
-                yield f"^{name}", self._mint("event", other)
+        for other in subjects if self._alone else ():
+            yield f"^{name}", self._mint("event", other)
 
     def _dates(self, event: ExportedEvent) -> Iterator[tuple[str, Any]]:
         """A standard date property is a claim, so it is left out where the date is a guess."""

@@ -4,8 +4,9 @@ import polars as pl
 
 from kbuilder.edits import linked_by
 from kbuilder.pipeline.edit_log import edits_in_force
+from kbuilder.pipeline.overlay import Overlay, Patch
 from kbuilder.store import Store
-from kbuilder.store.memory import MemoryStore
+from kbuilder.store.protocol import AtLeast
 from kbuilder.store.schema import (
     CLUSTER,
     DYNAMIC_RELATION,
@@ -16,39 +17,42 @@ from kbuilder.store.schema import (
     SUB_EVENT_OF,
 )
 
-_NEVER_CHOSEN = -1.0
+_STANDING = ("accepted", "given")
 
 
-def approved_only(store: Store, *, keeps_links: bool) -> Store:
-    """An accepted fact brings its event with it. Other events stay, to pass reports on.
+def approved_only(store: Store, *, keeps_links: bool) -> tuple[Store, list[str]]:
+    """With the approved events, which an accepted fact makes one. Others stay, to pass reports on.
 
     Links to known events stay if a user made or accepted them, or with `keeps_links`.
     """
-    events = store.read(EVENT)
-    types, roles = (
-        store.read(table).filter(_stands("review")) for table in (HAS_TYPE, PARTICIPATED_IN)
+    with_facts = store.read(EVENT, where={"estimate": AtLeast(0)}).filter(
+        pl.col("review").is_null()
     )
-    has_facts = pl.col("estimate").is_not_null()
-    is_approved = (pl.col("review") == "accepted").fill_null(has_facts)
+    events = pl.concat([store.read(EVENT, where={"review": ["accepted"]}), with_facts])
     events = events.with_columns(
-        confidence=pl.when(is_approved).then("confidence").otherwise(_NEVER_CHOSEN),
-        date_asserted=_stands("date_review"),
+        date_asserted=pl.col("date_review").is_in(_STANDING).fill_null(False)
     )
     if not keeps_links:
         given = [iri for edit in edits_in_force(store) for iri in linked_by(edit)]
         events = events.with_columns(pl.col("same_as").list.filter(pl.element().is_in(given)))
-    unreviewed = {table: table.frame() for table in (HAPPENED_BEFORE, DYNAMIC_RELATION, CLUSTER)}
-    return MemoryStore.over(
-        store, {EVENT: events, HAS_TYPE: types, PARTICIPATED_IN: roles} | unreviewed
-    )
+    ids = events["id"].to_list()
+    patches = {
+        EVENT: Patch(events.select("id"), events),
+        **{
+            table: Patch(None, store.read(table, where={"event": ids, "review": _STANDING}))
+            for table in (HAS_TYPE, PARTICIPATED_IN)
+        },
+        **{
+            table: Patch(None, table.frame())
+            for table in (HAPPENED_BEFORE, DYNAMIC_RELATION, CLUSTER)
+        },
+    }
+    return Overlay(store, patches), ids
 
 
 def accepted_nesting(store: Store, nesting: pl.DataFrame) -> pl.DataFrame:
-    parts = store.read(EVENT, ["id"], {"parent_review": ["accepted"]})["id"].to_list()
+    accepted = {"id": nesting["part"].to_list(), "parent_review": ["accepted"]}
+    parts = store.read(EVENT, ["id"], accepted)["id"].to_list()
     return nesting.join(
         store.read(SUB_EVENT_OF, where={"part": parts}), on=SUB_EVENT_OF.key, how="semi"
     )
-
-
-def _stands(review: str) -> pl.Expr:
-    return pl.col(review).is_in(["accepted", "given"]).fill_null(False)

@@ -1,15 +1,21 @@
-"""An export of what has changed since a build: the difference of two exports."""
+"""An export of what has changed since a build: the difference of the parts that may differ."""
 
+from collections.abc import Iterator
 from importlib.metadata import version
 from pathlib import Path
 
+import polars as pl
+
 from kbuilder.errors import KBuilderError
-from kbuilder.export.delta import write_jsonl_changes, write_update
+from kbuilder.export.delta import as_terms, lacking, write_jsonl_changes, write_update
 from kbuilder.export.destination import destination
 from kbuilder.export.terms import Minter
-from kbuilder.pipeline.export import ExportOptions, output_path, quads, take_extract
+from kbuilder.pipeline.affected import Affected, affected_events, affected_things
+from kbuilder.pipeline.earlier import Earlier, as_of
+from kbuilder.pipeline.export import ExportOptions, describer_of, output_path, take_extract
+from kbuilder.pipeline.exported import Part
 from kbuilder.pipeline.lookup import require_build
-from kbuilder.pipeline.past.journal import Since, as_of, find_build
+from kbuilder.pipeline.past.journal import Since, find_build
 from kbuilder.progress import step
 from kbuilder.settings import Settings
 from kbuilder.store import Store
@@ -45,11 +51,42 @@ def export_changes(
             version("kbuilder")
         }:
             raise KBuilderError(f"Another version of kbuilder made build {build}. Export in full.")
-        states = (as_of(store, build), store)
+        past = as_of(store, build)
         if name == "jsonl":
-            old, new = (take_extract(state, options) for state in states)
+            old, new = affected_events(past, *_extracts(past, options))
             write_jsonl_changes(old, new, file)
         else:
-            before, after = (quads(state, settings, options) for state in states)
-            write_update(before, after, Minter(settings.base_iri), file)
+            write_update(_described(past, settings, options), Minter(settings.base_iri), file)
         return store.count(BUILD)
+
+
+def changed_triples(
+    past: Earlier, settings: Settings, options: ExportOptions
+) -> tuple[pl.DataFrame, pl.DataFrame]:
+    """What to remove from the past's export to get today's, and then what to add.
+
+    Both are frames of N-Triples terms. A few of those to add may be there already.
+    """
+    gone, come = [as_terms(())], [as_terms(())]
+    for before, after in _described(past, settings, options):
+        gone.append(lacking(before, after))
+        come.append(lacking(after, before))
+    return pl.concat(gone), pl.concat(come)
+
+
+def _extracts(past: Earlier, options: ExportOptions) -> Affected:
+    return Affected._make(take_extract(store, options, Part()) for store in (past, past.base))
+
+
+def _described(
+    past: Earlier, settings: Settings, options: ExportOptions
+) -> Iterator[tuple[pl.DataFrame, pl.DataFrame]]:
+    """The triples of each piece, before and after."""
+    entities = "<" + Minter(settings.base_iri).prefixes["entity"]
+    for piece in affected_things(past, *_extracts(past, options)).pieces():
+        before, after = (as_terms(describer_of(one, settings, options).quads()) for one in piece)
+        if piece.old.part and piece.old.part.entities:  # other places may lie in their regions
+            lost = lacking(before, after).filter(~pl.col("subject").str.starts_with(entities))
+            kept = piece.new.exported.regions(set(lost["subject"].str.strip_chars("<>")))
+            before = lacking(before, lost.filter(pl.col("subject").is_in([f"<{x}>" for x in kept])))
+        yield before, after

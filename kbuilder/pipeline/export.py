@@ -17,20 +17,22 @@ from kbuilder.export.destination import destination
 from kbuilder.export.geojson import write_geojson
 from kbuilder.export.jsonl import write_jsonl
 from kbuilder.export.network import write_graphml
-from kbuilder.export.pruning import Structure, prune, top_tenth
 from kbuilder.export.rdf_profiles import PROFILES
 from kbuilder.export.spreadsheets import write_articles_csv, write_events_csv
 from kbuilder.export.syntaxes import SYNTAXES, write_rdf
 from kbuilder.export.terms import Minter
 from kbuilder.export.triples import Describer
-from kbuilder.pipeline.approved import accepted_nesting, approved_only
-from kbuilder.pipeline.events.selection import EventFilter, select_events
+from kbuilder.pipeline.events.selection import EventFilter
+from kbuilder.pipeline.exported import Exported, Part
 from kbuilder.pipeline.extract import Extract
 from kbuilder.progress import step
 from kbuilder.settings import Settings
 from kbuilder.store.embedded.files import require_outside_stores
 from kbuilder.store.protocol import Store
-from kbuilder.store.schema import EVENT, HAPPENED_BEFORE, REPORTS, SUB_EVENT_OF, SUPPORTS
+from kbuilder.store.schema import (
+    EVENT,
+    FORMER_EVENT,
+)
 
 if TYPE_CHECKING:
     import networkx
@@ -82,8 +84,8 @@ def export(
         extract = take_extract(store, options, is_rdf=name not in _WRITERS)
         if name in _WRITERS:
             _WRITERS[name](extract, file)
-            return extract.rows.height
-        describer = _describer(extract, settings, options)
+            return len(extract.event_ids)
+        describer = describer_of(extract, settings, options)
         write_rdf(describer.quads(), name, Minter(settings.base_iri), file)
         return describer.count
 
@@ -101,7 +103,7 @@ def quads(
 ) -> Iterator[Quad]:
     """The export's triples, in the default graph."""
     with store.reading():
-        yield from _describer(take_extract(store, options), settings, options).quads()
+        yield from describer_of(take_extract(store, options), settings, options).quads()
 
 
 def event_triples(
@@ -112,16 +114,19 @@ def event_triples(
     It links to the events around it without describing them. A hidden or unknown id gives none.
     """
     with store.reading():
-        whole = take_extract(store, options)
-        nothing = pl.lit(False)
-        one = replace(
-            whole,
-            rows=whole.rows.filter(pl.col("id") == event_id),
-            relation_filter=nothing,
-            cluster_filter=nothing,
-            tombstones=False,
+        bare = take_extract(store, options, Part([event_id]))
+        reports = bare.exported.hold([event_id]).reports.filter(event=event_id)
+        former = store.read(FORMER_EVENT, ["id"], {"successor": [event_id]})
+        part = Part([event_id], reports["article"].to_list(), former=former["id"].to_list())
+        one = replace(bare, part=part)
+        part = replace(
+            part,
+            entities=one.entities_in_use(),
+            types=one.types_in_use(),
+            builds=one.builds_in_use(),
         )
-        return [quad.triple for quad in _describer(one, settings, options).quads()]
+        describer = describer_of(replace(one, part=part), settings, options, alone=True)
+        return [quad.triple for quad in describer.quads()]
 
 
 def to_rdflib(
@@ -151,50 +156,22 @@ def to_networkx(
     return graph
 
 
-def take_extract(store: Store, options: ExportOptions, *, is_rdf: bool = True) -> Extract:
+def take_extract(
+    store: Store, options: ExportOptions, part: Part | None = None, *, is_rdf: bool = True
+) -> Extract:
     """Call it inside `store.reading()`."""
-    wanted = options.events
-    if options.approved:  # without its links, a known event would pass for a new one
-        store = approved_only(store, keeps_links=options.new)
-    chosen = select_events(store, wanted)
+    exported = Exported(
+        store, options.events, tenth=options.top_tenth, approved=options.approved, new=options.new
+    )
     if options.new and not is_rdf:
-        chosen = chosen.filter(pl.col("same_as").list.len() == 0)
-    events = store.read(EVENT, ("id", "hidden", "bits"))
-    if options.top_tenth:
-        chosen = chosen.join(top_tenth(events.filter(~pl.col("hidden"))), on="id", how="semi")
-    full = Structure(
-        events["id"].sort().to_list(),
-        store.read(SUB_EVENT_OF),
-        store.read(REPORTS),
-        store.read(HAPPENED_BEFORE),
-    )
-    structure = prune(full, chosen["id"].to_list(), events.filter("hidden")["id"].to_list())
-    if options.approved:
-        structure = structure._replace(nesting=accepted_nesting(store, structure.nesting))
-
-    # Relations and clusters stand without events, so a low confidence alone does not remove them.
-    relation_filter = cluster_filter = wanted.period.meets()
-    by_subject = wanted.has_subject or options.top_tenth or options.new
-    if by_subject:
-        exported = pl.element().is_in(structure.reports["article"].implode())
-        relation_filter &= pl.col("articles").list.eval(exported).list.any()
-        supporting = store.read(SUPPORTS, ("cluster",), {"event": structure.events})
-        cluster_filter &= pl.col("id").is_in(supporting["cluster"].implode())
-    rows = chosen.filter(pl.col("id").is_in(structure.events))
-    return Extract(
-        store,
-        rows,
-        structure,
-        relation_filter,
-        cluster_filter,
-        tombstones=not (by_subject or wanted.since or wanted.until),
-        text=options.text,
-        evidence=options.evidence or options.text,
-        mentions=options.mentions,
-    )
+        links = exported.store.read(EVENT, ("id", "same_as"))
+        exported.restrict(links.filter(pl.col("same_as").list.len() == 0)["id"])
+    return Extract(exported, part, options.text, options.evidence or options.text, options.mentions)
 
 
-def _describer(extract: Extract, settings: Settings, options: ExportOptions) -> Describer:
+def describer_of(
+    extract: Extract, settings: Settings, options: ExportOptions, *, alone: bool = False
+) -> Describer:
     profile = PROFILES.get(_squeezed(options.profile or "yago45"))
     if profile is None:
         raise KBuilderError(f"No profile {options.profile!r}. Choose from {', '.join(PROFILES)}.")
@@ -205,7 +182,7 @@ def _describer(extract: Extract, settings: Settings, options: ExportOptions) -> 
 
         base = base_of(extract)
         return Additions(extract, profile, mint, base, guessed_dates=options.guessed_dates)
-    return Describer(extract, profile, mint, guessed_dates=options.guessed_dates)
+    return Describer(extract, profile, mint, guessed_dates=options.guessed_dates, alone=alone)
 
 
 def _format_name(given: str | None, path: Path | None) -> str:

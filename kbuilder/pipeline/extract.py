@@ -1,214 +1,222 @@
-"""The exported part of a knowledge base, as streams of records that every format shares.
+"""An export, or a part of it, as streams of records that every format shares.
 
-Events and the ids that join things are held in memory; everything else is read in batches. Each
-stream is sorted here, so that its order does not depend on the store.
+The ids that join things are held in memory, and everything else is read in batches. No stream's
+order depends on the store.
 """
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
 import polars as pl
 
-from kbuilder.core.graphs import reachable
 from kbuilder.export.content import ExportedEvent, Row
 from kbuilder.export.pruning import Structure
 from kbuilder.pipeline.events.listing import describe, grouped
+from kbuilder.pipeline.exported import Exported, Ids, Part, by
 from kbuilder.store.protocol import Store
 from kbuilder.store.schema import (
     ARTICLE,
     BUILD,
-    CLUSTER,
     DYNAMIC_RELATION,
     ENTITY,
+    EVENT,
     EVENT_TYPE,
     FORMER_EVENT,
     HAS_TYPE,
     MEMBER_OF,
     MENTIONS,
     PARTICIPATED_IN,
-    SUBCLASS_OF,
-    SUPPORTS,
 )
 from kbuilder.store.table import Table
 
 BATCH = 2_000
 
+_ORDER = ("start_date", "end_date", "name", "id")
+
 
 @dataclass(frozen=True)
 class Extract:
-    """Read it inside `store.reading()`."""
+    """Read it inside `store.reading()`. A part has its records as the whole has them."""
 
-    store: Store
-    rows: pl.DataFrame  # the events to describe: rows of EVENT
-    structure: Structure
-    relation_filter: pl.Expr
-    cluster_filter: pl.Expr
-    tombstones: bool  # whether to list the ids of events that are gone
+    exported: Exported
+    part: Part | None
     text: bool
     evidence: bool  # whether events keep the sentences that support their facts
     mentions: bool
 
+    def __post_init__(self) -> None:
+        if not self.part:
+            self.exported.hold(None)
+
     @property
-    def event_ids(self) -> list[str]:
-        return self.rows["id"].to_list()
+    def store(self) -> Store:
+        return self.exported.store
 
     def events(self) -> Iterator[ExportedEvent]:
         """In order of time."""
+        columns = [name for name in EVENT.columns if name != "grounds"]
         for batch in self._events.iter_slices(BATCH):
-            for event in describe(self.store, batch, ExportedEvent):
-                for fact in () if self.evidence else (*event["types"], *event["participants"]):
-                    fact["sentence"] = None
-                yield event
+            rows = self.store.read(EVENT, columns, {"id": batch["id"].to_list()})
+            central = {"id": batch["central"].drop_nulls().to_list()}
+            languages = self.store.read(ARTICLE, ("id", "language"), central)
+            rows = batch.join(rows, "id", maintain_order="left").join(
+                languages.rename({"id": "central"}), "central", "left", maintain_order="left"
+            )
+            rows = rows.with_columns(
+                pl.col("keywords").fill_null([]),
+                date_sentence=pl.when(self.evidence).then("date_sentence"),
+            )
+            yield from describe(self.store, rows, ExportedEvent, sentences=self.evidence)
 
     def articles(self) -> Iterator[Row]:
         """Each with its `event`, and with `mentions`, which is empty unless they were asked for."""
         columns = [name for name in ARTICLE.columns if self.text or name != "text"]
-        for batch in self._batches(ARTICLE, self.article_ids, columns):
-            asked = batch["id"].to_list() if self.mentions else []
-            mentions = grouped(
-                self.store.read(MENTIONS, ("article", "entity"), {"article": asked}), "article"
-            )
-            rows = batch.join(
-                self._reports, left_on="id", right_on="article", maintain_order="left"
-            )
-            for article in rows.iter_rows(named=True):
+        for batch in self._reports.rename({"article": "id"}).iter_slices(BATCH):
+            ids = batch["id"].to_list()
+            asked = {"article": ids if self.mentions else []}
+            mentions = grouped(self.store.read(MENTIONS, ("article", "entity"), asked), "article")
+            originals = self.exported.articles(set(batch["copy_of"].drop_nulls()))
+            rows = self.store.read(ARTICLE, columns, {"id": ids})
+            for article in rows.join(batch, "id", maintain_order="left").iter_rows(named=True):
                 article["mentions"] = [row["entity"] for row in mentions[article["id"]]]
+                if article["copy_of"] not in originals:
+                    article["copy_of"] = None
                 yield article
 
     def entities(self) -> Iterator[Row]:
-        """Those that any other record refers to."""
-        ids = self._linked(PARTICIPATED_IN, "event", self.rows["id"], "entity")
-        ids |= self._linked(MEMBER_OF, "cluster", self._clusters["id"], "entity")
-        ids.update(self._relations["first"], self._relations["second"])
-        if self.mentions:
-            ids |= self._linked(MENTIONS, "article", self.article_ids, "entity")
-        for batch in self._batches(ENTITY, ids):
-            yield from batch.iter_rows(named=True)
+        return self._rows(ENTITY, self.part.entities if self.part else self.entities_in_use())
 
     def types(self) -> Iterator[Row]:
-        """The events' types and all their ancestors, each with its `parents`."""
-        parents = grouped(self.store.read(SUBCLASS_OF), "type")
-        used = self._linked(HAS_TYPE, "event", self.rows["id"], "type")
-        ids = reachable(
-            used, lambda kinds: (row["parent"] for kind in kinds for row in parents[kind])
-        )
-        for batch in self._batches(EVENT_TYPE, ids):
-            for kind in batch.iter_rows(named=True):
-                yield kind | {"parents": [row["parent"] for row in parents[kind["id"]]]}
+        """Each with its `parents`."""
+        for kind in self._rows(EVENT_TYPE, self.part.types if self.part else self.types_in_use()):
+            yield kind | {"parents": self.exported.parents[kind["id"]]}
+
+    def lemmas(self) -> Mapping[str, str]:
+        rows = self.store.read(EVENT_TYPE).select("id", pl.col("lemmas").list.first())
+        return dict(rows.iter_rows())
 
     def relations(self) -> Iterator[Row]:
         """`reports` counts all the supporting articles, and `articles` lists the exported ones."""
-        exported = set(self.article_ids)
-        for batch in self._relations.iter_slices(BATCH):
-            rows = self.store.read(
-                DYNAMIC_RELATION, where={"first": batch["first"].unique().to_list()}
-            )
-            rows = rows.join(batch, on=DYNAMIC_RELATION.key, how="semi")
-            for relation in rows.sort(DYNAMIC_RELATION.key).iter_rows(named=True):
-                support = relation["articles"] or []
-                articles = sorted(exported.intersection(support))
-                yield relation | {"reports": len(support), "articles": articles}
+        for batch in self._relations():
+            yield from batch.iter_rows(named=True)
 
     def clusters(self) -> Iterator[Row]:
         """Each with its `members` and the `events` that it supports."""
-        exported = set(self.structure.events)
         for batch in self._clusters.iter_slices(BATCH):
             own = {"cluster": batch["id"].to_list()}
             members = grouped(self.store.read(MEMBER_OF, where=own), "cluster")
-            supported = grouped(self.store.read(SUPPORTS, where=own), "cluster")
             for cluster in batch.iter_rows(named=True):
-                events = sorted(exported & {row["event"] for row in supported[cluster["id"]]})
-                yield cluster | {"members": members[cluster["id"]], "events": events}
+                yield cluster | {"members": members[cluster["id"]]}
 
     def builds(self) -> Iterator[Row]:
-        for batch in self._batches(BUILD, set(self.rows["build"].drop_nulls())):
-            yield from batch.iter_rows(named=True)
+        return self._rows(BUILD, self.part.builds if self.part else self.builds_in_use())
 
     def withdrawn(self) -> list[str]:
         """Ids that events once had, and that no event inherited."""
-        if not self.tombstones:
-            return []
-        return sorted(self._former.filter(pl.col("successor").is_null())["id"])
+        gone = self._former.filter(pl.col("successor").is_null(), self.exported.has_tombstones)
+        return gone["id"].to_list()
 
     def dissolutions(self) -> list[tuple[str, str]]:
         """Each id whose event has dissolved, with each exported event that took reports of it."""
-        ids = self.rows["id"].implode()
-        former = self._former.filter(pl.col("successor").is_in(ids)).select("id", "dissolved_into")
-        return sorted(
-            former.explode("dissolved_into").filter(pl.col("dissolved_into").is_in(ids)).rows()
-        )
+        rows = self._former.explode("dissolved_into").drop_nulls()
+        shown = list(self.exported.events({*rows["successor"], *rows["dissolved_into"]}))
+        rows = rows.filter(pl.all_horizontal(pl.col("successor", "dissolved_into").is_in(shown)))
+        return sorted(rows["id", "dissolved_into"].rows())
 
     @cached_property
-    def article_ids(self) -> list[str]:
-        return self._reports["article"].to_list()
+    def event_ids(self) -> list[str]:
+        return sorted(self.exported.events(self.part.events)) if self.part else self._stories.events
+
+    def entities_in_use(self) -> set[str]:
+        """Those that its other records refer to."""
+        ids = self._values(PARTICIPATED_IN, "entity", "event", self.event_ids)
+        ids |= self._values(MEMBER_OF, "entity", "cluster", self._clusters["id"].to_list())
+        for batch in self._relations():
+            ids.update(batch["first"], batch["second"])
+        if self.mentions:
+            ids |= self._values(MENTIONS, "entity", "article", self._reports["article"].to_list())
+        return ids
+
+    def types_in_use(self) -> set[str]:
+        """Its events' types, and all their ancestors."""
+        return self.exported.with_ancestors(self._values(HAS_TYPE, "type", "event", self.event_ids))
+
+    def builds_in_use(self) -> set[str]:
+        return self._values(EVENT, "build", "id", self.event_ids)
+
+    @cached_property
+    def _stories(self) -> Structure:
+        part = self.part or Part()
+        return self.exported.structure(part.events, part.articles)
 
     @cached_property
     def _reports(self) -> pl.DataFrame:
-        own = self.structure.reports.filter(pl.col("event").is_in(self.rows["id"].implode()))
-        original = pl.col("copy_of")
-        return own.with_columns(
-            pl.when(original.is_in(pl.col("article").implode())).then(original).alias("copy_of")
+        reports = self._stories.reports.sort("article")
+        return (
+            reports.filter(pl.col("article").is_in(list(self.part.articles)))
+            if self.part
+            else reports
         )
 
     @cached_property
     def _former(self) -> pl.DataFrame:
-        return self.store.read(FORMER_EVENT)
+        return self.store.read(
+            FORMER_EVENT, where=by("id", self.part.former if self.part else None)
+        )
 
     @cached_property
     def _events(self) -> pl.DataFrame:
+        """The ids in order, with the ids that each refers to."""
+        _, nesting, reports, chains = self._stories
+        events = self.store.read(EVENT, _ORDER, {"id": self.event_ids}).sort(_ORDER).select("id")
+        former = self.store.read(
+            FORMER_EVENT, where=by("successor", self.event_ids if self.part else None)
+        )
         lists = {
-            "before": self.structure.chains.select(id="earlier", before="later"),
-            "after": self.structure.chains.select(id="later", after="earlier"),
-            "parts": self.structure.nesting.select(id="whole", parts="part"),
-            "articles": self._reports.select(id="event", articles="article"),
-            "former_ids": self._former.select(id="successor", former_ids="id"),
+            "before": chains.select(id="earlier", before="later"),
+            "after": chains.select(id="later", after="earlier"),
+            "parts": nesting.select(id="whole", parts="part"),
+            "articles": reports.select(id="event", articles="article"),
+            "former_ids": former.select(id="successor", former_ids="id"),
         }
-        events = self.rows.join(
-            self.structure.nesting.select(id="part", parent="whole"), on="id", how="left"
-        ).join(self._languages(), on="id", how="left")
-        for name, pairs in lists.items():
-            events = events.join(pairs.group_by("id").agg(pl.col(name).sort()), "id", "left")
-        return events.with_columns(
-            pl.col(*lists, "keywords").fill_null([]),
-            date_sentence=pl.col("date_sentence") if self.evidence else pl.lit(None, pl.String),
-        ).sort("start_date", "end_date", "name", "id")
-
-    def _languages(self) -> pl.DataFrame:
-        """The language of each event's name: that of its most central report."""
-        central = (
-            self._reports.sort(-pl.col("centrality"), "article", nulls_last=True)
-            .unique("event", keep="first")
-            .select("event", id="article")
+        # An event's name is in the language of its most central report.
+        central = reports.sort(-pl.col("centrality"), "article", nulls_last=True)
+        columns = (
+            nesting.select(id="part", parent="whole"),
+            central.unique("event", keep="first").select(id="event", central="article"),
+            *(pairs.group_by("id").agg(pl.col(name).sort()) for name, pairs in lists.items()),
         )
-        languages = pl.concat(
-            [
-                ARTICLE.frame().select("id", "language"),
-                *self._batches(ARTICLE, central["id"].to_list(), ("id", "language")),
-            ]
-        )
-        return central.join(languages, on="id").select("language", id="event")
+        for column in columns:
+            events = events.join(column, "id", "left", maintain_order="left")
+        return events.with_columns(pl.col(*lists).fill_null([]))
 
-    @cached_property
-    def _relations(self) -> pl.DataFrame:
-        """The keys of the exported relations."""
+    def _relations(self) -> Iterator[pl.DataFrame]:
+        if not self.part:
+            return self.exported.relations(None)
         key = DYNAMIC_RELATION.key
-        batches = (rows.filter(self.relation_filter) for rows in self.store.scan(DYNAMIC_RELATION))
-        keys = [DYNAMIC_RELATION.frame().select(key), *(rows.select(key) for rows in batches)]
-        return pl.concat(keys).sort(key)
+        kinds = {name: DYNAMIC_RELATION.columns[name] for name in key}
+        keys = pl.DataFrame(list(self.part.relations), kinds, orient="row")
+        batches = self.exported.relations({name: set(keys[name]) for name in key})
+        return (rows.join(keys, key, "semi", maintain_order="left") for rows in batches)
 
     @cached_property
     def _clusters(self) -> pl.DataFrame:
-        return self.store.read(CLUSTER).filter(self.cluster_filter).sort("start_date", "id")
+        return self.exported.clusters(self.part.clusters if self.part else None).sort(
+            "start_date", "id"
+        )
 
-    def _batches(
-        self, table: Table, ids: Collection[str], columns: Sequence[str] | None = None
-    ) -> Iterator[pl.DataFrame]:
-        ordered = sorted(ids)
-        for start in range(0, len(ordered), BATCH):
-            yield self.store.read(table, columns, {"id": ordered[start : start + BATCH]}).sort("id")
+    def _rows(self, table: Table, ids: Ids) -> Iterator[Row]:
+        for some in _batches(sorted(ids)):
+            yield from self.store.read(table, where={"id": some}).iter_rows(named=True)
 
-    def _linked(self, table: Table, end: str, ids: pl.Series | list[str], other: str) -> set[str]:
-        """The ids at the `other` end of the relationships that have one of `ids` at `end`."""
-        batches = self.store.scan(table, (other,), {end: list(ids)})
-        return {found for batch in batches for found in batch[other].unique()}
+    def _values(self, table: Table, column: str, key: str, ids: Sequence[str]) -> set[str]:
+        """Those of a column, in the rows whose `key` is one of the ids."""
+        found: set[str] = set()
+        for some in _batches(ids):
+            found.update(self.store.read(table, [column], {key: some})[column].drop_nulls())
+        return found
+
+
+def _batches(ids: Sequence[str]) -> Iterator[Sequence[str]]:
+    return (ids[start : start + BATCH] for start in range(0, len(ids), BATCH))

@@ -4,11 +4,12 @@ import polars as pl
 
 from kbuilder.events.lineage import Lineage, origins_in
 from kbuilder.pipeline.build.differences import compare, in_order
+from kbuilder.pipeline.earlier import as_of
 from kbuilder.pipeline.event_graph import EventGraph
 from kbuilder.pipeline.events.listing import grouped
-from kbuilder.pipeline.events.selection import EventFilter, select_events
+from kbuilder.pipeline.events.selection import EventFilter, conditions
 from kbuilder.pipeline.lookup import require_build
-from kbuilder.pipeline.past.journal import Since, as_of, find_build
+from kbuilder.pipeline.past.journal import Since, find_build
 from kbuilder.records import CONFIDENT, EventChange, Listing
 from kbuilder.store import Store
 from kbuilder.store.schema import (
@@ -46,9 +47,10 @@ def changes_since(store: Store, since: Since | None, wanted: EventFilter) -> Lis
     """Of the events that passed the filter then, or do now. By default, in the last build."""
     require_build(store)
     past = as_of(store, find_build(store, store.count(BUILD) - 1 if since is None else since))
-    old, new = EventGraph.read(past), EventGraph.read(store)
-    successors = dict(store.read(FORMER_EVENT, ["id", "successor"]).rows())
-    ended = {one: successors.get(one) for one in set(old[EVENT]["id"]) - set(new[EVENT]["id"])}
+    written = past.written_events()
+    old, new = EventGraph.read(past, written), EventGraph.read(store, written)
+    ended = dict.fromkeys(set(old[EVENT]["id"]) - set(new[EVENT]["id"]))
+    ended.update(store.read(FORMER_EVENT, ["id", "successor"], {"id": list(ended)}).rows())
     differences = compare(old, new, Lineage([], ended, origins_in(old.members, new.members)))
     facts = _differing(_facts(past, _masked(old, new.hidden_articles)), _facts(store, new))
     others = new[EVENT].join(facts, left_on="id", right_on="event", how="semi")
@@ -56,7 +58,10 @@ def changes_since(store: Store, since: Since | None, wanted: EventFilter) -> Lis
     rows = pl.concat([CHANGE.conform(differences), CHANGE.conform(others)]).unique(
         "id", keep="first"
     )
-    chosen = {one for state in (past, store) for one in select_events(state, wanted)["id"]}
+    chosen = set[str]()
+    for state in (past, store):
+        where = conditions(state, wanted, within=set(rows["id"]))
+        chosen.update(state.read(EVENT, ["id"], where)["id"])
     chosen -= set(new[EVENT].filter("hidden")["id"]) | _all_hidden(old, new.hidden_articles)
     rows = in_order(rows.filter(pl.col("id").is_in(list(chosen))))
     changes, by_event = (

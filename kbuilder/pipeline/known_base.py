@@ -6,12 +6,13 @@ from itertools import chain
 from kbuilder.events.known_facts import as_known_events
 from kbuilder.export.additions import Base
 from kbuilder.pipeline.extract import Extract
-from kbuilder.store.schema import KNOWN_EVENT, LISTED
+from kbuilder.store.schema import EVENT, KNOWN_EVENT, LISTED
 
 
 def base_of(extract: Extract) -> Base:
     store = extract.store
-    events = {id: iris for id, iris in extract.rows["id", "same_as"].iter_rows() if iris}
+    links = store.read(EVENT, ("id", "same_as"), {"id": extract.event_ids})
+    events = {id: iris for id, iris in links.iter_rows() if iris}
     facts = defaultdict(list)
     for one in as_known_events(
         store.read(KNOWN_EVENT, where={"iri": set(chain(*events.values()))})

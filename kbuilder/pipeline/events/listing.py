@@ -48,6 +48,7 @@ from kbuilder.store.schema import (
     REPORTS,
     SUB_EVENT_OF,
 )
+from kbuilder.store.table import Table
 
 if TYPE_CHECKING:
     from kbuilder.pipeline.search.finding import Search
@@ -198,13 +199,21 @@ def summaries(
     return {event["id"]: event for event in Listing.of(EventSummary, events.rename(_FIELD_NAMES))}
 
 
-def describe(store: Store, events: pl.DataFrame, kind: type[E]) -> Listing[E]:
+def describe(
+    store: Store, events: pl.DataFrame, kind: type[E], *, sentences: bool = True
+) -> Listing[E]:
     """Rows of EVENT as records. What `kind` has beyond an `Event` comes from further columns."""
     ids = events["id"].to_list()
-    types = store.read(HAS_TYPE, where={"event": ids})
+
+    def candidates(table: Table) -> pl.DataFrame:
+        columns = [name for name in table.columns if sentences or name != "sentence"]
+        rows = store.read(table, columns, {"event": ids})
+        return rows if sentences else rows.with_columns(sentence=None)
+
+    types = candidates(HAS_TYPE)
     synsets = store.read(EVENT_TYPE, ["id", "name"], {"id": set(types["type"])})
     types = best_first(types.join(synsets, left_on="type", right_on="id"))
-    roles = store.read(PARTICIPATED_IN, where={"event": ids}).rename({"entity": "id"})
+    roles = candidates(PARTICIPATED_IN).rename({"entity": "id"})
     entities = store.read(ENTITY, ["id", "name", "kind"], {"id": set(roles["id"])})
     roles = entities.join(roles, on="id").sort(-pl.col("involvement"), "name", "id")
     types_of = grouped(

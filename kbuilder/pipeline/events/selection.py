@@ -1,6 +1,7 @@
 """Choosing events by text, period, type, entity, place and confidence."""
 
-from dataclasses import dataclass
+from collections.abc import Collection
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
 
 import polars as pl
@@ -48,20 +49,10 @@ def search_for(store: Store, text: str | None) -> "Search | None":
     return Search(store, text)
 
 
-def select_events(
-    store: Store,
-    wanted: EventFilter,
-    first: tuple[Order, int] | None = None,
-    among: pl.Series | None = None,
-    *,
-    listed: bool = False,
-) -> pl.DataFrame:
-    """The rows of EVENT that pass and are not hidden, in the order of their ids.
-
-    With `first`, rows may be left out that are not among that many in that order. The ids `among`
-    take the place of the filter's text. Those to be `listed` lack the stories that merely span the
-    period, which an export needs as the wholes of its events.
-    """
+def conditions(
+    store: Store, wanted: EventFilter, within: Collection[str] | None = None
+) -> dict[str, Any]:
+    """The filter for the events that pass, and are not hidden. Any `id` in it is a set."""
     require_build(store)
     where: dict[str, Any] = {"hidden": [False], "confidence": AtLeast(wanted.min_confidence)}
     since, until = wanted.period
@@ -69,7 +60,7 @@ def select_events(
         where["end_date"] = AtLeast(since)
     if until:
         where["start_date"] = AtMost(until)
-    chosen = []
+    chosen = [] if within is None else [set(within)]
     if wanted.entity:
         entity = find_entity(store, wanted.entity)["id"]
         chosen.append(set(store.read(PARTICIPATED_IN, ["event"], {"entity": [entity]})["event"]))
@@ -81,16 +72,28 @@ def select_events(
 
         types = types_under(store, wanted.type)
         if ROOT not in types:  # which every event is, whatever is asserted
-            typed = store.read(HAS_TYPE, ["event", "asserted"], {"type": types})
-            chosen.append(set(typed.filter("asserted")["event"]))
-    if among is not None:
-        chosen.append(set(among))
-    elif search := search_for(store, wanted.text):
+            typed = store.read(HAS_TYPE, ["event"], {"type": types, "asserted": [True]})
+            chosen.append(set(typed["event"]))
+    if search := search_for(store, wanted.text):
         chosen.append(set(search.about()))
+    return where | {"id": set.intersection(*chosen)} if chosen else where
+
+
+def select_events(
+    store: Store,
+    wanted: EventFilter,
+    first: tuple[Order, int] | None = None,
+    among: pl.Series | None = None,
+    *,
+    listed: bool = False,
+) -> pl.DataFrame:
+    where = conditions(
+        store,
+        wanted if among is None else replace(wanted, text=None),
+        None if among is None else among.to_list(),
+    )
     spanning = _merely_spanning(store, wanted.period) if listed else set()
-    if chosen:
-        where["id"] = set.intersection(*chosen)
-    elif first:
+    if first and "id" not in where:
         where |= _cut_off(store, where, first[0], first[1] + len(spanning))
     return without(store.read(EVENT, where=where), "id", spanning)
 

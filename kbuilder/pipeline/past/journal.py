@@ -12,12 +12,10 @@ import polars as pl
 from kbuilder.errors import KBuilderError
 from kbuilder.periods import read_day
 from kbuilder.pipeline.event_graph import OWNERS
-from kbuilder.pipeline.past.images import EXISTED, packed, unpacked
+from kbuilder.pipeline.past.images import EXISTED, packed
 from kbuilder.pipeline.past.scrubbing import stage_scrubbing
 from kbuilder.store import Store
 from kbuilder.store.changes import Changes
-from kbuilder.store.memory import MemoryStore
-from kbuilder.store.protocol import AtLeast
 from kbuilder.store.schema import (
     ARTICLE,
     BUILD,
@@ -29,7 +27,6 @@ from kbuilder.store.schema import (
     FORMER_EVENT,
     JOURNAL,
     MEMBER_OF,
-    NAMED_TABLES,
     NOTE,
     SUBCLASS_OF,
     SUPPORTS,
@@ -93,24 +90,6 @@ def find_build(store: Store, since: Since) -> int:
                 f"Changes are kept from build {first} on. The builds before it kept none."
             )
     return number
-
-
-def as_of(store: Store, build: int) -> Store:
-    """The store as a build left it, but for articles' text and all that has been retracted."""
-    if not build:
-        return MemoryStore.over(
-            store, {table: table.frame() for table in _KEPT if table not in _REFERRED_TO}
-        )
-    tables = {}
-    entries = store.read(JOURNAL, where={"build": AtLeast(build)})
-    for (name,), own in entries.partition_by("of", as_dict=True).items():
-        table = NAMED_TABLES[str(name)]
-        images = pl.concat(unpacked(table, text) for text in own["rows"])
-        images = images.unique(table.key, keep="first")
-        now = store.read(table, [one for one in table.columns if one != _LEFT_OUT.get(table)])
-        rows = [images.filter(EXISTED).drop(EXISTED), now.join(images, table.key, how="anti")]
-        tables[table] = pl.concat(rows, how="diagonal")
-    return MemoryStore.over(store, tables)
 
 
 def _images(store: Store, changes: Changes, table: Table) -> pl.DataFrame:
