@@ -2,7 +2,7 @@
 
 import polars as pl
 
-from kbuilder.events.lineage import Lineage, origins_in
+from kbuilder.events.lineage import origins_in
 from kbuilder.pipeline.build.differences import compare, in_order
 from kbuilder.pipeline.earlier import as_of
 from kbuilder.pipeline.event_graph import EventGraph
@@ -51,7 +51,7 @@ def changes_since(store: Store, since: Since | None, wanted: EventFilter) -> Lis
     old, new = EventGraph.read(past, written), EventGraph.read(store, written)
     ended = dict.fromkeys(set(old[EVENT]["id"]) - set(new[EVENT]["id"]))
     ended.update(store.read(FORMER_EVENT, ["id", "successor"], {"id": list(ended)}).rows())
-    differences = compare(old, new, Lineage([], ended, origins_in(old.members, new.members)))
+    differences = compare(old, new, {**origins_in(old.members, new.members), **ended})
     facts = _differing(_facts(past, _masked(old, new.hidden_articles)), _facts(store, new))
     others = new[EVENT].join(facts, left_on="id", right_on="event", how="semi")
     others = others.with_columns(change=pl.lit("changed"), reports_before="reports", other=None)

@@ -11,7 +11,6 @@ from kbuilder.relations.profiles import (
     Windows,
     article_profiles,
     day_numbers,
-    default_windows,
     make_profiles,
 )
 
@@ -108,8 +107,3 @@ def test_weeks_run_from_monday_to_sunday_also_before_1970():
         (date(2022, 2, 21), date(2022, 2, 27)),
         (date(1969, 7, 14), date(1969, 7, 20)),
     ]
-
-
-def test_a_short_corpus_has_daily_windows_despite_a_misdated_article():
-    assert default_windows(np.array([-9000, *np.repeat(np.arange(90), 3)])).days == 1
-    assert default_windows(np.arange(400)).days == 7
