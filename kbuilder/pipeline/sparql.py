@@ -1,13 +1,16 @@
 """SPARQL over a knowledge base: its RDF export, loaded into pyoxigraph."""
 
 import shutil
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from functools import partial
 from hashlib import sha256
 from importlib.metadata import version
 from pathlib import Path
-from typing import NamedTuple, TypeVar
+from tempfile import TemporaryDirectory
+from typing import NamedTuple
 
+import polars as pl
 import pyoxigraph
 
 from kbuilder.errors import KBuilderError
@@ -20,10 +23,12 @@ from kbuilder.records import Version
 from kbuilder.settings import Settings
 from kbuilder.sources.rdf_files import load_file
 from kbuilder.store.protocol import Store
+from kbuilder.store.schema import JOURNAL
+from kbuilder.store.trail import Changed
+from kbuilder.store.views import View, fork
 from kbuilder.system import as_text
 
-T = TypeVar("T")
-
+_UNCHANGING = (".sst",)  # RocksDB never writes to such a file again
 _FILES_OPENED_AT_ONCE = 16  # by RocksDB, which opens any others when a query needs them
 
 
@@ -58,11 +63,18 @@ def sparql(
     query, prefixes = as_text(query), Minter(settings.base_iri).prefixes
     check_sparql(query, prefixes)  # before the slow part
     files = list(files)
-    if not files and (saved := _view(store, settings, options, _open_saved)):
+    if not files and (saved := store.cached_view(_view(store, settings, options), _open_saved)):
         with suppress(OSError):  # a commit has removed a file that was not open yet
             results = run_sparql(saved.graph, query, prefixes)
             return results if saved.is_all_open else evaluated(results)
-    return run_sparql(load_graph(store, settings, options, files), query, prefixes)
+    theirs = pyoxigraph.Store()
+    for path in files:
+        load_file(theirs, Path(path).expanduser())
+    with TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
+        _copy(store, settings, options, folder := Path(scratch, "graph"))
+        graph = pyoxigraph.Store(folder)
+        graph.bulk_extend(theirs)
+        return evaluated(run_sparql(graph, query, prefixes))
 
 
 def save_graph(store: Store, settings: Settings, folder: Path) -> Version:
@@ -71,25 +83,59 @@ def save_graph(store: Store, settings: Settings, folder: Path) -> Version:
         raise KBuilderError(f"{folder} exists already. Name a new folder.")
     try:
         with store.reading():
-            if not _view(store, settings, ALL_EVENTS, lambda view: shutil.copytree(view, folder)):
-                shutil.rmtree(folder, ignore_errors=True)  # a commit may have cut the copying short
-                _save(quads(store, settings, ALL_EVENTS), folder)
+            _copy(store, settings, ALL_EVENTS, folder)
             return version_of(store)
     except BaseException:
         shutil.rmtree(folder, ignore_errors=True)
         raise
 
 
-def _view(
-    store: Store, settings: Settings, options: ExportOptions, read: Callable[[Path], T]
-) -> T | None:
-    """A copy on disk that serves every query until the next commit, if the store can keep one."""
+def _copy(store: Store, settings: Settings, options: ExportOptions, folder: Path) -> None:
+    def copied(view: Path) -> bool:
+        fork(view, folder, sharing=_UNCHANGING)
+        return True
+
+    if not store.cached_view(view := _view(store, settings, options), copied):
+        shutil.rmtree(folder, ignore_errors=True)  # a commit may have cut the copying short
+        view.write(folder)
+
+
+def _view(store: Store, settings: Settings, options: ExportOptions) -> View:
     made_of = (version("kbuilder"), pyoxigraph.__version__, settings.base_iri, options)
-    return store.cached_view(
+    # The journal keeps no earlier texts and lists.
+    can_follow = not (options.text or options.mentions or options.events.text or options.new)
+    return View(
         f"rdf-{sha256(repr(made_of).encode()).hexdigest()[:16]}",
         lambda view: _save(quads(store, settings, options), view),
-        read,
+        partial(_catch_up, store, settings, options) if can_follow else None,
+        lacks_hidden=True,
     )
+
+
+def _catch_up(
+    store: Store,
+    settings: Settings,
+    options: ExportOptions,
+    earlier: Path,
+    view: Path,
+    changed: Changed,
+) -> None:
+    from kbuilder.pipeline.delta import changed_triples  # late, as most queries need none of it
+    from kbuilder.pipeline.earlier import before_entries
+
+    past = before_entries(store, {"id": changed.ids(JOURNAL, JOURNAL)})
+    gone, come = map(_parsed, changed_triples(past, settings, options))
+    fork(earlier, view, sharing=_UNCHANGING)
+    graph = pyoxigraph.Store(view)
+    for quad in gone:
+        graph.remove(quad)
+    graph.extend(come)
+    graph.flush()
+
+
+def _parsed(triples: pl.DataFrame) -> Iterator[pyoxigraph.Quad]:
+    lines = triples.select(pl.format("{} {} {} .\n", *triples.columns).str.join())
+    return pyoxigraph.parse(lines.item(), pyoxigraph.RdfFormat.N_TRIPLES)
 
 
 def _open_saved(view: Path) -> _Saved:

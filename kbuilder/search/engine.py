@@ -13,7 +13,7 @@ from tantivy import Filter, Query, Searcher
 
 EVENT_FIELDS = ("name", "participants", "keywords")
 ARTICLE_FIELDS = ("headline", "lead", "text")
-VERSION = "1 " + version("tantivy")  # raise the number with any change to what is indexed
+VERSION = "2 " + version("tantivy")  # raise the number with any change to what is indexed
 
 _LONGEST_WORD = 80
 _WRITER_BYTES = 100_000_000

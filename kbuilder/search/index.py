@@ -55,6 +55,4 @@ class SearchIndex:
 
     def _flags(self, field: str, found: list[int]) -> Flags:
         keys = (self.events if field in EVENT_FIELDS else self.articles)["key"].to_numpy()
-        flags = np.zeros(len(keys), bool)
-        flags[np.searchsorted(keys, np.array(found, np.int64))] = True
-        return flags
+        return np.isin(keys, np.array(found, np.int64))  # shards also hold outdated documents

@@ -20,6 +20,7 @@ class Changes:
         self._puts: dict[Table, Shelf] = defaultdict(Shelf)
         self._deletes: dict[Table, list[pl.DataFrame]] = defaultdict(list)
         self.successors: dict[Table, dict[str, str]] = defaultdict(dict)
+        self.is_journaled = False  # the journal keeps what they replace, so views can follow them
 
     def put(self, table: Table, rows: pl.DataFrame) -> None:
         """Insert these rows, or overwrite the ones with their keys."""

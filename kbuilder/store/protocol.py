@@ -12,12 +12,13 @@ import polars as pl
 from kbuilder.errors import KBuilderError
 from kbuilder.store.attachments import Attachments
 from kbuilder.store.changes import Changes
-from kbuilder.store.schema import ATTACHMENTS, FORMAT_VERSION
+from kbuilder.store.schema import ATTACHMENTS, ENTITY, FORMAT_VERSION
 from kbuilder.store.search_files import SearchFiles
 from kbuilder.store.table import Table
 
 if TYPE_CHECKING:
     from kbuilder.search.index import SearchIndex
+    from kbuilder.store.views import View
 
 T = TypeVar("T")
 
@@ -58,9 +59,16 @@ Where = Mapping[str, Collection[Any] | Bound]
 
 
 def entry_column(table: Table, where: Where) -> str | None:
-    """The column of `where` whose index should find the rows, if any has one."""
+    """The column of `where` whose index should find the rows, if any has one.
+
+    Values find fewer rows than a bound, and any other end fewer than an entity.
+    """
     usable = [name for name in (*(table.ends or table.key), *table.indexed) if name in where]
-    return min(usable, key=lambda name: isinstance(where[name], Bound), default=None)
+    return min(
+        usable,
+        key=lambda name: (isinstance(where[name], Bound), table.ends.get(name) is ENTITY),
+        default=None,
+    )
 
 
 class Store(Protocol):
@@ -87,6 +95,11 @@ class Store(Protocol):
         """The same rows as `scan`, in one frame."""
         empty = table.frame().select(columns or list(table.columns))
         return pl.concat([empty, *self.scan(table, columns, where)]).rechunk()
+
+    def read_keys(self, table: Table, keys: pl.DataFrame) -> pl.DataFrame:
+        """The rows that have these keys."""
+        where = {name: keys[name].unique().to_list() for name in table.key}
+        return self.read(table, where=where).join(keys, table.key, "semi", maintain_order="left")
 
     def extremes(
         self, table: Table, column: str, count: int, where: Where, *, highest: bool
@@ -148,12 +161,10 @@ class Store(Protocol):
     ) -> list[dict[str, Any]]:
         """Run Cypher. Values are plain Python: dates are dates, nodes are dicts."""
 
-    def cached_view(
-        self, name: str, write: Callable[[Path], None], read: Callable[[Path], T]
-    ) -> T | None:
-        """Open with `read` a copy of the store that `write` makes once for each revision.
+    def cached_view(self, view: "View", read: Callable[[Path], T]) -> T | None:
+        """Open with `read` a copy of the store, which is made or caught up for each revision.
 
-        None if it cannot be kept. The next commit removes its files, even if they are in use.
+        None if it cannot be kept. A commit may remove its files, even if they are in use.
         """
         return None
 

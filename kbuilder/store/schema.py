@@ -390,6 +390,10 @@ USER_LINK = node(
 
 ATTACHMENTS = (ADDITION, USER_NODE, USER_LINK)
 
+# A step from one revision, which is its id, to the next. store/trail.py explains it. It belongs to
+# a store and not to the knowledge base, so it is not among TABLES, and no copy carries it.
+TRAIL = node("Trail", internal=True, next=TEXT, size=INTEGER, hides=BOOLEAN, changed=TEXT)
+
 _DECLARED = (
     *(ARTICLE, ANNOTATION, PENDING, UNLINKED, IDENTITY, RETRACTED, SHARED),
     *(ENTITY, MENTIONS, FORMER_ENTITY, MEANING, OUTLET_PLACE, VERDICT, LISTED, KNOWN_EVENT),
@@ -402,4 +406,6 @@ _DECLARED = (
 NODES: tuple[Table, ...] = tuple(table for table in _DECLARED if not table.ends)
 RELATIONSHIPS: tuple[Table, ...] = tuple(table for table in _DECLARED if table.ends)
 TABLES = NODES + RELATIONSHIPS
-NAMED_TABLES = {table.name: table for table in TABLES}
+PUBLIC = tuple(table for table in TABLES if not table.internal)
+STORED = (TRAIL, *TABLES)  # nodes before relationships
+NAMED_TABLES = {table.name: table for table in STORED}

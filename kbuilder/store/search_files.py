@@ -1,16 +1,14 @@
 """The files of a store's search index, which can be made again from the store at any time.
 
-A catalogue says which shard has which document. Shards never change, so one that has a document too
-many is removed whole, and nothing of that document stays behind.
-
-The backlog names all that may differ from the store at one revision. A commit that does not extend
-it, as another machine's, leaves it out of date. Then the whole catalogue has to be compared.
+A catalogue says which shard has which document, and whether that `is_live`. An update only writes
+the recent rows, which stand in for those with the same `key`. Shards never change, so one with a
+document that has to go is removed whole, and nothing of that document stays behind.
 """
 
 import json
 import shutil
-from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from collections.abc import Callable, Collection, Iterator
+from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext, suppress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -18,30 +16,20 @@ import polars as pl
 from filelock import FileLock
 
 from kbuilder.store.changes import Changes
-from kbuilder.store.schema import (
-    ARTICLE,
-    ENTITY,
-    EVENT,
-    HAS_TYPE,
-    PARTICIPATED_IN,
-    REPORTS,
-    SUB_EVENT_OF,
-    TABLES,
-)
-from kbuilder.store.table import Table
+from kbuilder.store.schema import ARTICLE
 
 _CATALOGUE = "catalogue.parquet"
-_BACKLOG = "backlog.json"
+_RECENT = "recent.parquet"
+_STATE = "state.json"
 _LOCK = "lock"
-_SEARCHED = (ARTICLE, ENTITY, EVENT, REPORTS, PARTICIPATED_IN, HAS_TYPE, SUB_EVENT_OF)
-_MOST_ROWS_FOLLOWED = 100_000  # beside a larger commit, comparing everything costs little
 
 
-class Backlog(NamedTuple):
+class State(NamedTuple):
+    """It is written last, so the files are whole if it is there."""
+
     version: str  # of the engine
     revision: str
-    events: list[str]
-    articles: list[str]
+    settled: dict[str, int]  # the shards that the catalogue's own file lists, with their sizes
 
 
 class SearchFiles:
@@ -58,56 +46,41 @@ class SearchFiles:
         with self._lock:
             yield
 
-    def catalogue(self) -> pl.DataFrame | None:
-        try:
-            return pl.read_parquet((self.folder / _CATALOGUE).read_bytes())
-        except (OSError, pl.exceptions.PolarsError):
+    def catalogue(self, *tests: pl.Expr) -> pl.DataFrame | None:
+        """The rows that pass, recent or not. None if it is gone or damaged."""
+        rows, recent = self._read(_CATALOGUE, *tests), self.recent()
+        if rows is None or recent is None:
             return None
+        replaced = pl.col("key").is_in(recent["key"].implode())
+        return pl.concat([rows.filter(~replaced), recent.filter(True, *tests)])
 
-    def backlog(self) -> Backlog | None:
+    def recent(self) -> pl.DataFrame | None:
+        return self._read(_RECENT)
+
+    def state(self) -> State | None:
         try:
-            return Backlog(*json.loads((self.folder / _BACKLOG).read_bytes()))
+            return State(*json.loads((self.folder / _STATE).read_bytes()))
         except (OSError, ValueError, TypeError):
             return None
 
-    def keep_only(self, catalogue: pl.DataFrame | None, backlog: Backlog | None = None) -> None:
-        """Remove all but the catalogue's shards, and store these two."""
-        (self.folder / _BACKLOG).unlink(missing_ok=True)
-        kept = {_LOCK, *(() if catalogue is None else catalogue["shard"].unique())}
-        for entry in self.folder.iterdir():
-            if entry.name not in kept:
-                shutil.rmtree(entry, ignore_errors=True) if entry.is_dir() else entry.unlink()
+    def keep_only(self, catalogue: pl.DataFrame | None) -> None:
+        """Remove all but its shards, and store it."""
+        self._remove_all_but(() if catalogue is None else catalogue["shard"].unique().to_list())
         if catalogue is not None:
-            with (self.folder / _CATALOGUE).open("wb") as file:
-                catalogue.write_parquet(file)
-        if backlog:
-            (self.folder / _BACKLOG).write_text(json.dumps(backlog), encoding="ascii")
+            self._write(_CATALOGUE, catalogue.sort("is_event", "key"))
+            self._write(_RECENT, catalogue.clear())
 
-    @contextmanager
-    def following(
-        self, changes: Changes, read: Callable[..., pl.DataFrame], revision: Callable[[], str]
-    ) -> Iterator[None]:
+    def keep_recent(self, recent: pl.DataFrame, settled: Collection[str]) -> None:
+        self._remove_all_but([*settled, *recent["shard"].unique(), _CATALOGUE, _RECENT])
+        self._write(_RECENT, recent)
+
+    def declare(self, state: State) -> None:
+        (self.folder / _STATE).write_text(json.dumps(state), encoding="ascii")
+
+    def committing(self, changes: Changes) -> AbstractContextManager[None]:
         """Commit inside it, as the store's writer."""
-        if len(gone := changes.keys_to_delete(ARTICLE)["id"]):
-            with self.forgetting(gone):
-                yield
-            return
-        is_small = sum(map(changes.count_to_put, TABLES)) <= _MOST_ROWS_FOLLOWED
-        if not (is_small and (known := self.backlog()) and known.revision == revision()):
-            yield
-            return
-        events = _touched(changes, EVENT)
-        if entities := _touched(changes, ENTITY, (ENTITY,)):
-            events.update(read(PARTICIPATED_IN, ["event"], {"entity": entities})["event"])
-        yield
-        extended = known._replace(
-            revision=revision(),
-            events=sorted(events.union(known.events)),
-            articles=sorted(_touched(changes, ARTICLE).union(known.articles)),
-        )
-        with suppress(OSError), self.locked():
-            if self.backlog() == known:
-                (self.folder / _BACKLOG).write_text(json.dumps(extended), encoding="ascii")
+        gone = changes.keys_to_delete(ARTICLE)["id"]
+        return self.forgetting(gone) if len(gone) else nullcontext()
 
     @contextmanager
     def forgetting(self, articles: pl.Series | None = None) -> Iterator[None]:
@@ -127,14 +100,20 @@ class SearchFiles:
         is_tainted = pl.col("is_event") | pl.col("id").is_in(articles.implode())
         return catalogue.filter(~is_tainted.any().over("shard"))
 
+    def _remove_all_but(self, names: Collection[str]) -> None:
+        (self.folder / _STATE).unlink(missing_ok=True)
+        kept = {_LOCK, *names}
+        for entry in self.folder.iterdir():
+            if entry.name not in kept:
+                shutil.rmtree(entry, ignore_errors=True) if entry.is_dir() else entry.unlink()
 
-def _touched(changes: Changes, nodes: Table, tables: tuple[Table, ...] = _SEARCHED) -> set[str]:
-    """The ids of these nodes in the rows that are written or deleted."""
-    return {
-        id_
-        for table in changes.touching(tables)
-        for column, end in (table.ends or {"id": table}).items()
-        if end is nodes
-        for rows in (changes.rows_to_put(table), changes.keys_to_delete(table))
-        for id_ in rows[column]
-    }
+    def _read(self, name: str, *tests: pl.Expr) -> pl.DataFrame | None:
+        try:
+            return pl.scan_parquet((self.folder / name).read_bytes()).filter(True, *tests).collect()
+        except (OSError, pl.exceptions.PolarsError):
+            return None
+
+    def _write(self, name: str, rows: pl.DataFrame) -> None:
+        with (draft := self.folder / "draft").open("wb") as file:
+            rows.write_parquet(file, compression="lz4")
+        draft.replace(self.folder / name)

@@ -153,7 +153,7 @@ def test_a_period_leaves_out_a_story_that_merely_spans_it(built_example):
 
 def test_following_commits_gives_the_index_that_a_whole_reading_would(example, monkeypatch):
     def catalogue():
-        return example.store.search_files.catalogue().drop("shard").sort("key")
+        return example.store.search_files.catalogue().filter("is_live").drop("shard").sort("key")
 
     [story] = example.top_stories(1, 3)
     first, second, *_ = (part["id"] for part in story["parts"])

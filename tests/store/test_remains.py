@@ -58,7 +58,7 @@ def delete(request, built_example):
 def test_nothing_remains_though_the_store_is_open_elsewhere(kb, delete):
     kb.cypher(COUNT_ARTICLES)
     kb.sparql(COUNT_EVENTS)
-    assert len(list(kb.store.views.iterdir())) == 2
+    assert len(list(kb.store.views.glob("*/"))) == 2
     delete()
     assert files_holding("kb", SECRET) == []
     assert not kb.store.views.exists()
@@ -76,7 +76,7 @@ def test_a_slow_reader_keeps_its_moment_and_then_erases_it(kb, delete):
 @pytest.mark.parametrize("moment", ["before", "after"])
 @pytest.mark.parametrize(
     ("module", "step"),
-    [(cypher_view, "_write_view"), (cypher_view, "_open_view"), (sparql, "_save")],
+    [(cypher_view, "write_view"), (cypher_view, "open_view"), (sparql, "_save")],
 )
 def test_a_commit_during_a_query_costs_no_answer(kb, monkeypatch, module, step, moment):
     def ask():
@@ -131,7 +131,7 @@ def test_a_view_of_many_files_outlasts_a_commit_too(kb, monkeypatch, form, momen
 
 def test_a_damaged_view_is_made_again(kb):
     kb.cypher(COUNT_ARTICLES)
-    [view] = kb.store.views.iterdir()
+    [view] = kb.store.views.glob("*/graph")
     view.write_bytes(b"?" * 9_000)
     assert kb.cypher(COUNT_ARTICLES) == kb.cypher(COUNT_ARTICLES) == [{"n": 101}]
     assert view.stat().st_size > 9_000

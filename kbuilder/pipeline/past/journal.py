@@ -59,7 +59,7 @@ def commit(store: Store, changes: Changes, retracted: Collection[str] = ()) -> N
             for number, (table, rows) in enumerate(slices, store.count(JOURNAL))
         )
         changes.put(JOURNAL, JOURNAL.frame(entries))
-        stage_scrubbing(store, changes, retracted)
+        changes.is_journaled = not stage_scrubbing(store, changes, retracted)
     store.commit(changes)
     if changes.touching((BUILD, EVENT)):
         from kbuilder.pipeline.search.indexing import update_index  # late, as it loads the engine

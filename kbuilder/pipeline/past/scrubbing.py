@@ -44,11 +44,11 @@ def stage_distrusting_names(changes: Changes) -> None:
     changes.put(NOTE, NOTE.frame([{"id": _NAMES_ARE_STALE, "value": ""}]))
 
 
-def stage_scrubbing(store: Store, changes: Changes, retracted: Collection[str]) -> None:
-    """Of the stored entries and the staged ones."""
+def stage_scrubbing(store: Store, changes: Changes, retracted: Collection[str]) -> bool:
+    """Of the stored entries and the staged ones. Returns whether any was due."""
     stale = store.read(NOTE, where={"id": [_NAMES_ARE_STALE]})
     if not retracted and stale.is_empty():
-        return
+        return False
     entries = pl.concat([store.read(JOURNAL), changes.rows_to_put(JOURNAL)]).to_dicts()
     tables = [NAMED_TABLES[entry["of"]] for entry in entries]
     events = None if stale.height else _events_of(store, retracted, entries)
@@ -59,6 +59,7 @@ def stage_scrubbing(store: Store, changes: Changes, retracted: Collection[str]) 
             changes.put(JOURNAL, JOURNAL.frame([entry | {"rows": packed(scrubbed)}]))
     if changes.rows_to_put(BUILD)["full"].any():
         changes.delete(NOTE, stale)
+    return True
 
 
 def _events_of(store: Store, articles: Collection[str], entries: list[dict[str, str]]) -> set[str]:

@@ -4,6 +4,8 @@ from collections.abc import Collection
 
 import polars as pl
 
+from kbuilder.core.workers import pieces
+from kbuilder.pipeline.event_graph import with_parts, with_wholes
 from kbuilder.search.engine import EVENT_FIELDS, VERSION, prepared
 from kbuilder.store import Store
 from kbuilder.store.protocol import AtLeast, Where
@@ -17,21 +19,33 @@ from kbuilder.store.schema import (
     REPORTS,
     SUB_EVENT_OF,
 )
+from kbuilder.store.trail import Changed
 
 _MAIN_INVOLVEMENT = 0.3
 _LEAD_CHARACTERS = 300
+_EVENTS_AT_ONCE = 25_000
 
 
-def event_rows(store: Store, stories: Collection[str] | None) -> pl.DataFrame:
-    """Rows of the catalogue, with the fields to index: of all events, or of some whole stories."""
-    events = _with_fields(store, stories)
-    events = events.join(_wholes(store, events["id"], stories), "id", "left")
-    content = (pl.col(field).list.join("\n") for field in ("participants", "keywords"))
-    return events.with_columns(
-        key=_key(pl.col("name"), *content),
-        is_event=True,
-        has_parts=pl.col("id").is_in(events["within"].drop_nulls().implode()),
+def changed_stories(store: Store, changed: Changed) -> set[str]:
+    """The events whose documents may differ, with the rest of their stories."""
+    events = changed.ids(EVENT, EVENT, REPORTS, PARTICIPATED_IN, HAS_TYPE, SUB_EVENT_OF)
+    main = {"entity": changed.ids(ENTITY, ENTITY), "involvement": AtLeast(_MAIN_INVOLVEMENT)}
+    events.update(store.read(PARTICIPATED_IN, ["event"], main)["event"])
+    events.update(
+        store.read(REPORTS, ["event"], {"article": changed.ids(ARTICLE, ARTICLE)})["event"]
     )
+    return with_parts(store, with_wholes(store, events))
+
+
+def wanted_rows(store: Store, stories: Collection[str] | None = None) -> pl.DataFrame:
+    """Rows of the catalogue for all that is searched, or for some whole stories.
+
+    A store without files is a past or partial state, of which only events are searched.
+    """
+    rows = _event_rows(store, stories)
+    if store.search_files is not None:
+        rows = pl.concat([rows, _article_rows(store, rows["id"], stories)], how="diagonal")
+    return rows.with_columns(is_live=True)
 
 
 def event_documents(store: Store, rows: pl.DataFrame) -> pl.DataFrame:
@@ -41,7 +55,7 @@ def event_documents(store: Store, rows: pl.DataFrame) -> pl.DataFrame:
     return rows.select("key", *EVENT_FIELDS)
 
 
-def article_rows(store: Store, shown: pl.Series, stories: Collection[str] | None) -> pl.DataFrame:
+def _article_rows(store: Store, shown: pl.Series, stories: Collection[str] | None) -> pl.DataFrame:
     """Rows of the catalogue for the reports of the events that are `shown`."""
     reports = store.read(REPORTS, ("article", "event"), _among("event", stories))
     reports = reports.filter(pl.col("event").is_in(shown.implode()))
@@ -60,6 +74,23 @@ def article_documents(store: Store, rows: pl.DataFrame) -> pl.DataFrame:
     )
     lead = pl.col("text").str.head(_LEAD_CHARACTERS).str.replace(r"\w+$", "")  # no half word
     return fields.with_columns(lead=lead)
+
+
+def _event_rows(store: Store, stories: Collection[str] | None) -> pl.DataFrame:
+    """The first batch keeps its fields, which then need no second reading."""
+    batches: list[Collection[str] | None] = [stories]
+    if (store.count(EVENT) if stories is None else len(stories)) > _EVENTS_AT_ONCE:
+        ids = store.read(EVENT, ["id"])["id"].to_list() if stories is None else sorted(stories)
+        batches = [some for (some,) in pieces(ids, _EVENTS_AT_ONCE)]
+    content = [pl.col(field).list.join("\n") for field in ("participants", "keywords")]
+    keyed = (
+        _with_fields(store, some).with_columns(key=_key(pl.col("name"), *content))
+        for some in batches
+    )
+    events = pl.concat([next(keyed), *(rows.drop(EVENT_FIELDS) for rows in keyed)], how="diagonal")
+    events = events.join(_wholes(store, events["id"], stories), "id", "left")
+    has_parts = pl.col("id").is_in(events["within"].drop_nulls().implode())
+    return events.with_columns(is_event=True, has_parts=has_parts)
 
 
 def _with_fields(store: Store, ids: Collection[str] | None) -> pl.DataFrame:

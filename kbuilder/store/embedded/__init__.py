@@ -2,6 +2,7 @@
 
 import shutil
 import sqlite3
+import uuid
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
@@ -16,7 +17,6 @@ from kbuilder.store.attachments import stage_following
 from kbuilder.store.changes import Changes
 from kbuilder.store.embedded import record, remains, sql
 from kbuilder.store.embedded.files import DRAFT, LOCK, RECORD, SEARCH, VIEWS, require_outside_stores
-from kbuilder.store.embedded.views import Views
 from kbuilder.store.protocol import (
     SCAN_ROWS,
     Store,
@@ -29,6 +29,8 @@ from kbuilder.store.protocol import (
 from kbuilder.store.schema import ARTICLE, FORMAT_VERSION
 from kbuilder.store.search_files import SearchFiles
 from kbuilder.store.table import Table
+from kbuilder.store.trail import stage_step
+from kbuilder.store.views import View, Views
 
 T = TypeVar("T")
 
@@ -43,7 +45,7 @@ class EmbeddedStore(Store):
         self.location = str(folder)
         self.views = folder / VIEWS
         self._folder, self._record = folder, folder / RECORD
-        self._views = Views(self.views, self._latest_revision)
+        self._views = Views(self.views, self, self._latest_revision)
         self.search_files = self._search = SearchFiles(folder / SEARCH, self._latest_revision)
         self._lock = FileLock(folder / LOCK, blocking=False)
         self._connection: record.Connection | None = None
@@ -88,9 +90,7 @@ class EmbeddedStore(Store):
     def count(self, table: Table) -> int:
         with self._explained():
             db = self._open()
-            return (
-                int(db.execute(f'SELECT count(*) FROM "{table.name}"').fetchone()[0]) if db else 0
-            )
+            return sql.size(db, table) if db else 0
 
     def revision(self) -> str:
         with self._explained():
@@ -100,14 +100,13 @@ class EmbeddedStore(Store):
     def commit(self, changes: Changes) -> None:
         if not changes:
             return
-        followed = self._search.following(changes, self.read, self.revision)
-        with self.writing(), self._explained(), followed:
+        with self.writing(), self._explained(), self._search.committing(changes):
             db = self._open() or self._create()
             with db:
                 db.execute("BEGIN IMMEDIATE")
                 stage_following(self.read, changes)
+                sql.set_revision(db, stage_step(self, changes))
                 sql.apply(db, changes)
-                sql.renew_revision(db)
                 if changes.keys_to_delete(ARTICLE).height:  # lest a kill precede `erase_remains`
                     remains.note(db, remains.Step.REWRITE)
             self._views.sweep()
@@ -151,7 +150,7 @@ class EmbeddedStore(Store):
                 stage(changes)
                 sql.apply(db, changes)
                 if db.record:  # a copy keeps the revision of the file that it stands for
-                    sql.renew_revision(db)
+                    sql.set_revision(db, uuid.uuid4().hex)
                     remains.note(db, remains.Step.REWRITE)
             self._views.sweep()
 
@@ -176,14 +175,9 @@ class EmbeddedStore(Store):
                 raise KBuilderError(f"{self.location} is empty. Run `kbuilder build FILE` first.")
             return query_view(self, cypher, parameters)
 
-    def cached_view(
-        self, name: str, write: Callable[[Path], None], read: Callable[[Path], T]
-    ) -> T | None:
+    def cached_view(self, view: View, read: Callable[[Path], T]) -> T | None:
         with self.reading():
-            revision = self.revision()
-            if not revision or self.is_read_only():
-                return None
-            return self._views.open(revision, name, write, read)
+            return self._views.open(view, read)
 
     @contextmanager
     def reading(self) -> Iterator[None]:

@@ -2,19 +2,21 @@
 
 import json
 import sqlite3
-import uuid
 from collections.abc import Collection
 from datetime import date
+from itertools import chain
 from typing import Any
 
 import polars as pl
 
+from kbuilder.core.workers import pieces
 from kbuilder.store.changes import Changes
 from kbuilder.store.protocol import SCAN_ROWS, Bound, Where, entry_column
-from kbuilder.store.schema import FORMAT_VERSION, NODES, RELATIONSHIPS, TABLES
+from kbuilder.store.schema import FORMAT_VERSION, RELATIONSHIPS, STORED
 from kbuilder.store.table import BOOLEAN, DATE, INTEGER, REAL, TEXT, Table
 
 _SQL_TYPES: dict[pl.DataType, str] = {INTEGER: "INTEGER", BOOLEAN: "INTEGER", REAL: "REAL"}
+_ROWS_A_STATEMENT = 100
 
 
 def names(columns: Collection[str]) -> str:
@@ -68,8 +70,10 @@ def may_contain(column: str) -> str:
 
 
 def declare_all(db: sqlite3.Connection) -> None:
-    for table in TABLES:
+    db.execute("CREATE TABLE IF NOT EXISTS sizes (name TEXT PRIMARY KEY, size INTEGER)")
+    for table in STORED:
         _declare(db, table)
+        db.execute(f'REPLACE INTO sizes SELECT ?, count(*) FROM "{table.name}"', [table.name])
     db.execute(f"PRAGMA user_version = {FORMAT_VERSION}")
 
 
@@ -84,17 +88,34 @@ def _declare(db: sqlite3.Connection, table: Table) -> None:
     present = {name for _, name, *_ in db.execute(f'PRAGMA table_info("{table.name}")')}
     for name in (name for name in columns if name not in present):
         db.execute(f'ALTER TABLE "{table.name}" ADD COLUMN {columns[name]}')
-    for name in (*list(table.ends)[1:], *table.indexed):
-        db.execute(
-            f'CREATE INDEX IF NOT EXISTS "{table.name} by {name}" ON "{table.name}" ("{name}")'
-        )
+    _index(db, table)
+
+
+def _indexes(table: Table) -> dict[str, str]:
+    return {f"{table.name} by {name}": name for name in (*list(table.ends)[1:], *table.indexed)}
+
+
+def _index(db: sqlite3.Connection, table: Table) -> None:
+    for index, column in _indexes(table).items():
+        db.execute(f'CREATE INDEX IF NOT EXISTS "{index}" ON "{table.name}" ("{column}")')
+
+
+def size(db: sqlite3.Connection, table: Table) -> int:
+    """Each commit keeps the number of rows, as SQLite would count them one by one."""
+    return int(db.execute("SELECT size FROM sizes WHERE name = ?", [table.name]).fetchone()[0])
 
 
 def apply(db: sqlite3.Connection, changes: Changes) -> None:
-    for table in changes.touching((*NODES, *RELATIONSHIPS)):
+    for table in changes.touching(STORED):
+        # To sort once is faster than to keep an index in order row by row.
+        if is_bulk := changes.count_to_put(table) > SCAN_ROWS + size(db, table):
+            for index in _indexes(table):
+                _drop_index(db, index)
         for rows in changes.batches_to_put(table):
             _put(db, table, rows)
-    for table in changes.touching((*RELATIONSHIPS, *NODES)):
+        if is_bulk:
+            _index(db, table)
+    for table in changes.touching(reversed(STORED)):
         _delete(db, table, changes.keys_to_delete(table))
 
 
@@ -102,8 +123,8 @@ def revision(db: sqlite3.Connection) -> str:
     return str(db.execute("SELECT revision FROM state").fetchone()[0])
 
 
-def renew_revision(db: sqlite3.Connection) -> None:
-    db.execute("UPDATE state SET revision = ?", [uuid.uuid4().hex])
+def set_revision(db: sqlite3.Connection, revision: str) -> None:
+    db.execute("UPDATE state SET revision = ?", [revision])
 
 
 def format_of(db: sqlite3.Connection) -> int:
@@ -111,21 +132,40 @@ def format_of(db: sqlite3.Connection) -> int:
     return int(db.execute("PRAGMA user_version").fetchone()[0])
 
 
+def _drop_index(db: sqlite3.Connection, index: str) -> None:
+    try:
+        db.execute(f'DROP INDEX IF EXISTS "{index}"')
+    except sqlite3.OperationalError as error:
+        if error.sqlite_errorcode != sqlite3.SQLITE_LOCKED:  # as it is beside an unfinished scan
+            raise
+
+
 def _put(db: sqlite3.Connection, table: Table, rows: pl.DataFrame) -> None:
-    marks = ", ".join("?" * rows.width)
-    statement = f'REPLACE INTO "{table.name}" ({names(rows.columns)}) VALUES ({marks})'
+    marks, added = f"({', '.join('?' * rows.width)})", 0
     for batch in rows.iter_slices(SCAN_ROWS):
-        db.executemany(statement, _encoded(batch))
+        for (some,) in pieces(_encoded(batch), _ROWS_A_STATEMENT):
+            into = f'INTO "{table.name}" ({names(table.columns)}) VALUES {",".join([marks] * len(some))}'
+            cells = [*chain.from_iterable(some)]
+            added += (new := db.execute(f"INSERT OR IGNORE {into}", cells).rowcount)
+            if new < len(some):
+                db.execute(f"REPLACE {into}", cells)
+    _resize(db, table, added)
 
 
 def _delete(db: sqlite3.Connection, table: Table, keys: pl.DataFrame) -> None:
-    rows = _encoded(keys)
-    match = " AND ".join(f'"{name}" = ?' for name in table.key)
-    db.executemany(f'DELETE FROM "{table.name}" WHERE {match}', rows)
-    for links in RELATIONSHIPS:
-        for end, nodes in links.ends.items():
-            if nodes is table:
-                db.executemany(f'DELETE FROM "{links.name}" WHERE "{end}" = ?', rows)
+    ends = [
+        (links, (end,)) for links in RELATIONSHIPS for end in links.ends if links.ends[end] is table
+    ]
+    for batch in keys.iter_slices(SCAN_ROWS):
+        rows = _encoded(batch)
+        for losing, columns in ((table, table.key), *ends):
+            match = " AND ".join(f'"{name}" = ?' for name in columns)
+            cursor = db.executemany(f'DELETE FROM "{losing.name}" WHERE {match}', rows)
+            _resize(db, losing, -cursor.rowcount)
+
+
+def _resize(db: sqlite3.Connection, table: Table, by: int) -> None:
+    db.execute("UPDATE sizes SET size = size + ? WHERE name = ?", [by, table.name])
 
 
 def stored_type(kind: pl.DataType) -> pl.DataType:

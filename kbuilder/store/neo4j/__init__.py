@@ -4,7 +4,8 @@ import time
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from hashlib import sha256
-from typing import Any
+from pathlib import Path as FilePath
+from typing import Any, TypeVar
 
 import polars as pl
 from neo4j import ManagedTransaction
@@ -29,7 +30,10 @@ from kbuilder.store.protocol import (
 from kbuilder.store.schema import ADDITION, FORMAT_VERSION, USER_LINK
 from kbuilder.store.search_files import SearchFiles
 from kbuilder.store.table import DATE, TEXT, Table, frame_of
+from kbuilder.store.trail import stage_step
+from kbuilder.store.views import View, Views
 
+T = TypeVar("T")
 _Ids = Iterable[tuple[Sequence[str]]]  # in batches, each the argument of a task
 
 _IDS_A_QUERY = 1_000
@@ -41,11 +45,16 @@ class Neo4jStore(Store):
     def __init__(self, uri: str) -> None:
         self._connection = Connection(uri)
         self.location = uri
-        cache = user_cache_path("kbuilder") / "search" / sha256(uri.encode()).hexdigest()[:16]
-        self.search_files = self._search = SearchFiles(cache, self.revision, private=True)
+        cache, own = user_cache_path("kbuilder"), sha256(uri.encode()).hexdigest()[:16]
+        self.views = cache / "views" / own
+        self._views = Views(self.views, self, self._settled_revision, private=True)
+        self._search = SearchFiles(cache / "search" / own, self.revision, private=True)
+        self.search_files = self._search
         self._writer: Writer | None = None
         self._is_reading = False
-        read_state(self._connection, patient=False)  # a newer format is refused at once
+        state = read_state(self._connection, patient=False)  # a newer format is refused at once
+        if not state.get("applying"):  # another machine may have retracted something
+            self._views.sweep(lambda: state.get("revision", ""))
 
     def scan(
         self,
@@ -82,7 +91,8 @@ class Neo4jStore(Store):
 
     def count(self, table: Table) -> int:
         self._await_writes(table)
-        return int(self._connection.value(statements.count(table)))
+        known = None if table.ends else self._connection.value(statements.count_by_label(table))
+        return int(self._connection.value(statements.count(table)) if known is None else known)
 
     def revision(self) -> str:
         """It is polled, so it does not wait for a server that has gone."""
@@ -90,9 +100,9 @@ class Neo4jStore(Store):
 
     def commit(self, changes: Changes) -> None:
         if changes:
-            followed = self._search.following(changes, self.read, self.revision)
-            with self._written() as writer, followed:
-                writer.commit(changes)
+            with self._written() as writer, self._search.committing(changes):
+                writer.commit(changes, stage_step(self, changes))
+                self._views.sweep(self.revision)
 
     def read_attachments(self) -> Attachments:
         self._await_writes()
@@ -109,7 +119,7 @@ class Neo4jStore(Store):
     def migrate(self, stage: Callable[[Changes], None]) -> None:
         with self._written() as writer:
             stage(changes := Changes())
-            writer.commit(changes, is_migration=True)
+            writer.commit(changes, None, is_migration=True)
 
     def query(
         self, cypher: str, parameters: Mapping[str, Any], *, write: bool = False
@@ -123,6 +133,14 @@ class Neo4jStore(Store):
         self._await_writes()
         with self.reading():
             return self._connection.transact(run, write=False)
+
+    def cached_view(self, view: View, read: Callable[[FilePath], T]) -> T | None:
+        self._await_writes()
+        try:
+            with self.reading():
+                return self._views.open(view, read)
+        finally:
+            self._views.sweep()
 
     @contextmanager
     def reading(self) -> Iterator[None]:

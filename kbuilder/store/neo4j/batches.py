@@ -11,7 +11,7 @@ from neo4j import ManagedTransaction
 
 from kbuilder.store.changes import Changes
 from kbuilder.store.neo4j import attachments, statements
-from kbuilder.store.schema import ADDITION, NAMED_TABLES, NODES, RELATIONSHIPS, TABLES, USER_LINK
+from kbuilder.store.schema import ADDITION, NAMED_TABLES, STORED, USER_LINK
 
 _ROW_BYTES = 400  # this much data counts as one more row
 _DETACHED_ROWS = 20  # a deleted node takes relationships with it
@@ -55,8 +55,8 @@ def batches_of(changes: Changes, most: float) -> Iterator[Batch]:
         table.name: pl.DataFrame(sorted(pairs.items()), ["old", "heir"], orient="row")
         for table, pairs in changes.successors.items()
     }
-    putting = changes.touching(table for table in TABLES if table not in _ATTACHING)
-    deleting = changes.touching((*RELATIONSHIPS, *NODES))
+    putting = changes.touching(table for table in STORED if table not in _ATTACHING)
+    deleting = changes.touching(reversed(STORED))
     for whole in chain(
         (Batch("put", t.name, rows) for t in putting for rows in changes.batches_to_put(t)),
         (Batch("hand over", name, pairs) for name, pairs in heirs.items()),

@@ -9,7 +9,7 @@ from typing import Any
 
 from kbuilder.resources import CYPHER
 from kbuilder.store.protocol import Bound, Where, entry_column
-from kbuilder.store.schema import TABLES, USER_NODE
+from kbuilder.store.schema import STORED, TABLES, USER_NODE
 from kbuilder.store.table import DATE, TEXT, Table
 
 _BY_KEY = "MATCH (n:KBuilder {{kbuilder: '{}'}}) USING INDEX n:KBuilder(kbuilder, id)"
@@ -105,6 +105,18 @@ def rows(table: Table, columns: Sequence[str], anchor: str | None, where: Where)
 
 def count(table: Table) -> str:
     return f"{_every(table)} RETURN count(n)"
+
+
+def count_by_label(table: Table) -> str:
+    """From the server's own counts. Null unless these show that only our nodes have our labels."""
+    labelled = " + ".join(f"COUNT {{ (:{one.name}) }}" for one in STORED if not one.ends)
+    unlabelled = (
+        "COUNT { (n:KBuilder) WHERE n.kbuilder IN ['State', 'Staged'] AND n.id IS NOT NULL }"
+    )
+    return (
+        f"RETURN CASE COUNT {{ (:KBuilder) }} WHEN {labelled} + {unlabelled} "
+        f"THEN COUNT {{ (:{table.name}) }} END"
+    )
 
 
 def is_empty(table: Table) -> str:

@@ -26,7 +26,7 @@ from kbuilder.store.neo4j import beacon, statements
 from kbuilder.store.neo4j.batches import Batch, batches_of
 from kbuilder.store.neo4j.connection import Connection
 from kbuilder.store.protocol import StoreBusyError, require_known_format
-from kbuilder.store.schema import FORMAT_VERSION, TABLES
+from kbuilder.store.schema import FORMAT_VERSION, STORED, TABLES
 from kbuilder.store.table import Table
 
 # What one transaction may write, in rows: it has to fit a server with 512 MB of heap.
@@ -86,7 +86,7 @@ class Writer:
         )
         self._connection.value("CALL db.awaitIndex('kbuilder_key')")
 
-    def commit(self, changes: Changes, *, is_migration: bool = False) -> None:
+    def commit(self, changes: Changes, revision: str | None, *, is_migration: bool = False) -> None:
         def apply_all(tx: ManagedTransaction) -> None:
             for batch in first:
                 batch.apply(tx)
@@ -101,7 +101,7 @@ class Writer:
             first.append(one)
             weight += one.weight
         if weight <= TRANSACTION_ROWS:
-            with self.applying():
+            with self.applying(revision):
                 self.write(apply_all)
             return
         # A staged batch is applied exactly once, so rows for an empty table need no search.
@@ -113,9 +113,9 @@ class Writer:
             batch.rows.write_ipc(packed, compression="zstd")
             content = {"action": batch.action, "table": batch.table, "rows": packed.getvalue()}
             self._run(f"MERGE {_STAGED} SET staged += $content", id=number, content=content)
-        self._flag(True, FORMAT_VERSION if is_migration else None)
-        self._changing = changes.touching(TABLES)
-        self._drain(apply=True)
+        self._flag(True, format=FORMAT_VERSION if is_migration else None)
+        self._changing = changes.touching(STORED)
+        self._drain(revision, apply=True)
 
     def finish(self, before_reading: Table | None = None) -> None:
         """Wait until the last commit is applied, unless it leaves these nodes alone."""
@@ -133,12 +133,12 @@ class Writer:
         self.finish()
 
     @contextmanager
-    def applying(self) -> Iterator[None]:
+    def applying(self, revision: str | None = None) -> Iterator[None]:
         """Keep readers out: Neo4j lets them see a transaction while it is being committed."""
         self.finish()
         self._flag(True)
         yield
-        self._flag(False)
+        self._flag(False, revision)
 
     def write(self, work: Callable[[ManagedTransaction], Any]) -> Any:
         """One transaction, unless another writer took us for dead in the meantime."""
@@ -156,15 +156,17 @@ class Writer:
     def _run(self, cypher: str, **parameters: Any) -> None:
         self.write(lambda tx: tx.run(cypher, parameters).consume())
 
-    def _flag(self, applying: bool, format: int | None = None) -> None:
+    def _flag(self, applying: bool, revision: str | None = None, format: int | None = None) -> None:
+        """Without a `revision`, the store gets one that no trail leads to."""
         self._run(
-            f"MATCH {_STATE} SET state.applying = $applying, state.revision = randomUUID(), "
+            f"MATCH {_STATE} SET state.applying = $applying, state.revision = $revision, "
             "state.format = coalesce($format, state.format)",
             applying=applying,
+            revision=revision or uuid.uuid4().hex,
             format=format,
         )
 
-    def _drain(self, *, apply: bool) -> None:
+    def _drain(self, revision: str | None = None, *, apply: bool) -> None:
         """Begin to remove the staged batches, each in the transaction that applies it."""
         numbers = self._connection.value(
             "MATCH (n:KBuilder {kbuilder: 'Staged'}) WHERE n.id IS NOT NULL RETURN collect(n.id)"
@@ -185,7 +187,7 @@ class Writer:
         for number in sorted(numbers):
             self._queue(partial(self.write, take(number)))
         if apply:
-            self._queue(partial(self._flag, False))
+            self._queue(partial(self._flag, False, revision))
 
     def _queue(self, step: Callable[[], None]) -> None:
         earlier = self._unfinished[-1:]

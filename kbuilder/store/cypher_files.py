@@ -1,0 +1,165 @@
+"""A LadybugDB copy of a store's public tables: writing it, and catching up.
+
+A checkpoint rewrites whole columns. So what has changed goes only to the database's log, which is
+replayed by whoever opens it, and the large file is shared from one revision to the next.
+"""
+
+import json
+import os
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack, closing, contextmanager
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+import ladybug
+import polars as pl
+
+from kbuilder.progress import step
+from kbuilder.store.protocol import SCAN_ROWS, Store
+from kbuilder.store.schema import ENTITY, PUBLIC
+from kbuilder.store.table import BOOLEAN, DATE, INTEGER, REAL, TEXT, Table
+from kbuilder.store.trail import Changed
+from kbuilder.store.views import fork
+
+LONGEST_LOG_BYTES = 16_000_000  # which take half a second to replay
+
+_DATABASE = "graph"
+_TYPES: dict[Any, str] = {
+    TEXT: "STRING",
+    INTEGER: "INT64",
+    REAL: "DOUBLE",
+    BOOLEAN: "BOOLEAN",
+    DATE: "DATE",
+}
+# The default reserves 8 TB of address space, which a memory cap refuses.
+_LIMITS: dict[str, Any] = {"max_db_size": 2**36, "buffer_pool_size": 2**31}
+_FILE_BYTES = 32_000_000
+_NEO4J_FUNCTIONS = ("datetime(x) AS CAST(x AS TIMESTAMP_TZ)", "toString(x) AS CAST(x AS STRING)")
+
+
+def open_view(view: Path, *, read_only: bool = True) -> ladybug.Database:
+    path: Any = os.fsencode(view / _DATABASE)  # it would encode a str as UTF-8, whatever the locale
+    return ladybug.Database(path, read_only=read_only, auto_checkpoint=False, **_LIMITS)
+
+
+def write_view(store: Store, view: Path) -> None:
+    view.mkdir()
+    with step("Preparing Cypher", len(PUBLIC)) as advance, _writing(view) as connection:
+        for function in _NEO4J_FUNCTIONS:
+            connection.execute(f"CREATE MACRO {function}")
+        for table in PUBLIC:
+            connection.execute(_declaration(table))
+            with _as_files((_marked(table, rows) for rows in store.scan(table)), view) as files:
+                if files:
+                    connection.execute(f"COPY `{table.name}` FROM {files}")
+            advance(1)
+        connection.execute("CHECKPOINT")
+
+
+def catch_up(store: Store, earlier: Path, view: Path, changed: Changed) -> None:
+    """Rows that have changed are taken out, and put in as the store has them now."""
+    log = earlier / f"{_DATABASE}.wal"
+    is_log_long = log.exists() and log.stat().st_size > LONGEST_LOG_BYTES
+    fork(earlier, view, sharing=() if is_log_long else (_DATABASE,))
+    with _writing(view) as connection:
+
+        def for_each(rows: pl.DataFrame, statement: str) -> None:
+            with _as_files([rows.rename(lambda name: f"_{name}")], view) as files:
+                if files:
+                    connection.execute(f"LOAD FROM {files} {statement}")
+
+        for table in PUBLIC:
+            for keys in changed.keys(table).iter_slices(SCAN_ROWS):
+                rows = store.read_keys(table, keys)
+                gone = keys if table.ends else keys.join(rows, "id", "anti")
+                for_each(gone, _deleting(table))
+                for_each(_marked(table, rows), _putting(table))
+        if is_log_long:
+            connection.execute("CHECKPOINT")
+
+
+@contextmanager
+def _writing(view: Path) -> Iterator[ladybug.Connection]:
+    with (
+        closing(open_view(view, read_only=False)) as database,
+        closing(ladybug.Connection(database)) as connection,
+    ):
+        connection.execute("CALL force_checkpoint_on_close=false")
+        yield connection
+
+
+@contextmanager
+def _as_files(batches: Iterable[pl.DataFrame], folder: Path) -> Iterator[str | None]:
+    """How a statement names Parquet files with these rows, if there are any."""
+    with TemporaryDirectory(dir=folder) as scratch, ExitStack() as opened:
+        names: list[str] = []
+        for rows in _joined(batches):
+            file = Path(scratch, str(len(names)))
+            stream = opened.enter_context(file.open("w+b"))
+            rows.write_parquet(stream, compression="lz4", statistics=False)
+            stream.flush()
+            name = file.as_posix()
+            # A statement must be valid text, in which * and [ are patterns. A path need not be.
+            is_plain = name.isascii() and not set(name) & set("*?[")
+            names.append(name if is_plain or os.name == "nt" else f"/dev/fd/{stream.fileno()}")
+        yield f"{json.dumps(names, ensure_ascii=False)} (file_format='parquet')" if names else None
+
+
+def _joined(batches: Iterable[pl.DataFrame]) -> Iterator[pl.DataFrame]:
+    held, size = [], 0.0
+    for rows in batches:
+        held.append(rows)
+        if (size := size + rows.estimated_size()) > _FILE_BYTES:
+            yield pl.concat(held)
+            held, size = [], 0
+    if any(rows.height for rows in held):
+        yield pl.concat(held)
+
+
+def _marked(table: Table, rows: pl.DataFrame) -> pl.DataFrame:
+    return rows.with_columns(kbuilder=pl.lit(True) if table.ends else pl.lit(table.name))
+
+
+def _properties(table: Table) -> dict[str, pl.DataType]:
+    columns = {**table.columns, "kbuilder": BOOLEAN if table.ends else TEXT}
+    return {name: kind for name, kind in columns.items() if name not in table.ends}
+
+
+def _declaration(table: Table) -> str:
+    columns = ", ".join(
+        f"`{name}` {_TYPES[kind.inner] + '[]' if isinstance(kind, pl.List) else _TYPES[kind]}"
+        for name, kind in _properties(table).items()
+    )
+    if table.ends:
+        start, end = table.ends.values()
+        return f"CREATE REL TABLE `{table.name}` (FROM `{start.name}` TO `{end.name}`, {columns})"
+    return f"CREATE NODE TABLE `{table.name}` ({columns}, PRIMARY KEY (id))"
+
+
+def _deleting(table: Table) -> str:
+    if not table.ends:
+        return f"MATCH (n:`{table.name}` {{id: _id}}) DETACH DELETE n"
+    a, b = _ends(table)
+    link = f"-[n:`{table.name}` {{{_from_row(table.key[2:])}}}]-"
+    if table.ends[table.key[0]] is ENTITY:  # which has many more relationships than the other end
+        return f"MATCH {b} WITH * MATCH (b)<{link}{a} DELETE n"
+    return f"MATCH {a} WITH * MATCH (a){link}>{b} DELETE n"
+
+
+def _putting(table: Table) -> str:
+    if not table.ends:
+        values = ", ".join(f"n.`{name}` = _{name}" for name in _properties(table) if name != "id")
+        return f"MERGE (n:`{table.name}` {{id: _id}}) SET {values}"
+    a, b = _ends(table)
+    link = f"[:`{table.name}` {{{_from_row(_properties(table))}}}]"
+    return f"MATCH {a} WITH * MATCH {b} CREATE (a)-{link}->(b)"  # one MATCH would pair all with all
+
+
+def _ends(table: Table) -> Iterator[str]:
+    for variable, (column, nodes) in zip("ab", table.ends.items(), strict=True):
+        yield f"({variable}:`{nodes.name}` {{id: _{column}}})"
+
+
+def _from_row(columns: Iterable[str]) -> str:
+    return ", ".join(f"`{name}`: _{name}" for name in columns)
