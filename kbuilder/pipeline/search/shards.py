@@ -27,7 +27,7 @@ def listed(rows: pl.DataFrame) -> pl.DataFrame:
 
 
 def indexed(store: Store, rows: pl.DataFrame, folder: Path | None) -> Indexed:
-    """New shards, in memory if there is no folder. They are in the order of time, as updates are."""
+    """New shards, in the order of time, as updates mostly are. With no folder, in memory."""
     parts = [
         part.with_columns(shard=pl.lit(uuid.uuid4().hex))
         for kind in rows.sort("start_date", "key").partition_by("is_event")

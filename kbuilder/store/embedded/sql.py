@@ -141,10 +141,11 @@ def _drop_index(db: sqlite3.Connection, index: str) -> None:
 
 
 def _put(db: sqlite3.Connection, table: Table, rows: pl.DataFrame) -> None:
+    target = f'"{table.name}" ({names(table.columns)})'
     marks, added = f"({', '.join('?' * rows.width)})", 0
     for batch in rows.iter_slices(SCAN_ROWS):
         for (some,) in pieces(_encoded(batch), _ROWS_A_STATEMENT):
-            into = f'INTO "{table.name}" ({names(table.columns)}) VALUES {",".join([marks] * len(some))}'
+            into = f"INTO {target} VALUES {','.join([marks] * len(some))}"
             cells = [*chain.from_iterable(some)]
             added += (new := db.execute(f"INSERT OR IGNORE {into}", cells).rowcount)
             if new < len(some):
