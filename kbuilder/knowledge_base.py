@@ -17,13 +17,14 @@ from typing import TYPE_CHECKING, Any, Concatenate, Literal, ParamSpec, Self, Ty
 from kbuilder.errors import KBuilderError
 from kbuilder.options import ReadOptions
 from kbuilder.periods import Day, Period
-from kbuilder.pipeline import cypher, edit_log, entities, lookup, maintenance, relations, snapshot
+from kbuilder.pipeline import edit_log, entities, lookup, maintenance, relations, snapshot
 from kbuilder.pipeline.build.differences import last_differences
 from kbuilder.pipeline.events import listing, reasons
 from kbuilder.pipeline.events.selection import EventFilter
 from kbuilder.pipeline.headlines import ArticleFilter, count_headlines, list_headlines
 from kbuilder.pipeline.namesakes import list_namesakes
 from kbuilder.pipeline.opening import open_migrated, open_target
+from kbuilder.pipeline.public import Public
 from kbuilder.records import (
     CONFIDENT,
     AttentionSeries,
@@ -52,6 +53,7 @@ from kbuilder.records import (
     Question,
     ReasonedReport,
     Relation,
+    RelationPage,
     Report,
     Sort,
     Status,
@@ -67,6 +69,7 @@ from kbuilder.store.protocol import retried
 
 if TYPE_CHECKING:
     import networkx
+    import polars
     import pyoxigraph
     import rdflib
 
@@ -101,6 +104,7 @@ class KnowledgeBase:
     def __init__(self, store: str | Path | None = None, **settings: Any) -> None:
         self.settings = load_settings(store=store and str(store), **settings)
         self.store = open_migrated(self.settings.store)
+        self._public: tuple[str, KnowledgeBase] | None = None  # with its revision
 
     def close(self) -> None:
         self.store.close()
@@ -155,10 +159,14 @@ class KnowledgeBase:
 
         return retract(self.store, article_ids, source)
 
-    @_reads
     def diff(self) -> Listing[Change]:
         """What the last build changed."""
-        return Listing.of(Change, last_differences(self.store))
+        return Listing.of(Change, self.differences())
+
+    @_reads
+    def differences(self) -> polars.DataFrame:
+        """The same as a frame, as in a build's report."""
+        return last_differences(self.store)
 
     @_reads
     def changes(
@@ -313,6 +321,13 @@ class KnowledgeBase:
         return relations.list_relations(self.store, named, Period.of(since, until), limit, among)
 
     @_reads
+    def browse_relations(
+        self, entity: str, since: Day = None, until: Day = None, page: int = 1, size: int = 25
+    ) -> RelationPage:
+        """One page of an entity's relations, with the entities that are closest to it."""
+        return relations.page_of_relations(self.store, entity, Period.of(since, until), page, size)
+
+    @_reads
     def clusters(
         self, entity: str | None = None, since: Day = None, until: Day = None, limit: int = 0
     ) -> Listing[Cluster]:
@@ -363,14 +378,20 @@ class KnowledgeBase:
 
     def cypher(self, query: str, /, **parameters: Any) -> list[dict[str, Any]]:
         """Run Cypher that only reads, or a named query."""
+        from kbuilder.pipeline import cypher
+
         return retried(lambda: cypher.cypher(self.store, query, parameters))
 
     def write_cypher(self, query: str, /, **parameters: Any) -> list[dict[str, Any]]:
         """Run Cypher that may change the graph. Only Neo4j does."""
+        from kbuilder.pipeline import cypher
+
         return cypher.cypher(self.store, query, parameters, write=True)
 
     @staticmethod
     def named_queries() -> Listing[NamedQuery]:
+        from kbuilder.pipeline import cypher
+
         return cypher.list_queries()
 
     @property
@@ -647,11 +668,13 @@ class KnowledgeBase:
         return _reads(lambda kb: snapshot.version_of(kb.store))(self)
 
     @_reads
-    def snapshot(self) -> KnowledgeBase:
-        """A copy in memory, without articles' text and what is hidden, for any thread to read."""
-        held = copy.copy(self)
-        held.store = snapshot.take_snapshot(self.store)
-        return held
+    def read_public(self, view: Callable[[KnowledgeBase], T]) -> T:
+        """What `view` makes of one moment of a knowledge base that lacks all that is hidden."""
+        if self._public is None or self._public[0] != self.store.revision():
+            public = copy.copy(self)
+            public.store, public._public = Public(self.store), None
+            self._public = self.store.revision(), public
+        return view(self._public[1])
 
     def copy_to(self, store: str | Path, *, overwrite: bool = False) -> None:
         with open_target(str(store), overwrite=overwrite) as target:

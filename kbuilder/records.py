@@ -293,6 +293,12 @@ class Relation(Dated):
     events: list[EventSummary]
 
 
+class RelationPage(TypedDict):
+    relations: Listing[Relation]
+    total: int
+    closest: list[tuple[EntitySummary, float]]  # by strength times articles, over all periods
+
+
 class Cluster(Dated):
     id: str
     confidence: float

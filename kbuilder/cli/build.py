@@ -1,6 +1,6 @@
 """`kbuilder build` and `kbuilder diff`."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import replace
 from typing import Annotated, Any
 
@@ -101,11 +101,12 @@ def diff(
     wanted = EventFilter(" ".join(text or ()) or None, start, until, type, entity, place=place)
     with opened(store) as kb:
         if since is None and wanted == EventFilter():
-            differences: Sequence[Change] = kb.diff()
+            differences = kb.differences()
         else:
-            differences = kb.changes(since, replace(wanted, min_confidence=0) if every else wanted)
+            wanted = replace(wanted, min_confidence=0) if every else wanted
+            differences = kb.changes(since, wanted).to_polars()
     if as_json:
-        print_json(differences)
+        print_json(differences.to_dicts())
     else:
         print_differences(differences, limit)
 
@@ -113,11 +114,12 @@ def diff(
 def _print_build(
     report: BuildReport, dry_run: bool, as_json: bool, top_stories: Callable[[], list[Story]]
 ) -> None:
-    differences = Listing.of(Change, report.differences)
+    differences = report.differences
     if report.annotated_again:
         warn(f"Annotated {report.annotated_again:,} articles again, by the current rules.")
     if as_json:
-        print_json({"full": report.full, "articles": report.articles, "changes": differences})
+        changes = Listing.of(Change, differences)
+        print_json({"full": report.full, "articles": report.articles, "changes": changes})
     elif dry_run:
         print_differences(differences, _CHANGES_SHOWN)
         warn("This was a dry run: nothing was stored.")

@@ -104,8 +104,8 @@ def find_entity(store: Store, name_or_id: str) -> dict[str, Any]:
     # What the linker left open is no rival of the place that it did link.
     found = found.filter(~is_place | is_linked | ~(is_place & is_linked).any())
     if found.height > 1:
-        uses = store.read(MENTIONS, ["entity"], {"entity": found["id"].to_list()})["entity"]
-        found = found.join(uses.value_counts(), left_on="id", right_on="entity")
+        uses = store.tally(MENTIONS, "entity", {"entity": found["id"].to_list()})
+        found = found.join(uses, left_on="id", right_on="entity")
         found = found.sort("count", "id", descending=[True, False])
         if found["count"][0] * 3 < found["count"].sum() * 2:
             which = pl.concat_str("description", "id", separator="; ", ignore_nulls=True)

@@ -10,7 +10,7 @@ from kbuilder.errors import KBuilderError
 from kbuilder.pipeline.event_graph import OWNERS
 from kbuilder.store import Store
 from kbuilder.store.changes import Changes
-from kbuilder.store.protocol import Bound, Where
+from kbuilder.store.protocol import AsLongAs, Bound, Where
 from kbuilder.store.table import Table
 
 _READ_ONLY = "This view of the knowledge base only reads."
@@ -124,6 +124,7 @@ def _matching(rows: pl.DataFrame, where: Where | None) -> pl.DataFrame:
 
 def _test(rows: pl.DataFrame, column: str, allowed: Collection[Any] | Bound) -> pl.Expr:
     if isinstance(allowed, Bound):
-        tests = {">=": pl.col(column).ge, "<=": pl.col(column).le}
+        value = pl.col(column).list.len() if isinstance(allowed, AsLongAs) else pl.col(column)
+        tests = {">=": value.ge, "<=": value.le}
         return pl.all_horizontal(tests[sign](limit) for sign, limit in allowed.limits().items())
     return pl.col(column).is_in(pl.Series(list(allowed), dtype=rows.schema[column]).implode())

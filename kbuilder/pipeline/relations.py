@@ -2,15 +2,21 @@
 
 from collections import Counter
 from collections.abc import Collection, Sequence
+from typing import Any
 
 import polars as pl
 
 from kbuilder.periods import Period
 from kbuilder.pipeline.events.listing import grouped, summaries
 from kbuilder.pipeline.lookup import find_entity, require_build
-from kbuilder.records import Cluster, EntitySummary, Listing, Relation
+from kbuilder.records import Cluster, EntitySummary, Listing, Relation, RelationPage
 from kbuilder.store import Store
+from kbuilder.store.protocol import AsLongAs, AtLeast, AtMost, Bound
 from kbuilder.store.schema import CLUSTER, DYNAMIC_RELATION, ENTITY, MEMBER_OF, REPORTS, SUPPORTS
+
+_WEIGHT = pl.col("strength") * pl.col("articles").list.len()
+_MANY_ARTICLES = 20
+_CLOSEST = 12
 
 
 def list_relations(
@@ -26,15 +32,57 @@ def list_relations(
     """
     require_build(store)
     ids = [find_entity(store, name)["id"] for name in entities]
-    weight = pl.col("strength") * pl.col("articles").list.len()
-    rows = (
-        _relations_of(store, ids, among)
-        .filter(period.meets())
-        .sort(-weight, "start_date", "first", "second")
-        .slice(0, limit or None)
-    )
-    if len(ids) == 2:
-        rows = rows.sort("start_date")
+    if limit and not ids and among is None:
+        rows = _heaviest(store, period, limit)
+    else:
+        rows = _relations_of(store, ids, among).filter(period.meets())
+    rows = _in_order(rows).slice(0, limit or None)
+    return _listed(store, rows.sort("start_date") if len(ids) == 2 else rows)
+
+
+def page_of_relations(
+    store: Store, entity: str, period: Period, page: int, size: int
+) -> RelationPage:
+    """Past the end is the end."""
+    require_build(store)
+    rows = _relations_of(store, [find_entity(store, entity)["id"]], None)
+    rows = _in_order(rows.filter(period.meets()))
+    weights = rows.group_by("second", maintain_order=True).agg(weight=_WEIGHT.sum())
+    closest = weights.sort("weight", descending=True, maintain_order=True).head(_CLOSEST)
+    named = _entities(store, set(closest["second"]))
+    start = min(page - 1, max(rows.height - 1, 0) // size) * size
+    return {
+        "relations": _listed(store, rows.slice(start, size)),
+        "total": rows.height,
+        "closest": [(named[other], weight) for other, weight in closest.rows()],
+    }
+
+
+def _in_order(relations: pl.DataFrame) -> pl.DataFrame:
+    return relations.sort(-_WEIGHT, "start_date", "first", "second")
+
+
+def _heaviest(store: Store, period: Period, count: int) -> pl.DataFrame:
+    """Rows among which the heaviest are. One with few articles is so only if it is very strong."""
+    during, least = _during(period), _MANY_ARTICLES
+    while True:
+        rows = store.read(DYNAMIC_RELATION, where=during | {"articles": AsLongAs(least)})
+        if not least:
+            return rows
+        if rows.height >= count:
+            lightest = rows.select(_WEIGHT.top_k(count).min()).item()
+            strong = during | {"strength": AtLeast(lightest / least)}
+            rest = store.read(DYNAMIC_RELATION, where=strong)
+            return pl.concat([rows, rest]).unique(DYNAMIC_RELATION.key)
+        least //= 5
+
+
+def _during(period: Period) -> dict[str, Bound]:
+    since: dict[str, Bound] = {"end_date": AtLeast(period.since)} if period.since else {}
+    return since | {"start_date": AtMost(period.until)} if period.until else since
+
+
+def _listed(store: Store, rows: pl.DataFrame) -> Listing[Relation]:
     named = _entities(store, {*rows["first"], *rows["second"]})
     supporting = set(rows["articles"].explode())
     reported = dict(store.read(REPORTS, ("article", "event"), {"article": supporting}).rows())
@@ -50,16 +98,12 @@ def list_relations(
 def list_clusters(store: Store, entity: str | None, period: Period, limit: int) -> Listing[Cluster]:
     """The most popular first."""
     require_build(store)
-    where = None
+    where: dict[str, Any] = _during(period)
     if entity:
         held = store.read(MEMBER_OF, ("cluster",), {"entity": [find_entity(store, entity)["id"]]})
-        where = {"id": held["cluster"].to_list()}
-    rows = (
-        store.read(CLUSTER, where=where)
-        .filter(period.meets())
-        .sort(-pl.col("popularity"), "start_date", "id")
-        .slice(0, limit or None)
-    )
+        where["id"] = held["cluster"].to_list()
+    rows = store.read(CLUSTER, where=where).sort(-pl.col("popularity"), "start_date", "id")
+    rows = rows.slice(0, limit or None)
     chosen = {"cluster": rows["id"].to_list()}
     members, supports = store.read(MEMBER_OF, where=chosen), store.read(SUPPORTS, where=chosen)
     entities = store.read(ENTITY, ("id", "name", "kind"), {"id": set(members["entity"])})

@@ -9,7 +9,12 @@ from kbuilder.periods import Period
 from kbuilder.pipeline.attention import load_attention
 from kbuilder.pipeline.build.windows import built_windows, next_windows
 from kbuilder.pipeline.events.listing import describe
-from kbuilder.pipeline.events.selection import EventFilter, by_involvement, select_events
+from kbuilder.pipeline.events.selection import (
+    EventFilter,
+    listed_events,
+    rows_in_order,
+    with_involvement,
+)
 from kbuilder.pipeline.hiding import public_mentions
 from kbuilder.pipeline.history import past_builds
 from kbuilder.pipeline.lookup import find_entity
@@ -42,15 +47,15 @@ def read_timelines(store: Store, settings: Settings, entity_ids: Sequence[str]) 
     """These entities' profiles and peaks, with the windows and peak finder of the last build."""
     windows = built_windows(store) or next_windows(store, settings)
     ids = pl.Series("id", entity_ids, pl.String)
-    published = store.read(ARTICLE, ("id", "published"))
-    mentions = (
-        public_mentions(store, {"entity": entity_ids})
-        .join(published, left_on="article", right_on="id")
-        .join(ids.to_frame("entity").with_row_index(), on="entity")
+    days = store.tally(ARTICLE, "published")
+    mentions = public_mentions(store, {"entity": entity_ids})
+    published = store.read(ARTICLE, ("id", "published"), {"id": mentions["article"].to_list()})
+    mentions = mentions.join(published, left_on="article", right_on="id").join(
+        ids.to_frame("entity").with_row_index(), on="entity"
     )
     articles = article_profiles(
         windows,
-        day_numbers(published["published"]),
+        day_numbers(days["published"]).repeat(days["count"].to_numpy()),
         mentions["index"].to_numpy(),
         day_numbers(mentions["published"]),
     )
@@ -83,8 +88,9 @@ def describe_entity(
     series = [item for item in timelines.attention.items() if item[1].cells.height]
     events, relations = Listing(InvolvingEvent), Listing(Relation)
     if store.count(BUILD):
-        own = select_events(store, EventFilter(None, *period, entity=entity["id"]), listed=True)
-        main = by_involvement(store, own, entity["id"]).slice(0, limit or None)
+        own = listed_events(store, EventFilter(None, *period, entity=entity["id"]))
+        own = with_involvement(store, own, entity["id"])
+        main = rows_in_order(store, own, "involvement", 0, limit)
         events = describe(store, main, InvolvingEvent)
         relations = list_relations(store, [entity["id"]], period, limit)
     return {

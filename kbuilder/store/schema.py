@@ -19,6 +19,7 @@ FORMAT_VERSION = 2
 
 ARTICLE = node(
     "Article",
+    covered=(("id", "published", "source"),),
     indexed=("published",),
     title=TEXT,  # may be empty
     published=DATE,  # the day where it was published
@@ -72,7 +73,7 @@ SHARED = node("Shared", internal=True)
 
 ENTITY = node(
     "Entity",
-    indexed=("identity",),
+    indexed=("identity", "kind"),
     name=TEXT,
     kind=TEXT,  # person, organisation, place or other
     variants=TEXTS,  # its other names in the articles
@@ -185,10 +186,12 @@ TRAINED_CATEGORY = node(
 
 # Events and everything said about them.
 
+_LISTED_BY = ("end_date", "hidden", "confidence", "popularity")
 
 EVENT = node(
     "Event",
     indexed=("popularity", "start_date", "build"),  # the first two are the orders of a listing
+    covered=(("id", "start_date", *_LISTED_BY), ("start_date", "id", *_LISTED_BY)),
     name=TEXT,
     start_date=DATE,
     end_date=DATE,
@@ -243,6 +246,7 @@ HAS_TYPE = relationship(
     {"event": EVENT, "type": EVENT_TYPE},
     one_per=(),
     indexed=(),
+    covered=(("type", "asserted"),),
     score=REAL,
     **_EVIDENCE,
     review=TEXT,
@@ -390,6 +394,10 @@ USER_LINK = node(
 
 ATTACHMENTS = (ADDITION, USER_NODE, USER_LINK)
 
+# A step from one revision, which is its id, to the next. store/trail.py explains it. It belongs to
+# a store and not to the knowledge base, so it is not among TABLES, and no copy carries it.
+TRAIL = node("Trail", internal=True, next=TEXT, size=INTEGER, hides=BOOLEAN, changed=TEXT)
+
 _DECLARED = (
     *(ARTICLE, ANNOTATION, PENDING, UNLINKED, IDENTITY, RETRACTED, SHARED),
     *(ENTITY, MENTIONS, FORMER_ENTITY, MEANING, OUTLET_PLACE, VERDICT, LISTED, KNOWN_EVENT),
@@ -402,4 +410,6 @@ _DECLARED = (
 NODES: tuple[Table, ...] = tuple(table for table in _DECLARED if not table.ends)
 RELATIONSHIPS: tuple[Table, ...] = tuple(table for table in _DECLARED if table.ends)
 TABLES = NODES + RELATIONSHIPS
-NAMED_TABLES = {table.name: table for table in TABLES}
+PUBLIC = tuple(table for table in TABLES if not table.internal)
+STORED = (TRAIL, *TABLES)  # nodes before relationships
+NAMED_TABLES = {table.name: table for table in STORED}

@@ -29,6 +29,8 @@ class Table:
     internal: bool = False
     # Columns that rows are looked up by, besides the key. Neo4j indexes no value over 8 kB.
     indexed: tuple[str, ...] = ()
+    # Columns that listings read of many rows. SQLite keeps each group in an index of its own.
+    covered: tuple[tuple[str, ...], ...] = ()
 
     def frame(self, rows: Iterable[Mapping[str, Any]] = ()) -> pl.DataFrame:
         """These rows as a frame of this table; a missing value is null."""
@@ -69,10 +71,13 @@ def node(
     *,
     internal: bool = False,
     indexed: tuple[str, ...] = (),
+    covered: tuple[tuple[str, ...], ...] = (),
     **properties: pl.DataType,
 ) -> Table:
     """Nodes keyed by a text `id`."""
-    return Table(label, {"id": TEXT, **properties}, internal=internal, indexed=indexed)
+    return Table(
+        label, {"id": TEXT, **properties}, internal=internal, indexed=indexed, covered=covered
+    )
 
 
 def relationship(
@@ -82,8 +87,9 @@ def relationship(
     *,
     one_per: tuple[str, ...] = (),
     indexed: tuple[str, ...] = (),
+    covered: tuple[tuple[str, ...], ...] = (),
     **properties: pl.DataType,
 ) -> Table:
     """Relationships keyed by their two ends and the properties in `one_per`."""
     columns = {**dict.fromkeys(ends, TEXT), **properties}
-    return Table(name, columns, (*ends, *one_per), ends, indexed=indexed)
+    return Table(name, columns, (*ends, *one_per), ends, indexed=indexed, covered=covered)

@@ -13,13 +13,13 @@ from starlette.types import Message, Receive, Scope, Send
 
 from kbuilder.errors import KBuilderError
 from kbuilder.knowledge_base import KnowledgeBase
-from kbuilder.records import Version
 from kbuilder.settings import Settings
 from kbuilder.web import api
 from kbuilder.web.entity_pages import entities_page, entity_page
 from kbuilder.web.event_page import event_page
 from kbuilder.web.front_page import front_page, map_page, overview
-from kbuilder.web.latest import Latest, VersionWatch
+from kbuilder.web.latest import VersionWatch
+from kbuilder.web.readers import Readers
 from kbuilder.web.responses import failure
 from kbuilder.web.source_pages import articles_page, relation_page
 from kbuilder.web.sparql_endpoint import sparql
@@ -27,7 +27,6 @@ from kbuilder.web.sparql_engine import SparqlEngine
 
 MAX_REQUEST_BYTES = 1 << 20
 
-_PATIENCE_SECONDS = 5
 _HEADERS = {
     "Content-Security-Policy": "default-src 'none'; style-src 'self'; img-src 'self'; "
     "form-action 'self'; base-uri 'none'; frame-ancestors 'none'",
@@ -43,15 +42,10 @@ class Explorer:
     """Making one reads the store, so a wrong location fails at once."""
 
     def __init__(self, settings: Settings, hosts: Sequence[str], query_seconds: float) -> None:
-        self._settings = settings
         self._watch = VersionWatch(settings)
-        snapshots = Latest(self._watch, self._take_snapshot, _PATIENCE_SECONDS)
-        # These load the taxonomy and the word lists, which the first visitor would wait for.
-        if overview(snapshot := snapshots.get()[0])["held"]["last_build"]:
-            snapshot.events("warm up", limit=1)
-        self._sparql = SparqlEngine(
-            settings, snapshots.get()[0].prefixes, self._watch, query_seconds
-        )
+        self._readers = Readers(settings, self._watch)
+        prefixes = self._readers.read(_warmed_up)
+        self._sparql = SparqlEngine(settings, prefixes, self._watch, query_seconds)
         self._app = Starlette(
             routes=[
                 Route("/", front_page),
@@ -71,7 +65,7 @@ class Explorer:
             max_body_size=MAX_REQUEST_BYTES,
         )
         state = self._app.state
-        state.snapshots, state.sparql = snapshots, self._sparql
+        state.readers, state.sparql = self._readers, self._sparql
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         state = scope.setdefault("state", {})
@@ -88,9 +82,12 @@ class Explorer:
 
     def close(self) -> None:
         self._sparql.close()
+        self._readers.close()
         self._watch.close()
 
-    def _take_snapshot(self) -> tuple[Version, KnowledgeBase]:
-        with KnowledgeBase(**self._settings.model_dump()) as kb:
-            # In this order, a commit between the two only causes another snapshot.
-            return kb.version(), kb.snapshot()
+
+def _warmed_up(kb: KnowledgeBase) -> dict[str, str]:
+    """Its prefixes, after loading what the first visitor would wait for."""
+    if overview(kb)["held"]["last_build"]:
+        kb.events("warm up", limit=1)
+    return kb.prefixes

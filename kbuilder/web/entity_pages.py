@@ -9,12 +9,12 @@ from starlette.responses import RedirectResponse, Response
 from kbuilder import EventFilter
 from kbuilder.knowledge_base import KnowledgeBase
 from kbuilder.periods import Period
-from kbuilder.records import EntitySummary, Event, Kind, Relation
+from kbuilder.records import EntitySummary, Event, Kind, Listing, Relation, RelationPage
 from kbuilder.web import parameters
-from kbuilder.web.charts import Network, by_date, closest, network, profiles, timeline
+from kbuilder.web.charts import Network, by_date, network, profiles, timeline
 from kbuilder.web.front_page import overview
 from kbuilder.web.parameters import Paging
-from kbuilder.web.responses import as_csv, page, with_snapshot
+from kbuilder.web.responses import as_csv, page, reading
 from kbuilder.web.wording import address
 
 _LISTED = 120
@@ -23,7 +23,7 @@ _PEAKS = 8
 _RELATIONS = 12
 
 
-@with_snapshot
+@reading
 def entities_page(request: Request, kb: KnowledgeBase) -> Response:
     text, kind = parameters.text(request, "q"), parameters.kind(request)
     if parameters.wants_csv(request):
@@ -38,7 +38,7 @@ def entities_page(request: Request, kb: KnowledgeBase) -> Response:
     )
 
 
-@with_snapshot
+@reading
 def entity_page(request: Request, kb: KnowledgeBase) -> Response:
     id = kb.find_entity(request.path_params["id"])["id"]
     if id != request.path_params["id"]:
@@ -49,8 +49,9 @@ def entity_page(request: Request, kb: KnowledgeBase) -> Response:
     highest = sorted(entity["peaks"], key=lambda peak: -peak["articles"])[:_PEAKS]
     is_built = bool(overview(kb)["held"]["last_build"])
     events, total, doubtful = _main_events(kb, id, period) if is_built else ([], 0, 0)
-    relations = kb.relations(id, None, *period) if is_built else []
-    paging = Paging.of(request, len(relations), _RELATIONS)
+    ties: RelationPage = {"relations": Listing(Relation), "total": 0, "closest": []}
+    if is_built:
+        ties = kb.browse_relations(id, *period, parameters.page_number(request), _RELATIONS)
     return page(
         request,
         "entity.html",
@@ -60,9 +61,9 @@ def entity_page(request: Request, kb: KnowledgeBase) -> Response:
         chart=timeline(events, (), *period),
         total=total,
         doubtful=doubtful,
-        graph=_graph(kb, entity, relations, period) if relations else None,
-        relations=relations[paging.rows],
-        paging=paging,
+        graph=_graph(kb, entity, ties["closest"], period) if ties["total"] else None,
+        relations=ties["relations"],
+        paging=Paging.of(request, ties["total"], _RELATIONS),
     )
 
 
@@ -76,8 +77,10 @@ def _main_events(kb: KnowledgeBase, id: str, period: Period) -> tuple[list[Event
 
 
 def _graph(
-    kb: KnowledgeBase, entity: EntitySummary, relations: list[Relation], period: Period
+    kb: KnowledgeBase,
+    entity: EntitySummary,
+    others: list[tuple[EntitySummary, float]],
+    period: Period,
 ) -> Network:
-    others = closest(relations)
     among = kb.relations(None, None, *period, among=[other["id"] for other, _ in others])
     return network(entity, others, [(one["first"]["id"], one["second"]["id"]) for one in among])

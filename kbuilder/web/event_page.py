@@ -16,7 +16,7 @@ from kbuilder.web import parameters
 from kbuilder.web.charts import timeline
 from kbuilder.web.coverage import coverage
 from kbuilder.web.parameters import Paging
-from kbuilder.web.responses import as_csv, as_json, page, with_snapshot
+from kbuilder.web.responses import as_csv, as_json, page, reading
 from kbuilder.web.sparql_jobs import GRAPH_TYPES
 from kbuilder.web.wording import address
 
@@ -29,7 +29,7 @@ _MAIN_PARTS = 15
 _PAGE_SIZE = 20
 
 
-@with_snapshot
+@reading
 def event_page(request: Request, kb: KnowledgeBase) -> Response:
     named = parameters.choice(request, "format", ["", *_FORMATS, "csv"])
     if named == "csv":

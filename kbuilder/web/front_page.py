@@ -19,7 +19,7 @@ from kbuilder.web.charts import by_date, timeline
 from kbuilder.web.choices import SharedNameError, with_choices
 from kbuilder.web.maps import draw_map
 from kbuilder.web.parameters import Paging
-from kbuilder.web.responses import as_csv, page, with_snapshot
+from kbuilder.web.responses import as_csv, page, reading
 
 _PAGE_SIZE = 25
 _ENTITIES_SHOWN = 6
@@ -32,7 +32,7 @@ _SORTS = {
 _ORDERS: dict[str, Sort] = {"top": "relevance", "popularity": "popularity", "date": "date"}
 
 
-@with_snapshot
+@reading
 def front_page(request: Request, kb: KnowledgeBase) -> Response:
     if parameters.wants_csv(request):
         order = _ORDERS[parameters.choice(request, "sort", [*_SORTS])]
@@ -41,7 +41,7 @@ def front_page(request: Request, kb: KnowledgeBase) -> Response:
     return _filtered(request, kb, "events.html", _results)
 
 
-@with_snapshot
+@reading
 def map_page(request: Request, kb: KnowledgeBase) -> Response:
     if parameters.wants_csv(request):
         return as_csv(kb.places(parameters.event_filter(request)), "places")
@@ -69,7 +69,7 @@ def _filtered(
         return page(request, template, 400, problem=problem, **frame)
 
 
-@lru_cache(maxsize=1)
+@lru_cache(maxsize=4)  # a public knowledge base stands for one revision
 def overview(kb: KnowledgeBase) -> dict[str, Any]:
     held = kb.status()
     types = kb.types(all=True) if held["last_build"] else []

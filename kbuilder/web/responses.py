@@ -19,6 +19,7 @@ from kbuilder.sheets import as_sheet
 from kbuilder.terms import as_sum, why_found
 from kbuilder.web import wording
 from kbuilder.web.choices import SharedNameError, with_choices
+from kbuilder.web.readers import Readers
 
 _EXPLANATIONS = {
     404: "There is no page at this address.",
@@ -50,18 +51,21 @@ _templates.filters.update(
 )
 
 
-def with_snapshot(
+def reading(
     view: Callable[[Request, KnowledgeBase], Response],
 ) -> Callable[[Request], Response]:
-    """Give a view the latest snapshot."""
+    """Give a view one moment of all that is public."""
 
     @wraps(view)
     def endpoint(request: Request) -> Response:
-        snapshot, request.state.is_stale = request.app.state.snapshots.get()
-        try:
-            return view(request, snapshot)
-        except NotFoundError as error:
-            raise with_choices(request, snapshot, error) from None
+        def answer(kb: KnowledgeBase) -> Response:
+            try:
+                return view(request, kb)
+            except NotFoundError as error:
+                raise with_choices(request, kb, error) from None
+
+        readers: Readers = request.app.state.readers
+        return readers.read(answer)
 
     return endpoint
 

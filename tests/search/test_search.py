@@ -122,7 +122,7 @@ def test_what_is_withdrawn_leaves_the_files(kb, withdrawal):
     assert not is_in_files(kb, "quillon") and not is_in_files(kb, "ferry")
     if withdrawal != "reset":
         assert found(kb, "quillon") == []
-        assert kb.snapshot().events("ferry", all=True) == []
+        assert kb.read_public(lambda public: public.events("ferry", all=True)) == []
     if withdrawal == "hide":
         kb.undo(1)
         assert found(kb, "quillon") == ["ferry"]
@@ -153,7 +153,7 @@ def test_a_period_leaves_out_a_story_that_merely_spans_it(built_example):
 
 def test_following_commits_gives_the_index_that_a_whole_reading_would(example, monkeypatch):
     def catalogue():
-        return example.store.search_files.catalogue().drop("shard").sort("key")
+        return example.store.search_files.catalogue().filter("is_live").drop("shard").sort("key")
 
     [story] = example.top_stories(1, 3)
     first, second, *_ = (part["id"] for part in story["parts"])

@@ -8,8 +8,8 @@ from collections.abc import Collection, Iterator, Sequence
 from typing import Any
 
 from kbuilder.resources import CYPHER
-from kbuilder.store.protocol import Bound, Where, entry_column
-from kbuilder.store.schema import TABLES, USER_NODE
+from kbuilder.store.protocol import AsLongAs, Bound, Where, entry_column
+from kbuilder.store.schema import STORED, TABLES, USER_NODE
 from kbuilder.store.table import DATE, TEXT, Table
 
 _BY_KEY = "MATCH (n:KBuilder {{kbuilder: '{}'}}) USING INDEX n:KBuilder(kbuilder, id)"
@@ -128,6 +128,18 @@ def matching(table: Table, where: Where) -> str:
     else:
         match, tests = _BY_KEY.format(table.name), ["n.id IS NOT NULL", *tests]
     return f"{match} WHERE {' AND '.join(tests) or 'true'}"
+
+
+def count_by_label(table: Table) -> str:
+    """From the server's own counts. Null unless these show that only our nodes have our labels."""
+    labelled = " + ".join(f"COUNT {{ (:{one.name}) }}" for one in STORED if not one.ends)
+    unlabelled = (
+        "COUNT { (n:KBuilder) WHERE n.kbuilder IN ['State', 'Staged'] AND n.id IS NOT NULL }"
+    )
+    return (
+        f"RETURN CASE COUNT {{ (:KBuilder) }} WHEN {labelled} + {unlabelled} "
+        f"THEN COUNT {{ (:{table.name}) }} END"
+    )
 
 
 def is_empty(table: Table) -> str:
@@ -275,10 +287,15 @@ def _cell(table: Table, column: str) -> str:
 
 def _tests(table: Table, where: Where) -> list[str]:
     return [
-        f"{_cell(table, name)} {sign} $where.`{name} {sign}`"
+        f"{_compared(table, name, allowed)} {sign} $where.`{name} {sign}`"
         for name, allowed in where.items()
         for sign in _operands(allowed)
     ]
+
+
+def _compared(table: Table, column: str, allowed: object) -> str:
+    cell = _cell(table, column)
+    return f"size({cell})" if isinstance(allowed, AsLongAs) else cell
 
 
 def parameters(where: Where) -> dict[str, Any]:
