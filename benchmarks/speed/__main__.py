@@ -1,120 +1,130 @@
 """python -m benchmarks.speed --help
 
-Every figure is of a run of the `kbuilder` command, start-up included, on a store that begins empty.
+A command's time includes its start-up.
 """
 
-import json
 import os
+import shlex
 import shutil
 import subprocess
 import sys
-import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
-from statistics import median
 from tempfile import TemporaryDirectory
-from typing import Annotated, NamedTuple
+from typing import Annotated
 
-import psutil
 import typer
 from platformdirs import user_cache_path
 from xopen import xopen
 
 from benchmarks.speed import servers
-from benchmarks.speed.measuring import Run, measure
+from benchmarks.speed.doors import KBUILDER, Doors, Store
+from benchmarks.speed.figures import figures
+from benchmarks.speed.measuring import measure
+from benchmarks.speed.table import COPY_IN, DOORS, Session, markdown
 
 HERE = Path(__file__).parent
-KBUILDER = (sys.executable, "-m", "kbuilder")
 EXAMPLE = HERE.parents[1] / "examples/news.jsonl"
 # Without this, the peer spends a tenth of its time giving memory back and asking for it again.
 _PEER_MALLOC = {"MALLOC_MMAP_THRESHOLD_": str(2**30), "MALLOC_TRIM_THRESHOLD_": str(2**31)}
-_REPEATS = 5
+_ARTICLES = "JSON Lines with `title`, `text` and `published`."
 
-app = typer.Typer(no_args_is_help=True, add_completion=False)
-Articles = Annotated[Path, typer.Argument(help="JSON Lines with `title`, `text` and `published`.")]
-Neo4jOption = Annotated[bool, typer.Option("--neo4j", help="On a throw-away Neo4j too.")]
+app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
+Articles = Annotated[Path, typer.Argument(help=_ARTICLES)]
 
 
-class Store(NamedTuple):
-    title: str
-    env: dict[str, str]
-    server: psutil.Process | None = None
-
-    def run(self, *arguments: object) -> Run:
-        return measure([*KBUILDER, *arguments], self.env, self.server)
-
-    def ask(self, *arguments: str) -> bytes:
-        command = [*KBUILDER, *arguments]
-        return subprocess.run(command, env=self.env, capture_output=True, check=True).stdout
+@app.command()
+def table(
+    articles: Annotated[Path | None, typer.Argument(help=_ARTICLES)] = None,
+    store: Annotated[
+        str | None, typer.Option(help="A folder or URI. If it is empty, ARTICLES are built in it.")
+    ] = None,
+    write: Annotated[
+        bool,
+        typer.Option("--write", help="Also run the rows that change a built --store for good."),
+    ] = False,
+    neo4j: Annotated[
+        bool, typer.Option("--neo4j", help="On a throw-away Neo4j, which gets a copy of --store.")
+    ] = False,
+    only: Annotated[str | None, typer.Option(metavar="PATTERN", help="Rows of such names.")] = None,
+    doors: Annotated[str, typer.Option(help="Some of the three.")] = ",".join(DOORS),
+    labels: Annotated[Path | None, typer.Option(help="For the row of a build in slices.")] = None,
+    results: Annotated[Path, typer.Option(help="It is added to.")] = Path("speed.jsonl"),
+) -> None:
+    """Time every feature through every door, and print all results so far as Markdown."""
+    if not set(through := doors.split(",")) <= set(DOORS):
+        raise typer.BadParameter(f"--doors takes {', '.join(DOORS)}.")
+    failures = 0
+    with ExitStack() as stack:
+        if articles or store:
+            own = stack.enter_context(_store(neo4j)) if neo4j or not store else _at(store)
+            os.environ.update(own.env)  # with the password
+            file = articles and stack.enter_context(_unpacked(articles))
+            opened = Doors(stack, own, Path(stack.enter_context(TemporaryDirectory())), file)
+            session = Session(opened, results, only, through, write or neo4j or not store)
+            if neo4j and store:
+                session.record(
+                    COPY_IN, "cli", own.run("copy", "--store", store, "--to", own.location)
+                )
+            elif not opened.kb.status()["last_build"]:
+                if not file:
+                    sys.exit(f"{store} is not built. Give ARTICLES.")
+                _warm_up(KBUILDER)
+                session.build()
+            session.measure(figures(labels))
+            failures = session.failures
+    results.touch()
+    print(*markdown(results), sep="\n")
+    sys.exit(failures > 0)
 
 
 @app.command()
 def peer(
     articles: Articles,
-    neo4j: Neo4jOption = False,
+    neo4j: Annotated[bool, typer.Option("--neo4j", help="On a throw-away Neo4j too.")] = False,
+    other: Annotated[
+        str | None, typer.Option(metavar="COMMAND", help="Another kbuilder, such as a release's.")
+    ] = None,
     environment: Annotated[
         Path, typer.Option(help="The peer's. It is made with micromamba, mamba or conda.")
     ] = user_cache_path("kbuilder") / "peer",  # noqa: B008
 ) -> None:
     """Compare a build with spaCy, MiniLM and community detection on the same articles."""
-    rival = (_peer_python(environment), HERE / "peer.py")
+    rival, runs = (_peer_python(environment), HERE / "peer.py"), {}
+    commands = {"kbuilder": KBUILDER} | ({other: tuple(shlex.split(other))} if other else {})
     with _unpacked(articles) as file:
-        _warm_up()
-        measure([*rival, EXAMPLE])  # downloads its model
-        with _store(neo4j=False) as store:
-            ours = store.run("build", file)
-            ours.print(store.title)
+        for title, command in commands.items():
+            _warm_up(command)
+            with _store(neo4j=False) as store:
+                runs[title] = store.run("build", file, command=command)
         if neo4j:
             with _store(neo4j=True) as store:
-                for state in ("just started", "emptied after that build"):
-                    run = store.run("build", file)
-                    run.print(f"{store.title}, {state}")
-                    print(f"  {run.seconds / ours.seconds:.2f} times the embedded time")
-                    store.ask("reset", "--yes")
-        theirs = measure([*rival, file], os.environ | _PEER_MALLOC)
-        theirs.print("The peer")
+                runs["On a Neo4j that has just started"] = store.run("build", file)
+                store.run("reset", "--yes")
+                runs["On a warm Neo4j, emptied after that build"] = store.run("build", file)
+        measure([*rival, EXAMPLE])  # downloads its model
+        runs["The peer"] = measure([*rival, file], os.environ | _PEER_MALLOC)
         count = sum(1 for _ in file.open("rb"))
-    each = (f"{1000 * run.seconds / count:.1f} ms" for run in (ours, theirs))
-    print(f"\n{count:,} articles, at {' against the peer’s '.join(each)} each:")
-    print(f"{theirs.seconds / ours.seconds:.1f} times the peer's throughput")
-
-
-@app.command()
-def scale(
-    articles: Annotated[list[Path], typer.Argument(help="Smallest first.")],
-    neo4j: Annotated[bool, typer.Option("--neo4j", help="On a throw-away Neo4j instead.")] = False,
-) -> None:
-    """Build each file, export it as RDF, and time the listings. Compare each with the first."""
-    _warm_up()
-    builds = []
-    for path in articles:
-        with _unpacked(path) as file, _store(neo4j) as store, TemporaryDirectory() as scratch:
-            builds.append(run := store.run("build", file))
-            run.print(f"{store.title}: {path.name}")
-            if (first := builds[0]) is not run:
-                print(f"  {run.seconds / first.seconds:.1f} times the first file's time", end=", ")
-                print(f"and {run.peak / first.peak:.1f} times its memory")
-            held = json.loads(store.ask("status", "--json"))
-            print(
-                "  {articles:,} articles, {entities:,} entities, {events:,} events".format(**held)
-            )
-            triples = Path(scratch, "events.nt")
-            export = store.run("export", "--output", triples)
-            count = sum(1 for _ in triples.open("rb"))
-            print(f"  Export of {count:,} triples: {export.seconds:.1f} s, {export.peak:.2f} GB")
-            _time_listings(store, held["last_published"][:4])
+    for title, run in runs.items():
+        run.print(title)
+    print(f"| {count:,} articles | Seconds | An article, ms | GB | Times kbuilder's time |")
+    print("|---|---:|---:|---:|---:|")
+    for title, run in runs.items():
+        each, ratio = 1000 * run.seconds / count, run.seconds / runs["kbuilder"].seconds
+        print(f"| {title} | {run.seconds:.1f} | {each:.1f} | {run.peak:.1f} | {ratio:.2f} |")
 
 
 @app.command()
 def dask(articles: Articles) -> None:
     """Build locally, on two Dask workers, and on two of which one is killed. Compare exports."""
-    _warm_up()
+    _warm_up(KBUILDER)
 
     def exported(title: str, *flags: str) -> bytes:
         with _store(neo4j=False) as store:
             store.run("build", articles, *flags).print(title)
-            return store.ask("export", "--all", "--format", "jsonl")
+            command = [*KBUILDER, "export", "--all", "--format", "jsonl"]
+            return subprocess.run(command, env=store.env, capture_output=True, check=True).stdout
 
     local = exported("Local")
     with servers.dask() as cluster:
@@ -125,34 +135,18 @@ def dask(articles: Articles) -> None:
     sys.exit(not (all(same) and cluster.killed.is_set()))
 
 
-def _time_listings(store: Store, year: str) -> None:
-    top = json.loads(store.ask("events", "--json"))
-    largest = max(top, key=lambda event: event["reports"])
-    commands = {
-        "--help": ["--help"],
-        "events": ["events"],
-        f"events --since {year} --sort date": ["events", "--since", year, "--sort", "date"],
-        "events earthquake": ["events", "earthquake"],
-        f"show, of {top[-1]['reports']:,} reports": ["show", top[-1]["id"]],
-        f"show, of {largest['reports']:,} reports": ["show", largest["id"]],
-    }
-    for title, arguments in commands.items():
-        seconds = []
-        while len(seconds) < _REPEATS and sum(seconds) < _REPEATS:
-            began = time.perf_counter()
-            store.ask(*arguments)
-            seconds.append(time.perf_counter() - began)
-        print(f"  kbuilder {title}: {median(seconds):.2f} s", flush=True)
-
-
 @contextmanager
 def _store(neo4j: bool) -> Iterator[Store]:
     if neo4j:
         with servers.neo4j() as server:
-            yield Store("kbuilder on Neo4j", *server)
+            yield Store(*server)
     else:
         with TemporaryDirectory() as folder:
-            yield Store("kbuilder, embedded", os.environ | {"KBUILDER_STORE": folder})
+            yield _at(folder)
+
+
+def _at(location: str) -> Store:
+    return Store(os.environ | {"KBUILDER_STORE": location})
 
 
 @contextmanager
@@ -166,10 +160,10 @@ def _unpacked(path: Path) -> Iterator[Path]:
         yield Path(plain.name)
 
 
-def _warm_up() -> None:
+def _warm_up(command: tuple[str, ...]) -> None:
     """Download the tagger and compile the inner loops, as a first run does once."""
     with _store(neo4j=False) as store:
-        store.ask("build", str(EXAMPLE))
+        store.run("build", EXAMPLE, command=command)
 
 
 def _peer_python(environment: Path) -> Path:

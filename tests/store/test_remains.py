@@ -85,7 +85,8 @@ def test_a_commit_during_a_query_costs_no_answer(kb, monkeypatch, module, step, 
         return kb.cypher(COUNT_ARTICLES)
 
     def interrupted(*arguments, **options):
-        monkeypatch.setattr(module, step, original)
+        if other.status()["articles"] < 101:
+            return original(*arguments, **options)
         if moment == "before":
             other.retract("gone", "news-001")
         result = original(*arguments, **options)

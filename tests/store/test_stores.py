@@ -194,6 +194,15 @@ def test_a_table_is_scanned_page_by_page(filled, monkeypatch):
     assert_frame_equal(filled.read(MENTIONS), LINKS)
 
 
+def test_counts_follow_overwriting_and_deleting(filled):
+    more = ENTITY.frame({"id": f"e{n}"} for n in range(250))
+    commit(filled, [(ENTITY, ENTITIES), (ENTITY, more), (MENTIONS, LINKS)])
+    assert (filled.count(ENTITY), filled.count(MENTIONS)) == (252, 4)
+    absent = ENTITY.frame([{"id": "absent"}])
+    commit(filled, delete=[(ENTITY, ENTITIES.tail(1)), (ENTITY, absent)])
+    assert (filled.count(ENTITY), filled.count(MENTIONS)) == (251, 2)
+
+
 def test_writing_a_key_again_overwrites_and_keeps_its_relationships(filled):
     renamed = ENTITY.frame([{"id": "un", "kind": "organisation"}])
     commit(filled, [(ENTITY, renamed), (MENTIONS, LINKS)])
@@ -287,3 +296,19 @@ def test_a_newer_format_is_refused(filled, location):
         commit(newer, delete=[(ENTITY, ENTITIES)])
     with pytest.raises(KBuilderError, match="format 99"), closing(open_store(location)) as newer:
         newer.read(ENTITY)
+
+
+def test_rows_are_counted_by_filter_and_by_value(filled):
+    events = EVENT.frame(
+        {"id": f"e{n}", "start_date": date(2011, 1, 1 + n // 3), "hidden": n == 0} for n in range(7)
+    )
+    commit(filled, [(EVENT, events)])
+    shown = {"start_date": AtLeast(date(2011, 1, 1)), "hidden": [False]}
+    assert filled.count(EVENT, shown) == 6
+    assert filled.count(EVENT, {"id": ["e0", "e1", "none"]}) == 2
+    days = filled.tally(EVENT, "start_date", shown, least=2)
+    assert sorted(days.rows()) == [(date(2011, 1, 1), 2), (date(2011, 1, 2), 3)]
+    assert filled.tally(EVENT, "start_date", least=9).schema == days.schema
+    mentioned = filled.read(MENTIONS)["entity"].value_counts().rows()
+    assert sorted(filled.tally(MENTIONS, "entity").rows()) == sorted(mentioned)
+    assert filled.tally(MENTIONS, "entity", {"entity": [mentioned[0][0]]}).rows() == mentioned[:1]
