@@ -8,7 +8,7 @@ from kbuilder.pipeline.event_graph import OWNERS
 from kbuilder.pipeline.overlay import Overlay, Patch
 from kbuilder.pipeline.past.images import EXISTED, unpacked
 from kbuilder.store import Store
-from kbuilder.store.protocol import AtLeast
+from kbuilder.store.protocol import AtLeast, Where
 from kbuilder.store.schema import (
     CLUSTER,
     DYNAMIC_RELATION,
@@ -54,8 +54,12 @@ def as_of(store: Store, build: int) -> Earlier:
         tables = (*OWNERS, FORMER_EVENT, DYNAMIC_RELATION, CLUSTER)
         before_all.patches = {table: Patch(None, table.frame()) for table in tables}
         return before_all
-    images = {}
-    entries = store.read(JOURNAL, where={"build": AtLeast(build)})
+    return before_entries(store, {"build": AtLeast(build)})
+
+
+def before_entries(store: Store, where: Where) -> Earlier:
+    """The store as it was before these entries of the journal, which have to be its last."""
+    images, entries = {}, store.read(JOURNAL, where=where)
     for (name,), own in entries.partition_by("of", as_dict=True).items():
         table = NAMED_TABLES[str(name)]
         rows = pl.concat(unpacked(table, text) for text in own["rows"])

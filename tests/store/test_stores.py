@@ -194,6 +194,15 @@ def test_a_table_is_scanned_page_by_page(filled, monkeypatch):
     assert_frame_equal(filled.read(MENTIONS), LINKS)
 
 
+def test_counts_follow_overwriting_and_deleting(filled):
+    more = ENTITY.frame({"id": f"e{n}"} for n in range(250))
+    commit(filled, [(ENTITY, ENTITIES), (ENTITY, more), (MENTIONS, LINKS)])
+    assert (filled.count(ENTITY), filled.count(MENTIONS)) == (252, 4)
+    absent = ENTITY.frame([{"id": "absent"}])
+    commit(filled, delete=[(ENTITY, ENTITIES.tail(1)), (ENTITY, absent)])
+    assert (filled.count(ENTITY), filled.count(MENTIONS)) == (251, 2)
+
+
 def test_writing_a_key_again_overwrites_and_keeps_its_relationships(filled):
     renamed = ENTITY.frame([{"id": "un", "kind": "organisation"}])
     commit(filled, [(ENTITY, renamed), (MENTIONS, LINKS)])

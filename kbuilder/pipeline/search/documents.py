@@ -29,7 +29,7 @@ _EVENTS_AT_ONCE = 25_000
 def changed_stories(store: Store, changed: Changed) -> set[str]:
     """The events whose documents may differ, with the rest of their stories."""
     events = changed.ids(EVENT, EVENT, REPORTS, PARTICIPATED_IN, HAS_TYPE, SUB_EVENT_OF)
-    main = {"entity": changed.ids(ENTITY, ENTITY), "involvement": AtLeast(_MAIN_INVOLVEMENT)}
+    main: Where = {"entity": changed.ids(ENTITY, ENTITY), "involvement": AtLeast(_MAIN_INVOLVEMENT)}
     events.update(store.read(PARTICIPATED_IN, ["event"], main)["event"])
     events.update(
         store.read(REPORTS, ["event"], {"article": changed.ids(ARTICLE, ARTICLE)})["event"]

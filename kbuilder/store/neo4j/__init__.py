@@ -93,8 +93,10 @@ class Neo4jStore(Store):
         self, table: Table, column: str, where: Where | None = None, least: int = 1
     ) -> pl.DataFrame:
         self._await_writes(table)
-        cypher = statements.tally(table, column, where or {})
-        given = statements.parameters(where or {})
+        cypher, given = (
+            statements.tally(table, column, where or {}),
+            statements.parameters(where or {}),
+        )
         pairs = _plain(self._connection.value(cypher, where=given, least=least))
         return pl.DataFrame(pairs, table.counted(column).columns, orient="row")
 

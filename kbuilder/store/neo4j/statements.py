@@ -107,6 +107,18 @@ def count(table: Table) -> str:
     return f"{_every(table)} RETURN count(n)"
 
 
+def count_by_label(table: Table) -> str:
+    """From the server's own counts. Null unless these show that only our nodes have our labels."""
+    labelled = " + ".join(f"COUNT {{ (:{one.name}) }}" for one in STORED if not one.ends)
+    unlabelled = (
+        "COUNT { (n:KBuilder) WHERE n.kbuilder IN ['State', 'Staged'] AND n.id IS NOT NULL }"
+    )
+    return (
+        f"RETURN CASE COUNT {{ (:KBuilder) }} WHEN {labelled} + {unlabelled} "
+        f"THEN COUNT {{ (:{table.name}) }} END"
+    )
+
+
 def tally(table: Table, column: str, where: Where) -> str:
     return (
         f"{matching(table, where)} WITH {_cell(table, column)} AS value, count(*) AS count "
@@ -128,18 +140,6 @@ def matching(table: Table, where: Where) -> str:
     else:
         match, tests = _BY_KEY.format(table.name), ["n.id IS NOT NULL", *tests]
     return f"{match} WHERE {' AND '.join(tests) or 'true'}"
-
-
-def count_by_label(table: Table) -> str:
-    """From the server's own counts. Null unless these show that only our nodes have our labels."""
-    labelled = " + ".join(f"COUNT {{ (:{one.name}) }}" for one in STORED if not one.ends)
-    unlabelled = (
-        "COUNT { (n:KBuilder) WHERE n.kbuilder IN ['State', 'Staged'] AND n.id IS NOT NULL }"
-    )
-    return (
-        f"RETURN CASE COUNT {{ (:KBuilder) }} WHEN {labelled} + {unlabelled} "
-        f"THEN COUNT {{ (:{table.name}) }} END"
-    )
 
 
 def is_empty(table: Table) -> str:
