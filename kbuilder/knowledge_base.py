@@ -17,7 +17,7 @@ from typing import TYPE_CHECKING, Any, Concatenate, Literal, ParamSpec, Self, Ty
 from kbuilder.errors import KBuilderError
 from kbuilder.options import ReadOptions
 from kbuilder.periods import Day, Period
-from kbuilder.pipeline import edit_log, entities, lookup, maintenance, relations, snapshot
+from kbuilder.pipeline import cypher, edit_log, entities, lookup, maintenance, relations, snapshot
 from kbuilder.pipeline.build.differences import last_differences
 from kbuilder.pipeline.events import listing, reasons
 from kbuilder.pipeline.events.selection import EventFilter
@@ -378,20 +378,14 @@ class KnowledgeBase:
 
     def cypher(self, query: str, /, **parameters: Any) -> list[dict[str, Any]]:
         """Run Cypher that only reads, or a named query."""
-        from kbuilder.pipeline import cypher
-
         return retried(lambda: cypher.cypher(self.store, query, parameters))
 
     def write_cypher(self, query: str, /, **parameters: Any) -> list[dict[str, Any]]:
         """Run Cypher that may change the graph. Only Neo4j does."""
-        from kbuilder.pipeline import cypher
-
         return cypher.cypher(self.store, query, parameters, write=True)
 
     @staticmethod
     def named_queries() -> Listing[NamedQuery]:
-        from kbuilder.pipeline import cypher
-
         return cypher.list_queries()
 
     @property

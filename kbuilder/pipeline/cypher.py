@@ -13,7 +13,7 @@ from kbuilder.errors import KBuilderError
 from kbuilder.periods import read_day
 from kbuilder.pipeline.events.places import find_place
 from kbuilder.pipeline.lookup import find_entity, find_event, require_build
-from kbuilder.pipeline.types import find_type
+from kbuilder.pipeline.type_names import find_type
 from kbuilder.records import Listing, NamedQuery
 from kbuilder.resources import CYPHER
 from kbuilder.store.protocol import Store

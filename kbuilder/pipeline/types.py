@@ -1,13 +1,13 @@
-"""Event types in a knowledge base: finding, storing and training them."""
+"""Event types in a knowledge base: storing and training them."""
 
 from collections.abc import Collection, Iterable, Mapping
-from difflib import get_close_matches
 from pathlib import Path
 
 from kbuilder.core.corpus import Corpus
-from kbuilder.errors import KBuilderError, NotFoundError
+from kbuilder.errors import KBuilderError
 from kbuilder.pipeline.history import require_full_build
 from kbuilder.pipeline.past.journal import commit
+from kbuilder.pipeline.type_names import find_type
 from kbuilder.progress import step
 from kbuilder.records import Listing, TrainedCategory, TrainingReport
 from kbuilder.sources.examples import read_examples
@@ -18,13 +18,11 @@ from kbuilder.types.article_types import ArticleTypes, classify
 from kbuilder.types.categories import (
     Category,
     built_in_categories,
-    everyday_groups,
     news_senses,
     type_name,
 )
-from kbuilder.types.head_words import singulars
 from kbuilder.types.training import train, trained_category
-from kbuilder.types.wordnet import lemma_key, synset_id, taxonomy
+from kbuilder.types.wordnet import lemma_key, taxonomy
 
 MILLION = 1_000_000
 
@@ -51,53 +49,6 @@ def stage_taxonomy(store: Store, changes: Changes, used_type_ids: Iterable[str])
     links = ({"type": id, "parent": up} for id in ids for up in wordnet.synsets[id].parents)
     changes.replace(EVENT_TYPE, old, EVENT_TYPE.frame(types))
     changes.replace(SUBCLASS_OF, store.read(SUBCLASS_OF), SUBCLASS_OF.frame(links))
-
-
-def _senses(store: Store, name_or_id: str) -> list[str]:
-    """The ids that a user may mean, likeliest first. Case and plurals do not matter."""
-    wordnet = taxonomy()
-    if id := synset_id(name_or_id):
-        return [id]
-    trained = store.read(TRAINED_CATEGORY, ("id", "type")).iter_rows()
-    categories = {**{lemma_key(name): type for name, type in trained}, **news_senses()}
-    in_use = set(categories.values())
-    key = lemma_key(name_or_id)
-    for name in (key, *singulars(key)):
-        if name in categories:
-            return [categories[name]]
-    for name in singulars(key):
-        senses = [id for _, id in wordnet.senses(name)]
-        # A name that listings show means what it means there.
-        shown = [id for id in senses if id in in_use and lemma_key(type_name(id)) == name]
-        if senses:
-            return shown or sorted(senses, key=lambda id: id not in in_use)
-    near = get_close_matches(key[:100], [*categories, *map(type_name, wordnet.above(in_use))])
-    hint = f"Did you mean {' or '.join(dict.fromkeys(near))}?" if near else ""
-    raise NotFoundError(
-        f"No event type is called {name_or_id}. {hint or '`kbuilder types --all` lists them.'}"
-    )
-
-
-def find_type(store: Store, name_or_id: str) -> str:
-    """The id of the one type that a name most likely means."""
-    return _senses(store, name_or_id)[0]
-
-
-def types_named(store: Store, name_or_id: str) -> list[str]:
-    """Every type that a filter by this name asks for: its senses, and what else the word covers."""
-    groups = [everyday_groups().get(name, []) for name in singulars(lemma_key(name_or_id))]
-    covered = [id for group in groups for id in group]
-    try:
-        return [*_senses(store, name_or_id), *covered]
-    except NotFoundError:
-        if covered:  # WordNet has no natural disaster
-            return covered
-        raise
-
-
-def types_under(store: Store, name_or_id: str) -> set[str]:
-    """The ids of the types that a name stands for, and of all their subtypes."""
-    return taxonomy().below(types_named(store, name_or_id))
 
 
 def train_types(

@@ -19,7 +19,6 @@ FORMAT_VERSION = 2
 
 ARTICLE = node(
     "Article",
-    covered=(("id", "published", "source"),),
     indexed=("published",),
     title=TEXT,  # may be empty
     published=DATE,  # the day where it was published
@@ -30,7 +29,7 @@ ARTICLE = node(
     extra=TEXT,  # the user's other columns, as a JSON object
     digest=TEXT,  # of title, text, date, source and URL: orders articles whatever their ids
     text=TEXT,
-)
+).covering(("id", "published", "source"))
 
 # Shares its article's id. Words, names and dates are encoded by the annotate module of that name.
 ANNOTATION = node(
@@ -191,7 +190,6 @@ _LISTED_BY = ("end_date", "hidden", "confidence", "popularity")
 EVENT = node(
     "Event",
     indexed=("popularity", "start_date", "build"),  # the first two are the orders of a listing
-    covered=(("id", "start_date", *_LISTED_BY), ("start_date", "id", *_LISTED_BY)),
     name=TEXT,
     start_date=DATE,
     end_date=DATE,
@@ -220,7 +218,7 @@ EVENT = node(
     date_review=TEXT,
     parent_review=TEXT,
     estimate=REAL,  # its confidence before it was rejected, or anything of it was accepted
-)
+).covering(("id", "start_date", *_LISTED_BY), ("start_date", "id", *_LISTED_BY))
 
 REPORTS = relationship(
     "REPORTS",
@@ -246,11 +244,10 @@ HAS_TYPE = relationship(
     {"event": EVENT, "type": EVENT_TYPE},
     one_per=(),
     indexed=(),
-    covered=(("type", "asserted"),),
     score=REAL,
     **_EVIDENCE,
     review=TEXT,
-)
+).covering(("type", "asserted"))
 HAPPENED_BEFORE = relationship("HAPPENED_BEFORE", {"earlier": EVENT, "later": EVENT})
 SUB_EVENT_OF = relationship("SUB_EVENT_OF", {"part": EVENT, "whole": EVENT})
 

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import polars as pl
@@ -43,6 +43,9 @@ class Table:
         """This table's columns from a frame, in the declared order and types."""
         return rows.select(pl.col(name).cast(kind) for name, kind in self.columns.items())
 
+    def covering(self, *groups: tuple[str, ...]) -> "Table":
+        return replace(self, covered=groups)
+
     def counted(self, *columns: str) -> "Table":
         """The shape of a count of its rows, by the values of these columns."""
         return Table(self.name, {name: self.columns[name] for name in columns} | {"count": INTEGER})
@@ -71,13 +74,10 @@ def node(
     *,
     internal: bool = False,
     indexed: tuple[str, ...] = (),
-    covered: tuple[tuple[str, ...], ...] = (),
     **properties: pl.DataType,
 ) -> Table:
     """Nodes keyed by a text `id`."""
-    return Table(
-        label, {"id": TEXT, **properties}, internal=internal, indexed=indexed, covered=covered
-    )
+    return Table(label, {"id": TEXT, **properties}, internal=internal, indexed=indexed)
 
 
 def relationship(
@@ -87,9 +87,8 @@ def relationship(
     *,
     one_per: tuple[str, ...] = (),
     indexed: tuple[str, ...] = (),
-    covered: tuple[tuple[str, ...], ...] = (),
     **properties: pl.DataType,
 ) -> Table:
     """Relationships keyed by their two ends and the properties in `one_per`."""
     columns = {**dict.fromkeys(ends, TEXT), **properties}
-    return Table(name, columns, (*ends, *one_per), ends, indexed=indexed, covered=covered)
+    return Table(name, columns, (*ends, *one_per), ends, indexed=indexed)

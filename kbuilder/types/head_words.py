@@ -12,7 +12,7 @@ from functools import cache
 
 from kbuilder.types.categories import built_in_categories, news_senses
 from kbuilder.types.phrase_search import spell_out
-from kbuilder.types.wordnet import lemma_key, synset_id, taxonomy
+from kbuilder.types.wordnet import lemma_key, singulars, synset_id, taxonomy
 
 LONGEST_COMPOUND = 4
 
@@ -22,7 +22,6 @@ _AFTER_THE_GROUP = re.compile(
 )
 _CONJUNCTION = re.compile(r" (?:and|or) |[,&/:;]")
 _NUMBER = re.compile(r"\d\w*|[ivx]+")
-_PLURALS = (("ies", "y"), ("s", ""), ("es", ""), ("es", "is"))
 
 
 def synset_of(name: str) -> str | None:
@@ -42,12 +41,6 @@ def synset_of(name: str) -> str | None:
         if found := _longest_compound(words[-LONGEST_COMPOUND:]):
             return found
     return None
-
-
-def singulars(phrase: str) -> list[str]:
-    """What the phrase would be if it is a plural, and last the phrase itself."""
-    endings = ((plural, singular) for plural, singular in _PLURALS if phrase.endswith(plural))
-    return [phrase.removesuffix(plural) + singular for plural, singular in endings] + [phrase]
 
 
 def _longest_compound(words: list[str]) -> str | None:

@@ -10,6 +10,7 @@ from kbuilder.core.graphs import reachable
 from kbuilder.resources import ONTOLOGY
 
 ROOT = "00029378-n"
+_PLURALS = (("ies", "y"), ("s", ""), ("es", ""), ("es", "is"))
 
 
 class Synset(NamedTuple):
@@ -66,3 +67,9 @@ def taxonomy() -> Taxonomy:
         Synset(id, lemmas, list(map(int, ranks)), parents, verbs)
         for [id], lemmas, ranks, parents, verbs in rows
     )
+
+
+def singulars(phrase: str) -> list[str]:
+    """What the phrase would be if it is a plural, and last the phrase itself."""
+    endings = ((plural, singular) for plural, singular in _PLURALS if phrase.endswith(plural))
+    return [phrase.removesuffix(plural) + singular for plural, singular in endings] + [phrase]

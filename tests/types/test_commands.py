@@ -9,13 +9,12 @@ from kbuilder.cli import app
 from kbuilder.errors import KBuilderError
 from kbuilder.knowledge_base import KnowledgeBase
 from kbuilder.pipeline.history import full_build_reason
+from kbuilder.pipeline.type_names import find_type, types_under
 from kbuilder.pipeline.types import (
-    find_type,
     forget_types,
     stage_taxonomy,
     train_types,
     trained_categories,
-    types_under,
 )
 from kbuilder.sources.examples import read_examples
 from kbuilder.store.changes import Changes

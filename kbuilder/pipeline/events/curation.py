@@ -100,7 +100,7 @@ def rename_event(store: Store, event_id: str, name: str, note: str | None = None
 
 
 def retype_event(store: Store, event_id: str, name_or_id: str, note: str | None = None) -> int:
-    from kbuilder.pipeline.types import find_type
+    from kbuilder.pipeline.type_names import find_type
     from kbuilder.types.categories import type_name
 
     with editing(store):

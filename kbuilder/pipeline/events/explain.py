@@ -10,8 +10,9 @@ from kbuilder.grouping.explanation import Explainer
 from kbuilder.grouping.weights import load_weights
 from kbuilder.pipeline.annotations import load_corpus
 from kbuilder.pipeline.edit_log import edits_in_force
+from kbuilder.pipeline.event_graph import with_wholes
 from kbuilder.pipeline.events.listing import grounds_of, summaries
-from kbuilder.pipeline.hiding import hidden_articles, without
+from kbuilder.pipeline.hiding import hidden_articles, unbuilt_articles
 from kbuilder.pipeline.history import past_builds
 from kbuilder.pipeline.lookup import require_build
 from kbuilder.pipeline.types import type_articles
@@ -39,17 +40,16 @@ def explain_articles(
     if article_id == other_id:
         raise KBuilderError("Give two different articles, or only one.")
     asked = [article_id] if other_id is None else [article_id, other_id]
-    reports = _placed_reports(store)
-    if (hidden := hidden_articles(store)).isdisjoint(asked):
-        reports = without(reports, "id", hidden)
-    for missing in (one for one in asked if one not in reports["id"]):
+    own = store.read(REPORTS, where={"article": asked})
+    for missing in (one for one in asked if one not in own["article"]):
         if store.read(ARTICLE, ["id"], {"id": [missing]}).height:
             raise KBuilderError(f"Article {missing} is in no event yet. Run `kbuilder build`.")
         raise NotFoundError(
             f"No article has the id {missing}. `kbuilder show EVENT` lists an event's articles."
         )
     with step("Measuring the graph"):
-        corpus = load_corpus(store, _context(reports, asked))
+        reports = _with_stories(store, _context(store, own))
+        corpus = load_corpus(store, reports["id"].to_list())
         placed = corpus.articles.select("id", "title", "lead", "source")
         placed = placed.join(reports, on="id", maintain_order="left")
         event_of, parent_of, root_of = (
@@ -85,7 +85,7 @@ def explain_articles(
         "event_terms": event_terms,
         "super_event_bits": sum(story_terms.values()) if story_terms else None,
         "super_event_terms": story_terms,
-        "notes": _notes(store, len(corpus) < reports.height),
+        "notes": _notes(store, len(corpus) == CONTEXT_ARTICLES < store.count(ARTICLE)),
     }
     if other_id is None:
         inside = compared(explainer.closest(first, _CLOSEST_INSIDE, in_event=True))
@@ -99,25 +99,34 @@ def explain_articles(
     return pair
 
 
-def _placed_reports(store: Store) -> pl.DataFrame:
-    """id, published, copy_of, event, and its nearest and topmost story or itself: parent, root."""
-    parts = store.read(SUB_EVENT_OF)
-    reports = store.read(ARTICLE, ["id", "published", "digest"]).join(
-        store.read(REPORTS, ["article", "event", "copy_of"]), left_on="id", right_on="article"
+def _context(store: Store, own: pl.DataFrame) -> pl.DataFrame:
+    """Frame[id, published, copy_of, event] of these reports' events, then of the nearest in time."""
+    asked, events = own["article"].to_list(), own["event"].to_list()
+    unseen = hidden_articles(store)
+    unseen = (unseen if unseen.isdisjoint(asked) else set()) | unbuilt_articles(store)
+    own_days = store.read(ARTICLE, ["published"], {"id": asked})["published"]
+    distance = pl.min_horizontal((pl.col("published") - day).abs() for day in own_days)
+    days = store.tally(ARTICLE, "published").sort(distance)
+    is_needed = pl.col("count").cum_sum() - pl.col("count") < CONTEXT_ARTICLES + len(unseen)
+    near = days.filter(distance <= distance.filter(is_needed).max())["published"].to_list()
+    ids = set(store.read(ARTICLE, ["id"], {"published": near})["id"]) - unseen
+    ids.update(store.read(REPORTS, ["article"], {"event": events})["article"])
+    reports = store.read(ARTICLE, ["id", "published", "digest"], {"id": ids}).join(
+        store.read(REPORTS, ["article", "event", "copy_of"], {"article": ids}),
+        left_on="id",
+        right_on="article",
     )
+    nearest = ~pl.col("id").is_in(asked), ~pl.col("event").is_in(events), distance, "digest"
+    return reports.sort(nearest).head(CONTEXT_ARTICLES)
+
+
+def _with_stories(store: Store, reports: pl.DataFrame) -> pl.DataFrame:
+    """With each event's nearest and topmost story, or itself: `parent` and `root`."""
+    parts = store.read(SUB_EVENT_OF, where={"part": with_wholes(store, set(reports["event"]))})
     roots = parents = reports["event"].replace(parts["part"], parts["whole"])
     while roots.is_in(parts["part"].implode()).any():
         roots = roots.replace(parts["part"], parts["whole"])
     return reports.with_columns(parent=parents, root=roots)
-
-
-def _context(reports: pl.DataFrame, asked: Sequence[str]) -> list[str]:
-    """The asked articles' own events, and then the articles nearest to them in time."""
-    own = reports.filter(pl.col("id").is_in(asked))
-    distance = pl.min_horizontal((pl.col("published") - day).abs() for day in own["published"])
-    elsewhere = ~pl.col("event").is_in(own["event"].implode())
-    nearest = reports.sort(~pl.col("id").is_in(asked), elsewhere, distance, "digest")
-    return nearest["id"].head(CONTEXT_ARTICLES).to_list()
 
 
 def _described(store: Store, report: dict[str, Any]) -> PlacedArticle:

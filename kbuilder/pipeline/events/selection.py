@@ -11,10 +11,12 @@ from kbuilder.pipeline.events.places import events_in
 from kbuilder.pipeline.hiding import without
 from kbuilder.pipeline.lookup import find_entity, require_build
 from kbuilder.pipeline.public import Public
+from kbuilder.pipeline.type_names import types_under
 from kbuilder.records import CONFIDENT, Sort
 from kbuilder.store import Store
 from kbuilder.store.protocol import AtLeast, AtMost, Where
 from kbuilder.store.schema import EVENT, HAS_TYPE, PARTICIPATED_IN, SUB_EVENT_OF
+from kbuilder.types.wordnet import ROOT
 
 if TYPE_CHECKING:
     from kbuilder.pipeline.search.finding import Search
@@ -74,9 +76,6 @@ def conditions(
     if wanted.place:
         chosen.append(events_in(store, wanted.place))
     if wanted.type:
-        from kbuilder.pipeline.types import types_under  # late, as it loads scipy
-        from kbuilder.types.wordnet import ROOT
-
         types = types_under(store, wanted.type)
         if ROOT not in types:  # which every event is, whatever is asserted
             typed = store.read(HAS_TYPE, ["event"], {"type": types, "asserted": [True]})

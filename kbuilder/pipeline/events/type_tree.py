@@ -5,7 +5,7 @@ from math import nextafter
 
 from kbuilder.pipeline.events.selection import EventFilter, conditions
 from kbuilder.pipeline.hiding import hidden_events
-from kbuilder.pipeline.types import types_named
+from kbuilder.pipeline.type_names import types_named
 from kbuilder.records import CONFIDENT, Listing, TypeNode
 from kbuilder.store import Store
 from kbuilder.store.protocol import AtMost, Where
