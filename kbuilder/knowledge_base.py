@@ -34,6 +34,7 @@ from kbuilder.records import (
     Entity,
     EntityDetails,
     EntitySummary,
+    EntityTimeline,
     Evaluation,
     Event,
     EventChange,
@@ -306,6 +307,13 @@ class KnowledgeBase:
         return describe_entity(self.store, self.settings, name, Period.of(since, until), limit)
 
     @_reads
+    def timeline(self, name: str) -> EntityTimeline:
+        """The same for all time, without its events and relations."""
+        from kbuilder.pipeline.timelines import entity_timeline
+
+        return entity_timeline(self.store, self.settings, name, Period())
+
+    @_reads
     def relations(
         self,
         entity: str | None = None,
@@ -573,6 +581,13 @@ class KnowledgeBase:
         from kbuilder.pipeline.review.queue import review_queue
 
         return review_queue(self.store, wanted or EventFilter(), limit)
+
+    @_reads
+    def queued(self, wanted: EventFilter | None = None, limit: int | None = 50) -> list[str]:
+        """Only their ids."""
+        from kbuilder.pipeline.review.queue import ranked_events
+
+        return ranked_events(self.store, wanted or EventFilter(), limit)["id"].to_list()
 
     @_reads
     def question(self, event_id: str) -> Question:

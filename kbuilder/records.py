@@ -325,10 +325,13 @@ class InvolvingEvent(Event):
     involvement: float
 
 
-class EntityDetails(Entity):
+class EntityTimeline(Entity):
     window_days: int
     profiles: list[Profile]
     peaks: Listing[Peak]
+
+
+class EntityDetails(EntityTimeline):
     events: Listing[InvolvingEvent]
     relations: Listing[Relation]
 

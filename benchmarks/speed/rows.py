@@ -95,8 +95,9 @@ _READING = (
     ),
     Row("Clusters", "clusters", "kb.clusters(limit=20)", "/api/clusters"),
     Row("Types", "types", "kb.types()", "/api/types"),
-    Row("Review: the queue", "review --json", "kb.queue()"),
-    Row("Review: a step", "", "kb.question($event)"),
+    Row("Review: the first step", "review", "kb.question(kb.queued()[0])"),
+    Row("Review: a later step", "", "kb.question($event)"),
+    Row("Review: the queue with its evidence", "review -o $output", "kb.queue()"),
     Row("Diff", "diff", "kb.diff()"),
     Row("Check", "check", "kb.check()"),
     *(

@@ -109,7 +109,7 @@ def review(
         if as_json:
             print_json(kb.queue(wanted, limit))
         elif not (decisions or labels or output):
-            _ask(kb, deque(one["id"] for one in kb.queue(wanted, limit)))
+            _ask(kb, deque(kb.queued(wanted, limit)))
 
 
 def _ask(kb: KnowledgeBase, waiting: deque[str]) -> None:

@@ -18,8 +18,7 @@ from kbuilder.core.corpus import Corpus, Matrix
 from kbuilder.entities.known_names import known_names
 from kbuilder.text.english import STOP_WORDS
 from kbuilder.text.folding import name_key, unaccented
-from kbuilder.types.head_words import singulars
-from kbuilder.types.wordnet import taxonomy
+from kbuilder.types.wordnet import singulars, taxonomy
 
 YEARS = re.compile(r"\b(1[5-9]\d\d|20\d\d)(?:[–/-](\d\d(?:\d\d)?))?\b")
 

@@ -37,6 +37,9 @@ def list_headlines(
     if limit:
         most = offset + limit + len(unseen)
         where["published"] = set(store.extremes(ARTICLE, "published", most, where, highest=False))
+        if "id" in where:  # those days have far fewer articles than a common name
+            early = store.read(ARTICLE, ["id"], {"published": where["published"]})
+            where["id"] &= set(early["id"])
     days = without(store.read(ARTICLE, ("id", "published"), where), "id", unseen).sort("published")
     # Only the days that the slice lies in are read in full.
     inside = pl.col("published").is_in(days["published"].slice(offset, limit or None).implode())

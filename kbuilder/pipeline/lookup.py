@@ -23,6 +23,7 @@ from kbuilder.store.table import TEXT, Table
 from kbuilder.text.folding import fold, folded
 
 _SUGGESTIONS = 5
+_LOOKUP_COST = 8  # rows that are scanned in the time of one that is looked up
 
 
 def require_articles(store: Store) -> None:
@@ -48,6 +49,11 @@ def containing(
         return folded(lines).str.contains(text, literal=True)
 
     return rows.filter(pl.any_horizontal(map(has_text, columns)))
+
+
+def if_few(store: Store, nodes: Table, column: str, ids: pl.Series) -> Where:
+    """A filter for the ids of these nodes, or none if they are so many that a scan is faster."""
+    return {column: ids.to_list()} if _LOOKUP_COST * len(ids) < store.count(nodes) else {}
 
 
 def find_event(store: Store, event_id: str) -> dict[str, Any]:

@@ -17,10 +17,11 @@ from kbuilder.pipeline.events.selection import (
 )
 from kbuilder.pipeline.hiding import public_mentions
 from kbuilder.pipeline.history import past_builds
-from kbuilder.pipeline.lookup import find_entity
+from kbuilder.pipeline.lookup import find_entity, if_few
 from kbuilder.pipeline.relations import list_relations
 from kbuilder.records import (
     EntityDetails,
+    EntityTimeline,
     InvolvingEvent,
     Listing,
     Peak,
@@ -49,7 +50,9 @@ def read_timelines(store: Store, settings: Settings, entity_ids: Sequence[str]) 
     ids = pl.Series("id", entity_ids, pl.String)
     days = store.tally(ARTICLE, "published")
     mentions = public_mentions(store, {"entity": entity_ids})
-    published = store.read(ARTICLE, ("id", "published"), {"id": mentions["article"].to_list()})
+    published = store.read(
+        ARTICLE, ("id", "published"), if_few(store, ARTICLE, "id", mentions["article"])
+    )
     mentions = mentions.join(published, left_on="article", right_on="id").join(
         ids.to_frame("entity").with_row_index(), on="entity"
     )
@@ -81,18 +84,23 @@ def read_timelines(store: Store, settings: Settings, entity_ids: Sequence[str]) 
 def describe_entity(
     store: Store, settings: Settings, name: str, period: Period, limit: int
 ) -> EntityDetails:
-    """With up to `limit` confident events and relations. The first profile is of the articles."""
-    entity = find_entity(store, name)
-    timelines = read_timelines(store, settings, [entity["id"]])
-    windows = timelines.articles.windows
-    series = [item for item in timelines.attention.items() if item[1].cells.height]
+    """With up to `limit` confident events and relations."""
+    entity = entity_timeline(store, settings, name, period)
     events, relations = Listing(InvolvingEvent), Listing(Relation)
     if store.count(BUILD):
         own = listed_events(store, EventFilter(None, *period, entity=entity["id"]))
         own = with_involvement(store, own, entity["id"])
-        main = rows_in_order(store, own, "involvement", 0, limit)
-        events = describe(store, main, InvolvingEvent)
+        events = describe(store, rows_in_order(store, own, "involvement", 0, limit), InvolvingEvent)
         relations = list_relations(store, [entity["id"]], period, limit)
+    return {**entity, "events": events, "relations": relations}
+
+
+def entity_timeline(store: Store, settings: Settings, name: str, period: Period) -> EntityTimeline:
+    """The first profile is of the articles."""
+    entity = find_entity(store, name)
+    timelines = read_timelines(store, settings, [entity["id"]])
+    windows = timelines.articles.windows
+    series = [item for item in timelines.attention.items() if item[1].cells.height]
     return {
         "id": entity["id"],
         "name": entity["name"],
@@ -112,8 +120,6 @@ def describe_entity(
             for source, profiles in [("articles", timelines.articles), *series]
         ],
         "peaks": Listing.of(Peak, timelines.peaks.filter(period.meets())),
-        "events": events,
-        "relations": relations,
     }
 
 

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 import networkx as nx
 
-from kbuilder.records import EntityDetails, EntitySummary, Event, Peak, Window
+from kbuilder.records import EntitySummary, EntityTimeline, Event, Peak, Window
 from kbuilder.web.wording import label_lines
 
 _MARGIN = 0.07
@@ -129,7 +129,7 @@ class Profile(NamedTuple):
     chosen: tuple[float, float] | None  # where the chosen period lies
 
 
-def profiles(entity: EntityDetails, since: date | None, until: date | None) -> list[Profile]:
+def profiles(entity: EntityTimeline, since: date | None, until: date | None) -> list[Profile]:
     """A chart for each series in which the entity appears, all on one axis."""
     series = [one for one in entity["profiles"] if any(w["count"] for w in one["windows"])]
     if not series:

@@ -45,7 +45,7 @@ def entity_page(request: Request, kb: KnowledgeBase) -> Response:
         return RedirectResponse(f"{address('entity', id)}?{request.url.query}".rstrip("?"), 302)
     period = parameters.period(request)
     # The profile always covers all time, so that another period can be picked from it.
-    entity = kb.entity(id, limit=1)
+    entity = kb.timeline(id)
     highest = sorted(entity["peaks"], key=lambda peak: -peak["articles"])[:_PEAKS]
     is_built = bool(overview(kb)["held"]["last_build"])
     events, total, doubtful = _main_events(kb, id, period) if is_built else ([], 0, 0)

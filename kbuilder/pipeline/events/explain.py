@@ -100,7 +100,7 @@ def explain_articles(
 
 
 def _context(store: Store, own: pl.DataFrame) -> pl.DataFrame:
-    """Frame[id, published, copy_of, event] of these reports' events, then of the nearest in time."""
+    """Frame[id, published, copy_of, event] of the reports' events, then of the nearest days."""
     asked, events = own["article"].to_list(), own["event"].to_list()
     unseen = hidden_articles(store)
     unseen = (unseen if unseen.isdisjoint(asked) else set()) | unbuilt_articles(store)

@@ -21,7 +21,7 @@ from kbuilder.pipeline.events.selection import (
     search_for,
     with_involvement,
 )
-from kbuilder.pipeline.lookup import dissolved_into, find_entity, find_event
+from kbuilder.pipeline.lookup import dissolved_into, find_entity, find_event, if_few
 from kbuilder.records import (
     Candidate,
     Event,
@@ -60,7 +60,6 @@ E = TypeVar("E", bound=Event)
 
 _EVENTS_A_STORY = 100
 _MOST_PERIODS = 24
-_LOOKUP_COST = 10  # rows that are scanned in the time of one that is looked up
 _OUTLINE = (EVENT, SUB_EVENT_OF, HAPPENED_BEFORE)
 _ARTICLE_COLUMNS = ("id", "title", "published", "published_at", "source", "url")
 _FIELD_NAMES = {"start_date": "start", "end_date": "end"}
@@ -107,7 +106,7 @@ def places_of_events(store: Store, wanted: EventFilter) -> Listing[EventPlace]:
     asserted: Where = {
         "asserted": [True],
         "role": ["place"],
-        **_few_of(store, "event", events["event"]),
+        **if_few(store, EVENT, "event", events["event"]),
     }
     roles = store.read(PARTICIPATED_IN, ("entity", "event"), asserted)
     counts = roles.join(events, "event").group_by(id="entity").len("events")
@@ -263,14 +262,9 @@ def _listed(store: Store, events: pl.DataFrame, search: "Search | None") -> List
 
 
 def _topmost(store: Store, events: pl.DataFrame) -> pl.DataFrame:
-    nested = store.read(SUB_EVENT_OF, where=_few_of(store, "whole", events["id"]))
+    nested = store.read(SUB_EVENT_OF, where=if_few(store, EVENT, "whole", events["id"]))
     nested = nested.join(events, left_on="whole", right_on="id", how="semi")
     return events.join(nested, left_on="id", right_on="part", how="anti")
-
-
-def _few_of(store: Store, column: str, events: pl.Series) -> Where:
-    """A filter for these events, or none if they are so many that a scan is faster."""
-    return {column: events.to_list()} if _LOOKUP_COST * len(events) < store.count(EVENT) else {}
 
 
 def _periods(starts: pl.Series, since: date | None) -> list[str]:

@@ -8,6 +8,7 @@ from kbuilder.entities.known_names import known_names
 from kbuilder.errors import NotFoundError
 from kbuilder.pipeline.hiding import hidden_entities, without
 from kbuilder.store import Store
+from kbuilder.store.protocol import Where
 from kbuilder.store.schema import ENTITY, EVENT, FORMER_ENTITY, PARTICIPATED_IN
 from kbuilder.text.folding import fold, folded, name_key
 
@@ -80,5 +81,5 @@ def _inside(places: pl.DataFrame, key: str) -> list[str]:
 
 
 def _events_at(store: Store, entities: Collection[str]) -> set[str]:
-    roles = store.read(PARTICIPATED_IN, ["event", "role", "asserted"], {"entity": entities})
-    return set(roles.filter("asserted", role="place")["event"])
+    where: Where = {"entity": entities, "asserted": [True], "role": ["place"]}
+    return set(store.read(PARTICIPATED_IN, ["event"], where)["event"].to_list())

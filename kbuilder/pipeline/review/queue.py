@@ -25,6 +25,10 @@ _WEIGHED_FOR_EACH, _LEAST_WEIGHED = 40, 2_000
 
 
 def review_queue(store: Store, wanted: EventFilter, limit: int | None) -> Listing[Question]:
+    return _questions(store, ranked_events(store, wanted, limit))
+
+
+def ranked_events(store: Store, wanted: EventFilter, limit: int | None) -> pl.DataFrame:
     is_changed = pl.col("review").eq_missing("changed")
     reviewed = EVENT.frame()
     if store.count(EDIT):
@@ -40,7 +44,7 @@ def review_queue(store: Store, wanted: EventFilter, limit: int | None) -> Listin
     waiting = store.read(EVENT, where=where).filter(pl.col("review").is_null())
     events = _with_priority(store, pl.concat([changed, waiting]))
     ranked = events.sort(~is_changed, -pl.col("priority"), "name", "id")
-    return _questions(store, ranked.slice(0, limit or None))
+    return ranked.slice(0, limit or None)
 
 
 def question(store: Store, event_id: str) -> Question:

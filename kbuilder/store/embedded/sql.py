@@ -35,7 +35,9 @@ def conditions(where: Where, entry: str | None) -> tuple[str, list[Any]]:
                 tests.append(f"{column} {sign} ?")
                 values.append(str(limit) if isinstance(limit, date) else limit)
         else:
-            tests.append(f"{column} IN (SELECT value FROM json_each(?))")
+            tests.append(
+                f"{column} {'=' if len(allowed) == 1 else 'IN'} (SELECT value FROM json_each(?))"
+            )
             values.append(json.dumps(list(allowed), default=str))
     return " AND ".join(tests), values
 
@@ -79,7 +81,7 @@ def tally(table: Table, column: str, where: Where, least: int) -> tuple[str, lis
 def may_contain(column: str) -> str:
     """SQL with one parameter. A backslash may be an escape in a list's JSON, and hide a match."""
     is_not_ascii = f'length("{column}") < length(CAST("{column}" AS BLOB))'
-    return f"""instr(lower("{column}"), ?) OR {is_not_ascii} OR instr("{column}", '\\')"""
+    return f""""{column}" LIKE '%' || substr(?, 1, 99) || '%' OR {is_not_ascii} OR instr("{column}", '\\')"""
 
 
 def declare_all(db: sqlite3.Connection) -> None:
