@@ -11,11 +11,11 @@ from hashlib import blake2b
 from typing import IO
 
 import polars as pl
-from pyoxigraph import Quad, RdfFormat, serialize
 
 from kbuilder.core.shelf import Shelf
 from kbuilder.export.content import Content
 from kbuilder.export.jsonl import json_lines
+from kbuilder.export.syntaxes import lines_of
 from kbuilder.export.terms import Minter, literal, term
 
 _ROWS_A_STATEMENT = 1_000
@@ -76,10 +76,9 @@ def write_jsonl_changes(old: Content, new: Content, file: IO[bytes]) -> None:
             file.write(b'{"op": "put", ' + line[1:])
 
 
-def as_terms(quads: Iterable[Quad]) -> pl.DataFrame:
-    """Frame[subject, property, value], as N-Triples writes them, which SPARQL reads too."""
-    text = (serialize(quads, format=RdfFormat.N_TRIPLES) or b"").decode()
-    terms = pl.Series(text.split(" .\n")[:-1], dtype=pl.String).str.splitn(" ", 3)
+def as_terms(text: Iterable[str]) -> pl.DataFrame:
+    """Frame[subject, property, value] of N-Triples, whose terms SPARQL reads too."""
+    terms = pl.Series(lines_of("".join(text)), dtype=pl.String).str.splitn(" ", 3)
     return terms.struct.rename_fields([*_PAIR, "value"]).struct.unnest()
 
 

@@ -42,6 +42,7 @@ _FIELDS = (
 )
 # Legal in JSON, but line breaks to some readers and commands to a terminal.
 _UNSAFE = re.compile("[\x7f-\x9f\u2028\u2029]")
+_ENCODER = json.JSONEncoder(ensure_ascii=False, check_circular=False, default=str)
 
 
 def write_jsonl(content: Content, file: IO[bytes]) -> None:
@@ -57,5 +58,5 @@ def json_lines(content: Content) -> Iterator[tuple[str, bytes]]:
 
 
 def as_json(value: object) -> bytes:
-    line = json.dumps(value, ensure_ascii=False, default=str)
+    line = _ENCODER.encode(value)
     return _UNSAFE.sub(lambda found: f"\\u{ord(found[0]):04x}", line).encode()

@@ -1,10 +1,12 @@
 """Writing a stream of triples in each RDF syntax."""
 
 import hashlib
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from functools import lru_cache
+from itertools import chain
 from typing import IO
 
-from pyoxigraph import NamedNode, Quad, RdfFormat, Triple, serialize
+from pyoxigraph import Quad, RdfFormat, parse, serialize
 
 from kbuilder.export.terms import PREFIXES, Minter
 
@@ -18,21 +20,28 @@ SYNTAXES = {
 _TSV_SHORT_FORMS = {
     f"<{PREFIXES[prefix]}": f"{prefix}:" for prefix in ("rdf", "rdfs", "owl", "xsd", "skos")
 }
+_END = " .\n"
 _YAGO = f"<{PREFIXES['yago']}"
 
 
-def write_rdf(
-    triples: Iterable[Triple] | Iterable[Quad], syntax: str, mint: Minter, file: IO[bytes]
-) -> None:
-    """N-Quads puts every triple in the graph that the base IRI names."""
+def write_rdf(text: Iterable[str], syntax: str, mint: Minter, file: IO[bytes]) -> None:
+    """From pieces of N-Triples. N-Quads puts them in the graph that the base IRI names."""
     if syntax == "tsv":
-        file.writelines(map(_tsv_line, triples))
-    elif syntax == "nquads":
-        graph = NamedNode(mint.base)
-        quads = (Quad(one.subject, one.predicate, one.object, graph) for one in triples)
-        serialize(quads, file, RdfFormat.N_QUADS)
+        file.writelines(b"".join(map(_tsv_line, lines_of(piece))) for piece in text)
+    elif syntax in ("ntriples", "nquads"):
+        end = f" <{mint.base}> .\n" if syntax == "nquads" else _END
+        file.writelines(piece.replace(_END, end).encode() for piece in text)
     else:
-        serialize(triples, file, SYNTAXES[syntax], prefixes=safe_prefixes(mint.prefixes))
+        serialize(parsed(text), file, SYNTAXES[syntax], prefixes=safe_prefixes(mint.prefixes))
+
+
+def parsed(text: Iterable[str]) -> Iterator[Quad]:
+    return chain.from_iterable(parse(piece, RdfFormat.N_TRIPLES) for piece in text)
+
+
+def lines_of(text: str) -> list[str]:
+    """Each triple without its final dot."""
+    return text.split(_END)[:-1]
 
 
 def safe_prefixes(prefixes: Mapping[str, str]) -> dict[str, str]:
@@ -40,13 +49,13 @@ def safe_prefixes(prefixes: Mapping[str, str]) -> dict[str, str]:
     return {prefix: iri for prefix, iri in prefixes.items() if prefix != "yago"}
 
 
-def _tsv_line(triple: Triple | Quad) -> bytes:
+def _tsv_line(triple: str) -> bytes:
     """Fact id, subject, predicate and object. The id is a hash of the fact, so it is stable."""
-    parts = (triple.subject, triple.predicate, triple.object)
-    fact = "\t".join(_tsv_term(str(part)) for part in parts).encode()
+    fact = "\t".join(map(_tsv_term, triple.split(" ", 2))).encode()
     return b"<id_%s>\t%s\n" % (hashlib.blake2b(fact, digest_size=10).hexdigest().encode(), fact)
 
 
+@lru_cache(maxsize=1 << 10)
 def _tsv_term(text: str) -> str:
     """A term in N-Triples syntax, as YAGO's TSV files have it."""
     if text.startswith('"'):

@@ -7,7 +7,7 @@ from json.encoder import encode_basestring
 from typing import Any
 from urllib.parse import quote
 
-from pyoxigraph import NamedNode
+from pyoxigraph import Literal, NamedNode
 
 from kbuilder.errors import KBuilderError
 
@@ -28,7 +28,11 @@ PREFIXES = {
 }
 # Not articles: as prefixed names, users' own ids would need escapes that some parsers misread.
 _KINDS = ("build", "cluster", "entity", "event")
-_DATATYPES = {bool: "xsd:boolean", int: "xsd:integer", float: "xsd:double", date: "xsd:date"}
+_SUFFIXES = {
+    kind: f"^^<{PREFIXES['xsd']}{name}>"
+    for kind, name in {bool: "boolean", int: "integer", float: "double", date: "date"}.items()
+}
+_TRUTHS = [f'"{word}"{_SUFFIXES[bool]}' for word in ("false", "true")]
 _LANGUAGE = re.compile("[a-z]{2,3}")
 _NOT_IN_IRIS = re.compile(r'[\x00-\x20"<>\\^`{|}\x7f-\x9f]|%(?![0-9A-Fa-f]{2})')
 
@@ -55,10 +59,12 @@ def supplied_iri(text: str) -> Term | None:
 
 
 def literal(value: str | float | date) -> str:
-    """A Python value in N-Triples syntax, where strings are escaped as in JSON."""
+    """A Python value in N-Triples syntax. Printable text is escaped as in JSON, which is faster."""
     if isinstance(value, str):
-        return encode_basestring(value)
-    return f'"{str(value).lower()}"^^{term(_DATATYPES[type(value)])}'
+        return encode_basestring(value) if value.isprintable() else str(Literal(value))
+    if isinstance(value, bool):
+        return _TRUTHS[value]
+    return f'"{value}"{_SUFFIXES[type(value)]}'
 
 
 def typed(text: str | None, datatype: str) -> Term | None:
@@ -72,14 +78,15 @@ def tagged(text: str | None, language: str | None = None) -> Term | None:
 
 def about(subject: Term, *statements: tuple[str, Any]) -> str:
     """A triple for each value, or each item of a list. Missing and empty values give none."""
-    return "".join(
-        [
-            f"{subject} {term(name)} {value if type(value) is Term else literal(value)} .\n"
-            for name, values in statements
-            for value in (dict.fromkeys(values) if type(values) is list else (values,))
-            if value is not None and value != ""
-        ]
-    )
+    lines = ""
+    for name, values in statements:
+        if values is not None:
+            for value in dict.fromkeys(values) if type(values) is list else (values,):
+                if type(value) is Term:
+                    lines += f"{subject} {term(name)} {value} .\n"
+                elif value is not None and value != "":
+                    lines += f"{subject} {term(name)} {literal(value)} .\n"
+    return lines
 
 
 class Minter:

@@ -1,7 +1,7 @@
 """Records as triples: a profile's terms for the facts, and kbuilder's for scores and evidence.
 
-They are written as N-Triples text and parsed by pyoxigraph, which checks every term, and is much
-faster than making its objects one by one.
+They are written as N-Triples text, which pyoxigraph parses much faster than it makes its objects
+one by one.
 """
 
 from collections.abc import Iterator, Mapping
@@ -9,10 +9,11 @@ from datetime import date
 from itertools import islice
 from typing import Any
 
-from pyoxigraph import Quad, RdfFormat, parse
+from pyoxigraph import Quad
 
 from kbuilder.export.content import Content, ExportedEvent, Row
 from kbuilder.export.rdf_profiles import Profile
+from kbuilder.export.syntaxes import parsed
 from kbuilder.export.terms import Minter, Term, about, supplied_iri, tagged, term, typed
 from kbuilder.records import Candidate
 
@@ -71,9 +72,13 @@ class Describer:
 
     def quads(self) -> Iterator[Quad]:
         """The triples, in the default graph."""
+        return parsed(self.text())
+
+    def text(self) -> Iterator[str]:
+        """N-Triples, in pieces of whole lines."""
         descriptions = self._descriptions()
-        while text := "".join(islice(descriptions, _SUBJECTS_AT_ONCE)):
-            yield from parse(text, RdfFormat.N_TRIPLES)
+        while some := list(islice(descriptions, _SUBJECTS_AT_ONCE)):
+            yield "".join(some)
 
     def _descriptions(self) -> Iterator[str]:
         for event in self._content.events():

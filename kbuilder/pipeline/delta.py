@@ -84,7 +84,7 @@ def _described(
     """The triples of each piece, before and after."""
     entities = "<" + Minter(settings.base_iri).prefixes["entity"]
     for piece in affected_things(past, *_extracts(past, options)).pieces():
-        before, after = (as_terms(describer_of(one, settings, options).quads()) for one in piece)
+        before, after = (as_terms(describer_of(one, settings, options).text()) for one in piece)
         if piece.old.part and piece.old.part.entities:  # other places may lie in their regions
             lost = lacking(before, after).filter(~pl.col("subject").str.starts_with(entities))
             kept = piece.new.exported.regions(set(lost["subject"].str.strip_chars("<>")))

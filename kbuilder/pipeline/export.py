@@ -86,7 +86,7 @@ def export(
             _WRITERS[name](extract, file)
             return len(extract.event_ids)
         describer = describer_of(extract, settings, options)
-        write_rdf(describer.quads(), name, Minter(settings.base_iri), file)
+        write_rdf(describer.text(), name, Minter(settings.base_iri), file)
         return describer.count
 
 

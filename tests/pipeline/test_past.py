@@ -8,6 +8,7 @@ import pytest
 import rdflib
 
 from kbuilder import EventFilter, ExportOptions, KBuilderError, KnowledgeBase
+from kbuilder.pipeline import affected, extract
 from kbuilder.pipeline.past.images import unpacked
 from kbuilder.store.schema import JOURNAL, NAMED_TABLES
 from tests.pipeline.readers import DUBAI_TOWER, HAITI_QUAKE, event_of
@@ -34,7 +35,8 @@ def journal(kb):
     return "".join(unpacked(NAMED_TABLES[of], rows).write_ndjson() for of, rows in entries)
 
 
-def test_a_delta_after_each_build_keeps_another_store_the_same(location, example_file):
+def test_a_delta_after_each_build_keeps_another_store_the_same(location, example_file, monkeypatch):
+    monkeypatch.setattr(affected, "_THINGS_A_PIECE", 60)
     articles = lines(example_file)
     (draw := random.Random(1)).shuffle(articles)
 
@@ -93,6 +95,25 @@ def test_a_name_stays_text_in_a_parser_that_expands_code_points_first(kb):
     kb.export_changes("delta.ru", 1)
     (graph := rdflib.Graph()).update(Path("delta.ru").read_text(encoding="utf-8"))
     assert name in map(str, graph.objects())
+
+
+def test_a_delta_describes_only_what_was_written(kb, monkeypatch):
+    described, describe = set(), extract.describe
+
+    def noting(store, rows, *arguments, **named):
+        described.update(rows["id"])
+        return describe(store, rows, *arguments, **named)
+
+    monkeypatch.setattr(extract, "describe", noting)
+    kb.rename(quake := event_of(kb, HAITI_QUAKE)["id"], "A quake")
+    kb.export_changes("delta.ru", 1)
+    assert described == {quake}
+
+
+def test_a_delta_since_nothing_is_the_whole_export(kb):
+    kb.export_changes("delta.ru", 0)
+    (graph := ox.Store()).update(Path("delta.ru").read_text(encoding="utf-8"))
+    assert set(graph) == set(loaded(kb, OPTIONS["default"]))
 
 
 def test_a_delta_repeats_nothing_that_was_hidden(kb):
