@@ -209,7 +209,7 @@ def describe(
     def candidates(table: Table) -> pl.DataFrame:
         columns = [name for name in table.columns if sentences or name != "sentence"]
         rows = store.read(table, columns, {"event": ids})
-        return rows if sentences else rows.with_columns(sentence=None)
+        return rows if sentences else table.conform(rows.with_columns(sentence=None))
 
     types = candidates(HAS_TYPE)
     synsets = store.read(EVENT_TYPE, ["id", "name"], {"id": set(types["type"])})
