@@ -1,6 +1,7 @@
 """The events in a place, or in any place inside it."""
 
 from collections.abc import Collection
+from typing import Any
 
 import polars as pl
 
@@ -8,7 +9,6 @@ from kbuilder.entities.known_names import known_names
 from kbuilder.errors import NotFoundError
 from kbuilder.pipeline.hiding import hidden_entities, without
 from kbuilder.store import Store
-from kbuilder.store.protocol import Where
 from kbuilder.store.schema import ENTITY, EVENT, FORMER_ENTITY, PARTICIPATED_IN
 from kbuilder.text.folding import fold, folded, name_key
 
@@ -81,5 +81,5 @@ def _inside(places: pl.DataFrame, key: str) -> list[str]:
 
 
 def _events_at(store: Store, entities: Collection[str]) -> set[str]:
-    where: Where = {"entity": entities, "asserted": [True], "role": ["place"]}
+    where: dict[str, Any] = {"entity": entities, "asserted": [True], "role": ["place"]}
     return set(store.read(PARTICIPATED_IN, ["event"], where)["event"].to_list())
