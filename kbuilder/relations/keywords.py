@@ -15,14 +15,14 @@ import polars as pl
 from scipy.sparse import csr_array
 
 from kbuilder.core.corpus import Corpus, Matrix
-from kbuilder.core.sparse import scaled_rows, with_values
+from kbuilder.core.sparse import masked, scaled_rows
 from kbuilder.core.word_counts import Words
 
 KEYWORDS = 8
 _TITLE_WEIGHT = 2.0
 _NAME_SHARE = 0.5  # a word that has a capital in this share of its uses is a name
 _SMALL_GROUP = 2
-_GROUPS_AT_ONCE = 10_000
+_GROUPS_AT_ONCE = 2_000
 
 
 def find_keywords(corpus: Corpus, groups: Matrix, favoured: Matrix | None = None) -> pl.DataFrame:
@@ -55,18 +55,19 @@ def find_keywords(corpus: Corpus, groups: Matrix, favoured: Matrix | None = None
     return pl.concat(parts)
 
 
-def spell_keywords(words: Words, keywords: pl.DataFrame, groups: int) -> list[list[str]]:
+def spell_keywords(words: Words, keywords: pl.DataFrame, groups: int) -> pl.Series:
     """Each group's keywords as they are usually written."""
-    spelled: list[list[str]] = [[] for _ in range(groups)]
-    for group, stem in keywords["group", "stem"].iter_rows():
-        spelled[group].append(words.spellings[stem])
-    return spelled
+    spelled = pl.Series(words.spellings, dtype=pl.String).gather(keywords["stem"])
+    listed = keywords.select("group", words=spelled).group_by("group").agg("words")
+    every = pl.DataFrame({"group": np.arange(groups)})
+    return every.join(listed, "group", "left", maintain_order="left")["words"].fill_null([])
 
 
 def _article_words(corpus: Corpus) -> tuple[Matrix, Matrix]:
     """Articles × stems, with the same cells: each candidate word's weight, and ones."""
     words, text = corpus.words, corpus.words.text
-    repeated = with_values(text, np.log(text.data))
+    repeated = masked(text, csr_array(text > 1))
+    repeated.data = np.log(repeated.data)
     weights = csr_array(_TITLE_WEIGHT * words.title.sign() + words.lead.sign() + repeated)
     is_name = words.capitalised.sum(axis=0) > _NAME_SHARE * text.sum(axis=0)
     is_word = np.array([word.isalpha() and len(word) > 2 for word in words.spellings])
