@@ -1,11 +1,13 @@
 """SPARQL over a knowledge base: its RDF export, loaded into pyoxigraph."""
 
 import shutil
+from collections import deque
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from functools import partial
 from hashlib import sha256
 from importlib.metadata import version
+from itertools import islice
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import NamedTuple
@@ -13,6 +15,7 @@ from typing import NamedTuple
 import polars as pl
 import pyoxigraph
 
+from kbuilder.core.workers import in_threads
 from kbuilder.errors import KBuilderError
 from kbuilder.export.terms import Minter
 from kbuilder.pipeline.export import ALL_EVENTS, ExportOptions, quads
@@ -28,6 +31,7 @@ from kbuilder.store.trail import Changed
 from kbuilder.store.views import View, fork
 from kbuilder.system import as_text
 
+_TRIPLES_AT_ONCE = 400_000  # the loader needs about 1 kB for each
 _UNCHANGING = (".sst",)  # RocksDB never writes to such a file again
 _FILES_OPENED_AT_ONCE = 16  # by RocksDB, which opens any others when a query needs them
 
@@ -143,8 +147,13 @@ def _open_saved(view: Path) -> _Saved:
     return _Saved(pyoxigraph.Store.read_only(str(view)), len(files) <= _FILES_OPENED_AT_ONCE)
 
 
-def _save(content: Iterable[pyoxigraph.Quad], view: Path) -> None:
+def _save(content: Iterator[pyoxigraph.Quad], view: Path) -> None:
+    """Each piece is loaded while the next is described."""
+    graph, syntax = pyoxigraph.Store(view), pyoxigraph.RdfFormat.N_TRIPLES
+    texts = iter(
+        lambda: pyoxigraph.serialize(islice(content, _TRIPLES_AT_ONCE), format=syntax), b""
+    )
+    load = partial(graph.bulk_load, format=syntax, lenient=True)
     with step("Preparing SPARQL"):
-        graph = pyoxigraph.Store(view)
-        graph.bulk_extend(content)
+        deque(in_threads(load, zip(texts), threads=1), maxlen=0)
         graph.flush()

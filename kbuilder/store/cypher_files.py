@@ -2,6 +2,9 @@
 
 A checkpoint rewrites whole columns. So what has changed goes only to the database's log, which is
 replayed by whoever opens it, and the large file is shared from one revision to the next.
+
+To write articles' text, LadybugDB needs several times its size in memory. So a copy has it only if
+it is made `with_text`.
 """
 
 import json
@@ -17,7 +20,7 @@ import polars as pl
 
 from kbuilder.progress import step
 from kbuilder.store.protocol import SCAN_ROWS, Store
-from kbuilder.store.schema import ENTITY, PUBLIC
+from kbuilder.store.schema import ARTICLE, ENTITY, MENTIONS, PUBLIC
 from kbuilder.store.table import BOOLEAN, DATE, INTEGER, REAL, TEXT, Table
 from kbuilder.store.trail import Changed
 from kbuilder.store.views import fork
@@ -32,37 +35,45 @@ _TYPES: dict[Any, str] = {
     BOOLEAN: "BOOLEAN",
     DATE: "DATE",
 }
-# The default reserves 8 TB of address space, which a memory cap refuses.
-_LIMITS: dict[str, Any] = {"max_db_size": 2**36, "buffer_pool_size": 2**31}
+# The defaults reserve more address space than a memory cap allows.
+_LARGEST_DATABASE = 2**36
+_POOL_BYTES = 2**31
+_LEAST_POOL_BYTES = 600_000_000  # for writing, which fills all that it is given
+_POOL_BYTES_A_MENTION = 120
+_POOL_BYTES_A_TEXT = 40_000
+_NODES_A_GROUP = 2**17  # which LadybugDB writes at once
 _FILE_BYTES = 32_000_000
 _NEO4J_FUNCTIONS = ("datetime(x) AS CAST(x AS TIMESTAMP_TZ)", "toString(x) AS CAST(x AS STRING)")
 
 
-def open_view(view: Path, *, read_only: bool = True) -> ladybug.Database:
+def open_view(view: Path, pool: int = _POOL_BYTES, **options: Any) -> ladybug.Database:
     path: Any = os.fsencode(view / _DATABASE)  # it would encode a str as UTF-8, whatever the locale
-    return ladybug.Database(path, read_only=read_only, auto_checkpoint=False, **_LIMITS)
+    options = {"read_only": True, "auto_checkpoint": False} | options
+    return ladybug.Database(path, buffer_pool_size=pool, max_db_size=_LARGEST_DATABASE, **options)
 
 
-def write_view(store: Store, view: Path) -> None:
+def write_view(store: Store, view: Path, *, with_text: bool) -> None:
     view.mkdir()
-    with step("Preparing Cypher", len(PUBLIC)) as advance, _writing(view) as connection:
+    pool = _pool_to_write(store, with_text)
+    with step("Preparing Cypher", len(PUBLIC)) as advance, _writing(view, pool) as connection:
         for function in _NEO4J_FUNCTIONS:
             connection.execute(f"CREATE MACRO {function}")
         for table in PUBLIC:
             connection.execute(_declaration(table))
-            with _as_files((_marked(table, rows) for rows in store.scan(table)), view) as files:
+            batches = store.scan(table, _columns(table, with_text))
+            with _as_files((_marked(table, rows) for rows in batches), view) as files:
                 if files:
                     connection.execute(f"COPY `{table.name}` FROM {files}")
+            connection.execute("CHECKPOINT")
             advance(1)
-        connection.execute("CHECKPOINT")
 
 
-def catch_up(store: Store, earlier: Path, view: Path, changed: Changed) -> None:
+def catch_up(store: Store, earlier: Path, view: Path, changed: Changed, *, with_text: bool) -> None:
     """Rows that have changed are taken out, and put in as the store has them now."""
     log = earlier / f"{_DATABASE}.wal"
     is_log_long = log.exists() and log.stat().st_size > LONGEST_LOG_BYTES
     fork(earlier, view, sharing=() if is_log_long else (_DATABASE,))
-    with _writing(view) as connection:
+    with _writing(view, _POOL_BYTES + _pool_to_write(store, with_text)) as connection:
 
         def for_each(rows: pl.DataFrame, statement: str) -> None:
             with _as_files([rows.rename(lambda name: f"_{name}")], view) as files:
@@ -71,7 +82,7 @@ def catch_up(store: Store, earlier: Path, view: Path, changed: Changed) -> None:
 
         for table in PUBLIC:
             for keys in changed.keys(table).iter_slices(SCAN_ROWS):
-                rows = store.read_keys(table, keys)
+                rows = store.read_keys(table, keys).select(_columns(table, with_text))
                 gone = keys if table.ends else keys.join(rows, "id", "anti")
                 for_each(gone, _deleting(table))
                 for_each(_marked(table, rows), _putting(table))
@@ -79,10 +90,16 @@ def catch_up(store: Store, earlier: Path, view: Path, changed: Changed) -> None:
             connection.execute("CHECKPOINT")
 
 
+def _pool_to_write(store: Store, with_text: bool) -> int:
+    texts = min(store.count(ARTICLE), _NODES_A_GROUP) * with_text
+    pool = max(_LEAST_POOL_BYTES, _POOL_BYTES_A_MENTION * store.count(MENTIONS))
+    return pool + _POOL_BYTES_A_TEXT * texts
+
+
 @contextmanager
-def _writing(view: Path) -> Iterator[ladybug.Connection]:
+def _writing(view: Path, pool: int) -> Iterator[ladybug.Connection]:
     with (
-        closing(open_view(view, read_only=False)) as database,
+        closing(open_view(view, pool, read_only=False, max_num_threads=1)) as database,
         closing(ladybug.Connection(database)) as connection,
     ):
         connection.execute("CALL force_checkpoint_on_close=false")
@@ -117,7 +134,12 @@ def _joined(batches: Iterable[pl.DataFrame]) -> Iterator[pl.DataFrame]:
         yield pl.concat(held)
 
 
+def _columns(table: Table, with_text: bool) -> list[str]:
+    return [name for name in table.columns if with_text or (table, name) != (ARTICLE, "text")]
+
+
 def _marked(table: Table, rows: pl.DataFrame) -> pl.DataFrame:
+    rows = pl.concat([table.frame(), rows], how="diagonal")
     return rows.with_columns(kbuilder=pl.lit(True) if table.ends else pl.lit(table.name))
 
 

@@ -10,7 +10,7 @@ from store.folders import COUNT_ARTICLES, KBUILDER, die_after, files_holding, ob
 from kbuilder import KnowledgeBase
 from kbuilder.pipeline import sparql
 from kbuilder.store import cypher_files, cypher_view, trail
-from kbuilder.store.schema import ENTITY, EVENT, PUBLIC, TRAIL
+from kbuilder.store.schema import ARTICLE, ENTITY, EVENT, PUBLIC, TRAIL
 
 NAMES = "SELECT ?name { ?event a schema:Event ; rdfs:label ?name }"
 ZEPPELIN = {"id": "new", "date": "2010-01-14", "title": "Zeppelin brings aid to Haiti"}
@@ -20,23 +20,26 @@ ZEPPELIN = {"id": "new", "date": "2010-01-14", "title": "Zeppelin brings aid to 
 def made(monkeypatch):
     """How often each kind of view has been made from nothing."""
     counts = Counter()
-    for module, name in ((cypher_view, "write_view"), (sparql, "_save")):
 
-        def counted(*arguments, name=name, write=getattr(module, name)):
-            counts[name] += 1
-            write(*arguments)
+    def counted(module, name):
+        write = getattr(module, name)
+        monkeypatch.setattr(module, name, lambda *a, **k: counts.update([name]) or write(*a, **k))
 
-        monkeypatch.setattr(module, name, counted)
+    counted(cypher_view, "write_view")
+    counted(sparql, "_save")
     return counts
 
 
 def require_current_views(kb):
     for table in PUBLIC:
+        start, end = table.ends or ("", "")
         cells = (f"`{n}`.id" if n in table.ends else f"n.`{n}`" for n in table.columns)
-        pattern = f"(n:{table.name})"
-        if table.ends:
-            pattern = "(`{}`)-[n:{}]->(`{}`)".format(table.key[0], table.name, table.key[1])
-        rows = kb.cypher(f"MATCH {pattern} RETURN {', '.join(cells)}")
+        pattern = f"(`{start}`)-[n:{table.name}]->(`{end}`)" if start else f"(n:{table.name})"
+        if table is ARTICLE:  # whole, as a query that names the text has a view of its own
+            nodes = (row["n"] for row in kb.cypher(f"MATCH {pattern} RETURN n"))
+            rows = [{name: node.get(name) for name in table.columns} for node in nodes]
+        else:
+            rows = kb.cypher(f"MATCH {pattern} RETURN {', '.join(cells)}")
         found = sorted(repr(tuple(row.values())) for row in rows)
         assert found == sorted(map(repr, kb.store.read(table).rows())), table
     everything = "SELECT ?s ?p ?o { ?s ?p ?o }"
@@ -83,6 +86,18 @@ def test_views_that_followed_changes_equal_new_ones(location, example_file, made
             change()
             require_current_views(kb)
         assert made["_save"] == 3
+
+
+def test_text_is_copied_only_for_queries_that_need_it(folder, made):
+    article = "MATCH (a:Article {id: 'new'})"
+    with KnowledgeBase(folder) as kb:
+        for text in ("It landed.", "It landed, and left again."):
+            kb.ingest([ZEPPELIN | {"text": text}])
+            assert kb.cypher(f"{article} RETURN [a] AS found")[0]["found"][0]["text"] == text
+            kb.cypher("period")
+            assert made["write_view"] == (1 if text == "It landed." else 2)
+            for cells in ("a.text", "a.`TEXT`", "a.*"):
+                assert text in kb.cypher(f"{article} RETURN {cells}")[0].values()
 
 
 def test_hiding_and_retracting_remove_the_files(example):
