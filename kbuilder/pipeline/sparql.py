@@ -7,7 +7,6 @@ from contextlib import suppress
 from functools import partial
 from hashlib import sha256
 from importlib.metadata import version
-from itertools import islice
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import NamedTuple
@@ -18,7 +17,7 @@ import pyoxigraph
 from kbuilder.core.workers import in_threads
 from kbuilder.errors import KBuilderError
 from kbuilder.export.terms import Minter
-from kbuilder.pipeline.export import ALL_EVENTS, ExportOptions, quads
+from kbuilder.pipeline.export import ALL_EVENTS, ExportOptions, describer_of, quads, take_extract
 from kbuilder.pipeline.snapshot import version_of
 from kbuilder.progress import step
 from kbuilder.rdf_queries import Results, check_sparql, evaluated, run_sparql
@@ -31,7 +30,7 @@ from kbuilder.store.trail import Changed
 from kbuilder.store.views import View, fork
 from kbuilder.system import as_text
 
-_TRIPLES_AT_ONCE = 400_000  # the loader needs about 1 kB for each
+_BYTES_AT_ONCE = 60_000_000  # of N-Triples, for which the loader needs six times as much
 _UNCHANGING = (".sst",)  # RocksDB never writes to such a file again
 _FILES_OPENED_AT_ONCE = 16  # by RocksDB, which opens any others when a query needs them
 
@@ -110,7 +109,7 @@ def _view(store: Store, settings: Settings, options: ExportOptions) -> View:
     can_follow = not (options.text or options.mentions or options.events.text or options.new)
     return View(
         f"rdf-{sha256(repr(made_of).encode()).hexdigest()[:16]}",
-        lambda view: _save(quads(store, settings, options), view),
+        lambda view: _save(_text(store, settings, options), view),
         partial(_catch_up, store, settings, options) if can_follow else None,
         lacks_hidden=True,
     )
@@ -147,13 +146,25 @@ def _open_saved(view: Path) -> _Saved:
     return _Saved(pyoxigraph.Store.read_only(str(view)), len(files) <= _FILES_OPENED_AT_ONCE)
 
 
-def _save(content: Iterator[pyoxigraph.Quad], view: Path) -> None:
+def _text(store: Store, settings: Settings, options: ExportOptions) -> Iterator[str]:
+    with store.reading():
+        yield from describer_of(take_extract(store, options), settings, options).text()
+
+
+def _save(text: Iterable[str], view: Path) -> None:
     """Each piece is loaded while the next is described."""
-    graph, syntax = pyoxigraph.Store(view), pyoxigraph.RdfFormat.N_TRIPLES
-    texts = iter(
-        lambda: pyoxigraph.serialize(islice(content, _TRIPLES_AT_ONCE), format=syntax), b""
-    )
-    load = partial(graph.bulk_load, format=syntax, lenient=True)
+    graph = pyoxigraph.Store(view)
+    load = partial(graph.bulk_load, format=pyoxigraph.RdfFormat.N_TRIPLES)
     with step("Preparing SPARQL"):
-        deque(in_threads(load, zip(texts), threads=1), maxlen=0)
+        deque(in_threads(load, zip(_joined(text)), threads=1), maxlen=0)
         graph.flush()
+
+
+def _joined(text: Iterable[str]) -> Iterator[bytes]:
+    piece = bytearray()
+    for lines in text:
+        piece += lines.encode()
+        if len(piece) > _BYTES_AT_ONCE:
+            yield bytes(piece)
+            piece.clear()
+    yield bytes(piece)

@@ -9,14 +9,14 @@ from pathlib import Path
 
 import polars as pl
 import tantivy
-from tantivy import Filter, Query, Searcher
+from tantivy import Filter, Occur, Query, Searcher
 
 EVENT_FIELDS = ("name", "participants", "keywords")
 ARTICLE_FIELDS = ("headline", "lead", "text")
 VERSION = "2 " + version("tantivy")  # raise the number with any change to what is indexed
 
 _LONGEST_WORD = 80
-_WRITER_BYTES = 100_000_000
+_WRITER_BYTES = 50_000_000
 _ANALYZER = (
     tantivy.TextAnalyzerBuilder(tantivy.Tokenizer.simple())
     .filter(Filter.remove_long(_LONGEST_WORD))
@@ -87,6 +87,21 @@ def keys_with(shards: Sequence[Searcher], field: str, phrase: Sequence[str]) -> 
         key
         for shard in shards
         for key in _keys(shard, query, min(shard.doc_freq(field, stem) for stem in phrase))
+    ]
+
+
+def is_common(shards: Sequence[Searcher], field: str, stem: str) -> bool:
+    """Whether most documents have it, so that `keys_without` is the shorter list."""
+    return sum(2 * shard.doc_freq(field, stem) - shard.num_docs for shard in shards) > 0
+
+
+def keys_without(shards: Sequence[Searcher], field: str, stem: str) -> list[int]:
+    having = Query.term_query(_SCHEMA, field, stem, "basic")
+    query = Query.boolean_query([(Occur.Must, Query.all_query()), (Occur.MustNot, having)])
+    return [
+        key
+        for shard in shards
+        for key in _keys(shard, query, shard.num_docs - shard.doc_freq(field, stem))
     ]
 
 

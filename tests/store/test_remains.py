@@ -109,7 +109,8 @@ def test_a_commit_during_a_query_costs_no_answer(kb, monkeypatch, module, step, 
 @pytest.mark.parametrize("form", ["SELECT ?s", "CONSTRUCT { ?s a <urn:found> }"])
 def test_a_view_of_many_files_outlasts_a_commit_too(kb, monkeypatch, form, moment):
     def save_in_many_files(content, view):
-        quads, graph = list(content), pyoxigraph.Store(view)
+        quads = list(pyoxigraph.parse("".join(content), pyoxigraph.RdfFormat.N_TRIPLES))
+        graph = pyoxigraph.Store(view)
         other = pyoxigraph.NamedNode("urn:other")
         for part in (quads[0::3], quads[1::3], quads[2::3]):
             graph.bulk_extend([*part, *(pyoxigraph.Quad(*quad.triple, other) for quad in part)])

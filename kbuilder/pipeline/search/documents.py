@@ -23,7 +23,7 @@ from kbuilder.store.trail import Changed
 
 _MAIN_INVOLVEMENT = 0.3
 _LEAD_CHARACTERS = 300
-_EVENTS_AT_ONCE = 25_000
+_EVENTS_AT_ONCE = 20_000
 
 
 def changed_stories(store: Store, changed: Changed) -> set[str]:

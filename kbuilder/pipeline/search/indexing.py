@@ -49,8 +49,9 @@ def _from_files(store: Store, revision: str) -> Indexed | None:
 def _opened(files: SearchFiles) -> Indexed | None:
     if (catalogue := files.catalogue(pl.col("is_live"))) is None:
         return None
-    shards = [open_shard(files.folder / name) for name in catalogue["shard"].unique()]
-    return None if None in shards else Indexed(catalogue, [*filter(None, shards)])
+    names = catalogue["shard"].unique()
+    shards = {name: shard for name in names if (shard := open_shard(files.folder / name))}
+    return Indexed(catalogue, shards) if len(shards) == len(names) else None
 
 
 def _update(store: Store, files: SearchFiles, revision: str, state: State | None) -> bool:

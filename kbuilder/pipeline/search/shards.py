@@ -18,7 +18,7 @@ SHARD_DOCUMENTS = 2_000
 
 class Indexed(NamedTuple):
     catalogue: pl.DataFrame
-    shards: list[Searcher]
+    shards: dict[str, Searcher]
 
 
 def listed(rows: pl.DataFrame) -> pl.DataFrame:
@@ -27,7 +27,7 @@ def listed(rows: pl.DataFrame) -> pl.DataFrame:
 
 
 def indexed(store: Store, rows: pl.DataFrame, folder: Path | None) -> Indexed:
-    """New shards, in the order of time, as updates mostly are. With no folder, in memory."""
+    """New shards, in the order of time, as updates mostly are. With no folder, they stay open."""
     parts = [
         part.with_columns(shard=pl.lit(uuid.uuid4().hex))
         for kind in rows.sort("start_date", "key").partition_by("is_event")
@@ -39,6 +39,7 @@ def indexed(store: Store, rows: pl.DataFrame, folder: Path | None) -> Indexed:
         return read(store, part), folder and folder / part["shard"][0]
 
     with step("Indexing for search"):
-        shards = list(in_threads(write_shard, map(documents, parts)))
+        written = zip(parts, in_threads(write_shard, map(documents, parts)), strict=True)
+        shards = {part["shard"][0]: shard for part, shard in written if not folder}
     empty = rows.clear().with_columns(shard=pl.lit(""))
     return Indexed(listed(pl.concat([empty, *parts])), shards)

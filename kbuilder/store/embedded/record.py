@@ -91,6 +91,7 @@ def _connect(record: Path, options: str, *, holds_locks: bool = True) -> Connect
             db.execute("PRAGMA locking_mode = EXCLUSIVE")
         db.follow(record, holds_locks=holds_locks)
         db.execute("PRAGMA cache_size = -131072")
+        db.execute("PRAGMA journal_size_limit = 67108864")  # or a build's log would stay as long
         format_of(db)  # SQLite opens the log only when it first reads
     except sqlite3.DatabaseError:
         db.close()

@@ -200,7 +200,7 @@ class Neo4jStore(Store):
 
     def _settled_revision(self) -> str:
         """Wait while a writer applies changes; if it has died, finish its work."""
-        while (state := read_state(self._connection)).get("applying"):
+        while (state := read_state(self._connection)).get("applying") and not self._writer:
             try:
                 with self.writing():
                     pass
