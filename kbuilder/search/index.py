@@ -18,8 +18,8 @@ _DEEPEST_STORY = 1_000  # so that it ends even on the cycle of a damaged store
 class SearchIndex:
     """Any number of threads may read it.
 
-    The catalogue has a row for each document: its `key`, `id` and `shard`, whether it `is_event`, and the
-    event that it lies directly `within`. An event's row has its `start_date` and `end_date`.
+    The catalogue has a row for each document: its `key`, `id` and `shard`, whether it `is_event`,
+    and the event that it lies directly `within`. An event's has its `start_date` and `end_date`.
     """
 
     def __init__(

@@ -9,7 +9,7 @@ it is made `with_text`.
 
 import json
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -74,18 +74,17 @@ def catch_up(store: Store, earlier: Path, view: Path, changed: Changed, *, with_
     is_log_long = log.exists() and log.stat().st_size > LONGEST_LOG_BYTES
     fork(earlier, view, sharing=() if is_log_long else (_DATABASE,))
     with _writing(view, _POOL_BYTES + _pool_to_write(store, with_text)) as connection:
-
-        def for_each(rows: pl.DataFrame, statement: str) -> None:
-            with _as_files([rows.rename(lambda name: f"_{name}")], view) as files:
-                if files:
-                    connection.execute(f"LOAD FROM {files} {statement}")
-
         for table in PUBLIC:
-            for keys in changed.keys(table).iter_slices(SCAN_ROWS):
+            for keys in changed.keys(table).select(_unit(table)).unique().iter_slices(SCAN_ROWS):
                 rows = store.read_keys(table, keys).select(_columns(table, with_text))
-                gone = keys if table.ends else keys.join(rows, "id", "anti")
-                for_each(gone, _deleting(table))
-                for_each(_marked(table, rows), _putting(table))
+                connection.execute("BEGIN TRANSACTION")
+                # One by one, as it would scan the whole table to join it with a file.
+                for key in (keys if table.ends else keys.join(rows, "id", "anti")).to_dicts():
+                    connection.execute(_deleting(table), {f"_{k}": v for k, v in key.items()})
+                with _as_files([_marked(table, rows).rename(lambda k: f"_{k}")], view) as files:
+                    if files:
+                        connection.execute(f"LOAD FROM {files} {_putting(table)}")
+                connection.execute("COMMIT")
         if is_log_long:
             connection.execute("CHECKPOINT")
 
@@ -159,29 +158,30 @@ def _declaration(table: Table) -> str:
     return f"CREATE NODE TABLE `{table.name}` ({columns}, PRIMARY KEY (id))"
 
 
+def _unit(table: Table) -> Sequence[str]:
+    """The columns whose rows are replaced together: an end with few relationships, or the key."""
+    return [end for end, nodes in table.ends.items() if nodes is not ENTITY][:1] or table.key
+
+
 def _deleting(table: Table) -> str:
     if not table.ends:
-        return f"MATCH (n:`{table.name}` {{id: _id}}) DETACH DELETE n"
-    a, b = _ends(table)
-    link = f"-[n:`{table.name}` {{{_from_row(table.key[2:])}}}]-"
-    if table.ends[table.key[0]] is ENTITY:  # which has many more relationships than the other end
-        return f"MATCH {b} WITH * MATCH (b)<{link}{a} DELETE n"
-    return f"MATCH {a} WITH * MATCH (a){link}>{b} DELETE n"
+        return f"MATCH (n:`{table.name}` {{id: $_id}}) DETACH DELETE n"
+    a, b = (
+        f"(:`{nodes.name}` {{id: $_{end}}})" if end in _unit(table) else "()"
+        for end, nodes in table.ends.items()
+    )
+    rest = ", ".join(f"`{name}`: $_{name}" for name in _unit(table)[2:])
+    return f"MATCH {a}-[n:`{table.name}` {{{rest}}}]->{b} DELETE n"
 
 
 def _putting(table: Table) -> str:
     if not table.ends:
         values = ", ".join(f"n.`{name}` = _{name}" for name in _properties(table) if name != "id")
         return f"MERGE (n:`{table.name}` {{id: _id}}) SET {values}"
-    a, b = _ends(table)
-    link = f"[:`{table.name}` {{{_from_row(_properties(table))}}}]"
-    return f"MATCH {a} WITH * MATCH {b} CREATE (a)-{link}->(b)"  # one MATCH would pair all with all
-
-
-def _ends(table: Table) -> Iterator[str]:
-    for variable, (column, nodes) in zip("ab", table.ends.items(), strict=True):
-        yield f"({variable}:`{nodes.name}` {{id: _{column}}})"
-
-
-def _from_row(columns: Iterable[str]) -> str:
-    return ", ".join(f"`{name}`: _{name}" for name in columns)
+    a, b = (f"(`{end}`:`{nodes.name}` {{id: _{end}}})" for end, nodes in table.ends.items())
+    values = ", ".join(f"`{name}`: _{name}" for name in _properties(table))
+    start, end = table.ends
+    # One MATCH would pair all nodes with all.
+    return (
+        f"MATCH {a} WITH * MATCH {b} CREATE (`{start}`)-[:`{table.name}` {{{values}}}]->(`{end}`)"
+    )

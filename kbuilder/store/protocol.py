@@ -101,9 +101,9 @@ class Store(Protocol):
         return pl.concat([empty, *self.scan(table, columns, where)]).rechunk()
 
     def read_keys(self, table: Table, keys: pl.DataFrame) -> pl.DataFrame:
-        """The rows that have these keys."""
-        where = {name: keys[name].unique().to_list() for name in table.key}
-        return self.read(table, where=where).join(keys, table.key, "semi", maintain_order="left")
+        """The rows that have these keys, or these values in some of their key's columns."""
+        where = {name: keys[name].unique().to_list() for name in keys.columns}
+        return self.read(table, where=where).join(keys, keys.columns, "semi", maintain_order="left")
 
     def extremes(
         self, table: Table, column: str, count: int, where: Where, *, highest: bool

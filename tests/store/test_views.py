@@ -51,6 +51,14 @@ def names(kb):
     return {row["name"].value for row in kb.sparql(NAMES)}
 
 
+def follow(kb, *changes):
+    for change in changes:
+        change()
+        kb.cypher(COUNT_ARTICLES)
+        names(kb)
+    require_current_views(kb)
+
+
 def test_views_that_followed_changes_equal_new_ones(location, example_file, made, monkeypatch):
     rows = list(map(json.loads, example_file.read_text(encoding="utf-8").splitlines()))
     with KnowledgeBase(location) as kb:
@@ -71,20 +79,13 @@ def test_views_that_followed_changes_equal_new_ones(location, example_file, made
                 kb.build(full=True),
             ),
         ]
-        require_current_views(kb)
+        follow(kb, lambda: None)
         at_first = made.copy()
-        for change in followed:
-            change()
-            require_current_views(kb)
+        follow(kb, *followed[:6])
+        follow(kb, *followed[6:])
         assert made == at_first
-        for change in (
-            lambda: kb.hide(kb.events(all=True)[0]["id"]),
-            lambda: kb.undo(4),
-            lambda: kb.retract(rows[2]["id"]),
-            lambda: kb.build([ZEPPELIN]),
-        ):
-            change()
-            require_current_views(kb)
+        follow(kb, lambda: kb.hide(kb.events(all=True)[0]["id"]), lambda: kb.undo(4))
+        follow(kb, lambda: kb.retract(rows[2]["id"]), lambda: kb.build([ZEPPELIN]))
         assert made["_save"] == 3
 
 

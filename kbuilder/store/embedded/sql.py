@@ -81,7 +81,8 @@ def tally(table: Table, column: str, where: Where, least: int) -> tuple[str, lis
 def may_contain(column: str) -> str:
     """SQL with one parameter. A backslash may be an escape in a list's JSON, and hide a match."""
     is_not_ascii = f'length("{column}") < length(CAST("{column}" AS BLOB))'
-    return f""""{column}" LIKE '%' || substr(?, 1, 99) || '%' OR {is_not_ascii} OR instr("{column}", '\\')"""
+    contains = f""""{column}" LIKE '%' || substr(?, 1, 99) || '%'"""
+    return f"""{contains} OR {is_not_ascii} OR instr("{column}", '\\')"""
 
 
 def declare_all(db: sqlite3.Connection) -> None:

@@ -105,8 +105,11 @@ class Neo4jStore(Store):
         if where:
             cypher = f"{statements.matching(table, where)} RETURN count(n)"
             return int(self._connection.value(cypher, where=statements.parameters(where)))
-        known = None if table.ends else self._connection.value(statements.count_by_label(table))
-        return int(self._connection.value(statements.count(table)) if known is None else known)
+        if not table.ends:
+            counts = self._connection.value(statements.counts_by_label())
+            if counts.pop("KBuilder") == sum(counts.values()):  # no other node has a label of ours
+                return int(counts[table.name])
+        return int(self._connection.value(statements.count(table)))
 
     def revision(self) -> str:
         """It is polled, so it does not wait for a server that has gone."""

@@ -107,16 +107,12 @@ def count(table: Table) -> str:
     return f"{_every(table)} RETURN count(n)"
 
 
-def count_by_label(table: Table) -> str:
-    """From the server's own counts. Null unless these show that only our nodes have our labels."""
-    labelled = " + ".join(f"COUNT {{ (:{one.name}) }}" for one in STORED if not one.ends)
-    unlabelled = (
-        "COUNT { (n:KBuilder) WHERE n.kbuilder IN ['State', 'Staged'] AND n.id IS NOT NULL }"
-    )
-    return (
-        f"RETURN CASE COUNT {{ (:KBuilder) }} WHEN {labelled} + {unlabelled} "
-        f"THEN COUNT {{ (:{table.name}) }} END"
-    )
+def counts_by_label() -> str:
+    """The server's own counts. It is one text for all tables, as it takes long to plan."""
+    labels = ["KBuilder", *(table.name for table in STORED if not table.ends)]
+    counts = ", ".join(f"{label}: COUNT {{ (:{label}) }}" for label in labels)
+    unlabelled = "(n:KBuilder) WHERE n.kbuilder IN ['State', 'Staged'] AND n.id IS NOT NULL"
+    return f"CYPHER replan=skip RETURN {{{counts}, unlabelled: COUNT {{ {unlabelled} }}}}"
 
 
 def tally(table: Table, column: str, where: Where) -> str:
