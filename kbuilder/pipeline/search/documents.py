@@ -19,11 +19,13 @@ from kbuilder.store.schema import (
     REPORTS,
     SUB_EVENT_OF,
 )
+from kbuilder.store.table import TEXT, TEXTS
 from kbuilder.store.trail import Changed
 
 _MAIN_INVOLVEMENT = 0.3
 _LEAD_CHARACTERS = 300
 _EVENTS_AT_ONCE = 20_000
+_FIELDS = pl.Struct({"name": TEXT, "participants": TEXTS, "keywords": TEXTS})
 
 
 def changed_stories(store: Store, changed: Changed) -> set[str]:
@@ -50,9 +52,10 @@ def wanted_rows(store: Store, stories: Collection[str] | None = None) -> pl.Data
 
 def event_documents(store: Store, rows: pl.DataFrame) -> pl.DataFrame:
     """The fields to index for rows of the catalogue, which may have them already."""
-    if rows["name"].has_nulls():
+    if rows["fields"].has_nulls():
         rows = _with_fields(store, rows["id"].to_list()).join(rows.select("id", "key"), "id")
-    return rows.select("key", *EVENT_FIELDS)
+        return rows.select("key", *EVENT_FIELDS)
+    return rows.select("key", pl.col("fields").str.json_decode(_FIELDS).struct.unnest())
 
 
 def _article_rows(store: Store, shown: pl.Series, stories: Collection[str] | None) -> pl.DataFrame:
@@ -77,17 +80,19 @@ def article_documents(store: Store, rows: pl.DataFrame) -> pl.DataFrame:
 
 
 def _event_rows(store: Store, stories: Collection[str] | None) -> pl.DataFrame:
-    """The first batch keeps its fields, which then need no second reading."""
+    """Their `fields` are one text of JSON, which takes least memory."""
     batches: list[Collection[str] | None] = [stories]
     if (store.count(EVENT) if stories is None else len(stories)) > _EVENTS_AT_ONCE:
         ids = store.read(EVENT, ["id"])["id"].to_list() if stories is None else sorted(stories)
         batches = [some for (some,) in pieces(ids, _EVENTS_AT_ONCE)]
     content = [pl.col(field).list.join("\n") for field in ("participants", "keywords")]
-    keyed = (
-        _with_fields(store, some).with_columns(key=_key(pl.col("name"), *content))
-        for some in batches
+    packed = {
+        "key": _key(pl.col("name"), *content),
+        "fields": pl.struct(EVENT_FIELDS).struct.json_encode(),
+    }
+    events = pl.concat(
+        _with_fields(store, some).with_columns(**packed).drop(EVENT_FIELDS) for some in batches
     )
-    events = pl.concat([next(keyed), *(rows.drop(EVENT_FIELDS) for rows in keyed)], how="diagonal")
     events = events.join(_wholes(store, events["id"], stories), "id", "left")
     has_parts = pl.col("id").is_in(events["within"].drop_nulls().implode())
     return events.with_columns(is_event=True, has_parts=has_parts)

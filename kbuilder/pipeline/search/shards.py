@@ -10,7 +10,7 @@ from tantivy import Searcher
 from kbuilder.core.workers import in_threads
 from kbuilder.pipeline.search.documents import article_documents, event_documents
 from kbuilder.progress import step
-from kbuilder.search.engine import EVENT_FIELDS, write_shard
+from kbuilder.search.engine import write_shard
 from kbuilder.store import Store
 
 SHARD_DOCUMENTS = 2_000
@@ -23,7 +23,7 @@ class Indexed(NamedTuple):
 
 def listed(rows: pl.DataFrame) -> pl.DataFrame:
     """As the catalogue has them: without the fields to index."""
-    return rows.drop(EVENT_FIELDS)
+    return rows.drop("fields")
 
 
 def indexed(store: Store, rows: pl.DataFrame, folder: Path | None) -> Indexed:
