@@ -2,11 +2,14 @@
 
 A checkpoint rewrites whole columns. So what has changed goes only to the database's log, which is
 replayed by whoever opens it, and the large file is shared from one revision to the next.
+
+To write articles' text, LadybugDB needs several times its size in memory. So a copy has it only if
+it is made `with_text`.
 """
 
 import json
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -17,7 +20,7 @@ import polars as pl
 
 from kbuilder.progress import step
 from kbuilder.store.protocol import SCAN_ROWS, Store
-from kbuilder.store.schema import ENTITY, PUBLIC
+from kbuilder.store.schema import ARTICLE, ENTITY, MENTIONS, PUBLIC
 from kbuilder.store.table import BOOLEAN, DATE, INTEGER, REAL, TEXT, Table
 from kbuilder.store.trail import Changed
 from kbuilder.store.views import fork
@@ -32,57 +35,70 @@ _TYPES: dict[Any, str] = {
     BOOLEAN: "BOOLEAN",
     DATE: "DATE",
 }
-# The default reserves 8 TB of address space, which a memory cap refuses.
-_LIMITS: dict[str, Any] = {"max_db_size": 2**36, "buffer_pool_size": 2**31}
+# The defaults reserve more address space than a memory cap allows.
+_LARGEST_DATABASE = 2**36
+_POOL_BYTES = 2**31
+_LEAST_POOL_BYTES = 600_000_000  # for writing, which fills all that it is given
+_POOL_BYTES_A_MENTION = 120
+_POOL_BYTES_A_TEXT = 40_000
+_NODES_A_GROUP = 2**17  # which LadybugDB writes at once
 _FILE_BYTES = 32_000_000
 _NEO4J_FUNCTIONS = ("datetime(x) AS CAST(x AS TIMESTAMP_TZ)", "toString(x) AS CAST(x AS STRING)")
 
 
-def open_view(view: Path, *, read_only: bool = True) -> ladybug.Database:
+def open_view(view: Path, pool: int = _POOL_BYTES, **options: Any) -> ladybug.Database:
     path: Any = os.fsencode(view / _DATABASE)  # it would encode a str as UTF-8, whatever the locale
-    return ladybug.Database(path, read_only=read_only, auto_checkpoint=False, **_LIMITS)
+    options = {"read_only": True, "auto_checkpoint": False} | options
+    return ladybug.Database(path, buffer_pool_size=pool, max_db_size=_LARGEST_DATABASE, **options)
 
 
-def write_view(store: Store, view: Path) -> None:
+def write_view(store: Store, view: Path, *, with_text: bool) -> None:
     view.mkdir()
-    with step("Preparing Cypher", len(PUBLIC)) as advance, _writing(view) as connection:
+    pool = _pool_to_write(store, with_text)
+    with step("Preparing Cypher", len(PUBLIC)) as advance, _writing(view, pool) as connection:
         for function in _NEO4J_FUNCTIONS:
             connection.execute(f"CREATE MACRO {function}")
         for table in PUBLIC:
             connection.execute(_declaration(table))
-            with _as_files((_marked(table, rows) for rows in store.scan(table)), view) as files:
+            batches = store.scan(table, _columns(table, with_text))
+            with _as_files((_marked(table, rows) for rows in batches), view) as files:
                 if files:
                     connection.execute(f"COPY `{table.name}` FROM {files}")
+            connection.execute("CHECKPOINT")
             advance(1)
-        connection.execute("CHECKPOINT")
 
 
-def catch_up(store: Store, earlier: Path, view: Path, changed: Changed) -> None:
+def catch_up(store: Store, earlier: Path, view: Path, changed: Changed, *, with_text: bool) -> None:
     """Rows that have changed are taken out, and put in as the store has them now."""
     log = earlier / f"{_DATABASE}.wal"
     is_log_long = log.exists() and log.stat().st_size > LONGEST_LOG_BYTES
     fork(earlier, view, sharing=() if is_log_long else (_DATABASE,))
-    with _writing(view) as connection:
-
-        def for_each(rows: pl.DataFrame, statement: str) -> None:
-            with _as_files([rows.rename(lambda name: f"_{name}")], view) as files:
-                if files:
-                    connection.execute(f"LOAD FROM {files} {statement}")
-
+    with _writing(view, _POOL_BYTES + _pool_to_write(store, with_text)) as connection:
         for table in PUBLIC:
-            for keys in changed.keys(table).iter_slices(SCAN_ROWS):
-                rows = store.read_keys(table, keys)
-                gone = keys if table.ends else keys.join(rows, "id", "anti")
-                for_each(gone, _deleting(table))
-                for_each(_marked(table, rows), _putting(table))
+            for keys in changed.keys(table).select(_unit(table)).unique().iter_slices(SCAN_ROWS):
+                rows = store.read_keys(table, keys).select(_columns(table, with_text))
+                connection.execute("BEGIN TRANSACTION")
+                # One by one, as it would scan the whole table to join it with a file.
+                for key in (keys if table.ends else keys.join(rows, "id", "anti")).to_dicts():
+                    connection.execute(_deleting(table), {f"_{k}": v for k, v in key.items()})
+                with _as_files([_marked(table, rows).rename(lambda k: f"_{k}")], view) as files:
+                    if files:
+                        connection.execute(f"LOAD FROM {files} {_putting(table)}")
+                connection.execute("COMMIT")
         if is_log_long:
             connection.execute("CHECKPOINT")
 
 
+def _pool_to_write(store: Store, with_text: bool) -> int:
+    texts = min(store.count(ARTICLE), _NODES_A_GROUP) * with_text
+    pool = max(_LEAST_POOL_BYTES, _POOL_BYTES_A_MENTION * store.count(MENTIONS))
+    return pool + _POOL_BYTES_A_TEXT * texts
+
+
 @contextmanager
-def _writing(view: Path) -> Iterator[ladybug.Connection]:
+def _writing(view: Path, pool: int) -> Iterator[ladybug.Connection]:
     with (
-        closing(open_view(view, read_only=False)) as database,
+        closing(open_view(view, pool, read_only=False, max_num_threads=1)) as database,
         closing(ladybug.Connection(database)) as connection,
     ):
         connection.execute("CALL force_checkpoint_on_close=false")
@@ -117,7 +133,12 @@ def _joined(batches: Iterable[pl.DataFrame]) -> Iterator[pl.DataFrame]:
         yield pl.concat(held)
 
 
+def _columns(table: Table, with_text: bool) -> list[str]:
+    return [name for name in table.columns if with_text or (table, name) != (ARTICLE, "text")]
+
+
 def _marked(table: Table, rows: pl.DataFrame) -> pl.DataFrame:
+    rows = pl.concat([table.frame(), rows], how="diagonal")
     return rows.with_columns(kbuilder=pl.lit(True) if table.ends else pl.lit(table.name))
 
 
@@ -137,29 +158,30 @@ def _declaration(table: Table) -> str:
     return f"CREATE NODE TABLE `{table.name}` ({columns}, PRIMARY KEY (id))"
 
 
+def _unit(table: Table) -> Sequence[str]:
+    """The columns whose rows are replaced together: an end with few relationships, or the key."""
+    return [end for end, nodes in table.ends.items() if nodes is not ENTITY][:1] or table.key
+
+
 def _deleting(table: Table) -> str:
     if not table.ends:
-        return f"MATCH (n:`{table.name}` {{id: _id}}) DETACH DELETE n"
-    a, b = _ends(table)
-    link = f"-[n:`{table.name}` {{{_from_row(table.key[2:])}}}]-"
-    if table.ends[table.key[0]] is ENTITY:  # which has many more relationships than the other end
-        return f"MATCH {b} WITH * MATCH (b)<{link}{a} DELETE n"
-    return f"MATCH {a} WITH * MATCH (a){link}>{b} DELETE n"
+        return f"MATCH (n:`{table.name}` {{id: $_id}}) DETACH DELETE n"
+    a, b = (
+        f"(:`{nodes.name}` {{id: $_{end}}})" if end in _unit(table) else "()"
+        for end, nodes in table.ends.items()
+    )
+    rest = ", ".join(f"`{name}`: $_{name}" for name in _unit(table)[2:])
+    return f"MATCH {a}-[n:`{table.name}` {{{rest}}}]->{b} DELETE n"
 
 
 def _putting(table: Table) -> str:
     if not table.ends:
         values = ", ".join(f"n.`{name}` = _{name}" for name in _properties(table) if name != "id")
         return f"MERGE (n:`{table.name}` {{id: _id}}) SET {values}"
-    a, b = _ends(table)
-    link = f"[:`{table.name}` {{{_from_row(_properties(table))}}}]"
-    return f"MATCH {a} WITH * MATCH {b} CREATE (a)-{link}->(b)"  # one MATCH would pair all with all
-
-
-def _ends(table: Table) -> Iterator[str]:
-    for variable, (column, nodes) in zip("ab", table.ends.items(), strict=True):
-        yield f"({variable}:`{nodes.name}` {{id: _{column}}})"
-
-
-def _from_row(columns: Iterable[str]) -> str:
-    return ", ".join(f"`{name}`: _{name}" for name in columns)
+    a, b = (f"(`{end}`:`{nodes.name}` {{id: _{end}}})" for end, nodes in table.ends.items())
+    values = ", ".join(f"`{name}`: _{name}" for name in _properties(table))
+    start, end = table.ends
+    # One MATCH would pair all nodes with all.
+    return (
+        f"MATCH {a} WITH * MATCH {b} CREATE (`{start}`)-[:`{table.name}` {{{values}}}]->(`{end}`)"
+    )
