@@ -24,6 +24,7 @@ from kbuilder.pipeline.events.selection import EventFilter
 from kbuilder.pipeline.headlines import ArticleFilter, count_headlines, list_headlines
 from kbuilder.pipeline.namesakes import list_namesakes
 from kbuilder.pipeline.opening import open_migrated, open_target
+from kbuilder.pipeline.public import Public
 from kbuilder.records import (
     CONFIDENT,
     AttentionSeries,
@@ -33,6 +34,7 @@ from kbuilder.records import (
     Entity,
     EntityDetails,
     EntitySummary,
+    EntityTimeline,
     Evaluation,
     Event,
     EventChange,
@@ -52,6 +54,7 @@ from kbuilder.records import (
     Question,
     ReasonedReport,
     Relation,
+    RelationPage,
     Report,
     Sort,
     Status,
@@ -67,6 +70,7 @@ from kbuilder.store.protocol import retried
 
 if TYPE_CHECKING:
     import networkx
+    import polars
     import pyoxigraph
     import rdflib
 
@@ -101,6 +105,7 @@ class KnowledgeBase:
     def __init__(self, store: str | Path | None = None, **settings: Any) -> None:
         self.settings = load_settings(store=store and str(store), **settings)
         self.store = open_migrated(self.settings.store)
+        self._public: tuple[str, KnowledgeBase] | None = None  # with its revision
 
     def close(self) -> None:
         self.store.close()
@@ -155,10 +160,14 @@ class KnowledgeBase:
 
         return retract(self.store, article_ids, source)
 
-    @_reads
     def diff(self) -> Listing[Change]:
         """What the last build changed."""
-        return Listing.of(Change, last_differences(self.store))
+        return Listing.of(Change, self.differences())
+
+    @_reads
+    def differences(self) -> polars.DataFrame:
+        """The same as a frame, as in a build's report."""
+        return last_differences(self.store)
 
     @_reads
     def changes(
@@ -298,6 +307,13 @@ class KnowledgeBase:
         return describe_entity(self.store, self.settings, name, Period.of(since, until), limit)
 
     @_reads
+    def timeline(self, name: str) -> EntityTimeline:
+        """The same for all time, without its events and relations."""
+        from kbuilder.pipeline.timelines import entity_timeline
+
+        return entity_timeline(self.store, self.settings, name, Period())
+
+    @_reads
     def relations(
         self,
         entity: str | None = None,
@@ -311,6 +327,13 @@ class KnowledgeBase:
         """Dynamic relations: all, those of one entity or of a pair, or those `among` some ids."""
         named = [name for name in (entity, other) if name]
         return relations.list_relations(self.store, named, Period.of(since, until), limit, among)
+
+    @_reads
+    def browse_relations(
+        self, entity: str, since: Day = None, until: Day = None, page: int = 1, size: int = 25
+    ) -> RelationPage:
+        """One page of an entity's relations, with the entities that are closest to it."""
+        return relations.page_of_relations(self.store, entity, Period.of(since, until), page, size)
 
     @_reads
     def clusters(
@@ -560,6 +583,13 @@ class KnowledgeBase:
         return review_queue(self.store, wanted or EventFilter(), limit)
 
     @_reads
+    def queued(self, wanted: EventFilter | None = None, limit: int | None = 50) -> list[str]:
+        """Only their ids."""
+        from kbuilder.pipeline.review.queue import ranked_events
+
+        return ranked_events(self.store, wanted or EventFilter(), limit)["id"].to_list()
+
+    @_reads
     def question(self, event_id: str) -> Question:
         """One event as the queue shows it."""
         from kbuilder.pipeline.review.queue import question
@@ -647,11 +677,13 @@ class KnowledgeBase:
         return _reads(lambda kb: snapshot.version_of(kb.store))(self)
 
     @_reads
-    def snapshot(self) -> KnowledgeBase:
-        """A copy in memory, without articles' text and what is hidden, for any thread to read."""
-        held = copy.copy(self)
-        held.store = snapshot.take_snapshot(self.store)
-        return held
+    def read_public(self, view: Callable[[KnowledgeBase], T]) -> T:
+        """What `view` makes of one moment of a knowledge base that lacks all that is hidden."""
+        if self._public is None or self._public[0] != self.store.revision():
+            public = copy.copy(self)
+            public.store, public._public = Public(self.store), None
+            self._public = self.store.revision(), public
+        return view(self._public[1])
 
     def copy_to(self, store: str | Path, *, overwrite: bool = False) -> None:
         with open_target(str(store), overwrite=overwrite) as target:

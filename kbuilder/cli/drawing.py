@@ -1,14 +1,18 @@
 """Events, their changes and temporal profiles, drawn for the terminal."""
 
-from collections import Counter
+from __future__ import annotations
+
 from collections.abc import Iterable, Sequence
 from datetime import date
 from math import ceil
-from typing import cast
+from typing import TYPE_CHECKING
 
 from kbuilder.cli.output import print_table, say, table_width
-from kbuilder.records import Change, Event, EventChange, Peak, Story, Window, asserted_type
+from kbuilder.records import Event, Peak, Story, Window, asserted_type
 from kbuilder.terms import DATE_LENGTH
+
+if TYPE_CHECKING:
+    import polars
 
 _HEADINGS = ("Id", "When", "Type", "Event", "Reports", "Participants")
 _ROOM_FOR_PARTICIPANTS = 130  # columns
@@ -47,33 +51,27 @@ def print_stories(stories: Sequence[Story]) -> None:
     say("· a sub-event   → one that follows the one above   ~ a date in doubt", "dim")
 
 
-def summarise_differences(differences: Sequence[Change]) -> str:
-    counts = Counter(row["change"] for row in differences)
-    return ", ".join(f"{count:,} {change}" for change, count in counts.items()) or "no change"
+def summarise_differences(differences: polars.DataFrame) -> str:
+    counts = differences.group_by("change", maintain_order=True).len().rows()
+    return ", ".join(f"{count:,} {change}" for change, count in counts) or "no change"
 
 
-def print_differences(differences: Sequence[Change], limit: int) -> None:
+def print_differences(differences: polars.DataFrame, limit: int) -> None:
     """Up to `limit` of each kind of change, largest events first; 0 for all."""
-    seen: Counter[str] = Counter()
+    kinds = differences.group_by("change", maintain_order=True)
     rows = []
-    for row in differences:
-        seen[row["change"]] += 1
-        if not limit or seen[row["change"]] <= limit:
-            relation = {"merged": f" into {row['other']}", "split": f" from {row['other']}"}
-            reports = f"{row['reports_before'] or 0} → {row['reports'] or 0}"
-            rows.append(
-                (row["id"], row["change"] + relation.get(row["change"], ""), reports, row["name"])
-            )
-            # Of an event that begins or ends, every fact does.
-            facts = (
-                cast(EventChange, row).get("facts", ())
-                if row["reports_before"] and row["reports"]
-                else ()
-            )
-            rows += [
-                ("", "", "", f"  {f['about']}: {f['before'] or '–'} → {f['after'] or '–'}")
-                for f in facts
-            ]
+    for row in (kinds.head(limit) if limit else differences).iter_rows(named=True):
+        relation = {"merged": f" into {row['other']}", "split": f" from {row['other']}"}
+        reports = f"{row['reports_before'] or 0} → {row['reports'] or 0}"
+        rows.append(
+            (row["id"], row["change"] + relation.get(row["change"], ""), reports, row["name"])
+        )
+        # Of an event that begins or ends, every fact does.
+        facts = row.get("facts", ()) if row["reports_before"] and row["reports"] else ()
+        rows += [
+            ("", "", "", f"  {f['about']}: {f['before'] or '–'} → {f['after'] or '–'}")
+            for f in facts
+        ]
     if rows:
         print_table(("Id", "Change", "Reports", "Event"), rows)
     say(f"Events: {summarise_differences(differences)}.")

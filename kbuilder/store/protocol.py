@@ -12,12 +12,13 @@ import polars as pl
 from kbuilder.errors import KBuilderError
 from kbuilder.store.attachments import Attachments
 from kbuilder.store.changes import Changes
-from kbuilder.store.schema import ATTACHMENTS, FORMAT_VERSION
+from kbuilder.store.schema import ATTACHMENTS, ENTITY, FORMAT_VERSION
 from kbuilder.store.search_files import SearchFiles
 from kbuilder.store.table import Table
 
 if TYPE_CHECKING:
     from kbuilder.search.index import SearchIndex
+    from kbuilder.store.views import View
 
 T = TypeVar("T")
 
@@ -31,6 +32,10 @@ class AtLeast:
 
     def limits(self) -> dict[str, float | date]:
         return {">=": self.value}
+
+
+class AsLongAs(AtLeast):
+    """For a list: it has at least so many items."""
 
 
 @dataclass(frozen=True)
@@ -58,9 +63,16 @@ Where = Mapping[str, Collection[Any] | Bound]
 
 
 def entry_column(table: Table, where: Where) -> str | None:
-    """The column of `where` whose index should find the rows, if any has one."""
+    """The column of `where` whose index should find the rows, if any has one.
+
+    Values find fewer rows than a bound, and any other end fewer than an entity.
+    """
     usable = [name for name in (*(table.ends or table.key), *table.indexed) if name in where]
-    return min(usable, key=lambda name: isinstance(where[name], Bound), default=None)
+    return min(
+        usable,
+        key=lambda name: (isinstance(where[name], Bound), table.ends.get(name) is ENTITY),
+        default=None,
+    )
 
 
 class Store(Protocol):
@@ -88,6 +100,11 @@ class Store(Protocol):
         empty = table.frame().select(columns or list(table.columns))
         return pl.concat([empty, *self.scan(table, columns, where)]).rechunk()
 
+    def read_keys(self, table: Table, keys: pl.DataFrame) -> pl.DataFrame:
+        """The rows that have these keys, or these values in some of their key's columns."""
+        where = {name: keys[name].unique().to_list() for name in keys.columns}
+        return self.read(table, where=where).join(keys, keys.columns, "semi", maintain_order="left")
+
     def extremes(
         self, table: Table, column: str, count: int, where: Where, *, highest: bool
     ) -> list[Any]:
@@ -106,7 +123,14 @@ class Store(Protocol):
         """
         return where
 
-    def count(self, table: Table) -> int: ...
+    def count(self, table: Table, where: Where | None = None) -> int: ...
+
+    def tally(
+        self, table: Table, column: str, where: Where | None = None, least: int = 1
+    ) -> pl.DataFrame:
+        """Frame[column, count] of the values that at least so many rows have, in any order."""
+        counts = self.read(table, [column], where).group_by(column).agg(count=pl.len())
+        return counts.cast({"count": pl.Int64}).filter(pl.col("count") >= least)
 
     def revision(self) -> str:
         """A token that changes with every commit."""
@@ -148,12 +172,10 @@ class Store(Protocol):
     ) -> list[dict[str, Any]]:
         """Run Cypher. Values are plain Python: dates are dates, nodes are dicts."""
 
-    def cached_view(
-        self, name: str, write: Callable[[Path], None], read: Callable[[Path], T]
-    ) -> T | None:
-        """Open with `read` a copy of the store that `write` makes once for each revision.
+    def cached_view(self, view: "View", read: Callable[[Path], T]) -> T | None:
+        """Open with `read` a copy of the store, which is made or caught up for each revision.
 
-        None if it cannot be kept. The next commit removes its files, even if they are in use.
+        None if it cannot be kept. A commit may remove its files, even if they are in use.
         """
         return None
 

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import polars as pl
@@ -29,6 +29,8 @@ class Table:
     internal: bool = False
     # Columns that rows are looked up by, besides the key. Neo4j indexes no value over 8 kB.
     indexed: tuple[str, ...] = ()
+    # Columns that listings read of many rows. SQLite keeps each group in an index of its own.
+    covered: tuple[tuple[str, ...], ...] = ()
 
     def frame(self, rows: Iterable[Mapping[str, Any]] = ()) -> pl.DataFrame:
         """These rows as a frame of this table; a missing value is null."""
@@ -40,6 +42,13 @@ class Table:
     def conform(self, rows: pl.DataFrame) -> pl.DataFrame:
         """This table's columns from a frame, in the declared order and types."""
         return rows.select(pl.col(name).cast(kind) for name, kind in self.columns.items())
+
+    def covering(self, *groups: tuple[str, ...]) -> "Table":
+        return replace(self, covered=groups)
+
+    def counted(self, *columns: str) -> "Table":
+        """The shape of a count of its rows, by the values of these columns."""
+        return Table(self.name, {name: self.columns[name] for name in columns} | {"count": INTEGER})
 
     def __repr__(self) -> str:
         return self.name

@@ -10,6 +10,7 @@ from kbuilder.core.graphs import reachable
 from kbuilder.resources import ONTOLOGY
 
 ROOT = "00029378-n"
+_PLURALS = (("ies", "y"), ("s", ""), ("es", ""), ("es", "is"))
 
 
 class Synset(NamedTuple):
@@ -89,3 +90,9 @@ def synset_id(text: str) -> str | None:
 def taxonomy() -> Taxonomy:
     _, *lines = (ONTOLOGY / "wordnet.tsv").read_text(encoding="utf-8").splitlines()
     return Taxonomy(_Synsets(lines))
+
+
+def singulars(phrase: str) -> list[str]:
+    """What the phrase would be if it is a plural, and last the phrase itself."""
+    endings = ((plural, singular) for plural, singular in _PLURALS if phrase.endswith(plural))
+    return [phrase.removesuffix(plural) + singular for plural, singular in endings] + [phrase]

@@ -11,12 +11,12 @@ from kbuilder.knowledge_base import KnowledgeBase
 from kbuilder.web import parameters
 from kbuilder.web.front_page import overview
 from kbuilder.web.parameters import Paging
-from kbuilder.web.responses import as_csv, page, with_snapshot
+from kbuilder.web.responses import as_csv, page, reading
 
 _PAGE_SIZE = 30
 
 
-@with_snapshot
+@reading
 def articles_page(request: Request, kb: KnowledgeBase) -> Response:
     wanted = parameters.article_filter(request)
     if parameters.wants_csv(request):
@@ -33,7 +33,7 @@ def articles_page(request: Request, kb: KnowledgeBase) -> Response:
     )
 
 
-@with_snapshot
+@reading
 def relation_page(request: Request, kb: KnowledgeBase) -> Response:
     names = parameters.article_filter(request).entities
     if len(names) != 2:

@@ -27,9 +27,7 @@ PATIENCE = 120  # seconds, so that a busy machine fails no test
 def serving(location):
     """A client of a real server on a free loopback port."""
     settings = load_settings(store=str(location), base_iri="https://example.org/kb/")
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(app, "_PATIENCE_SECONDS", PATIENCE)
-        explorer = app.Explorer(settings, trusted_hosts("127.0.0.1", ["kb.test"]), PATIENCE)
+    explorer = app.Explorer(settings, trusted_hosts("127.0.0.1", ["kb.test"]), PATIENCE)
     server = Server(explorer)
     with listen("127.0.0.1", 0) as listener:
         url = url_of(*listener.getsockname())

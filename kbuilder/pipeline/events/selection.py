@@ -1,7 +1,8 @@
 """Choosing events by text, period, type, entity, place and confidence."""
 
-from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from collections.abc import Collection
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, Any, Literal
 
 import polars as pl
 
@@ -9,13 +10,22 @@ from kbuilder.periods import Day, Period
 from kbuilder.pipeline.events.places import events_in
 from kbuilder.pipeline.hiding import without
 from kbuilder.pipeline.lookup import find_entity, require_build
-from kbuilder.records import CONFIDENT, Order, Sort
+from kbuilder.pipeline.public import Public
+from kbuilder.pipeline.type_names import types_under
+from kbuilder.records import CONFIDENT, Sort
 from kbuilder.store import Store
 from kbuilder.store.protocol import AtLeast, AtMost, Where
 from kbuilder.store.schema import EVENT, HAS_TYPE, PARTICIPATED_IN, SUB_EVENT_OF
+from kbuilder.types.wordnet import ROOT
 
 if TYPE_CHECKING:
     from kbuilder.pipeline.search.finding import Search
+
+AnyOrder = Sort | Literal["involvement"]
+
+_KEYS = ("id", "start_date", "popularity", "confidence")
+_WORTH_CUTTING = 10_000  # ids; fewer are looked up faster than the first of them are found
+_GROWTH = 8
 
 
 @dataclass(frozen=True)
@@ -45,23 +55,13 @@ def search_for(store: Store, text: str | None) -> "Search | None":
     from kbuilder.pipeline.search.finding import Search  # late, as it loads the engine
 
     require_build(store)
-    return Search(store, text)
+    return Search(store.base if isinstance(store, Public) else store, text)
 
 
-def select_events(
-    store: Store,
-    wanted: EventFilter,
-    first: tuple[Order, int] | None = None,
-    among: pl.Series | None = None,
-    *,
-    listed: bool = False,
-) -> pl.DataFrame:
-    """The rows of EVENT that pass and are not hidden, in the order of their ids.
-
-    With `first`, rows may be left out that are not among that many in that order. The ids `among`
-    take the place of the filter's text. Those to be `listed` lack the stories that merely span the
-    period, which an export needs as the wholes of its events.
-    """
+def conditions(
+    store: Store, wanted: EventFilter, within: Collection[str] | None = None
+) -> dict[str, Any]:
+    """The filter for the events that pass, and are not hidden. Any `id` in it is a set."""
     require_build(store)
     where: dict[str, Any] = {"hidden": [False], "confidence": AtLeast(wanted.min_confidence)}
     since, until = wanted.period
@@ -69,45 +69,71 @@ def select_events(
         where["end_date"] = AtLeast(since)
     if until:
         where["start_date"] = AtMost(until)
-    chosen = []
+    chosen = [] if within is None else [set(within)]
     if wanted.entity:
         entity = find_entity(store, wanted.entity)["id"]
         chosen.append(set(store.read(PARTICIPATED_IN, ["event"], {"entity": [entity]})["event"]))
     if wanted.place:
         chosen.append(events_in(store, wanted.place))
     if wanted.type:
-        from kbuilder.pipeline.types import types_under  # late, as it loads scipy
-        from kbuilder.types.wordnet import ROOT
-
         types = types_under(store, wanted.type)
         if ROOT not in types:  # which every event is, whatever is asserted
-            typed = store.read(HAS_TYPE, ["event", "asserted"], {"type": types})
-            chosen.append(set(typed.filter("asserted")["event"]))
-    if among is not None:
-        chosen.append(set(among))
-    elif search := search_for(store, wanted.text):
+            typed = store.read(HAS_TYPE, ["event"], {"type": types, "asserted": [True]})
+            chosen.append(set(typed["event"]))
+    if search := search_for(store, wanted.text):
         chosen.append(set(search.about()))
-    spanning = _merely_spanning(store, wanted.period) if listed else set()
-    if chosen:
-        where["id"] = set.intersection(*chosen)
-    elif first:
+    return where | {"id": set.intersection(*chosen)} if chosen else where
+
+
+def listed_events(
+    store: Store,
+    wanted: EventFilter,
+    first: tuple[Sort, int] | None = None,
+    search: "Search | None" = None,
+) -> pl.DataFrame:
+    """What the events that pass are ordered by, without the stories that merely span the period.
+
+    With `first`, those may be left out that are not among that many in that order. A `search` takes
+    the place of the filter's text, and gives each event its `relevance`.
+    """
+    where = conditions(store, replace(wanted, text=None) if search else wanted)
+    spanning = _merely_spanning(store, wanted.period)
+    if search:
+        ranked = without(search.ranked(), "id", spanning)
+        if "id" in where:
+            ranked = ranked.filter(pl.col("id").is_in(list(where["id"])))
+        if first and first[0] == "relevance":
+            return _most_relevant(store, where, ranked, first[1])
+        where["id"] = ranked["id"].to_list()
+    if first and ("id" not in where or len(where["id"]) > _WORTH_CUTTING):
         where |= _cut_off(store, where, first[0], first[1] + len(spanning))
-    return without(store.read(EVENT, where=where), "id", spanning)
+        ids, events = where.pop("id", None), store.read(EVENT, _KEYS, where)
+        events = events if ids is None else events.filter(pl.col("id").is_in(list(ids)))
+    else:
+        events = store.read(EVENT, _KEYS, where)
+    return events.join(ranked, "id") if search else without(events, "id", spanning)
 
 
 def in_order(events: pl.DataFrame, order: Sort) -> pl.DataFrame:
-    by_date, by_popularity = pl.col("start_date"), -pl.col("popularity")
-    keys = (by_date, by_popularity) if order == "date" else (by_popularity, by_date)
-    if order == "relevance":
-        return events.sort(-pl.col("relevance"), *keys, "name", "id")
-    return events.sort(*keys, "name", "id")
+    return events.sort(*_sorted_by(order), "name", "id")
 
 
-def by_involvement(store: Store, events: pl.DataFrame, entity_id: str) -> pl.DataFrame:
-    """An entity's events with its `involvement` in each, by that times their popularity."""
+def rows_in_order(
+    store: Store, events: pl.DataFrame, order: AnyOrder, offset: int, limit: int | None
+) -> pl.DataFrame:
+    """A slice of `listed_events`, as rows of EVENT. Only these and their equals are read."""
+    keys = _sorted_by(order)
+    places = events.sort(keys).with_columns(place=pl.struct(keys).rle_id())
+    inside = pl.col("place").is_in(places["place"].slice(offset, limit or None).implode())
+    chosen, skipped = places.filter(inside), places.select(inside.arg_max()).item() or 0
+    rows = store.read(EVENT, where={"id": chosen["id"].to_list()})
+    rows = rows.join(chosen.drop(_KEYS[1:]), "id").sort("place", "name", "id")
+    return rows.slice(offset - skipped, limit or None)
+
+
+def with_involvement(store: Store, events: pl.DataFrame, entity_id: str) -> pl.DataFrame:
     roles = store.read(PARTICIPATED_IN, ("event", "involvement"), {"entity": [entity_id]})
-    involving = events.join(roles, left_on="id", right_on="event")
-    return involving.sort(-pl.col("popularity") * pl.col("involvement"), "name", "id")
+    return events.join(roles, left_on="id", right_on="event")
 
 
 def best_first(types: pl.DataFrame) -> pl.DataFrame:
@@ -115,7 +141,26 @@ def best_first(types: pl.DataFrame) -> pl.DataFrame:
     return types.sort("score", "type", descending=[True, False])
 
 
-def _cut_off(store: Store, where: Where, order: Order, count: int) -> Where:
+def _sorted_by(order: AnyOrder) -> list[pl.Expr]:
+    by_date, by_popularity = pl.col("start_date"), -pl.col("popularity")
+    return {
+        "date": [by_date, by_popularity],
+        "popularity": [by_popularity, by_date],
+        "relevance": [-pl.col("relevance"), by_popularity, by_date],
+        "involvement": [by_popularity * pl.col("involvement")],
+    }[order]
+
+
+def _most_relevant(store: Store, where: Where, ranked: pl.DataFrame, count: int) -> pl.DataFrame:
+    ranks, most = ranked["relevance"].rank("min", descending=True), count
+    while True:
+        best = ranked.filter(ranks <= (most := most * _GROWTH))
+        events = store.read(EVENT, _KEYS, {**where, "id": best["id"].to_list()}).join(best, "id")
+        if events.height >= count or best.height == ranked.height:
+            return events
+
+
+def _cut_off(store: Store, where: Where, order: Sort, count: int) -> Where:
     """A filter that the first `count` events meet, and besides them only their equals."""
     if order == "date":
         return {"start_date": set(store.extremes(EVENT, "start_date", count, where, highest=False))}

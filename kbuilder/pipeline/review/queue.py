@@ -2,31 +2,49 @@
 
 An event's priority is the number of its asserted facts that are expected to be wrong, times the
 square root of its popularity. Events that have changed much since they were judged come first.
+A queue of limited length weighs only the most popular events.
 """
 
 from dataclasses import replace
+from typing import get_args
 
 import polars as pl
 
 from kbuilder.pipeline.event_graph import EventGraph
 from kbuilder.pipeline.events.listing import describe, grouped, summaries, with_articles
-from kbuilder.pipeline.events.selection import EventFilter, select_events
+from kbuilder.pipeline.events.selection import EventFilter, conditions
 from kbuilder.pipeline.lookup import find_event
 from kbuilder.pipeline.review.facts import open_facts
-from kbuilder.records import CONFIDENT, Listing, OpenFact, Question, Report
+from kbuilder.records import CONFIDENT, Listing, OpenFact, Question, Report, Review
 from kbuilder.store import Store
-from kbuilder.store.schema import EVENT, HAS_TYPE, PARTICIPATED_IN, REPORTS, SUB_EVENT_OF
+from kbuilder.store.protocol import AtLeast
+from kbuilder.store.schema import EDIT, EVENT, HAS_TYPE, PARTICIPATED_IN, REPORTS, SUB_EVENT_OF
 
 _REPORTS_SHOWN = 5
+_WEIGHED_FOR_EACH, _LEAST_WEIGHED = 40, 2_000
 
 
 def review_queue(store: Store, wanted: EventFilter, limit: int | None) -> Listing[Question]:
+    return _questions(store, ranked_events(store, wanted, limit))
+
+
+def ranked_events(store: Store, wanted: EventFilter, limit: int | None) -> pl.DataFrame:
     is_changed = pl.col("review").eq_missing("changed")
-    events = select_events(store, replace(wanted, min_confidence=0))
-    is_open = pl.col("review").is_null() & (pl.col("confidence") >= wanted.min_confidence)
-    events = _with_priority(store, events.filter(is_changed | is_open))
+    reviewed = EVENT.frame()
+    if store.count(EDIT):
+        reviewed = store.read(EVENT, where={"review": get_args(Review)})
+    if (changed := reviewed.filter(is_changed)).height:
+        passing = conditions(store, replace(wanted, min_confidence=0), changed["id"].to_list())
+        changed = store.read(EVENT, where=passing)
+    where = conditions(store, wanted)
+    if limit:
+        most = max(_LEAST_WEIGHED, _WEIGHED_FOR_EACH * limit) + reviewed.height
+        highest = store.extremes(EVENT, "popularity", most, where, highest=True)
+        where["popularity"] = AtLeast(min(highest, default=0))
+    waiting = store.read(EVENT, where=where).filter(pl.col("review").is_null())
+    events = _with_priority(store, pl.concat([changed, waiting]))
     ranked = events.sort(~is_changed, -pl.col("priority"), "name", "id")
-    return _questions(store, ranked.slice(0, limit or None))
+    return ranked.slice(0, limit or None)
 
 
 def question(store: Store, event_id: str) -> Question:
