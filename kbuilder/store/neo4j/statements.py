@@ -12,7 +12,7 @@ from kbuilder.store.protocol import AsLongAs, Bound, Where, entry_column
 from kbuilder.store.schema import STORED, TABLES, USER_NODE
 from kbuilder.store.table import DATE, TEXT, Table
 
-_BY_KEY = "MATCH (n:KBuilder {{kbuilder: '{}'}}) USING INDEX n:KBuilder(kbuilder, id)"
+_BY_KEY = "MATCH (n:KBuilder {{kbuilder: '{}'}}) USING INDEX SEEK n:KBuilder(kbuilder, id)"
 _END = """CASE WHEN {0}:KBuilder THEN {{table: {0}.kbuilder, id: {0}.id}}
     ELSE {{id: elementId({0}), labels: labels({0}), properties: properties({0})}} END"""
 # The users' relationships that touch a node in one of `$tables`, with their ends.
@@ -260,7 +260,7 @@ def _by_index(table: Table, column: str) -> str:
     if table.ends:
         start, end = table.ends
         pattern = f"(`{start}`)-[n:{table.name} {{kbuilder: true}}]->(`{end}`)"
-    return f"MATCH {pattern} USING INDEX n:{table.name}(kbuilder, `{column}`)"
+    return f"MATCH {pattern} USING INDEX SEEK n:{table.name}(kbuilder, `{column}`)"
 
 
 def _node(variable: str, table: Table, id_value: str) -> str:
