@@ -1,7 +1,8 @@
 """What is said of each event: its dates, types, participants, name, links and predecessors."""
 
 from collections.abc import Collection
-from functools import partial
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -14,6 +15,8 @@ from kbuilder.events.chains import chain_events
 from kbuilder.events.dating import date_events
 from kbuilder.events.known import Found
 from kbuilder.events.naming.namer import name_events
+from kbuilder.events.naming.reading import Reader
+from kbuilder.events.openings import keep_openings
 from kbuilder.events.participants import find_participants
 from kbuilder.events.replay import Overrides
 from kbuilder.events.roles import find_roles, with_sentences
@@ -24,6 +27,7 @@ from kbuilder.relations.support import Enrichment, enrich_events
 from kbuilder.store import Store
 from kbuilder.store.schema import EVENT
 from kbuilder.store.table import frame_of
+from kbuilder.system import release_freed_memory
 from kbuilder.types.article_types import ArticleTypes
 from kbuilder.types.categories import type_name
 from kbuilder.types.event_types import type_events
@@ -48,14 +52,22 @@ def describe_events(
     taken: Collection[str] = (),
 ) -> Description:
     """`taken` are the IRIs of known events that are linked outside this corpus."""
-    texts = partial(read_texts, store, corpus)
-    dates = date_events(corpus, hierarchy)
-    types = type_events(article_types, corpus, hierarchy)
-    types = _retyped(types, overrides.types)
-    participants = find_participants(corpus, hierarchy, find_roles(corpus, hierarchy, texts))
-    participants = with_sentences(participants, texts)
-    enrichment = enrich_events(relations, corpus, hierarchy, participants)
-    names = name_events(corpus, hierarchy, dates, types, enrichment.participants, texts)
+    openings = keep_openings(read_texts(store, corpus))
+    release_freed_memory()
+    # Work on arrays runs beside that in Python. More threads would need much more memory.
+    with ThreadPoolExecutor(1) as aside:
+        typing = aside.submit(type_events, article_types, corpus, hierarchy)
+        dating = aside.submit(date_events, corpus, hierarchy)
+        participants = find_participants(corpus, hierarchy, find_roles(corpus, hierarchy, openings))
+        enriching = aside.submit(enrich_events, relations, corpus, hierarchy, participants)
+        reader = Reader(corpus, hierarchy, openings)
+        types, dates = _retyped(typing.result(), overrides.types), dating.result()
+        chaining = aside.submit(chain_events, corpus, hierarchy, dates)
+        enrichment = enriching.result()
+        release_freed_memory()
+        names = name_events(corpus, hierarchy, dates, types, enrichment.participants, reader)
+        participants = with_sentences(enrichment.participants, openings)
+    enrichment = replace(enrichment, participants=participants)
     found = Found(corpus, hierarchy, dates, types, names)
     names, same_as = link_events(store, found, overrides, taken)
     events = dates.with_columns(
@@ -66,12 +78,11 @@ def describe_events(
         grounds=pl.Series(list(map(hierarchy.grounds.get, range(len(names)))), dtype=pl.String),
         bits=hierarchy.bits,
         popularity=enrichment.popularity,
-        keywords=pl.Series(enrichment.keywords, dtype=EVENT.columns["keywords"]),
+        keywords=enrichment.keywords,
         same_as=frame_of({"same_as": same_as}, EVENT.columns).to_series(),
         hidden=overrides.hidden,
     )
-    chains = chain_events(corpus, hierarchy, dates)
-    return Description(enrichment, events, types, chains)
+    return Description(enrichment, events, types, chaining.result())
 
 
 def _retyped(types: pl.DataFrame, chosen: dict[int, str]) -> pl.DataFrame:
