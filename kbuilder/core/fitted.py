@@ -15,7 +15,6 @@ from typing import Any, Self
 
 import numpy as np
 import polars as pl
-from numba import njit
 from numpy.typing import NDArray
 
 from kbuilder.core.corpus import Reals
@@ -28,7 +27,7 @@ Floats = NDArray[np.float32]
 PRIOR = "prior"  # the term for average features
 WORDS = "wording: its words"
 _DIGITS = 4
-_BLOCK = 128  # items, whose features then stay in the processor's nearest cache
+_BLOCK = 2_048  # items, whose features then stay in the processor's cache
 
 
 @dataclass(frozen=True)
@@ -42,12 +41,16 @@ class Network:
     outer_bias: Floats  # of one number
 
     def __call__(self, features: Features) -> Reals:
-        """An item's log odds never depend on the others, not even in rounding."""
-        inputs = np.array([features[name] for name in self.features], np.float32)
-        added = _forward(
-            inputs, self.means, self.deviations, self.inner, self.inner_bias, self.outer
-        )
-        return added + float(self.outer_bias[0])
+        """Summed in double precision and given in single, so an item's place does not show."""
+        columns = [features[name] for name in self.features]
+        inner = self.inner.T / self.deviations.astype(np.float64)
+        bias = (self.inner_bias - inner @ self.means)[:, None]
+        results = np.empty(len(columns[0]), np.float32)
+        for first in range(0, len(results), _BLOCK):
+            rows = slice(first, first + _BLOCK)
+            hidden = inner @ np.array([column[rows] for column in columns], np.float64)
+            results[rows] = self.outer @ np.maximum(hidden, -bias, out=hidden) + self.outer @ bias
+        return results.astype(np.float64) + float(self.outer_bias[0])
 
     def terms(self, features: Features) -> Terms:
         """What each kind of feature adds to each item's log odds, in bits."""
@@ -121,31 +124,3 @@ def as_lines(models: Mapping[str, object]) -> str:
 def as_matrix(features: Features, names: list[str]) -> Floats:
     """Items × features."""
     return np.ascontiguousarray(np.array([features[name] for name in names], np.float32).T)
-
-
-@njit(cache=True, nogil=True, error_model="numpy")
-def _forward(
-    inputs: Floats, means: Floats, deviations: Floats, inner: Floats, bias: Floats, outer: Floats
-) -> Reals:
-    """`inputs` is features × items. A matrix product would round by an item's place in it."""
-    count, results = len(inner), np.zeros(inputs.shape[1])
-    # Features go four at a time, which halves the time. Those that fill up the last four are 0.
-    block, hidden = np.zeros((count + 3, _BLOCK), np.float32), np.zeros(_BLOCK, np.float32)
-    weights = np.zeros((len(outer), count + 3), np.float32)
-    for k, unit in np.ndindex(inner.shape):
-        weights[unit, k] = inner[k, unit]
-    for first in range(0, len(results), _BLOCK):
-        sums = results[first : first + _BLOCK]
-        for k in range(count):
-            for item, value in enumerate(inputs[k, first : first + _BLOCK]):
-                block[k, item] = (value - means[k]) / deviations[k]
-        for unit, w in enumerate(weights):
-            hidden[:] = bias[unit]
-            for k in range(0, count, 4):
-                a, b, c, d = w[k], w[k + 1], w[k + 2], w[k + 3]
-                for i in range(len(sums)):
-                    half = hidden[i] + a * block[k, i] + b * block[k + 1, i]
-                    hidden[i] = half + c * block[k + 2, i] + d * block[k + 3, i]
-            for i in range(len(sums)):
-                sums[i] += max(hidden[i], 0) * outer[unit]
-    return results

@@ -39,7 +39,6 @@ def read(sources, **options):
         spool.add(source, lambda steps: None)
     rows = list(spool)
 
-
     return SimpleNamespace(
         articles=[(draft.title, draft.text, str(published.day)) for draft, published in rows],
         drafts=[draft for draft, _ in rows],

@@ -125,9 +125,10 @@ def _stage_orphans(
     store: Store, changes: Changes, entities: set[str], articles: Collection[str]
 ) -> None:
     """Delete those of the entities that no other articles mention."""
-    mentions = store.read(MENTIONS, ["article", "entity"], {"entity": list(entities)})
-    elsewhere = mentions.filter(~pl.col("article").is_in(list(articles)))["entity"]
-    orphans = store.read(ENTITY, where={"id": list(entities - set(elsewhere))})
+    everywhere = store.tally(MENTIONS, "entity", {"entity": entities})
+    here = store.tally(MENTIONS, "entity", {"article": articles})
+    only_here = everywhere.join(here, on=("entity", "count"))["entity"]
+    orphans = store.read(ENTITY, where={"id": only_here.to_list()})
     changes.delete(ENTITY, orphans)
     merged = store.read(FORMER_ENTITY, ["id"], {"successor": orphans["id"].to_list()})
     changes.delete(FORMER_ENTITY, merged)
