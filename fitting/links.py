@@ -32,9 +32,9 @@ from fitting.local_news import local_news
 from kbuilder.core.corpus import Flags, Integers, Reals
 from kbuilder.core.fitted import Features
 from kbuilder.entities.linker.choice import NONE, SURE_OF_AN_ENTRY, Judge, chances_by, chosen
-from kbuilder.entities.linker.entries import ENTRY_ROUND, find_entries
-from kbuilder.entities.linker.outlets import summed
-from kbuilder.entities.linker.rounds import PLACE_ROUNDS, Located, locate
+from kbuilder.entities.linker.entries import ENTRY_ROUND, entries_called, keys_of
+from kbuilder.entities.linker.entry_features import EntryCandidates
+from kbuilder.entities.linker.rounds import PLACE_ROUNDS, Located, begin, finish
 
 LOCAL_OUTLETS, LOCAL_WEIGHT = 1_200, 0.1
 PLACES_WEIGHT, OWN_WEIGHT = 0.1, 0.1  # of those lists, beside the labelled namesakes
@@ -87,7 +87,8 @@ def judge_by(
 
 def located(scene: Scene | Reading, judge: Judge) -> Located:
     names = scene.names if isinstance(scene, Scene) else scene.batch.names
-    return locate([names], scene.outlets, summed([]), judge)[0][0]
+    begun, usage = begin(names, scene.outlets, judge)
+    return finish(begun, scene.outlets, usage, judge)
 
 
 def place_choices(scene: Scene, round_: str, weights: Weights) -> Choices:
@@ -123,9 +124,10 @@ def entry_choices(reading: Reading, where: Located, lesson: Lesson) -> tuple[Cho
     """With each candidate's identity."""
     forms = reading.batch.forms
     batch = reading.batch._replace(forms=forms.filter(lesson.truth[forms["row"]] != UNKNOWN))
-    lists = as_lists(lesson.entries)
-    entries, [found] = find_entries([batch], [where], reading.other_keys, lists, reading.articles)
-    identities = entries["identity"].cast(pl.Int64).to_numpy()[found.entries]
+    keys = keys_of(batch, where, reading.other_keys)
+    entries = entries_called(as_lists(lesson.entries), keys["key"])
+    found = EntryCandidates(batch.names, keys, where, entries, reading.articles)
+    identities = entries.rows["identity"].cast(pl.Int64).to_numpy()[found.entries]
     return choices_of(found.features, found.names, identities, lesson), identities
 
 

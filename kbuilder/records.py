@@ -293,6 +293,12 @@ class Relation(Dated):
     events: list[EventSummary]
 
 
+class RelationPage(TypedDict):
+    relations: Listing[Relation]
+    total: int
+    closest: list[tuple[EntitySummary, float]]  # by strength times articles, over all periods
+
+
 class Cluster(Dated):
     id: str
     confidence: float
@@ -319,10 +325,13 @@ class InvolvingEvent(Event):
     involvement: float
 
 
-class EntityDetails(Entity):
+class EntityTimeline(Entity):
     window_days: int
     profiles: list[Profile]
     peaks: Listing[Peak]
+
+
+class EntityDetails(EntityTimeline):
     events: Listing[InvolvingEvent]
     relations: Listing[Relation]
 

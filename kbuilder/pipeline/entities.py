@@ -1,12 +1,18 @@
 """Entities as records."""
 
+from typing import Any
+
 import polars as pl
 
-from kbuilder.pipeline.hiding import hidden_entities, public_mentions, without
+from kbuilder.pipeline.hiding import hidden_articles, hidden_entities, without
 from kbuilder.pipeline.lookup import containing, require_articles
 from kbuilder.records import Entity, Listing
 from kbuilder.store import Store
-from kbuilder.store.schema import ENTITY
+from kbuilder.store.protocol import Where
+from kbuilder.store.schema import ARTICLE, ENTITY, MENTIONS
+
+# A first guess: the nth entity is named by at least one in this many times n articles.
+_RARITY = 20
 
 
 def list_entities(
@@ -19,16 +25,32 @@ def list_entities(
 ) -> Listing[Entity]:
     """Those with `text` in a name, of this kind, and with `listed` only those from lists."""
     require_articles(store)
-    wanted = {"kind": [kind]} if kind else None
-    if text:
-        named = containing(store, ENTITY, ("name", "variants"), text, wanted)
-        wanted = {"id": named["id"].to_list()}
-    entities = without(store.read(ENTITY, where=wanted), "id", hidden_entities(store))
+    wanted: dict[str, Any] = {"kind": [kind]} if kind else {}
     if listed:
-        entities = entities.filter(pl.col("listed"))
-    where = {"entity": entities["id"].to_list()} if text or listed else None
-    counts = public_mentions(store, where).group_by(id="entity").len("articles")
-    ranked = entities.join(counts, on="id").sort(
-        -pl.col("articles").cast(pl.Int64), "name", "identity"
-    )
+        wanted["listed"] = [True]
+    named: Where = {}
+    if text:
+        found = containing(store, ENTITY, ("name", "variants"), text, wanted)
+        named = {"entity": found["id"].to_list()}
+    elif listed:
+        named = {"entity": store.read(ENTITY, ["id"], wanted)["id"].to_list()}
+    unseen = store.tally(MENTIONS, "entity", {"article": hidden_articles(store)})
+    hidden = hidden_entities(store)
+
+    def mentioned(least: int) -> pl.DataFrame:
+        counts = pl.concat(
+            [store.tally(MENTIONS, "entity", named, least), unseen.with_columns(-pl.col("count"))]
+        )
+        counts = counts.group_by(id="entity").agg(articles=pl.col("count").sum())
+        counts = without(counts.filter(pl.col("articles") >= least), "id", hidden)
+        passing = store.read(ENTITY, ["id"], wanted | {"id": counts["id"].to_list()})
+        return counts.join(passing, "id")
+
+    least = 1 + store.count(ARTICLE) // (_RARITY * limit) if limit and not named else 1
+    while (counts := mentioned(least)).height < (limit or 0) and least > 1:
+        least = 1 + (least - 1) // _RARITY
+    if limit:
+        counts = counts.filter(pl.col("articles").rank("min", descending=True) <= limit)
+    entities = store.read(ENTITY, where={"id": counts["id"].to_list()}).join(counts, "id")
+    ranked = entities.sort(-pl.col("articles"), "name", "identity")
     return Listing.of(Entity, ranked.slice(0, limit or None))

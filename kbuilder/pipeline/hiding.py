@@ -7,11 +7,13 @@ from kbuilder.store.protocol import Where
 from kbuilder.store.schema import EDIT, EVENT, MENTIONS, PENDING, REPORTS
 
 
+def hidden_events(store: Store) -> set[str]:
+    return set(store.read(EVENT, ["id"], {"hidden": [True]})["id"] if store.count(EDIT) else ())
+
+
 def hidden_articles(store: Store) -> set[str]:
-    if not store.count(EDIT):
-        return set()
-    events = store.read(EVENT, ["id"], {"hidden": [True]})["id"].to_list()
-    return set(store.read(REPORTS, ["article"], {"event": events})["article"])
+    events = hidden_events(store)
+    return set(store.read(REPORTS, ["article"], {"event": events})["article"] if events else ())
 
 
 def unbuilt_articles(store: Store) -> set[str]:
@@ -25,9 +27,9 @@ def hidden_entities(store: Store) -> set[str]:
     if not (articles := hidden_articles(store)):
         return set()
     entities = set(store.read(MENTIONS, ["entity"], {"article": articles})["entity"])
-    mentions = store.read(MENTIONS, ["article", "entity"], {"entity": entities})
-    public = without(mentions, "article", articles | unbuilt_articles(store))
-    return entities - set(public["entity"])
+    unseen = store.tally(MENTIONS, "entity", {"article": articles | unbuilt_articles(store)})
+    every = store.tally(MENTIONS, "entity", {"entity": entities})
+    return set(every.join(unseen, ("entity", "count"))["entity"])
 
 
 def public_mentions(store: Store, where: Where | None) -> pl.DataFrame:

@@ -23,6 +23,7 @@ from kbuilder.store.table import TEXT, Table
 from kbuilder.text.folding import fold, folded
 
 _SUGGESTIONS = 5
+_LOOKUP_COST = 8  # rows that are scanned in the time of one that is looked up
 
 
 def require_articles(store: Store) -> None:
@@ -48,6 +49,11 @@ def containing(
         return folded(lines).str.contains(text, literal=True)
 
     return rows.filter(pl.any_horizontal(map(has_text, columns)))
+
+
+def if_few(store: Store, nodes: Table, column: str, ids: pl.Series) -> Where:
+    """A filter for the ids of these nodes, or none if they are so many that a scan is faster."""
+    return {column: ids.to_list()} if _LOOKUP_COST * len(ids) < store.count(nodes) else {}
 
 
 def find_event(store: Store, event_id: str) -> dict[str, Any]:
@@ -104,8 +110,8 @@ def find_entity(store: Store, name_or_id: str) -> dict[str, Any]:
     # What the linker left open is no rival of the place that it did link.
     found = found.filter(~is_place | is_linked | ~(is_place & is_linked).any())
     if found.height > 1:
-        uses = store.read(MENTIONS, ["entity"], {"entity": found["id"].to_list()})["entity"]
-        found = found.join(uses.value_counts(), left_on="id", right_on="entity")
+        uses = store.tally(MENTIONS, "entity", {"entity": found["id"].to_list()})
+        found = found.join(uses, left_on="id", right_on="entity")
         found = found.sort("count", "id", descending=[True, False])
         if found["count"][0] * 3 < found["count"].sum() * 2:
             which = pl.concat_str("description", "id", separator="; ", ignore_nulls=True)

@@ -1,13 +1,13 @@
 """A knowledge base as a whole: what it holds, and copying and emptying it."""
 
-import polars as pl
-
 from kbuilder.errors import KBuilderError
 from kbuilder.pipeline.history import drift, full_build_reason, past_builds
 from kbuilder.progress import step
 from kbuilder.records import CONFIDENT, Status
 from kbuilder.store import Store
 from kbuilder.store.changes import Changes
+from kbuilder.store.protocol import AtLeast, Where
+from kbuilder.store.replacing import stage_table
 from kbuilder.store.schema import (
     ARTICLE,
     ATTACHMENTS,
@@ -25,21 +25,24 @@ from kbuilder.store.schema import (
 
 def status(store: Store) -> Status:
     with store.reading():
-        days = store.read(ARTICLE, ["published"])["published"].unique()
-        events = store.read(EVENT, ["confidence", "hidden"])
+        first, last = (
+            min(store.extremes(ARTICLE, "published", 1, {}, highest=end), default=None)
+            for end in (False, True)
+        )
+        confident: Where = {"hidden": [False], "confidence": AtLeast(CONFIDENT)}
         builds = past_builds(store)
         return {
             "store": store.location,
             "articles": store.count(ARTICLE),
-            "first_published": min(days, default=None),
-            "last_published": max(days, default=None),
+            "first_published": first,
+            "last_published": last,
             "entities": store.count(ENTITY),
-            "events": len(events),
-            "confident_events": len(events.filter(pl.col("confidence") >= CONFIDENT, hidden=False)),
-            "super_events": store.read(SUB_EVENT_OF)["whole"].n_unique(),
+            "events": store.count(EVENT),
+            "confident_events": store.count(EVENT, confident),
+            "super_events": store.tally(SUB_EVENT_OF, "whole").height,
             "dynamic_relations": store.count(DYNAMIC_RELATION),
             "clusters": store.count(CLUSTER),
-            "edits": len(store.read(EDIT, ["undone"]).filter(undone=False)),
+            "edits": store.count(EDIT, {"undone": [False]}),
             "pending_articles": store.count(PENDING),
             "last_build": builds[0] if builds else None,
             "full_build_due": (full_build_reason(store) or drift(builds)) if builds else None,
@@ -63,7 +66,7 @@ def copy(source: Store, target: Store, *, overwrite: bool = False, attached: boo
         with source.reading(), step("Reading the store", len(TABLES)) as advance:
             for table in TABLES:
                 if table not in ATTACHMENTS:
-                    changes.replace(table, target.read(table), source.read(table))
+                    stage_table(target, changes, table, source.scan(table))
                 advance(1)
             carried = source.read_attachments() if attached else None
         with step("Writing the copy"):

@@ -9,13 +9,19 @@ from kbuilder.periods import Period
 from kbuilder.pipeline.attention import load_attention
 from kbuilder.pipeline.build.windows import built_windows, next_windows
 from kbuilder.pipeline.events.listing import describe
-from kbuilder.pipeline.events.selection import EventFilter, by_involvement, select_events
+from kbuilder.pipeline.events.selection import (
+    EventFilter,
+    listed_events,
+    rows_in_order,
+    with_involvement,
+)
 from kbuilder.pipeline.hiding import public_mentions
 from kbuilder.pipeline.history import past_builds
-from kbuilder.pipeline.lookup import find_entity
+from kbuilder.pipeline.lookup import find_entity, if_few
 from kbuilder.pipeline.relations import list_relations
 from kbuilder.records import (
     EntityDetails,
+    EntityTimeline,
     InvolvingEvent,
     Listing,
     Peak,
@@ -42,15 +48,17 @@ def read_timelines(store: Store, settings: Settings, entity_ids: Sequence[str]) 
     """These entities' profiles and peaks, with the windows and peak finder of the last build."""
     windows = built_windows(store) or next_windows(store, settings)
     ids = pl.Series("id", entity_ids, pl.String)
-    published = store.read(ARTICLE, ("id", "published"))
-    mentions = (
-        public_mentions(store, {"entity": entity_ids})
-        .join(published, left_on="article", right_on="id")
-        .join(ids.to_frame("entity").with_row_index(), on="entity")
+    days = store.tally(ARTICLE, "published")
+    mentions = public_mentions(store, {"entity": entity_ids})
+    published = store.read(
+        ARTICLE, ("id", "published"), if_few(store, ARTICLE, "id", mentions["article"])
+    )
+    mentions = mentions.join(published, left_on="article", right_on="id").join(
+        ids.to_frame("entity").with_row_index(), on="entity"
     )
     articles = article_profiles(
         windows,
-        day_numbers(published["published"]),
+        day_numbers(days["published"]).repeat(days["count"].to_numpy()),
         mentions["index"].to_numpy(),
         day_numbers(mentions["published"]),
     )
@@ -76,17 +84,23 @@ def read_timelines(store: Store, settings: Settings, entity_ids: Sequence[str]) 
 def describe_entity(
     store: Store, settings: Settings, name: str, period: Period, limit: int
 ) -> EntityDetails:
-    """With up to `limit` confident events and relations. The first profile is of the articles."""
+    """With up to `limit` confident events and relations."""
+    entity = entity_timeline(store, settings, name, period)
+    events, relations = Listing(InvolvingEvent), Listing(Relation)
+    if store.count(BUILD):
+        own = listed_events(store, EventFilter(None, *period, entity=entity["id"]))
+        own = with_involvement(store, own, entity["id"])
+        events = describe(store, rows_in_order(store, own, "involvement", 0, limit), InvolvingEvent)
+        relations = list_relations(store, [entity["id"]], period, limit)
+    return {**entity, "events": events, "relations": relations}
+
+
+def entity_timeline(store: Store, settings: Settings, name: str, period: Period) -> EntityTimeline:
+    """The first profile is of the articles."""
     entity = find_entity(store, name)
     timelines = read_timelines(store, settings, [entity["id"]])
     windows = timelines.articles.windows
     series = [item for item in timelines.attention.items() if item[1].cells.height]
-    events, relations = Listing(InvolvingEvent), Listing(Relation)
-    if store.count(BUILD):
-        own = select_events(store, EventFilter(None, *period, entity=entity["id"]), listed=True)
-        main = by_involvement(store, own, entity["id"]).slice(0, limit or None)
-        events = describe(store, main, InvolvingEvent)
-        relations = list_relations(store, [entity["id"]], period, limit)
     return {
         "id": entity["id"],
         "name": entity["name"],
@@ -106,8 +120,6 @@ def describe_entity(
             for source, profiles in [("articles", timelines.articles), *series]
         ],
         "peaks": Listing.of(Peak, timelines.peaks.filter(period.meets())),
-        "events": events,
-        "relations": relations,
     }
 
 

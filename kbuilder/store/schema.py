@@ -29,7 +29,7 @@ ARTICLE = node(
     extra=TEXT,  # the user's other columns, as a JSON object
     digest=TEXT,  # of title, text, date, source and URL: orders articles whatever their ids
     text=TEXT,
-)
+).covering(("id", "published", "source"))
 
 # Shares its article's id. Words, names and dates are encoded by the annotate module of that name.
 ANNOTATION = node(
@@ -72,7 +72,7 @@ SHARED = node("Shared", internal=True)
 
 ENTITY = node(
     "Entity",
-    indexed=("identity",),
+    indexed=("identity", "kind"),
     name=TEXT,
     kind=TEXT,  # person, organisation, place or other
     variants=TEXTS,  # its other names in the articles
@@ -98,7 +98,7 @@ MENTIONS = relationship(
 # Its id is one that an entity had before it was merged into another.
 FORMER_ENTITY = node(
     "FormerEntity",
-    indexed=("successor",),
+    indexed=("successor", "first_id"),
     successor=TEXT,  # a current entity's id
     first_id=TEXT,  # a hash of its identity, by which it gets its id back if it stands alone again
 )
@@ -148,6 +148,9 @@ LISTED = node(
     longitude=REAL,
 )
 
+# Its id is the first words of a listed name. It lets an update read only the entries that it needs.
+LISTED_OPENING = node("ListedOpening", internal=True, entries=TEXTS)
+
 # An event of a list that the user loaded. events/known.py explains its facts.
 KNOWN_EVENT = node(
     "KnownEvent",
@@ -185,10 +188,11 @@ TRAINED_CATEGORY = node(
 
 # Events and everything said about them.
 
+_LISTED_BY = ("end_date", "hidden", "confidence", "popularity")
 
 EVENT = node(
     "Event",
-    indexed=("popularity", "start_date"),  # the orders of a listing
+    indexed=("popularity", "start_date", "build"),  # the first two are the orders of a listing
     name=TEXT,
     start_date=DATE,
     end_date=DATE,
@@ -217,7 +221,7 @@ EVENT = node(
     date_review=TEXT,
     parent_review=TEXT,
     estimate=REAL,  # its confidence before it was rejected, or anything of it was accepted
-)
+).covering(("id", "start_date", *_LISTED_BY), ("start_date", "id", *_LISTED_BY))
 
 REPORTS = relationship(
     "REPORTS",
@@ -246,7 +250,7 @@ HAS_TYPE = relationship(
     score=REAL,
     **_EVIDENCE,
     review=TEXT,
-)
+).covering(("type", "asserted"))
 HAPPENED_BEFORE = relationship("HAPPENED_BEFORE", {"earlier": EVENT, "later": EVENT})
 SUB_EVENT_OF = relationship("SUB_EVENT_OF", {"part": EVENT, "whole": EVENT})
 
@@ -390,9 +394,14 @@ USER_LINK = node(
 
 ATTACHMENTS = (ADDITION, USER_NODE, USER_LINK)
 
+# A step from one revision, which is its id, to the next. store/trail.py explains it. It belongs to
+# a store and not to the knowledge base, so it is not among TABLES, and no copy carries it.
+TRAIL = node("Trail", internal=True, next=TEXT, size=INTEGER, hides=BOOLEAN, changed=TEXT)
+
 _DECLARED = (
     *(ARTICLE, ANNOTATION, PENDING, UNLINKED, IDENTITY, RETRACTED, SHARED),
-    *(ENTITY, MENTIONS, FORMER_ENTITY, MEANING, OUTLET_PLACE, VERDICT, LISTED, KNOWN_EVENT),
+    *(ENTITY, MENTIONS, FORMER_ENTITY, MEANING, OUTLET_PLACE, VERDICT),
+    *(LISTED, LISTED_OPENING, KNOWN_EVENT),
     *(EVENT_TYPE, SUBCLASS_OF, TRAINED_CATEGORY),
     *(EVENT, REPORTS, PARTICIPATED_IN, HAS_TYPE, HAPPENED_BEFORE, SUB_EVENT_OF, FORMER_EVENT),
     *(DYNAMIC_RELATION, CLUSTER, MEMBER_OF, SUPPORTS, ATTENTION),
@@ -402,4 +411,6 @@ _DECLARED = (
 NODES: tuple[Table, ...] = tuple(table for table in _DECLARED if not table.ends)
 RELATIONSHIPS: tuple[Table, ...] = tuple(table for table in _DECLARED if table.ends)
 TABLES = NODES + RELATIONSHIPS
-NAMED_TABLES = {table.name: table for table in TABLES}
+PUBLIC = tuple(table for table in TABLES if not table.internal)
+STORED = (TRAIL, *TABLES)  # nodes before relationships
+NAMED_TABLES = {table.name: table for table in STORED}

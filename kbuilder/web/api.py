@@ -11,7 +11,7 @@ from kbuilder.knowledge_base import KnowledgeBase
 from kbuilder.records import Listing, Sort
 from kbuilder.web import parameters
 from kbuilder.web.event_page import event_json
-from kbuilder.web.responses import as_csv, as_json, page, with_snapshot
+from kbuilder.web.responses import as_csv, as_json, page, reading
 
 _DEFAULT_LIMIT = 30
 _MAX_LIMIT = 1_000
@@ -110,7 +110,7 @@ class _Endpoint(NamedTuple):
     takes: str = ""
 
     def route(self) -> Route:
-        @with_snapshot
+        @reading
         def checked(request: Request, kb: KnowledgeBase) -> Response:
             parameters.require_known(request, self.takes.split())
             return self.view(request, kb)

@@ -4,16 +4,14 @@ Positions are percentages, so a chart fits any width. An entity's relations form
 and a right arc and one node to a line, so labels never collide, however narrow the screen.
 """
 
-from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from datetime import date
-from heapq import nlargest
 from math import sqrt
 from typing import NamedTuple
 
 import networkx as nx
 
-from kbuilder.records import EntityDetails, EntitySummary, Event, Peak, Relation, Window
+from kbuilder.records import EntitySummary, EntityTimeline, Event, Peak, Window
 from kbuilder.web.wording import label_lines
 
 _MARGIN = 0.07
@@ -27,7 +25,6 @@ _MONTH_DAYS = 30.44
 _GAP = 0.15  # of a bar's width
 _LEAST_WIDTH = 0.25
 
-_NEIGHBOURS = 12
 _LINE_HEIGHT = 40  # and that of the longest label
 _TEXT_HEIGHT = 15
 _NEAREST, _FARTHEST = 22, 33  # from the middle, in per cent of the width
@@ -132,7 +129,7 @@ class Profile(NamedTuple):
     chosen: tuple[float, float] | None  # where the chosen period lies
 
 
-def profiles(entity: EntityDetails, since: date | None, until: date | None) -> list[Profile]:
+def profiles(entity: EntityTimeline, since: date | None, until: date | None) -> list[Profile]:
     """A chart for each series in which the entity appears, all on one axis."""
     series = [one for one in entity["profiles"] if any(w["count"] for w in one["windows"])]
     if not series:
@@ -191,15 +188,6 @@ class Network(NamedTuple):
     middle: Node
     ring: list[Node]
     chords: list[tuple[Node, Node]]  # relations among the ring
-
-
-def closest(relations: Sequence[Relation]) -> list[tuple[EntitySummary, float]]:
-    """The other ends of one entity's relations, by strength times articles over all periods."""
-    others = {relation["second"]["id"]: relation["second"] for relation in relations}
-    weights: dict[str, float] = defaultdict(float)
-    for relation in relations:
-        weights[relation["second"]["id"]] += relation["strength"] * len(relation["articles"])
-    return [(others[id], weights[id]) for id in nlargest(_NEIGHBOURS, weights, weights.__getitem__)]
 
 
 def network(

@@ -7,6 +7,7 @@ import pytest
 
 from kbuilder import EventFilter, ExportOptions, KBuilderError, KnowledgeBase
 from kbuilder.pipeline.search import indexing
+from kbuilder.pipeline.search.documents import wanted_rows
 from kbuilder.search.engine import open_shard, stems
 from kbuilder.store.schema import ARTICLE
 
@@ -103,15 +104,26 @@ def test_too_many_words_are_refused(built):
         built.events(" ".join(f"w{n}" for n in range(61)))
 
 
-def test_edits_and_updates_rewrite_only_their_shards(kb):
+def test_edits_and_updates_only_add_shards(kb):
     [ferry] = kb.events("ferry", all=True)
     before = shards(kb)
     kb.rename(ferry["id"], "Ashika tragedy")
     assert is_in_files(kb, "Ashika")
-    assert len(before & shards(kb)) == 1  # that of the articles
+    assert before < shards(kb)
     kb.build(rows({"new": ("2012-06-09", "Zeppelin lands", "A zeppelin landed in Bern.")}))
     assert is_in_files(kb, "zeppelin")
     assert (found(kb, "ashika"), found(kb, "Bern")) == (["ferry"], ["new"])
+
+
+@pytest.mark.parametrize("withdrawal", ["hide", "retract"])
+def test_outdated_documents_are_not_found_and_go_with_the_rest(example, withdrawal):
+    for word in ("quillon", "zeppelin"):
+        example.build(rows({"odd": ("2012-06-09", "Airship lands", f"A {word} landed in Bern.")}))
+    assert (found(example, "quillon"), found(example, "zeppelin")) == ([], ["odd"])
+    assert is_in_files(example, "zeppelin")
+    [event] = example.events("zeppelin", all=True)
+    example.hide(event["id"]) if withdrawal == "hide" else example.retract("odd")
+    assert not is_in_files(example, "quillon") and not is_in_files(example, "zeppelin")
 
 
 @pytest.mark.parametrize("withdrawal", ["hide", "retract", "reset"])
@@ -122,7 +134,7 @@ def test_what_is_withdrawn_leaves_the_files(kb, withdrawal):
     assert not is_in_files(kb, "quillon") and not is_in_files(kb, "ferry")
     if withdrawal != "reset":
         assert found(kb, "quillon") == []
-        assert kb.snapshot().events("ferry", all=True) == []
+        assert kb.read_public(lambda public: public.events("ferry", all=True)) == []
     if withdrawal == "hide":
         kb.undo(1)
         assert found(kb, "quillon") == ["ferry"]
@@ -153,7 +165,7 @@ def test_a_period_leaves_out_a_story_that_merely_spans_it(built_example):
 
 def test_following_commits_gives_the_index_that_a_whole_reading_would(example, monkeypatch):
     def catalogue():
-        return example.store.search_files.catalogue().drop("shard").sort("key")
+        return example.store.search_files.catalogue().filter("is_live").drop("shard").sort("key")
 
     [story] = example.top_stories(1, 3)
     first, second, *_ = (part["id"] for part in story["parts"])
@@ -175,9 +187,8 @@ def test_following_commits_gives_the_index_that_a_whole_reading_would(example, m
         step()
         assert len(followed) >= number
         updated = catalogue()
-        example.store.search_files.keep_only(None)
-        indexing.update_index(example.store)
-        assert updated.equals(catalogue().select(updated.columns)), number
+        whole = wanted_rows(example.store).select(updated.columns).sort("key")
+        assert updated.equals(whole), number
     assert article["id"] in {
         report["id"]
         for event in example.events("zeppelin", all=True)

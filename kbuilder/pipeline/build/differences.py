@@ -74,7 +74,8 @@ def last_differences(store: Store) -> pl.DataFrame:
     require_build(store)
     if store.count(CHANGE) or store.read(BUILD, ["articles"])["articles"].gt(0).sum() > 1:
         return in_order(store.read(CHANGE))
-    events = store.read(EVENT).with_columns(change=pl.lit("new"), reports_before=None, other=None)
+    events = store.read(EVENT, ("id", "name", "reports", "hidden"))
+    events = events.with_columns(change=pl.lit("new"), reports_before=None, other=None)
     return in_order(shown(events))
 
 

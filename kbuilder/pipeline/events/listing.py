@@ -5,21 +5,23 @@ from collections import defaultdict
 from collections.abc import Collection
 from dataclasses import replace
 from datetime import date
-from typing import TYPE_CHECKING, Any, Literal, TypeVar, cast
+from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 import polars as pl
 
 from kbuilder.core.graphs import reconnect
 from kbuilder.pipeline.event_graph import EventGraph
 from kbuilder.pipeline.events.selection import (
+    AnyOrder,
     EventFilter,
     best_first,
-    by_involvement,
     in_order,
+    listed_events,
+    rows_in_order,
     search_for,
-    select_events,
+    with_involvement,
 )
-from kbuilder.pipeline.lookup import dissolved_into, find_entity, find_event
+from kbuilder.pipeline.lookup import dissolved_into, find_entity, find_event, if_few
 from kbuilder.records import (
     Candidate,
     Event,
@@ -36,6 +38,7 @@ from kbuilder.records import (
     Story,
 )
 from kbuilder.store import Store
+from kbuilder.store.protocol import Where
 from kbuilder.store.schema import (
     ARTICLE,
     ENTITY,
@@ -48,6 +51,7 @@ from kbuilder.store.schema import (
     REPORTS,
     SUB_EVENT_OF,
 )
+from kbuilder.store.table import Table
 
 if TYPE_CHECKING:
     from kbuilder.pipeline.search.finding import Search
@@ -70,33 +74,27 @@ _END_STATED = pl.col("date_asserted").fill_null(False) & ~(
 def list_events(
     store: Store, wanted: EventFilter, order: Sort, limit: int | None, offset: int
 ) -> Listing[Event]:
-    if search := search_for(store, wanted.text):
-        events = _matching(store, wanted, search)
-    else:
-        order = "popularity" if order == "relevance" else order
-        events = select_events(
-            store, wanted, (order, offset + limit) if limit else None, listed=True
-        )
-    return _listed(store, in_order(events, order).slice(offset, limit or None), search)
+    search = search_for(store, wanted.text)
+    order = "popularity" if order == "relevance" and not search else order
+    events = listed_events(store, wanted, (order, offset + limit) if limit else None, search)
+    return _listed(store, rows_in_order(store, events, order, offset, limit), search)
 
 
 def page_of_events(
-    store: Store, wanted: EventFilter, order: Sort | Literal["involvement"], page: int, size: int
+    store: Store, wanted: EventFilter, order: AnyOrder, page: int, size: int
 ) -> EventPage:
     """Unless something is searched for, a story stands for its parts. Past the end is the end."""
-    search, unsure = search_for(store, wanted.text), replace(wanted, min_confidence=0)
-    every = _matching(store, unsure, search)
+    search = search_for(store, wanted.text)
+    every = listed_events(store, replace(wanted, min_confidence=0), search=search)
     order = "popularity" if order == "relevance" and not search else order
     matches = events = every.filter(pl.col("confidence") >= wanted.min_confidence)
     if not wanted.has_subject:
         events = _topmost(store, events)
     if order == "involvement":
-        events = by_involvement(store, events, find_entity(store, wanted.entity or "")["id"])
-    else:
-        events = in_order(events, order)
+        events = with_involvement(store, events, find_entity(store, wanted.entity or "")["id"])
     start = min(page - 1, max(events.height - 1, 0) // size) * size
     return {
-        "events": _listed(store, events.slice(start, size), search),
+        "events": _listed(store, rows_in_order(store, events, order, start, size), search),
         "total": events.height,
         "doubtful": every.height - matches.height,
         "periods": _periods(matches["start_date"], wanted.period.since),
@@ -104,12 +102,16 @@ def page_of_events(
 
 
 def places_of_events(store: Store, wanted: EventFilter) -> Listing[EventPlace]:
-    events = _matching(store, wanted, search_for(store, wanted.text)).select(event="id")
-    roles = store.read(
-        PARTICIPATED_IN, ("entity", "event"), {"asserted": [True], "role": ["place"]}
-    )
+    events = listed_events(store, wanted, search=search_for(store, wanted.text)).select(event="id")
+    asserted: Where = {
+        "asserted": [True],
+        "role": ["place"],
+        **if_few(store, EVENT, "event", events["event"]),
+    }
+    roles = store.read(PARTICIPATED_IN, ("entity", "event"), asserted)
     counts = roles.join(events, "event").group_by(id="entity").len("events")
-    places = store.read(ENTITY, where={"id": counts["id"].to_list()}).drop_nulls("latitude")
+    columns = [name for name in EventPlace.__annotations__ if name in ENTITY.columns]
+    places = store.read(ENTITY, columns, {"id": counts["id"].to_list()}).drop_nulls("latitude")
     ranked = places.join(counts, "id").sort("events", "name", "id", descending=[True, False, False])
     return Listing.of(EventPlace, ranked)
 
@@ -132,8 +134,8 @@ def is_withdrawn(store: Store, event_id: str) -> bool:
 
 def top_stories(store: Store, count: int, parts: int) -> Listing[Story]:
     # A whole is at least as popular as its parts, so it is among these if one of them is.
-    leading = select_events(store, EventFilter(), ("popularity", count * _EVENTS_A_STORY))
-    top = in_order(_topmost(store, leading), "popularity").head(count)
+    leading = listed_events(store, EventFilter(), ("popularity", count * _EVENTS_A_STORY))
+    top = rows_in_order(store, _topmost(store, leading), "popularity", 0, count).head(count)
     return Listing(Story, (story(store, event_id, parts) for event_id in top["id"]))
 
 
@@ -198,13 +200,21 @@ def summaries(
     return {event["id"]: event for event in Listing.of(EventSummary, events.rename(_FIELD_NAMES))}
 
 
-def describe(store: Store, events: pl.DataFrame, kind: type[E]) -> Listing[E]:
+def describe(
+    store: Store, events: pl.DataFrame, kind: type[E], *, sentences: bool = True
+) -> Listing[E]:
     """Rows of EVENT as records. What `kind` has beyond an `Event` comes from further columns."""
     ids = events["id"].to_list()
-    types = store.read(HAS_TYPE, where={"event": ids})
+
+    def candidates(table: Table) -> pl.DataFrame:
+        columns = [name for name in table.columns if sentences or name != "sentence"]
+        rows = store.read(table, columns, {"event": ids})
+        return rows if sentences else table.conform(rows.with_columns(sentence=None))
+
+    types = candidates(HAS_TYPE)
     synsets = store.read(EVENT_TYPE, ["id", "name"], {"id": set(types["type"])})
     types = best_first(types.join(synsets, left_on="type", right_on="id"))
-    roles = store.read(PARTICIPATED_IN, where={"event": ids}).rename({"entity": "id"})
+    roles = candidates(PARTICIPATED_IN).rename({"entity": "id"})
     entities = store.read(ENTITY, ["id", "name", "kind"], {"id": set(roles["id"])})
     roles = entities.join(roles, on="id").sort(-pl.col("involvement"), "name", "id")
     types_of = grouped(
@@ -242,13 +252,6 @@ def grouped(rows: pl.DataFrame, key: str) -> defaultdict[str, list[Any]]:
     return groups
 
 
-def _matching(store: Store, wanted: EventFilter, search: "Search | None") -> pl.DataFrame:
-    if not search:
-        return select_events(store, wanted, listed=True)
-    ranked = search.ranked()
-    return select_events(store, wanted, among=ranked["id"], listed=True).join(ranked, "id")
-
-
 def _listed(store: Store, events: pl.DataFrame, search: "Search | None") -> Listing[Event]:
     if not search:
         return describe(store, events, Event)
@@ -259,7 +262,8 @@ def _listed(store: Store, events: pl.DataFrame, search: "Search | None") -> List
 
 
 def _topmost(store: Store, events: pl.DataFrame) -> pl.DataFrame:
-    nested = store.read(SUB_EVENT_OF, where={"whole": events["id"].to_list()})
+    nested = store.read(SUB_EVENT_OF, where=if_few(store, EVENT, "whole", events["id"]))
+    nested = nested.join(events, left_on="whole", right_on="id", how="semi")
     return events.join(nested, left_on="id", right_on="part", how="anti")
 
 

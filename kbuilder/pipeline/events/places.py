@@ -1,6 +1,7 @@
 """The events in a place, or in any place inside it."""
 
 from collections.abc import Collection
+from typing import Any
 
 import polars as pl
 
@@ -80,5 +81,5 @@ def _inside(places: pl.DataFrame, key: str) -> list[str]:
 
 
 def _events_at(store: Store, entities: Collection[str]) -> set[str]:
-    roles = store.read(PARTICIPATED_IN, ["event", "role", "asserted"], {"entity": entities})
-    return set(roles.filter("asserted", role="place")["event"])
+    where: dict[str, Any] = {"entity": entities, "asserted": [True], "role": ["place"]}
+    return set(store.read(PARTICIPATED_IN, ["event"], where)["event"].to_list())

@@ -1,12 +1,15 @@
 """The tree of event types, with how many events each has."""
 
 from collections import Counter
+from math import nextafter
 
-from kbuilder.pipeline.events.selection import EventFilter, select_events
-from kbuilder.pipeline.types import types_named
+from kbuilder.pipeline.events.selection import EventFilter, conditions
+from kbuilder.pipeline.hiding import hidden_events
+from kbuilder.pipeline.type_names import types_named
 from kbuilder.records import CONFIDENT, Listing, TypeNode
 from kbuilder.store import Store
-from kbuilder.store.schema import EVENT_TYPE, HAS_TYPE
+from kbuilder.store.protocol import AtMost, Where
+from kbuilder.store.schema import EVENT, EVENT_TYPE, HAS_TYPE
 from kbuilder.types.categories import type_name
 from kbuilder.types.wordnet import ROOT, taxonomy
 
@@ -23,9 +26,7 @@ def type_tree(
     A type with two parents comes twice, the second time as `repeated` and without its branch.
     `events` counts the events whose asserted type is this or a narrower one, and `own` only this.
     """
-    events = select_events(store, EventFilter(min_confidence=min_confidence)).select(event="id")
-    asserted = store.read(HAS_TYPE, ["event", "type", "asserted"]).filter("asserted")
-    own = Counter(events.join(asserted, on="event", how="left")["type"].fill_null(ROOT))
+    own = _events_by_type(store, min_confidence)
     wordnet = taxonomy()
     totals = Counter(dict.fromkeys(store.read(EVENT_TYPE, ["id"])["id"] if with_unused else (), 0))
     for type, count in own.items():
@@ -59,3 +60,15 @@ def type_tree(
         if top in totals and top not in seen:
             rows += branch(top, None, 0)
     return Listing(TypeNode, rows)
+
+
+def _events_by_type(store: Store, min_confidence: float) -> Counter[str]:
+    """The store counts all, and then the few that do not pass. None has two asserted types."""
+
+    def counted(where: Where) -> Counter[str]:
+        return Counter(dict(store.tally(HAS_TYPE, "type", {"asserted": [True], **where}).rows()))
+
+    passing = store.count(EVENT, conditions(store, EventFilter(min_confidence=min_confidence)))
+    doubtful = store.read(EVENT, ["id"], {"confidence": AtMost(nextafter(min_confidence, -1))})
+    own = counted({}) - counted({"event": hidden_events(store).union(doubtful["id"])})
+    return own + Counter({ROOT: passing - own.total()})

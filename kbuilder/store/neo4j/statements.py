@@ -8,11 +8,11 @@ from collections.abc import Collection, Iterator, Sequence
 from typing import Any
 
 from kbuilder.resources import CYPHER
-from kbuilder.store.protocol import Bound, Where, entry_column
-from kbuilder.store.schema import TABLES, USER_NODE
+from kbuilder.store.protocol import AsLongAs, Bound, Where, entry_column
+from kbuilder.store.schema import STORED, TABLES, USER_NODE
 from kbuilder.store.table import DATE, TEXT, Table
 
-_BY_KEY = "MATCH (n:KBuilder {{kbuilder: '{}'}}) USING INDEX n:KBuilder(kbuilder, id)"
+_BY_KEY = "MATCH (n:KBuilder {{kbuilder: '{}'}}) USING INDEX SEEK n:KBuilder(kbuilder, id)"
 _END = """CASE WHEN {0}:KBuilder THEN {{table: {0}.kbuilder, id: {0}.id}}
     ELSE {{id: elementId({0}), labels: labels({0}), properties: properties({0})}} END"""
 # The users' relationships that touch a node in one of `$tables`, with their ends.
@@ -105,6 +105,37 @@ def rows(table: Table, columns: Sequence[str], anchor: str | None, where: Where)
 
 def count(table: Table) -> str:
     return f"{_every(table)} RETURN count(n)"
+
+
+def counts_by_label() -> str:
+    """The server's own counts. It is one text for all tables, as it takes long to plan."""
+    labels = ["KBuilder", *(table.name for table in STORED if not table.ends)]
+    counts = ", ".join(f"{label}: COUNT {{ (:{label}) }}" for label in labels)
+    unlabelled = "(n:KBuilder) WHERE n.kbuilder IN ['State', 'Staged'] AND n.id IS NOT NULL"
+    return f"CYPHER replan=skip RETURN {{{counts}, unlabelled: COUNT {{ {unlabelled} }}}}"
+
+
+def tally(table: Table, column: str, where: Where) -> str:
+    return (
+        f"{matching(table, where)} WITH {_cell(table, column)} AS value, count(*) AS count "
+        "WHERE count >= $least RETURN collect([value, count])"
+    )
+
+
+def matching(table: Table, where: Where) -> str:
+    """A MATCH of the rows that meet `$where`."""
+    entry, tests = entry_column(table, where), _tests(table, where)
+    if entry in table.indexed:
+        match = _by_index(table, entry)
+    elif table.ends:
+        start, end = (
+            f"(`{name}`:KBuilder {{kbuilder: '{nodes.name}'}})" if name == entry else f"(`{name}`)"
+            for name, nodes in table.ends.items()
+        )
+        match = f"MATCH {start}-[n:{table.name} {{kbuilder: true}}]->{end}"
+    else:
+        match, tests = _BY_KEY.format(table.name), ["n.id IS NOT NULL", *tests]
+    return f"{match} WHERE {' AND '.join(tests) or 'true'}"
 
 
 def is_empty(table: Table) -> str:
@@ -229,7 +260,7 @@ def _by_index(table: Table, column: str) -> str:
     if table.ends:
         start, end = table.ends
         pattern = f"(`{start}`)-[n:{table.name} {{kbuilder: true}}]->(`{end}`)"
-    return f"MATCH {pattern} USING INDEX n:{table.name}(kbuilder, `{column}`)"
+    return f"MATCH {pattern} USING INDEX SEEK n:{table.name}(kbuilder, `{column}`)"
 
 
 def _node(variable: str, table: Table, id_value: str) -> str:
@@ -252,10 +283,15 @@ def _cell(table: Table, column: str) -> str:
 
 def _tests(table: Table, where: Where) -> list[str]:
     return [
-        f"{_cell(table, name)} {sign} $where.`{name} {sign}`"
+        f"{_compared(table, name, allowed)} {sign} $where.`{name} {sign}`"
         for name, allowed in where.items()
         for sign in _operands(allowed)
     ]
+
+
+def _compared(table: Table, column: str, allowed: object) -> str:
+    cell = _cell(table, column)
+    return f"size({cell})" if isinstance(allowed, AsLongAs) else cell
 
 
 def parameters(where: Where) -> dict[str, Any]:
