@@ -30,7 +30,7 @@ from kbuilder.store.trail import Changed
 from kbuilder.store.views import View, fork
 from kbuilder.system import as_text
 
-_BYTES_AT_ONCE = 60_000_000  # of N-Triples, for which the loader needs six times as much
+_BYTES_AT_ONCE = 40_000_000  # of N-Triples, for which the loader needs many times as much
 _UNCHANGING = (".sst",)  # RocksDB never writes to such a file again
 _FILES_OPENED_AT_ONCE = 16  # by RocksDB, which opens any others when a query needs them
 

@@ -12,6 +12,7 @@ from kbuilder.pipeline.search.documents import article_documents, event_document
 from kbuilder.progress import step
 from kbuilder.search.engine import write_shard
 from kbuilder.store import Store
+from kbuilder.system import release_freed_memory
 
 SHARD_DOCUMENTS = 2_000
 
@@ -35,6 +36,7 @@ def indexed(store: Store, rows: pl.DataFrame, folder: Path | None) -> Indexed:
     ]
 
     def documents(part: pl.DataFrame) -> tuple[pl.DataFrame, Path | None]:
+        release_freed_memory()  # each shard is written by new threads, whose heaps would pile up
         read = event_documents if part["is_event"][0] else article_documents
         return read(store, part), folder and folder / part["shard"][0]
 
