@@ -15,7 +15,6 @@ from typing import Any, Self
 
 import numpy as np
 import polars as pl
-from numba import njit
 from numpy.typing import NDArray
 
 from kbuilder.core.corpus import Reals
@@ -28,6 +27,7 @@ Floats = NDArray[np.float32]
 PRIOR = "prior"  # the term for average features
 WORDS = "wording: its words"
 _DIGITS = 4
+_BLOCK = 2_048  # items, whose features then stay in the processor's cache
 
 
 @dataclass(frozen=True)
@@ -41,10 +41,16 @@ class Network:
     outer_bias: Floats  # of one number
 
     def __call__(self, features: Features) -> Reals:
-        """An item's log odds never depend on the others, not even in rounding."""
-        inputs = self.standardised(features)
-        added = _forward(inputs, self.inner, self.inner_bias, self.outer)
-        return added + float(self.outer_bias[0])
+        """Summed in double precision and given in single, so an item's place does not show."""
+        columns = [features[name] for name in self.features]
+        inner = self.inner.T / self.deviations.astype(np.float64)
+        bias = (self.inner_bias - inner @ self.means)[:, None]
+        results = np.empty(len(columns[0]), np.float32)
+        for first in range(0, len(results), _BLOCK):
+            rows = slice(first, first + _BLOCK)
+            hidden = inner @ np.array([column[rows] for column in columns], np.float64)
+            results[rows] = self.outer @ np.maximum(hidden, -bias, out=hidden) + self.outer @ bias
+        return results.astype(np.float64) + float(self.outer_bias[0])
 
     def terms(self, features: Features) -> Terms:
         """What each kind of feature adds to each item's log odds, in bits."""
@@ -118,17 +124,3 @@ def as_lines(models: Mapping[str, object]) -> str:
 def as_matrix(features: Features, names: list[str]) -> Floats:
     """Items × features."""
     return np.ascontiguousarray(np.array([features[name] for name in names], np.float32).T)
-
-
-@njit(cache=True, nogil=True)
-def _forward(inputs: Floats, inner: Floats, bias: Floats, outer: Floats) -> Reals:
-    results, hidden = np.zeros(len(inputs)), bias.copy()
-    for item in range(len(inputs)):
-        hidden[:] = bias
-        for feature in range(inner.shape[0]):
-            value = inputs[item, feature]
-            for unit in range(inner.shape[1]):
-                hidden[unit] += value * inner[feature, unit]
-        for unit in range(len(outer)):
-            results[item] += max(hidden[unit], 0) * outer[unit]
-    return results

@@ -7,9 +7,10 @@ import pytest
 from entities.newsdesk import entities, rows
 
 from kbuilder import KnowledgeBase
-from kbuilder.entities import linking
-from kbuilder.entities.entity import carry_ids
+from kbuilder.entities import census
+from kbuilder.entities.ids import Succession
 from kbuilder.entities.listed import name_keys
+from kbuilder.pipeline.build import link_inputs
 from kbuilder.store.schema import ENTITY, MENTIONS
 from kbuilder.text.folding import name_key
 
@@ -86,7 +87,9 @@ def test_a_listed_place_is_located_by_its_description_or_its_coordinates(listed)
 
 
 def test_order_and_batches_change_no_choice(listed, monkeypatch):
-    monkeypatch.setattr(linking, "_BATCH", 4)
+    monkeypatch.setattr(link_inputs, "_ARTICLES_AT_ONCE", 4)
+    monkeypatch.setattr(link_inputs, "_BATCH_ARTICLES", 4)
+    monkeypatch.setattr(census, "_ARTICLES_A_PART", 4)
     Path("list.csv").write_text(LIST, encoding="utf-8")
     with KnowledgeBase("kb") as kb:
         kb.ingest(articles()[::-1])
@@ -118,7 +121,11 @@ def test_an_edit_follows_its_entity_into_a_list(kb):
 def test_an_old_id_goes_to_the_namesake_with_most_of_its_mentions(now, heir):
     old = pl.DataFrame({"article": list("1234"), "entity": "old", "positions": [[7]] * 4})
     new = old.select("article", "positions", identity=pl.Series(list(now)))
-    ids, _ = carry_ids({"x": "old"}, old, new)
+    stored = pl.DataFrame({"identity": ["x"], "id": ["old"]})
+    succession = Succession(stored)
+    for half in (slice(2), slice(2, 4)):
+        succession.add(old[half], new[half])
+    ids = dict(succession.ids(new["identity"].unique(), stored.clear())[0].rows())
     assert ids[heir] == "old"
     assert len(set(ids.values())) == len(set(now))
 
