@@ -86,6 +86,10 @@ class RetypeEvent(OneEventEdit):
 class LinkEvent(OneEventEdit):
     action = "link-event"
     iri: str
+    taken_from: list[str] = []  # the reports of the event that had the link, and may get it back
+
+    def article_lists(self) -> list[list[str]]:
+        return [self.event.articles, self.taken_from]
 
 
 class UnlinkEvent(OneEventEdit):

@@ -61,9 +61,8 @@ def graph(run):
         labels = sorted(getattr(part, "labels", ())) or getattr(part, "type", "")
         return repr((labels, sorted(part.items())))
 
-    nodes = run(
-        "MATCH (n) WHERE NOT coalesce(n.kbuilder, '') IN ['State', 'Edit', 'Build'] RETURN n"
-    )
+    logs = "['State', 'Trail', 'Edit', 'Build']"
+    nodes = run(f"MATCH (n) WHERE NOT coalesce(n.kbuilder, '') IN {logs} RETURN n")
     paths = run("MATCH (a)-[r]->(b) RETURN a, r, b")
     return sorted(tuple(map(told, parts)) for parts in nodes + paths)
 

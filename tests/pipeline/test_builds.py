@@ -116,7 +116,7 @@ def test_working_in_runs_of_rows_changes_no_event(built_example, example_file, m
         "pipeline.build.link_inputs._ARTICLES_AT_ONCE",
         "pipeline.build.link_inputs._BATCH_ARTICLES",
         "entities.census._ARTICLES_A_PART",
-        "grouping.copies._ROWS_AT_ONCE",
+        "core.shelf.RUN_BYTES",
         "core.neighbours.ROWS_AT_ONCE",
         "grouping.views._ROWS_AT_ONCE",
         "relations.corroboration._PAIRS_AT_ONCE",

@@ -3,7 +3,7 @@
 The stages of a build are imported late: most edits need none, and should not wait for them.
 """
 
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from contextlib import AbstractContextManager
 from typing import Any
 
@@ -153,13 +153,8 @@ def event_to_edit(store: Store, event_id: str) -> dict[str, Any]:
     return find_event(store, event_id)
 
 
-def apply_edits(
-    store: Store, made: Sequence[tuple[EventEdit, str]], also: Collection[str] = ()
-) -> list[int]:
-    """Log edits with their summaries, and apply them in one commit, which counts as a build.
-
-    They may bear on the events of `also` articles, beside their own.
-    """
+def apply_edits(store: Store, made: Sequence[tuple[EventEdit, str]]) -> list[int]:
+    """Log edits with their summaries, and apply them in one commit, which counts as a build."""
     if not made:
         return []
     changes, edits = Changes(), [edit for edit, _ in made]
@@ -168,7 +163,7 @@ def apply_edits(
     if any(isinstance(edit, _BEARING_ON_OTHERS) for edit in edits):
         articles = {article for edit in edits for article in edit.articles()}
         every = [*_without_structure(edits_in_force(store)), *edits]
-        _stage_update(store, changes, Update({*articles, *also}, edits=every, regroup=False))
+        _stage_update(store, changes, Update(articles, edits=every, regroup=False))
     else:
         _stage_verdicts(store, changes, edits)
     if len(edits) == 1:

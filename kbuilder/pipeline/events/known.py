@@ -23,8 +23,8 @@ def link_event(store: Store, event_id: str, known: str, note: str | None = None)
         holders = store.read(EVENT, ["id", "same_as"]).filter(pl.col("same_as").list.contains(iri))
         graph = EventGraph.read(store, [event["id"], *holders["id"]])
         others = [one for holder in holders["id"] for one in as_it_is(graph, holder).articles]
-        edit = LinkEvent(event=as_it_is(graph, event["id"]), iri=iri, note=note)
-        return apply_edits(store, [(edit, f"Link “{event['name']}” to {iri}")], others)[0]
+        edit = LinkEvent(event=as_it_is(graph, event["id"]), iri=iri, taken_from=others, note=note)
+        return apply_edits(store, [(edit, f"Link “{event['name']}” to {iri}")])[0]
 
 
 def unlink_event(store: Store, event_id: str, known: str | None, note: str | None = None) -> int:
