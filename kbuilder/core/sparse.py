@@ -5,7 +5,6 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import coo_array, csr_array, get_index_dtype
-from scipy.sparse.csgraph import connected_components
 
 from kbuilder.core.corpus import Integers, Matrix, Reals
 
@@ -110,6 +109,8 @@ def edge_components(first: Integers, second: Integers, layer: Integers | None = 
     """The component of each edge. Edges of different layers never connect."""
     if not len(first):
         return first
+    from scipy.sparse.csgraph import connected_components  # slow to load, and most edits need none
+
     ends = np.stack([first, second])
     if layer is not None:
         ends = ends + (layer - layer.min()) * (ends.max() + 1)

@@ -18,4 +18,4 @@ def short_eras(monkeypatch):
     monkeypatch.setattr("kbuilder.pipeline.build.eras.CONTEXT_ARTICLES", 5)
     monkeypatch.setattr("kbuilder.pipeline.build.scope.CONTEXT_ARTICLES", 5)
     monkeypatch.setattr("kbuilder.pipeline.build.scope._CONTEXT_PER_ARTICLE", 1)
-    monkeypatch.setattr("kbuilder.pipeline.build.scope._CONTEXT_OF_AN_EDIT", 5)
+    monkeypatch.setattr("kbuilder.pipeline.build.scope._SAMPLE", 5)

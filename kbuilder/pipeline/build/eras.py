@@ -31,6 +31,8 @@ class Era(NamedTuple):
 
 def cut_into_eras(counts: pl.DataFrame, windows: Windows) -> list[Era]:
     """`counts` has a row for each day that is `published`, with the `len` of its articles."""
+    if counts.is_empty():
+        return [Era([], Period(), None)]
     counts = counts.sort("published")
     days, numbers = counts["published"].to_list(), day_numbers(counts["published"])
     before = np.concatenate([[0], np.cumsum(counts["len"].to_numpy(), dtype=np.int64)])

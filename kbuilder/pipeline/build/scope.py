@@ -1,7 +1,8 @@
 """The days that a build reads: all of them, or those around an update's articles."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from datetime import date, timedelta
+from itertools import chain
 from typing import NamedTuple
 
 import polars as pl
@@ -22,7 +23,7 @@ from kbuilder.store.schema import ARTICLE, EVENT
 
 # A large batch can afford more context, which keeps its stories closer to those of a full build.
 _CONTEXT_PER_ARTICLE = 12
-_CONTEXT_OF_AN_EDIT = 100  # articles: it groups nothing, and needs only the rates of words
+_SAMPLE = 100  # articles on each side of an edit: it groups nothing, but needs the rates of words
 
 
 class Stretch(NamedTuple):
@@ -43,7 +44,7 @@ class Stretch(NamedTuple):
 def count_by_day(store: Store, wheres: Iterable[Where]) -> pl.DataFrame:
     """Frame[published, len] of the articles that meet any of these filters, which are disjoint."""
     batches = (rows for where in wheres for rows in store.scan(ARTICLE, ["published"], where))
-    counts = pl.concat(rows.group_by("published").len() for rows in batches)
+    counts = pl.concat(one.group_by("published").len() for one in chain([ARTICLE.frame()], batches))
     return counts.group_by("published").sum()
 
 
@@ -52,9 +53,9 @@ def find_stretches(store: Store, update: Update, windows: Windows) -> list[Stret
     least = timedelta(max(CONTEXT_WINDOWS * windows.days, CONTEXT_DAYS * update.regroup))
     ahead = least if update.regroup else timedelta((WINDOWS_AFTER + 1) * windows.days)
     stretches: list[Stretch] = []
-    for first, last, count in _runs(_days_of(store, update), least):
-        reach = max(CONTEXT_ARTICLES, _CONTEXT_PER_ARTICLE * count)
-        reach = reach if update.regroup else _CONTEXT_OF_AN_EDIT
+    days = _days_of(store, update.articles if update.regroup else update.turning)
+    for first, last, count in _runs(days, least):
+        reach = max(CONTEXT_ARTICLES, _CONTEXT_PER_ARTICLE * count) if update.regroup else 1
         before, after = AtMost(first - timedelta(1)), AtLeast(last + timedelta(1))
         since = min([first - least, *_nearest(store, before, reach)])
         until = max([last + ahead, *_nearest(store, after, reach)])
@@ -65,10 +66,20 @@ def find_stretches(store: Store, update: Update, windows: Windows) -> list[Stret
     return stretches
 
 
-def _days_of(store: Store, update: Update) -> pl.Series:
-    published = store.read(ARTICLE, ["published"], {"id": update.articles})["published"]
+def sample_around(store: Store, articles: Collection[str]) -> set[str]:
+    """A few articles of the days around the middle one of these."""
+    days = _days_of(store, articles)
+    middle = days[len(days) // 2]
+    sides = (AtMost(middle), AtLeast(middle + timedelta(1)))
+    near = {day for side in sides for day in _nearest(store, side, _SAMPLE)}
+    rows = store.read(ARTICLE, ["id", "digest"], {"published": near})
+    return set(rows.sort("digest")["id"].head(2 * _SAMPLE))
+
+
+def _days_of(store: Store, articles: Collection[str]) -> pl.Series:
+    published = store.read(ARTICLE, ["published"], {"id": articles})["published"]
     # A corrected article may have left an event on other days.
-    reported = {"id": events_of(store, update.articles)}
+    reported = {"id": events_of(store, articles)}
     left = store.read(EVENT, ["first_report", "last_report"], reported)
     return pl.concat([published, left.unpivot()["value"].unique()]).sort()
 

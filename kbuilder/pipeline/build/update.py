@@ -16,6 +16,7 @@ class Update:
     regroup: bool = True  # or start from the stored events, so that only the edits move a report
     # Without regrouping, an event stays as it is stored unless its reports change or it is here.
     anew: Collection[str] = ()
+    turning: Collection[str] = ()  # then only these, which are hidden or shown, change relations
     undoing: bool = False
     former: pl.DataFrame | None = None  # as `EventGraph.members`: ended ids that may come back
 

@@ -14,7 +14,7 @@ from kbuilder.pipeline.build.known_links import links_of, reach_links, stored_li
 from kbuilder.pipeline.build.long_relations import long_relations
 from kbuilder.pipeline.build.relation_rows import Beyond
 from kbuilder.pipeline.build.relation_staging import stage_some_relations
-from kbuilder.pipeline.build.scope import count_by_day, find_stretches
+from kbuilder.pipeline.build.scope import count_by_day, find_stretches, sample_around
 from kbuilder.pipeline.build.stored_stories import stored_buzz, stored_hierarchy
 from kbuilder.pipeline.build.sweep import Sweep, published_in
 from kbuilder.pipeline.build.update import Update
@@ -81,14 +81,15 @@ def _find(
         near = published_in(store, era)
         stories = events_of(store, near if update.regroup else update.articles)
         members = members_of_stories(store, stories)
-        near -= set() if update.regroup else unbuilt_articles(store)
-        fresh = pl.Series(list(near.union(members["article"]) - update.retracted), dtype=pl.String)
+        wanted = near.union(members["article"]) - update.retracted
+        if not update.regroup:
+            wanted = (wanted | sample_around(store, update.articles)) - unbuilt_articles(store)
+        fresh = pl.Series(list(wanted), dtype=pl.String)
         fresh = fresh.filter(~fresh.is_in(read.implode()))
         read, unread = pl.concat([read, fresh]), without(unread, "id", set(members["event"]))
-        beyond = Beyond(
-            windows, buzz=stored_buzz(store, set(fresh) - near), taken=set(unread["iri"])
-        )
-        if not is_all:
+        buzz = stored_buzz(store, set(fresh) - near)
+        beyond = Beyond(windows, buzz=buzz, taken=set(unread["iri"]))
+        if era.days and not is_all:
             beyond = replace(beyond, ongoing=long_relations(store, era.days, windows))
         kept += sweep.advance(era, set(fresh), beyond)
         if update.regroup:

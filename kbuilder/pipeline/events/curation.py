@@ -163,7 +163,8 @@ def apply_edits(store: Store, made: Sequence[tuple[EventEdit, str]]) -> list[int
     if any(isinstance(edit, _BEARING_ON_OTHERS) for edit in edits):
         articles = {article for edit in edits for article in edit.articles()}
         every = [*_without_structure(edits_in_force(store)), *edits]
-        _stage_update(store, changes, Update(articles, edits=every, regroup=False))
+        update = Update(articles, edits=every, regroup=False, turning=_hidden_by(edits))
+        _stage_update(store, changes, update)
     else:
         _stage_verdicts(store, changes, edits)
     if len(edits) == 1:
@@ -217,7 +218,12 @@ def _stage_without(store: Store, changes: Changes, edit: EventEdit) -> None:
             events = set(store.read(SUB_EVENT_OF, ["whole"], above)["whole"])
         anew = () if isinstance(edit, HideEvent) else {*events, edit.event.id or ""}
         update = Update(
-            articles, edits=_without_structure(others), regroup=False, anew=anew, undoing=True
+            articles,
+            edits=_without_structure(others),
+            regroup=False,
+            anew=anew,
+            turning=_hidden_by([edit]),
+            undoing=True,
         )
     _stage_update(store, changes, update)
 
@@ -228,6 +234,10 @@ def _ended_events(store: Store, edit: EventEdit) -> pl.DataFrame:
     ended = store.read(FORMER_EVENT, ["id"], {"id": events.keys() - {None}})["id"]
     rows = [(key, one, events[key].whole) for key in ended for one in events[key].articles]
     return pl.DataFrame(rows, _MEMBERS, orient="row")
+
+
+def _hidden_by(edits: Sequence[Edit]) -> list[str]:
+    return [one for edit in edits if isinstance(edit, HideEvent) for one in edit.reports]
 
 
 def _without_structure(edits: Sequence[Edit]) -> list[Edit]:
