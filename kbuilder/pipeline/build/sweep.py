@@ -4,6 +4,7 @@ A story is closed once it has no report in the days that the next era reads agai
 the others are carried over and grouped afresh, so a story may go on through any number of eras.
 """
 
+import gc
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 
@@ -42,6 +43,8 @@ class Sweep:
         """The stories that close in this era. What earlier eras found is added to `beyond`."""
         if not (articles := articles | self._carried):
             return Findings()
+        if self._carried:
+            gc.collect()  # the last era left much in cycles, and the collector seldom runs
         with step("Reading the store"):
             corpus = load_corpus(self.store, articles, self.linked)
             grouped = self.grouping(corpus) if self.grouping else None
