@@ -18,7 +18,7 @@ from kbuilder.edits import (
 )
 from kbuilder.entities.entity import KINDS
 from kbuilder.errors import KBuilderError
-from kbuilder.pipeline.build.link_lists import stage_lists_changed
+from kbuilder.pipeline.build.link_lists import index_lists, stage_lists_changed
 from kbuilder.pipeline.build.links import relink
 from kbuilder.pipeline.build.run import build_again
 from kbuilder.pipeline.edit_log import record_edit
@@ -170,6 +170,8 @@ def load_entities(store: Store, settings: Settings, path: str | Path) -> LoadRep
             require_full_build(changes, "an entity list was loaded")
             commit(store, changes)
             del things, events, entries, changes  # as large as all that linking needs
+            if not store.count(ARTICLE):  # or linking them does it
+                index_lists(store)
             link_again(store, settings)
         mentioned = store.read(ENTITY, ["listed"]).filter(pl.col("listed")).height
     return LoadReport(*counts, mentioned)

@@ -11,12 +11,20 @@ from kbuilder.store.replacing import stage_table
 from kbuilder.store.schema import ARTICLE, LISTED, LISTED_OPENING, NOTE
 from kbuilder.system import release_freed_memory
 
+# This note holds a fingerprint of all that the last whole link depended on, but the lists.
+WHOLE_LINK = "whole link"
 _INDEXED = "lists are indexed"  # a note: LISTED_OPENING agrees with LISTED
 _ENTRIES_AN_ARTICLE = 1_000  # that can be read in the time of looking up its words
 
 
 def stage_lists_changed(changes: Changes) -> None:
-    changes.delete(NOTE, pl.DataFrame({"id": [_INDEXED]}))
+    changes.delete(NOTE, pl.DataFrame({"id": [_INDEXED, WHOLE_LINK]}))
+
+
+def index_lists(store: Store) -> None:
+    """Now, so that the first build need not."""
+    read_lists(store, changes := Changes(), None)
+    store.commit(changes)
 
 
 def read_lists(store: Store, changes: Changes, articles: list[str] | None) -> Lists | None:

@@ -3,7 +3,6 @@
 import hashlib
 from collections.abc import Callable, Collection, Iterable, Iterator
 from functools import partial
-from itertools import chain
 
 import polars as pl
 
@@ -17,7 +16,7 @@ from kbuilder.entities.tagger.model import Tagger, unload
 from kbuilder.entities.tagger.preparing import digest_of
 from kbuilder.errors import KBuilderError
 from kbuilder.pipeline.build.link_inputs import articles_to_link, batches_to_link, with_names
-from kbuilder.pipeline.build.link_lists import read_lists
+from kbuilder.pipeline.build.link_lists import WHOLE_LINK, read_lists
 from kbuilder.pipeline.build.link_memory import (
     former_ids,
     geonames_ids,
@@ -45,7 +44,6 @@ from kbuilder.store.schema import (
     BUILD,
     ENTITY,
     FORMER_ENTITY,
-    LISTED,
     MEANING,
     MENTIONS,
     NOTE,
@@ -56,8 +54,6 @@ from kbuilder.store.schema import (
 from kbuilder.system import release_freed_memory
 from kbuilder.text import RULES
 
-# This note holds a fingerprint of all that the last whole link depended on.
-_WHOLE_LINK = "whole link"
 _RULES_VERSION = 2  # of linking: raise it after a change to its rules, lists or weights
 _LARGE = 10_000  # articles, from which the tagger's memory counts for more than loading it again
 
@@ -92,7 +88,7 @@ def link_new_articles(store: Store, settings: Settings) -> Linked | None:
 
 def relink(store: Store, settings: Settings, changes: Changes) -> Linked:
     """Link every article afresh, and stage the difference."""
-    noted = store.read(NOTE, where={"id": [_WHOLE_LINK]})["value"].to_list()
+    noted = store.read(NOTE, where={"id": [WHOLE_LINK]})["value"].to_list()
     articles = articles_to_link(store, None)
     if noted and not store.count(UNLINKED) and noted == [_fingerprint(store, settings, articles)]:
         return StoredLinks(store)
@@ -169,7 +165,7 @@ def _link_all(
             linked.add(named, rows)
     changes.delete(UNLINKED, store.read(UNLINKED))
     fingerprint = _fingerprint(store, settings, articles)
-    changes.put(NOTE, NOTE.frame([{"id": _WHOLE_LINK, "value": fingerprint}]))
+    changes.put(NOTE, NOTE.frame([{"id": WHOLE_LINK, "value": fingerprint}]))
     del entities
     release_freed_memory()
     return linked
@@ -203,7 +199,7 @@ def _link_some(
     meanings = store.read(MEANING, where={"id": lexicon["key"].to_list()})
     changes.replace(MEANING, meanings, meaning_rows(lexicon))
     changes.delete(UNLINKED, pl.DataFrame({"id": ids}))
-    changes.delete(NOTE, pl.DataFrame({"id": [_WHOLE_LINK]}))
+    changes.delete(NOTE, pl.DataFrame({"id": [WHOLE_LINK]}))
 
 
 def _link(
@@ -246,6 +242,6 @@ def _entity_edits(store: Store) -> list[EntityEdit]:
 def _fingerprint(store: Store, settings: Settings, articles: pl.DataFrame) -> str:
     versions = (_RULES_VERSION, RULES, digest_of(settings.tagger), weights_digest(None))
     digest = hashlib.sha256(repr((versions, _entity_edits(store))).encode())
-    for batch in chain(articles["id", "digest"].iter_slices(), store.scan(LISTED)):
+    for batch in articles["id", "digest"].iter_slices():
         digest.update(batch.write_ndjson().encode())
     return digest.hexdigest()
