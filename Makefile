@@ -8,7 +8,7 @@ demo: .venv/core
 	$(BIN)/kbuilder build examples/news.jsonl --store kb
 
 test: .venv/extra-test
-	$(BIN)/pytest --numprocesses 2 --dist loadgroup
+	OPENBLAS_NUM_THREADS=1 $(BIN)/pytest --numprocesses 2 --dist loadgroup
 
 lint: .venv/extra-dev
 	$(BIN)/ruff check

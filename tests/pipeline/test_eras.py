@@ -63,23 +63,23 @@ def test_eras_cover_every_day_overlap_and_stay_when_days_are_added(gaps_and_coun
     assert found[: len(closed)] == closed
 
 
-def test_a_build_in_eras_is_whole_and_repeatable(example, example_file, read):
-    before = groups(example)
-    example.build(full=True)
+def test_a_build_in_eras_is_whole_and_repeatable(kb, example_file, read):
+    before = groups(kb)
+    kb.build(full=True)
     assert len(read) == 3
     assert max(map(len, read)) < 70
-    assert example.check() == []
-    after = groups(example)
+    assert kb.check() == []
+    after = groups(kb)
     same = before.keys() & after.keys()
     assert len(same) > 0.8 * len(before)
     assert all(before[reports] == after[reports] for reports in same)
-    assert all(example.event(id_)["id"] in after.values() for id_ in before.values())
-    stored = everything(example)
-    assert example.build(full=True).differences.is_empty()
-    assert {t for t, rows in everything(example).items() if rows != stored[t]} <= {BUILD, CHANGE}
+    assert all(kb.event(id_)["id"] in after.values() for id_ in before.values())
+    stored = everything(kb)
+    assert kb.build(full=True).differences.is_empty()
+    assert {t for t, rows in everything(kb).items() if rows != stored[t]} <= {BUILD, CHANGE}
     with KnowledgeBase("afresh") as afresh:
         afresh.build(rows_of(example_file)[::-1])
-        assert without_ids(afresh) == without_ids(example)
+        assert without_ids(afresh) == without_ids(kb)
 
 
 def test_an_edit_that_spans_eras_is_replayed(kb, short_eras):

@@ -172,7 +172,9 @@ class Walk:
         return {event["id"]: event | {"former_ids": None} for event in events}
 
 
-@pytest.mark.parametrize("seed", range(2))
+@pytest.mark.parametrize(
+    ("location", "seed"), [("embedded", 0), ("embedded", 1), ("neo4j", 1)], indirect=["location"]
+)
 def test_the_guarantees_hold_whatever_users_do(location, example_file, seed, request):
     if seed:
         request.getfixturevalue("short_eras")
