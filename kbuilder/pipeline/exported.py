@@ -11,7 +11,7 @@ import polars as pl
 from kbuilder.core.graphs import reachable
 from kbuilder.export.pruning import Structure, prune, top_tenth
 from kbuilder.pipeline.approved import accepted_nesting, approved_only
-from kbuilder.pipeline.event_graph import OWNERS, with_parts, with_wholes
+from kbuilder.pipeline.event_graph import OWNERS, events_of, with_parts, with_wholes
 from kbuilder.pipeline.events.selection import EventFilter, conditions
 from kbuilder.store.protocol import Store, Where
 from kbuilder.store.schema import (
@@ -160,7 +160,7 @@ class Exported:
     def _homes(self, articles: Ids) -> set[str]:
         if self._held and self._held.within is None:
             return set()
-        return set(self.store.read(REPORTS, ["event"], {"article": articles})["event"])
+        return events_of(self.store, articles)
 
     def _stories(self, events: Ids | None) -> "_Stories":
         if self._held and self._held.covers(events):

@@ -6,12 +6,13 @@ from typing import Self
 
 import polars as pl
 
+from kbuilder.core.frames import among
 from kbuilder.edits import Edit, HideEvent, OneEventEdit
 from kbuilder.events.lineage import Taken, trace_lineage
 from kbuilder.pipeline.build.differences import compare
 from kbuilder.pipeline.build.ids import Anchors, stage_ids
 from kbuilder.pipeline.edit_log import stage_arguments, stage_arrivals
-from kbuilder.pipeline.event_graph import OWNERS, EventGraph
+from kbuilder.pipeline.event_graph import OWNERS, EventGraph, sharing_reports
 from kbuilder.pipeline.types import stage_taxonomy
 from kbuilder.pipeline.verdicts import with_verdicts, without_verdicts
 from kbuilder.store import Store
@@ -43,6 +44,18 @@ class Findings:
 
     def without(self, events: Collection[str]) -> Self:
         return self.only(set(self.graph[EVENT]["id"]).difference(events))
+
+    def tied(
+        self, claims: pl.DataFrame, articles: Collection[str] = (), events: Collection[str] = ()
+    ) -> set[str]:
+        """The drafts and stored ids that reach these articles or events, or a report not found yet.
+
+        `claims` are those on its articles, as `claims_on` gives them.
+        """
+        links = pl.concat([self.graph.members.select(claims.columns), claims])
+        needed = set(claims["article"]).difference(self.articles).union(articles)
+        needed.update(links.filter(among(pl.col("event"), events))["article"])
+        return sharing_reports(links, needed)
 
     def identified(
         self, before: pl.DataFrame, anchors: Anchors, taken: Taken

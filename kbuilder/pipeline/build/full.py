@@ -16,7 +16,7 @@ from kbuilder.pipeline.build.scope import count_by_day
 from kbuilder.pipeline.build.sweep import Sweep, published_in
 from kbuilder.pipeline.build.windows import next_windows, stage_windows
 from kbuilder.pipeline.edit_log import edits_in_force
-from kbuilder.pipeline.event_graph import EventGraph, sharing_reports
+from kbuilder.pipeline.event_graph import EventGraph
 from kbuilder.pipeline.history import full_build_done, record_build
 from kbuilder.progress import step
 from kbuilder.settings import Settings
@@ -61,8 +61,7 @@ class _Succession:
         store, found = self._store, self._waiting + found
         if not is_last:
             claims = claims_on(store, found.articles)
-            links = pl.concat([found.graph.members.select(claims.columns), claims])
-            tangled = sharing_reports(links, set(claims["article"]).difference(found.articles))
+            tangled = found.tied(claims)
             self._waiting, found = found.only(tangled), found.without(tangled)
             replaced: set[str] | None = set(claims["event"]) - tangled
         elif len(self._done):  # even an event with no report, which only damage leaves

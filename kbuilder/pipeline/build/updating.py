@@ -94,16 +94,7 @@ def _find(
         kept += sweep.advance(era, set(fresh), beyond)
         if update.regroup:
             tied = {*linked["id"], *links_of(kept.graph[EVENT])["id"], *sweep.relations.supporting}
-            kept = _bearing_on(store, kept, update.articles, tied)
+            kept = kept.only(kept.tied(claims_on(store, kept.articles), update.articles, tied))
         else:
             kept = kept.only(sharing_reports(kept.graph.members, set(members["article"])))
     return kept
-
-
-def _bearing_on(store: Store, found: Findings, articles: set[str], events: set[str]) -> Findings:
-    """Without the stories that share no id with these articles or events, and never will."""
-    claims = claims_on(store, found.articles)
-    links = pl.concat([found.graph.members.select(claims.columns), claims])
-    needed = articles | set(claims["article"]).difference(found.articles)
-    needed.update(links.filter(pl.col("event").is_in(list(events)))["article"])
-    return found.only(sharing_reports(links, needed))

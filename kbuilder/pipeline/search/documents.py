@@ -5,7 +5,7 @@ from collections.abc import Collection
 import polars as pl
 
 from kbuilder.core.workers import pieces
-from kbuilder.pipeline.event_graph import with_parts, with_wholes
+from kbuilder.pipeline.event_graph import events_of, with_parts, with_wholes
 from kbuilder.search.engine import EVENT_FIELDS, VERSION, prepared
 from kbuilder.store import Store
 from kbuilder.store.protocol import AtLeast, Where
@@ -33,9 +33,7 @@ def changed_stories(store: Store, changed: Changed) -> set[str]:
     events = changed.ids(EVENT, EVENT, REPORTS, PARTICIPATED_IN, HAS_TYPE, SUB_EVENT_OF)
     main: Where = {"entity": changed.ids(ENTITY, ENTITY), "involvement": AtLeast(_MAIN_INVOLVEMENT)}
     events.update(store.read(PARTICIPATED_IN, ["event"], main)["event"])
-    events.update(
-        store.read(REPORTS, ["event"], {"article": changed.ids(ARTICLE, ARTICLE)})["event"]
-    )
+    events.update(events_of(store, changed.ids(ARTICLE, ARTICLE)))
     return with_parts(store, with_wholes(store, events))
 
 
