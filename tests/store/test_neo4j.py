@@ -4,7 +4,7 @@ import socket
 import ssl
 import subprocess
 import threading
-from contextlib import closing, suppress
+from contextlib import ExitStack, closing, suppress
 
 import pytest
 from store.servers import Relay, driver_of, interrupted_after
@@ -13,7 +13,7 @@ from kbuilder import KnowledgeBase
 from kbuilder.errors import KBuilderError
 from kbuilder.store import open_store
 from kbuilder.store.changes import Changes
-from kbuilder.store.neo4j import writer
+from kbuilder.store.neo4j import beacon, writer
 from kbuilder.store.neo4j.batches import batches_of
 from kbuilder.store.protocol import StoreBusyError
 from kbuilder.store.schema import EVENT, FORMAT_VERSION, HAPPENED_BEFORE
@@ -97,6 +97,21 @@ def test_a_writer_under_another_login_is_noticed(store, neo4j_uri, monkeypatch):
             store.commit(chain(2))
         rival.commit(chain(3))
     assert store.count(EVENT) == 3
+
+
+def test_a_reader_that_waited_for_a_commit_leaves_the_lock_free(store, neo4j_uri, monkeypatch):
+    is_lit, recover, holders = beacon.is_lit, writer.Writer._recover, []
+
+    def finished_meanwhile(connection, token):
+        writing.close()
+        return is_lit(connection, token)
+
+    with closing(open_store(neo4j_uri)) as reader, ExitStack() as writing:
+        writing.enter_context(writing.enter_context(store._written()).applying())
+        monkeypatch.setattr(beacon, "is_lit", finished_meanwhile)
+        monkeypatch.setattr(writer.Writer, "_recover", lambda one: holders.append(recover(one)))
+        with reader.reading():
+            assert (reader.count(EVENT), holders) == (0, [])
 
 
 def test_a_writer_does_not_hold_up_the_users_indexes(store, neo4j_uri):

@@ -205,7 +205,7 @@ class Neo4jStore(Store):
         """Wait while a writer applies changes; if it has died, finish its work."""
         while (state := read_state(self._connection)).get("applying") and not self._writer:
             try:
-                with self.writing():
+                with Writer(self._connection).locked(only_to_recover=True):
                     pass
             except StoreBusyError:
                 time.sleep(_POLL_SECONDS)

@@ -59,13 +59,15 @@ class Writer:
         self._changing: Collection[Table] = ()
 
     @contextmanager
-    def locked(self) -> Iterator[None]:
+    def locked(self, *, only_to_recover: bool = False) -> Iterator[None]:
+        """A reader asks `only_to_recover`, so that it never takes the turn of a live writer."""
         state = read_state(self._connection)
         if state.get("format", 0) < FORMAT_VERSION:
             self._declare()
         previous = state.get("writer", "")
         with beacon.lit(self._connection, self._token):
-            if beacon.is_lit(self._connection, previous) or not self._take(previous):
+            is_held = beacon.is_lit(self._connection, previous)
+            if is_held or not self._take(previous, only_to_recover):
                 raise StoreBusyError(self._connection.uri)
             try:
                 self._recover()
@@ -199,16 +201,18 @@ class Writer:
 
         self._unfinished.append(self._background.submit(run))
 
-    def _take(self, previous: str) -> bool:
+    def _take(self, previous: str, only_to_recover: bool) -> bool:
         taken = self._connection.value(
             f"""MERGE {_STATE}
             ON CREATE SET state += {{format: $format, revision: '', applying: false, writer: ''}}
             SET state.writer = state.writer
             WITH state WHERE state.writer IN [$previous, '', $token]
+                AND (state.applying OR NOT $only_to_recover)
             SET state.writer = $token RETURN true""",
             write=True,
             format=FORMAT_VERSION,
             previous=previous,
+            only_to_recover=only_to_recover,
             token=self._token,
         )
         return bool(taken)
