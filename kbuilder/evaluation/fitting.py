@@ -52,7 +52,7 @@ class Sample:
     weight: float = 1
 
 
-class _Truth:
+class Truth:
     """How many reports of each label, and of each batch, some rows or groups have."""
 
     def __init__(self, sample: Sample, level: Level, row_of: Integers) -> None:
@@ -110,7 +110,7 @@ class _Fitter:
     ) -> tuple[list[Graph], list[Groups]]:
         """`rows` has the row in `pairs` of each report, and `starts` the groups to begin with."""
         starts = starts or [None] * len(pairs)
-        truths = [_Truth(s, level, row_of) for s, row_of in zip(self._samples, rows, strict=True)]
+        truths = [Truth(s, level, row_of) for s, row_of in zip(self._samples, rows, strict=True)]
         scales = [sample.weight for sample in self._samples]
         with step(f"Fitting pairs for each {level}"):
             self._fit(level, "pair", list(map(_pair_examples, pairs, truths, scales)))
@@ -175,7 +175,7 @@ class _Fitter:
             self.weights.networks[name] = fit_network(Examples.joined(parts), *SIZES[size], start)
 
 
-def _pair_examples(pairs: Pairs, truth: _Truth, weight: float) -> Examples:
+def _pair_examples(pairs: Pairs, truth: Truth, weight: float) -> Examples:
     targets = truth.agreement(pairs.rows, pairs.others)
     known = ~np.isnan(targets)
     return Examples.of(
@@ -186,7 +186,7 @@ def _pair_examples(pairs: Pairs, truth: _Truth, weight: float) -> Examples:
 def _merge_examples(
     weigh: Callable[[Features], Reals],
     graph: Graph,
-    truth: _Truth,
+    truth: Truth,
     start: Integers | None,
     weight: float,
 ) -> list[Examples]:
@@ -214,7 +214,7 @@ def _group_examples(
     row_of: Integers,
 ) -> Iterator[Examples]:
     """Each group that stands at some floor, once."""
-    truths = [_Truth(sample, one, row_of) for one in LEVELS[LEVELS.index(level) :][:2]]
+    truths = [Truth(sample, one, row_of) for one in LEVELS[LEVELS.index(level) :][:2]]
     cuts = graph.coarsen(lambda edges, features, groups: merge(features), FLOORS, start)
     for before, groups in pairwise(cuts):
         own, *above = (truth.is_pure(groups.of) for truth in truths)

@@ -77,7 +77,9 @@ class Explainer:
 
     def _pair_terms(self, level: Level, row: int, other: int) -> dict[str, float]:
         features = self._graphs[level].pairs.features(np.array([row]), np.array([other]))
-        return self._terms(f"{level} pair", features)
+        terms = self._terms(f"{level} pair", features)
+        doubt = self._weights.of_pairs(level, features) - self._weights[f"{level} pair"](features)
+        return terms | ({"a bare headline": float(doubt[0] / np.log(2))} if doubt[0] else {})
 
     def _merge_terms(self, level: Level, some: Flags, others: Flags) -> dict[str, float]:
         if not (some.any() and others.any()):

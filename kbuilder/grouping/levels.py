@@ -5,7 +5,7 @@ each group as a whole. docs/grouping.md has the method.
 """
 
 from collections.abc import Iterator, Mapping
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import pairwise
 
 import numpy as np
@@ -131,7 +131,7 @@ def _find_events(reports: Reports, weights: Weights) -> Grouped:
 
 
 def link(pairs: Pairs, weights: Weights, *levels: Level) -> list[Graph]:
-    log_odds = pairs.log_odds(*(weights[f"{level} pair"] for level in levels))
+    log_odds = pairs.log_odds(*(partial(weights.of_pairs, level) for level in levels))
     return [Graph(pairs, one) for one in log_odds]
 
 

@@ -5,7 +5,7 @@ day's coverage of one story. So a pair also has its surroundings: how alike each
 neighbours, near in time and far.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any
 
 import numpy as np
@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
 from kbuilder.core.corpus import Integers, Matrix, Reals
-from kbuilder.core.fitted import Features, Floats, Network
+from kbuilder.core.fitted import Features, Floats
 from kbuilder.core.kernels import heaviest_cells, pair_products, ranks, word_overlaps
 from kbuilder.core.neighbours import find_neighbours
 from kbuilder.core.sparse import (
@@ -28,6 +28,7 @@ from kbuilder.core.sparse import (
 from kbuilder.core.workers import in_threads, pieces
 from kbuilder.grouping.bursts import BACKGROUND_DAYS, burst_strengths, rows_within, uses_within
 from kbuilder.grouping.views import Views
+from kbuilder.grouping.weights import UNEVEN
 
 CANDIDATES = 40  # neighbours of each row
 RARE = 8  # a name counts half with this many other uses, or with RARE_SHARE of all rows
@@ -70,13 +71,14 @@ class Pairs:
             np.sqrt(squared_lengths(views.words, self._is_plain)), 1e-9
         )
         self._shares = with_values(views.headline, views.headline.data**2)
-        self.surroundings, self._company = self._surroundings()
+        self.surroundings, company = self._surroundings()
+        self._company, self._closeness = unit_rows(company), np.sqrt(squared_lengths(company))
 
     def runs(self) -> Iterator[tuple[Integers, Integers]]:
         for (run,) in pieces(np.arange(len(self.rows)), _PAIRS_AT_ONCE):
             yield self.rows[run], self.others[run]
 
-    def log_odds(self, *models: Network) -> Reals:
+    def log_odds(self, *models: Callable[[Features], Reals]) -> Reals:
         """Models × candidate pairs."""
 
         def weighed(rows: Integers, others: Integers) -> Reals:
@@ -105,6 +107,8 @@ class Pairs:
         )
         borne_other = products(self._uses, self._shares)
         gist, bursting = products(views.gist), products(self.bursting)
+        lengths = self._closeness
+        closest = [np.exp(self.surroundings["closest"][end]) for end in (rows, others)]
         features = {
             **likeness("wording: all words", words),
             **likeness(
@@ -132,18 +136,26 @@ class Pairs:
             **likeness("bursts: shared", bursting),
             "bursts: share of the gist": np.sqrt(bursting / (gist + 1e-6)),
             **self._time_features(rows, others),
-            "surroundings: same company": products(self._company),
+            "surroundings: same company": (company := products(self._company)),
+            # One stray word is enough to keep the same company, but only faintly.
+            "surroundings: close company": company * np.minimum(lengths[rows], lengths[others]),
+            "surroundings: share of the closest": gist / np.maximum(*closest),
             "surroundings: rows": np.full(len(rows), np.log(min(len(views), _LARGE))),
             "surroundings: days": np.full(
                 len(rows), np.log1p(min(int(np.ptp(views.published)), 2 * BACKGROUND_DAYS))
             ),
             **ends("size: reports", np.log(views.reports)),
             **ends("size: words", np.log1p(np.diff(views.words.indptr))),
+            UNEVEN: self.is_uneven(rows, others),
             "size: another language": views.english[rows] != views.english[others],
         }
         for name, by_row in self.surroundings.items():
             features |= ends(f"surroundings: {name}", by_row)
         return features
+
+    def is_uneven(self, rows: Integers, others: Integers) -> NDArray[np.bool_]:
+        """Whether one is a bare headline, and the other has a text."""
+        return np.asarray(self.views.has_text[rows] != self.views.has_text[others])
 
     def _time_features(self, rows: Integers, others: Integers) -> Features:
         published, happened = (
@@ -192,9 +204,7 @@ class Pairs:
         busy = {
             "rows that week": np.log1p(np.minimum(rows_within(days, 3), _LARGE)).astype(np.float32)
         }
-        return dict(zip(names, found, strict=True)) | busy, unit_rows(
-            heaviest_cells(graph, _CLOSEST)
-        )
+        return dict(zip(names, found, strict=True)) | busy, heaviest_cells(graph, _CLOSEST)
 
 
 def likeness(name: str, cosines: NDArray[Any]) -> Features:

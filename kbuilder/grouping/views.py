@@ -53,6 +53,7 @@ class Views:
     happened: Integers
     reports: Integers  # how many the row stands for, without copies
     english: NDArray[np.bool_]
+    has_text: NDArray[np.bool_]  # besides its headline
     # By term
     is_name: NDArray[np.bool_]
     is_person: NDArray[np.bool_]  # entities only
@@ -91,6 +92,7 @@ def view_groups(views: Views, groups: Integers) -> tuple[Views, Integers]:
         happened=views.happened[middles],
         reports=np.bincount(row_of),
         english=np.bincount(row_of, views.english) > 0,
+        has_text=np.bincount(row_of, views.has_text) > 0,
         gist=gist,
         what=masked(gist, with_values(mostly_what, mostly_what.data > 0)),
         words=unit_rows(words),
@@ -171,6 +173,7 @@ def make_views(corpus: Corpus, copies: Copies, type_scores: Matrix) -> Views:
         happened=article_days(corpus)[articles],
         reports=np.ones(len(articles), np.int64),
         english=english[articles],
+        has_text=(has_text & (np.diff(words.text.indptr) > 0))[articles],
         is_name=is_name,
         is_person=by_term(False, (corpus.entities["kind"] == "person").to_numpy()),
         is_organisation=by_term(False, (corpus.entities["kind"] == "organisation").to_numpy()),

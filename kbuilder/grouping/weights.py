@@ -1,11 +1,15 @@
 """The fitted models of the default grouping, which one JSON file holds."""
 
 import json
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cache
 from typing import Literal, get_args
 
-from kbuilder.core.fitted import Network, as_lines
+import numpy as np
+
+from kbuilder.core.corpus import Reals
+from kbuilder.core.fitted import Features, Network, Scorer, as_lines, shipped
 from kbuilder.errors import KBuilderError
 from kbuilder.resources import read_weights
 
@@ -14,6 +18,9 @@ FEATURES = 1
 
 Level = Literal["event", "story", "wider"]
 LEVELS: tuple[Level, ...] = get_args(Level)
+UNEVEN = "size: only one has a text"
+# The log odds below which the second opinion counts. At 0, half of the true links would go too.
+_VETO = -1.5
 
 
 @dataclass
@@ -22,6 +29,16 @@ class Weights:
 
     words: dict[str, float] = field(default_factory=dict)  # log odds that a report is news
     networks: dict[str, Network] = field(default_factory=dict)
+    # By level: a second opinion on a bare headline and a text. Always the shipped one
+    of_headlines: Mapping[str, Scorer] = field(default_factory=dict)
+
+    def of_pairs(self, level: Level, features: Features) -> Reals:
+        """The log odds of links. The second opinion can only veto one."""
+        log_odds, uneven = self[f"{level} pair"](features), features[UNEVEN]
+        if uneven.any() and (second := self.of_headlines.get(level)):
+            own = second({name: one[uneven] for name, one in features.items()})
+            log_odds[uneven] = np.minimum(log_odds[uneven], np.where(own < _VETO, own, np.inf))
+        return log_odds
 
     def __getitem__(self, name: str) -> Network:
         return self.networks[name]
@@ -48,8 +65,7 @@ def _parsed(content: bytes, path: str | None) -> Weights:
             "happening",
             *(f"{level} {model}" for level in LEVELS for model in ("pair", "merge", "judge")),
         ]
-        return Weights(
-            dict(stored["words"]), {name: Network.from_json(stored[name]) for name in names}
-        )
+        networks = {name: Network.from_json(stored[name]) for name in names}
+        return Weights(dict(stored["words"]), networks, shipped("headlines"))
     except (ValueError, LookupError, TypeError, AttributeError):
         raise KBuilderError(f"{path} holds no weights. Make them with `kbuilder fit`.") from None

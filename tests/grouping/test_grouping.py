@@ -96,6 +96,17 @@ def test_a_round_up_joins_no_two_events(example_reports, title):
         assert grouped.events("ferry") != grouped.events("rates")
 
 
+def test_a_bare_headline_needs_more_than_a_word_to_join_a_text(example_reports):
+    headlines = [
+        report("honey", "2010-01-02", "", "Honey fair opens in Ljubljana"),
+        report("quake", "2010-01-13", "", "Strong earthquake hits Haiti's capital Port-au-Prince"),
+    ]
+    grouped = Grouped(headlines + example_reports)
+    sizes = np.bincount(grouped.found.event_of)
+    assert sizes[grouped.events("honey")] == 1
+    assert sizes[grouped.events("quake")] > 1
+
+
 def test_two_editions_of_a_yearly_event_stay_apart():
     stream = Stream()
     cup = [*stream.names(3), *stream.words(4)]
