@@ -9,7 +9,18 @@ import typer
 from fitting.corpora import Corpora
 from kbuilder.resources import WEIGHTS
 
-FITS = ("name_kinds", "links", "grouping", "headlines", "firmness", "roles", "types", "days", "names", "known")
+FITS = (
+    "name_kinds",
+    "links",
+    "grouping",
+    "headlines",
+    "firmness",
+    "roles",
+    "types",
+    "days",
+    "names",
+    "known",
+)
 
 
 def main(

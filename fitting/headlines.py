@@ -89,6 +89,8 @@ def _written(corpora: Corpora) -> Iterator[Sample]:
 
 
 def _read(name: str) -> pl.DataFrame:
-    rows = pl.read_ndjson(LABELS / f"{name}.jsonl", schema=dict.fromkeys((*_COLUMNS, "story", "event"), pl.String))
+    rows = pl.read_ndjson(
+        LABELS / f"{name}.jsonl", schema=dict.fromkeys((*_COLUMNS, "story", "event"), pl.String)
+    )
     group = pl.format("{} {}", pl.lit(name), pl.coalesce("story", "event", "id"))
     return rows.with_columns(pl.col("published").str.to_date(), group=group).drop("story", "event")

@@ -152,7 +152,12 @@ class KnowledgeBase:
                 report = ingest(kb.store, kb.settings, given, reading, link=False)
                 if on_ingest:
                     on_ingest(report)
-            return build(kb.store, kb.settings, full=full, dry_run=dry_run)
+            built = build(kb.store, kb.settings, full=full, dry_run=dry_run)
+        if not dry_run and self.store.views and self.store.views.exists():
+            from kbuilder.pipeline.sparql import keep_up
+
+            keep_up(self.store, self.settings)
+        return built
 
     def retract(self, *article_ids: str, source: str | None = None) -> int:
         """Delete articles with all that is derived from them, and return how many."""

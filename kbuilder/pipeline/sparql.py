@@ -24,7 +24,7 @@ from kbuilder.rdf_queries import Results, check_sparql, evaluated, run_sparql
 from kbuilder.records import Version
 from kbuilder.settings import Settings
 from kbuilder.sources.rdf_files import load_file
-from kbuilder.store.protocol import Store
+from kbuilder.store.protocol import Store, StoreChangedError
 from kbuilder.store.schema import JOURNAL
 from kbuilder.store.trail import Changed
 from kbuilder.store.views import View, fork
@@ -78,6 +78,13 @@ def sparql(
         graph = pyoxigraph.Store(folder)
         graph.bulk_extend(theirs)
         return evaluated(run_sparql(graph, query, prefixes))
+
+
+def keep_up(store: Store, settings: Settings) -> None:
+    """After a build, so that the next query need not. Nothing is made for those who never ask."""
+    view = _view(store, settings, ALL_EVENTS)._replace(only_catches_up=True)
+    with suppress(StoreChangedError):
+        store.cached_view(view, Path.exists)
 
 
 def save_graph(store: Store, settings: Settings, folder: Path) -> Version:

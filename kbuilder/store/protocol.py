@@ -79,6 +79,7 @@ class Store(Protocol):
     """Tables in, tables out. Rows always come in the order of their table's key."""
 
     location: str  # safe to print
+    views: Path | None = None  # the folder, which is there only if some are
     search_files: SearchFiles | None = None
     search_index: "SearchIndex | None" = None  # the one that was opened last
 

@@ -36,6 +36,7 @@ class View(NamedTuple):
     write: Callable[[Path], None]
     catch_up: Callable[[Path, Path, Changed], None] | None  # from an earlier view
     lacks_hidden: bool  # then hiding removes it, as the engines' files keep what they deleted
+    only_catches_up: bool = False  # for a view that nobody is waiting for
 
     @property
     def suffix(self) -> str:
@@ -59,6 +60,8 @@ class Views:
         if not (revision := self._store.revision()):
             return None
         path = self._folder / f"{revision}-{view.suffix}"
+        if view.only_catches_up and not any(self._folder.glob(f"*-{view.suffix}")):
+            return None
         try:
             str(path).encode()  # the engines take only paths that are valid text
             if not (path.exists() or self._store.is_read_only()):
@@ -101,6 +104,8 @@ class Views:
                     return
                 draft = Path(scratch, "view")
                 if not (earlier := self._caught_up(view, revision, draft)):
+                    if view.only_catches_up:
+                        return
                     view.write(draft)
                 if self._store.revision() != revision:  # Neo4j has no snapshots
                     return

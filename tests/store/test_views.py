@@ -89,6 +89,16 @@ def test_views_that_followed_changes_equal_new_ones(location, example_file, made
         assert made["_save"] == 3
 
 
+def test_a_build_brings_sparqls_view_along_and_makes_none(example, made, monkeypatch):
+    example.cypher(COUNT_ARTICLES)
+    example.build([ZEPPELIN])
+    assert not made["_save"]
+    before = names(example)
+    example.build([{"id": "newer", "date": "2011-03-01", "title": "Blimp crashes in Peru"}])
+    monkeypatch.setattr(sparql, "_catch_up", lambda *_: pytest.fail("It had to catch up."))
+    assert (len(names(example) - before), made["_save"]) == (1, 1)
+
+
 def test_text_is_copied_only_for_queries_that_need_it(folder, made):
     article = "MATCH (a:Article {id: 'new'})"
     with KnowledgeBase(folder) as kb:
