@@ -1,6 +1,7 @@
 """The events in a place, or in any place inside it."""
 
-from collections.abc import Collection
+from collections.abc import Callable, Collection
+from functools import cache
 from typing import Any
 
 import polars as pl
@@ -19,8 +20,8 @@ _SUGGESTIONS = 5
 
 def events_in(store: Store, typed: str) -> set[str]:
     """Those whose asserted place is this one, or lies in it."""
-    places = _places(store)
-    return _events_at(store, _inside(places, _found(store, places, typed)))
+    key, events = _found(store, typed)
+    return events(key)
 
 
 def find_place(store: Store, typed: str) -> str:
@@ -29,10 +30,13 @@ def find_place(store: Store, typed: str) -> str:
     It may be a region that no article names. A shared name means the place that has most of the
     events, if one does.
     """
-    return _found(store, _places(store), typed)
+    return _found(store, typed)[0]
 
 
-def _found(store: Store, places: pl.DataFrame, typed: str) -> str:
+def _found(store: Store, typed: str) -> tuple[str, Callable[[str], set[str]]]:
+    """With a way to the events in a place, which reads none of them twice."""
+    places = _places(store)
+    events = cache(lambda key: _events_at(store, _inside(places, key)))
     typed, known = typed.strip(), known_names().get(name_key(typed))
     successors = store.read(FORMER_ENTITY, ["successor"], {"id": [typed]})["successor"]
     wanted = [*map(fold, (typed, *successors)), *([fold(known.name)] if known else [])]
@@ -41,14 +45,14 @@ def _found(store: Store, places: pl.DataFrame, typed: str) -> str:
     if not names:
         raise NotFoundError(f"No place is called {typed}, among those named or around them.")
     if len(names) == 1:
-        return str(min(names))
+        return str(min(names)), events
     hidden = set(store.read(EVENT, ["id"], {"hidden": [True]})["id"])
-    counts = {key: len(_events_at(store, _inside(places, key)) - hidden) for key in names}
+    counts = {key: len(events(key) - hidden) for key in names}
     ranked = sorted(names, key=lambda key: (-counts[key], key))
     if counts[ranked[0]] * 3 < sum(counts.values()) * 2:
         choices = "; ".join(f"{names[key]} ({key})" for key in ranked[:_SUGGESTIONS])
         raise NotFoundError(f"{typed} may mean {choices}. Give what is in the brackets.")
-    return str(ranked[0])
+    return str(ranked[0]), events
 
 
 def _spellings(places: pl.DataFrame) -> pl.DataFrame:
