@@ -13,7 +13,7 @@ from kbuilder.core.fitted import Features, Network, Scorer, as_lines, shipped
 from kbuilder.errors import KBuilderError
 from kbuilder.resources import read_weights
 
-# Raise it when a feature comes, goes or changes its meaning. Then fit the weights again.
+# Raise it when a feature goes or changes its meaning. Then fit the weights again.
 FEATURES = 1
 
 Level = Literal["event", "story", "wider"]
