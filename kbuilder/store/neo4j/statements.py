@@ -100,6 +100,8 @@ def rows(table: Table, columns: Sequence[str], anchor: str | None, where: Where)
         pattern = f"{start}-[n:{table.name} {{kbuilder: true}}]->{end}"
     else:
         pattern = _node("n", table, "id")
+    if anchor:  # or a plan that was made for a small table may scan it
+        pattern += f" USING INDEX SEEK `{anchor if table.ends else 'n'}`:KBuilder(kbuilder, id)"
     return f"UNWIND $ids AS id MATCH {pattern} WHERE {tests} RETURN collect([{', '.join(cells)}])"
 
 
