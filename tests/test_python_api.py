@@ -100,6 +100,12 @@ def test_a_frame_gives_the_same_articles_as_its_rows(frame, example_file):
         assert kb.store.read(ARTICLE).equals(expected.store.read(ARTICLE))
 
 
+def test_a_frame_with_a_day_that_python_cannot_hold_is_refused():
+    frame = pl.DataFrame({"text": ["A dam burst."], "published": pl.Series([9**7]).cast(pl.Date)})
+    with KnowledgeBase("frame") as kb, pytest.raises(KBuilderError, match="out of range"):
+        kb.ingest(frame)
+
+
 @pytest.mark.parametrize(("since", "until"), [("10", None), ("2011", "2010"), (None, "2010-13")])
 def test_a_bad_period_is_refused(kb, since, until):
     with pytest.raises(KBuilderError, match=r"not a date|ends before"):

@@ -37,18 +37,31 @@ def list_entities(
     unseen = store.tally(MENTIONS, "entity", {"article": hidden_articles(store)})
     hidden = hidden_entities(store)
 
-    def mentioned(least: int) -> pl.DataFrame:
-        counts = pl.concat(
-            [store.tally(MENTIONS, "entity", named, least), unseen.with_columns(-pl.col("count"))]
-        )
+    def shown(tallied: pl.DataFrame, least: int = 1) -> pl.DataFrame:
+        counts = pl.concat([tallied, unseen.with_columns(-pl.col("count"))])
         counts = counts.group_by(id="entity").agg(articles=pl.col("count").sum())
         counts = without(counts.filter(pl.col("articles") >= least), "id", hidden)
         passing = store.read(ENTITY, ["id"], wanted | {"id": counts["id"].to_list()})
         return counts.join(passing, "id")
 
-    least = 1 + store.count(ARTICLE) // (_RARITY * limit) if limit and not named else 1
-    while (counts := mentioned(least)).height < (limit or 0) and least > 1:
-        least = 1 + (least - 1) // _RARITY
+    def counted(entities: pl.DataFrame) -> pl.DataFrame:
+        return shown(store.tally(MENTIONS, "entity", {"entity": entities["id"].to_list()}))
+
+    def leading(count: int, least: int) -> pl.DataFrame:
+        """Only those that may be among the first are counted exactly."""
+        rough = shown(store.rough_tally(MENTIONS, "entity", least), least)
+        rough = rough.sort("articles", descending=True)
+        first = counted(rough.head(count))
+        lowest = min(first["articles"]) if first.height == count else least
+        others = counted(rough.slice(count).filter(pl.col("articles") >= lowest))
+        return pl.concat([first, others]).filter(pl.col("articles") >= least)
+
+    if limit and not named:
+        least = 1 + store.count(ARTICLE) // (_RARITY * limit)
+        while (counts := leading(limit, least)).height < limit and least > 1:
+            least = 1 + (least - 1) // _RARITY
+    else:
+        counts = shown(store.tally(MENTIONS, "entity", named))
     if limit:
         counts = counts.filter(pl.col("articles").rank("min", descending=True) <= limit)
     entities = store.read(ENTITY, where={"id": counts["id"].to_list()}).join(counts, "id")

@@ -1,5 +1,7 @@
 """The articles and entities that are kept from view because their events are hidden."""
 
+from collections.abc import Collection
+
 import polars as pl
 
 from kbuilder.store import Store
@@ -32,10 +34,13 @@ def hidden_entities(store: Store) -> set[str]:
     return set(every.join(unseen, ("entity", "count"))["entity"])
 
 
-def public_mentions(store: Store, where: Where | None) -> pl.DataFrame:
-    """Frame[article, entity]."""
-    mentions = store.read(MENTIONS, ["article", "entity"], where)
-    return without(mentions, "article", hidden_articles(store))
+def public_mentions_by_day(store: Store, entities: Collection[str]) -> pl.DataFrame:
+    """Frame[entity, published, count]."""
+    every = store.cross_tally(MENTIONS, "published", {"entity": entities})
+    hidden: Where = {"entity": entities, "article": hidden_articles(store)}
+    unseen = store.cross_tally(MENTIONS, "published", hidden).with_columns(-pl.col("count"))
+    counts = pl.concat([every, unseen]).group_by("entity", "published").sum()
+    return counts.filter(pl.col("count") > 0)
 
 
 def without(rows: pl.DataFrame, column: str, ids: set[str]) -> pl.DataFrame:

@@ -66,6 +66,29 @@ class Overlay(Store):
             ]
         return pl.concat(terms).group_by(column).sum().filter(pl.col("count") >= least)
 
+    def rough_tally(self, table: Table, end: str, least: int) -> pl.DataFrame:
+        patch = self.patches.get(table)
+        if patch is None or patch.rows.is_empty():
+            return self.base.rough_tally(table, end, least)
+        return self.tally(table, end, least=least)
+
+    def cross_tally(self, table: Table, column: str, where: Where) -> pl.DataFrame:
+        """The base's counts, mended for the starts that a patch touches."""
+        (start, nodes), (end, _) = table.ends.items()
+        patches = {
+            key: self.patches[t] for key, t in ((start, table), ("id", nodes)) if t in self.patches
+        }
+        if start in where or any(gone is None for gone, _ in patches.values()):
+            return super().cross_tally(table, column, where)
+        frames = ((key, rows) for key, own in patches.items() for rows in own if rows is not None)
+        touched = {**where, start: {id_ for key, rows in frames for id_ in rows[key]}}
+        terms = [
+            self.base.cross_tally(table, column, where),
+            self.base.cross_tally(table, column, touched).with_columns(-pl.col("count")),
+            super().cross_tally(table, column, touched),
+        ]
+        return pl.concat(terms).group_by(end, column).sum().filter(pl.col("count") > 0)
+
     def extremes(
         self, table: Table, column: str, count: int, where: Where, *, highest: bool
     ) -> list[Any]:

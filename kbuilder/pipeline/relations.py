@@ -102,8 +102,10 @@ def list_clusters(store: Store, entity: str | None, period: Period, limit: int) 
     if entity:
         held = store.read(MEMBER_OF, ("cluster",), {"entity": [find_entity(store, entity)["id"]]})
         where["id"] = held["cluster"].to_list()
-    rows = store.read(CLUSTER, where=where).sort(-pl.col("popularity"), "start_date", "id")
-    rows = rows.slice(0, limit or None)
+    ranked = store.read(CLUSTER, ("id", "popularity", "start_date"), where)
+    ids = ranked.sort(-pl.col("popularity"), "start_date", "id").slice(0, limit or None)["id"]
+    rows = store.read(CLUSTER, where={"id": ids.to_list()})
+    rows = ids.to_frame().join(rows, "id", maintain_order="left")
     chosen = {"cluster": rows["id"].to_list()}
     members, supports = store.read(MEMBER_OF, where=chosen), store.read(SUPPORTS, where=chosen)
     entities = store.read(ENTITY, ("id", "name", "kind"), {"id": set(members["entity"])})

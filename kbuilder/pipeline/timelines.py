@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+import numpy as np
 import polars as pl
 
 from kbuilder.periods import Period
@@ -10,14 +11,12 @@ from kbuilder.pipeline.attention import load_attention
 from kbuilder.pipeline.build.windows import built_windows, next_windows
 from kbuilder.pipeline.events.listing import describe
 from kbuilder.pipeline.events.selection import (
-    EventFilter,
-    listed_events,
+    most_involving,
     rows_in_order,
-    with_involvement,
 )
-from kbuilder.pipeline.hiding import public_mentions
+from kbuilder.pipeline.hiding import public_mentions_by_day
 from kbuilder.pipeline.history import past_builds
-from kbuilder.pipeline.lookup import find_entity, if_few
+from kbuilder.pipeline.lookup import find_entity
 from kbuilder.pipeline.relations import list_relations
 from kbuilder.records import (
     EntityDetails,
@@ -29,7 +28,7 @@ from kbuilder.records import (
     Window,
 )
 from kbuilder.relations.peaks import combined_peaks
-from kbuilder.relations.profiles import Profiles, article_profiles, day_numbers
+from kbuilder.relations.profiles import Profiles, day_numbers, make_profiles
 from kbuilder.settings import Settings
 from kbuilder.store import Store
 from kbuilder.store.schema import ARTICLE, BUILD
@@ -49,19 +48,11 @@ def read_timelines(store: Store, settings: Settings, entity_ids: Sequence[str]) 
     windows = built_windows(store) or next_windows(store, settings)
     ids = pl.Series("id", entity_ids, pl.String)
     days = store.tally(ARTICLE, "published")
-    mentions = public_mentions(store, {"entity": entity_ids})
-    published = store.read(
-        ARTICLE, ("id", "published"), if_few(store, ARTICLE, "id", mentions["article"])
-    )
-    mentions = mentions.join(published, left_on="article", right_on="id").join(
-        ids.to_frame("entity").with_row_index(), on="entity"
-    )
-    articles = article_profiles(
-        windows,
-        day_numbers(days["published"]).repeat(days["count"].to_numpy()),
-        mentions["index"].to_numpy(),
-        day_numbers(mentions["published"]),
-    )
+    mentions = public_mentions_by_day(store, entity_ids).rename({"published": "day"})
+    mentions = mentions.join(ids.to_frame("entity").with_row_index(), on="entity")
+    published = day_numbers(days["published"]).repeat(days["count"].to_numpy())
+    counts = mentions.select("day", "count", entity="index")
+    articles = make_profiles(windows, published, np.ones(len(published)), counts)
     attention = load_attention(store, windows, ids)
     finder = next((build["settings"]["peaks"] for build in past_builds(store)), settings.peaks)
     judged = combined_peaks(articles, list(attention.values()), finder)
@@ -88,8 +79,7 @@ def describe_entity(
     entity = entity_timeline(store, settings, name, period)
     events, relations = Listing(InvolvingEvent), Listing(Relation)
     if store.count(BUILD):
-        own = listed_events(store, EventFilter(None, *period, entity=entity["id"]))
-        own = with_involvement(store, own, entity["id"])
+        own = most_involving(store, entity["id"], period, limit)
         events = describe(store, rows_in_order(store, own, "involvement", 0, limit), InvolvingEvent)
         relations = list_relations(store, [entity["id"]], period, limit)
     return {**entity, "events": events, "relations": relations}

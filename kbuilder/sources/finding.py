@@ -209,7 +209,10 @@ def _is_frame(value: object) -> bool:
 def _records_of(frame: Any) -> Iterator[Record]:
     if isinstance(frame, pl.DataFrame | pl.LazyFrame):
         for batch in frame.lazy().collect_batches():
-            yield from batch.iter_rows(named=True)
+            try:
+                yield from batch.iter_rows(named=True)
+            except (ValueError, OverflowError) as error:  # such as a date after the year 9999
+                raise KBuilderError(f"The frame has a value out of range: {error}.") from None
         return
     # A named index, such as the dates of a time series, is a column like the others.
     if any(name is not None and name not in frame.columns for name in frame.index.names):

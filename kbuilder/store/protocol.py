@@ -133,6 +133,18 @@ class Store(Protocol):
         counts = self.read(table, [column], where).group_by(column).agg(count=pl.len())
         return counts.cast({"count": pl.Int64}).filter(pl.col("count") >= least)
 
+    def rough_tally(self, table: Table, end: str, least: int) -> pl.DataFrame:
+        """The `tally` of all relationships by an end, but quicker, as a count may be too high."""
+        return self.tally(table, end, least=least)
+
+    def cross_tally(self, table: Table, column: str, where: Where) -> pl.DataFrame:
+        """Frame[end, column, count] of relationships, by their end and a column of their start."""
+        (start, nodes), (end, _) = table.ends.items()
+        rows = self.read(table, (start, end), where)
+        values = self.read(nodes, ("id", column), {"id": set(rows[start])})
+        joined = rows.join(values, left_on=start, right_on="id")
+        return joined.group_by(end, column).agg(count=pl.len().cast(pl.Int64))
+
     def revision(self) -> str:
         """A token that changes with every commit."""
 

@@ -50,6 +50,11 @@ class Table:
         """The shape of a count of its rows, by the values of these columns."""
         return Table(self.name, {name: self.columns[name] for name in columns} | {"count": INTEGER})
 
+    def crossed(self, column: str) -> "Table":
+        """The shape of a count of relationships, by their end and a column of their start."""
+        (_, nodes), (end, _) = self.ends.items()
+        return Table(self.name, {end: TEXT, **nodes.counted(column).columns})
+
     def __repr__(self) -> str:
         return self.name
 

@@ -56,7 +56,7 @@ def without_mojibake(text: str) -> str:
         return text
     from ftfy import fix_encoding  # slow to load, and seldom needed
 
-    return "\n".join(map(fix_encoding, text.split("\n")))
+    return "\n".join(line if line.isascii() else fix_encoding(line) for line in text.split("\n"))
 
 
 def is_garbled(text: str) -> bool:

@@ -2,13 +2,15 @@
 
 from functools import partial
 
+import polars as pl
 import pytest
 
 from kbuilder import ArticleFilter, KBuilderError
 from kbuilder.pipeline.events import selection
+from kbuilder.pipeline.hiding import public_mentions_by_day
 from kbuilder.pipeline.review import queue
 from kbuilder.store.protocol import AtLeast
-from kbuilder.store.schema import EVENT, MENTIONS, SUB_EVENT_OF
+from kbuilder.store.schema import ENTITY, EVENT, MENTIONS, SUB_EVENT_OF
 from tests.pipeline.readers import DUBAI_TOWER, HAITI_QUAKE, event_of
 
 
@@ -48,6 +50,28 @@ def test_the_first_entities_and_relations_are_those_of_all(censored):
     assert {one["id"] for one, _ in page["closest"]} <= {one["second"]["id"] for one in whole}
 
 
+def test_an_entitys_first_events_are_those_of_all(censored, monkeypatch):
+    monkeypatch.setattr(selection, "_WORTH_CUTTING", 0)
+    monkeypatch.setattr(selection, "_GROWTH", 2)
+    for entity in censored.entities(limit=4):
+        for since in (None, "2010-01-14"):
+            events = partial(censored.entity, entity["id"], since=since)
+            whole = events(limit=0)["events"]
+            assert [events(limit=count)["events"] for count in (1, 3)] == [whole[:1], whole[:3]]
+
+
+def test_a_rough_count_that_is_too_high_changes_no_listing(censored, monkeypatch):
+    kb, whole = censored, censored.entities(limit=0)
+    rarest = [entity["id"] for entity in whole[-5:]]
+
+    def inflated(table, end, least):
+        extra = 1_000 * pl.col(end).is_in(rarest)
+        return kb.store.tally(table, end).with_columns(pl.col("count") + extra)
+
+    monkeypatch.setattr(kb.store, "rough_tally", inflated)
+    assert [kb.entities(limit=count) for count in (1, 7)] == [whole[:1], whole[:7]]
+
+
 def test_a_short_queue_weighs_the_most_popular_that_are_open(kb, monkeypatch):
     monkeypatch.setattr(queue, "_LEAST_WEIGHED", 1)
     monkeypatch.setattr(queue, "_WEIGHED_FOR_EACH", 1)
@@ -70,6 +94,12 @@ def test_what_is_public_is_counted_as_it_is_read(censored):
             counts = store.read(table)[column].value_counts().rows()
             often = sorted(one for one in counts if one[1] >= 2)
             assert sorted(store.tally(table, column, least=2).rows()) == often
+        named = {"entity": censored.store.read(ENTITY)["id"].to_list()}
+        crossed = store.cross_tally(MENTIONS, "published", named)
+        assert set(crossed.rows()) == set(
+            public_mentions_by_day(censored.store, named["entity"]).rows()
+        )
+        assert crossed["count"].sum() == store.count(MENTIONS) < censored.store.count(MENTIONS)
         with pytest.raises(KBuilderError, match="only reads"):
             public.hide(public.events(limit=1)[0]["id"])
         return public.entities()

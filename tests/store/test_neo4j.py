@@ -140,6 +140,8 @@ def test_other_peoples_nodes_and_relationships_are_not_ours(store):
     store.query(theirs, {}, write=True)
     assert store.read(EVENT)["name"].to_list() == ["step 0", "step 1", "step 2"]
     assert store.read(HAPPENED_BEFORE).rows() == [("e0", "e1"), ("e1", "e2")]
+    assert sorted(store.tally(HAPPENED_BEFORE, "later").rows()) == [("e1", 1), ("e2", 1)]
+    assert store.rough_tally(HAPPENED_BEFORE, "later", 2).rows() == [("e2", 2)]
     changes = Changes()
     changes.delete(EVENT, store.read(EVENT))
     store.commit(changes)

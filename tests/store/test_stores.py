@@ -5,6 +5,7 @@ import sqlite3
 import subprocess
 import sys
 import tracemalloc
+from collections import Counter
 from contextlib import ExitStack, closing
 from datetime import date
 
@@ -312,3 +313,14 @@ def test_rows_are_counted_by_filter_and_by_value(filled):
     mentioned = filled.read(MENTIONS)["entity"].value_counts().rows()
     assert sorted(filled.tally(MENTIONS, "entity").rows()) == sorted(mentioned)
     assert filled.tally(MENTIONS, "entity", {"entity": [mentioned[0][0]]}).rows() == mentioned[:1]
+    assert sorted(filled.rough_tally(MENTIONS, "entity", 1).rows()) == sorted(mentioned)
+
+
+def test_relationships_are_counted_by_a_column_of_their_start(filled):
+    days = dict(filled.read(ARTICLE, ["id", "published"]).rows())
+    pairs = filled.read(MENTIONS, ["article", "entity"]).rows()
+    for entities in ({entity for _, entity in pairs}, {pairs[0][1]}, set()):
+        counts = Counter((entity, days[article]) for article, entity in pairs if entity in entities)
+        crossed = filled.cross_tally(MENTIONS, "published", {"entity": entities})
+        assert {(entity, day): count for entity, day, count in crossed.rows()} == counts
+        assert crossed.schema == MENTIONS.crossed("published").frame().schema

@@ -196,7 +196,9 @@ def summaries(
     store: Store, ids: Collection[str], *, hidden: bool = False
 ) -> dict[str, EventSummary]:
     """By id. Hidden events are left out unless asked for."""
-    events = store.read(EVENT, where={"id": ids}).filter(hidden | ~pl.col("hidden"))
+    fields = {*EventSummary.__annotations__, "hidden"}
+    columns = [name for name in EVENT.columns if _FIELD_NAMES.get(name, name) in fields]
+    events = store.read(EVENT, columns, {"id": ids}).filter(hidden | ~pl.col("hidden"))
     return {event["id"]: event for event in Listing.of(EventSummary, events.rename(_FIELD_NAMES))}
 
 

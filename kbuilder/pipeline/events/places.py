@@ -8,9 +8,9 @@ import polars as pl
 
 from kbuilder.entities.known_names import known_names
 from kbuilder.errors import NotFoundError
-from kbuilder.pipeline.hiding import hidden_entities, without
+from kbuilder.pipeline.hiding import hidden_entities, hidden_events, without
 from kbuilder.store import Store
-from kbuilder.store.schema import ENTITY, EVENT, FORMER_ENTITY, PARTICIPATED_IN
+from kbuilder.store.schema import ENTITY, FORMER_ENTITY, PARTICIPATED_IN
 from kbuilder.text.folding import fold, folded, name_key
 
 _COLUMNS = ("id", "name", "description", "variants", "same_as", "regions", "region_iris")
@@ -46,7 +46,7 @@ def _found(store: Store, typed: str) -> tuple[str, Callable[[str], set[str]]]:
         raise NotFoundError(f"No place is called {typed}, among those named or around them.")
     if len(names) == 1:
         return str(min(names)), events
-    hidden = set(store.read(EVENT, ["id"], {"hidden": [True]})["id"])
+    hidden = hidden_events(store)
     counts = {key: len(events(key) - hidden) for key in names}
     ranked = sorted(names, key=lambda key: (-counts[key], key))
     if counts[ranked[0]] * 3 < sum(counts.values()) * 2:

@@ -105,13 +105,25 @@ def listed_events(
         if first and first[0] == "relevance":
             return _most_relevant(store, where, ranked, first[1])
         where["id"] = ranked["id"].to_list()
-    if first and ("id" not in where or len(where["id"]) > _WORTH_CUTTING):
-        where |= _cut_off(store, where, first[0], first[1] + len(spanning))
-        ids, events = where.pop("id", None), store.read(EVENT, _KEYS, where)
-        events = events if ids is None else events.filter(pl.col("id").is_in(list(ids)))
-    else:
-        events = store.read(EVENT, _KEYS, where)
+    events = _passing(store, where, first and (first[0], first[1] + len(spanning)))
     return events.join(ranked, "id") if search else without(events, "id", spanning)
+
+
+def most_involving(store: Store, entity_id: str, period: Period, count: int) -> pl.DataFrame:
+    """`listed_events` of an entity, with its involvement, among which the first `count` are."""
+    roles = _involvements(store, entity_id)
+    where = conditions(store, EventFilter(None, *period), roles["id"].to_list())
+    spanning, most = _merely_spanning(store, period), count * _GROWTH
+    while True:
+        most *= _GROWTH
+        popular = _passing(store, where, ("popularity", most) if count else None)
+        events = without(popular, "id", spanning).join(roles, "id")
+        if not count or popular.height < most or len(where["id"]) <= _WORTH_CUTTING:
+            return events
+        # One that has not been read is less popular than all these.
+        bound = min(popular["popularity"]) * max(roles["involvement"].to_list())
+        if events.filter(pl.col("popularity") * pl.col("involvement") > bound).height >= count:
+            return events
 
 
 def in_order(events: pl.DataFrame, order: Sort) -> pl.DataFrame:
@@ -132,8 +144,7 @@ def rows_in_order(
 
 
 def with_involvement(store: Store, events: pl.DataFrame, entity_id: str) -> pl.DataFrame:
-    roles = store.read(PARTICIPATED_IN, ("event", "involvement"), {"entity": [entity_id]})
-    return events.join(roles, left_on="id", right_on="event")
+    return events.join(_involvements(store, entity_id), "id")
 
 
 def best_first(types: pl.DataFrame) -> pl.DataFrame:
@@ -149,6 +160,19 @@ def _sorted_by(order: AnyOrder) -> list[pl.Expr]:
         "relevance": [-pl.col("relevance"), by_popularity, by_date],
         "involvement": [by_popularity * pl.col("involvement")],
     }[order]
+
+
+def _involvements(store: Store, entity_id: str) -> pl.DataFrame:
+    roles = store.read(PARTICIPATED_IN, ("event", "involvement"), {"entity": [entity_id]})
+    return roles.rename({"event": "id"})
+
+
+def _passing(store: Store, where: dict[str, Any], first: tuple[Sort, int] | None) -> pl.DataFrame:
+    if not first or ("id" in where and len(where["id"]) <= _WORTH_CUTTING):
+        return store.read(EVENT, _KEYS, where)
+    where = {**where, **_cut_off(store, where, *first)}
+    ids, events = where.pop("id", None), store.read(EVENT, _KEYS, where)
+    return events if ids is None else events.filter(pl.col("id").is_in(list(ids)))
 
 
 def _most_relevant(store: Store, where: Where, ranked: pl.DataFrame, count: int) -> pl.DataFrame:

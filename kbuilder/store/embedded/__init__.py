@@ -90,9 +90,10 @@ class EmbeddedStore(Store):
     def tally(
         self, table: Table, column: str, where: Where | None = None, least: int = 1
     ) -> pl.DataFrame:
-        counts = table.counted(column)
-        query = sql.tally(table, column, where or {}, least)
-        return pl.concat([counts.frame(), *self._selected(counts, list(counts.columns), *query)])
+        return self._whole(table.counted(column), *sql.tally(table, column, where or {}, least))
+
+    def cross_tally(self, table: Table, column: str, where: Where) -> pl.DataFrame:
+        return self._whole(table.crossed(column), *sql.cross_tally(table, column, where))
 
     def count(self, table: Table, where: Where | None = None) -> int:
         if where:
@@ -249,6 +250,10 @@ class EmbeddedStore(Store):
         if self._connection:
             self._connection.close()
             self._connection = None
+
+    def _whole(self, shape: Table, query: str, parameters: list[Any]) -> pl.DataFrame:
+        batches = self._selected(shape, list(shape.columns), query, parameters)
+        return pl.concat([shape.frame(), *batches])
 
     def _selected(
         self, table: Table, columns: Sequence[str], query: str, parameters: list[Any]

@@ -78,6 +78,17 @@ def tally(table: Table, column: str, where: Where, least: int) -> tuple[str, lis
     return f'SELECT "{column}", count(*) FROM "{table.name}" WHERE {tests} {groups}', values
 
 
+def cross_tally(table: Table, column: str, where: Where) -> tuple[str, list[Any]]:
+    """The planner would rather look the whole node up by its key than use a covering index."""
+    (start, nodes), (end, _) = table.ends.items()
+    tests, values = conditions(where, entry_column(table, where))
+    covering = (name for name, own in _indexes(nodes).items() if own[0] == "id" and column in own)
+    hint = next((f'INDEXED BY "{name}"' for name in covering), "")
+    value = f'(SELECT "{column}" FROM "{nodes.name}" {hint} WHERE id = "{start}")'
+    query = f'SELECT "{end}", {value}, count(*) FROM "{table.name}" WHERE {tests} GROUP BY 1, 2'
+    return query, values
+
+
 def may_contain(column: str) -> str:
     """SQL with one parameter. A backslash may be an escape in a list's JSON, and hide a match."""
     is_not_ascii = f'length("{column}") < length(CAST("{column}" AS BLOB))'

@@ -93,12 +93,20 @@ class Neo4jStore(Store):
         self, table: Table, column: str, where: Where | None = None, least: int = 1
     ) -> pl.DataFrame:
         self._await_writes(table)
-        cypher, given = (
-            statements.tally(table, column, where or {}),
-            statements.parameters(where or {}),
-        )
-        pairs = _plain(self._connection.value(cypher, where=given, least=least))
-        return pl.DataFrame(pairs, table.counted(column).columns, orient="row")
+        cypher, given = statements.tally(table, column, where or {}), where or {}
+        pairs = self._connection.value(cypher, where=statements.parameters(given), least=least)
+        return _framed(pairs, table.counted(column).columns)
+
+    def rough_tally(self, table: Table, end: str, least: int) -> pl.DataFrame:
+        self._await_writes(table)
+        pairs = self._connection.value(statements.degrees(table, end), least=max(least, 1))
+        return _framed(pairs, table.counted(end).columns)
+
+    def cross_tally(self, table: Table, column: str, where: Where) -> pl.DataFrame:
+        self._await_writes(table)
+        cypher = statements.cross_tally(table, column, where)
+        rows = self._connection.value(cypher, where=statements.parameters(where))
+        return _framed(rows, table.crossed(column).columns)
 
     def count(self, table: Table, where: Where | None = None) -> int:
         self._await_writes(table)
@@ -230,11 +238,13 @@ class Neo4jStore(Store):
             if len(ids) > _IDS_A_QUERY and not table.ends and is_empty(self._connection, table):
                 ids = []  # a first build asks for many that cannot be there
             return entry, pieces(ids, _IDS_A_QUERY)
-        if not entry and (table.ends or not filters):
-            nodes = table.ends.get(first, table)
-            return first, () if table.ends and is_empty(self._connection, table) else self._ids(
-                nodes
-            )
+        if not filters:
+            has_none = table.ends and is_empty(self._connection, table)
+            return first, () if has_none else self._ids(table.ends.get(first, table))
+        if table.ends and not entry:
+            cypher = statements.starts(table, filters)
+            ids = self._connection.value(cypher, where=statements.parameters(filters))
+            return first, pieces(sorted(ids), _IDS_A_QUERY)
         if table.ends and entry:
             anchor, cypher = None, statements.element_ids(table, entry, filters)
         else:
@@ -261,17 +271,21 @@ class Neo4jStore(Store):
         filters: Where,
     ) -> Iterator[pl.DataFrame]:
         cypher = statements.rows(table, columns, anchor, filters)
-        dates = [name for name in columns if table.columns[name] == DATE]
-        sent = {name: TEXT if name in dates else table.columns[name] for name in columns}
+        kinds = {name: table.columns[name] for name in columns}
         where = statements.parameters(filters)
 
         def fetch(some: Sequence[str]) -> pl.DataFrame:
-            rows = self._connection.value(cypher, ids=some, where=where)
-            batch = frame_of({name: [row[n] for row in rows] for n, name in enumerate(sent)}, sent)
-            return batch.with_columns(pl.col(name).str.to_date("%F") for name in dates)
+            return _framed(self._connection.value(cypher, ids=some, where=where), kinds)
 
         # The server reads the next rows while these are decoded.
         return in_threads(fetch, ids)
+
+
+def _framed(rows: Sequence[Sequence[Any]], kinds: Mapping[str, pl.DataType]) -> pl.DataFrame:
+    """Of rows that have their dates as text."""
+    sent = {name: TEXT if kind == DATE else kind for name, kind in kinds.items()}
+    frame = frame_of({name: [row[n] for row in rows] for n, name in enumerate(sent)}, sent)
+    return frame.with_columns(pl.col(n).str.to_date("%F") for n in kinds if kinds[n] == DATE)
 
 
 def _plain(value: Any) -> Any:

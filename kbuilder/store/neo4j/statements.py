@@ -82,15 +82,8 @@ def extremes(table: Table, column: str, where: Where, highest: bool) -> str:
 
 
 def rows(table: Table, columns: Sequence[str], anchor: str | None, where: Where) -> str:
-    """Rows whose `anchor`, an id or an end, or else whose element id, is in `$ids`.
-
-    Dates come as text, which is faster.
-    """
-    cells = [_cell(table, name) for name in columns]
-    cells = [
-        f"toString({cell})" if table.columns[name].is_temporal() else cell
-        for name, cell in zip(columns, cells, strict=True)
-    ]
+    """Rows whose `anchor`, an id or an end, or else whose element id, is in `$ids`."""
+    cells = [_sent(_cell(table, name), table.columns[name]) for name in columns]
     tests = " AND ".join(["true" if anchor else "elementId(n) = id", *_tests(table, where)])
     if table.ends:
         start, end = (
@@ -118,10 +111,39 @@ def counts_by_label() -> str:
 
 
 def tally(table: Table, column: str, where: Where) -> str:
+    """Relationships are grouped by the node at an end, whose id is then read only once."""
+    if column in table.ends:
+        grouped, value = f"`{column}`", "value.id"
+    else:
+        grouped, value = _cell(table, column), _sent("value", table.columns[column])
     return (
-        f"{matching(table, where)} WITH {_cell(table, column)} AS value, count(*) AS count "
-        "WHERE count >= $least RETURN collect([value, count])"
+        f"{matching(table, where)} WITH {grouped} AS value, count(*) AS count "
+        f"WHERE count >= $least RETURN collect([{value}, count])"
     )
+
+
+def degrees(table: Table, end: str) -> str:
+    """The server's own counts at each node, which include the users' relationships of that type."""
+    ends = [f"({'node' if name == end else ''})" for name in table.ends]
+    return (
+        f"MATCH (node:{table.ends[end].name}) "
+        f"WITH node, COUNT {{ {f'-[:{table.name}]->'.join(ends)} }} AS count WHERE count >= $least "
+        "WITH * SKIP 0 WHERE node:KBuilder RETURN collect([node.id, count])"
+    )
+
+
+def cross_tally(table: Table, column: str, where: Where) -> str:
+    (start, nodes), (end, _) = table.ends.items()
+    value = _sent("value", nodes.columns[column])
+    return (
+        f"{matching(table, where)} WITH `{end}` AS node, `{start}`.`{column}` AS value, "
+        f"count(*) AS count RETURN collect([node.id, {value}, count])"
+    )
+
+
+def starts(table: Table, where: Where) -> str:
+    """The ids of the nodes at which a relationship starts that meets `$where`."""
+    return f"{matching(table, where)} RETURN collect(DISTINCT {_cell(table, table.key[0])})"
 
 
 def matching(table: Table, where: Where) -> str:
@@ -281,6 +303,11 @@ def _relationship(table: Table, columns: Sequence[str], verb: str) -> str:
 
 def _cell(table: Table, column: str) -> str:
     return f"`{column}`.id" if column in table.ends else f"n.`{column}`"
+
+
+def _sent(cell: str, kind: object) -> str:
+    """Dates come as text, which is faster."""
+    return f"toString({cell})" if kind == DATE else cell
 
 
 def _tests(table: Table, where: Where) -> list[str]:
