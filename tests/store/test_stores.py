@@ -316,6 +316,16 @@ def test_rows_are_counted_by_filter_and_by_value(filled):
     assert sorted(filled.rough_tally(MENTIONS, "entity", 1).rows()) == sorted(mentioned)
 
 
+def test_a_filter_by_thousands_of_values_counts_each_row_once(filled):
+    ids = [f"many {n}" for n in range(2_500)]
+    commit(filled, [(EVENT, EVENT.frame({"id": id, "build": id, "name": "same"} for id in ids))])
+    for column in ("id", "build"):
+        where = {column: [*ids, *ids[:9], "none"]}
+        assert filled.count(EVENT, where) == len(ids)
+        assert filled.tally(EVENT, "name", where, least=2_000).rows() == [("same", len(ids))]
+        assert filled.read(EVENT, ["id"], where)["id"].to_list() == sorted(ids)
+
+
 def test_relationships_are_counted_by_a_column_of_their_start(filled):
     days = dict(filled.read(ARTICLE, ["id", "published"]).rows())
     pairs = filled.read(MENTIONS, ["article", "entity"]).rows()

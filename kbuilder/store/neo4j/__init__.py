@@ -4,6 +4,7 @@ import time
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from hashlib import sha256
+from itertools import chain
 from pathlib import Path as FilePath
 from typing import Any, TypeVar
 
@@ -21,6 +22,7 @@ from kbuilder.store.neo4j.connection import Connection
 from kbuilder.store.neo4j.writer import Writer, is_empty, read_state
 from kbuilder.store.protocol import (
     SCAN_ROWS,
+    Bound,
     Store,
     StoreBusyError,
     StoreChangedError,
@@ -87,15 +89,15 @@ class Neo4jStore(Store):
     def narrowed(self, table: Table, columns: Sequence[str], text: str, where: Where) -> Where:
         self._await_writes(table)
         cypher = statements.ids(table, where, statements.may_contain(table, columns))
-        return {"id": self._connection.value(cypher, where=statements.parameters(where), text=text)}
+        return {"id": [*chain(*self._in_parts(cypher, table, where, text=text))]}
 
     def tally(
         self, table: Table, column: str, where: Where | None = None, least: int = 1
     ) -> pl.DataFrame:
         self._await_writes(table)
-        cypher, given = statements.tally(table, column, where or {}), where or {}
-        pairs = self._connection.value(cypher, where=statements.parameters(given), least=least)
-        return _framed(pairs, table.counted(column).columns)
+        cypher = statements.tally(table, column, where or {})
+        parts = self._in_parts(cypher, table, where or {}, least=1 if where else least)
+        return _summed(parts, table.counted(column)).filter(pl.col("count") >= least)
 
     def rough_tally(self, table: Table, end: str, least: int) -> pl.DataFrame:
         self._await_writes(table)
@@ -105,14 +107,13 @@ class Neo4jStore(Store):
     def cross_tally(self, table: Table, column: str, where: Where) -> pl.DataFrame:
         self._await_writes(table)
         cypher = statements.cross_tally(table, column, where)
-        rows = self._connection.value(cypher, where=statements.parameters(where))
-        return _framed(rows, table.crossed(column).columns)
+        return _summed(self._in_parts(cypher, table, where), table.crossed(column))
 
     def count(self, table: Table, where: Where | None = None) -> int:
         self._await_writes(table)
         if where:
             cypher = f"{statements.matching(table, where)} RETURN count(n)"
-            return int(self._connection.value(cypher, where=statements.parameters(where)))
+            return sum(self._in_parts(cypher, table, where))
         if not table.ends:
             counts = self._connection.value(statements.counts_by_label())
             if counts.pop("KBuilder") == sum(counts.values()):  # no other node has a label of ours
@@ -247,11 +248,27 @@ class Neo4jStore(Store):
             return first, pieces(sorted(ids), _IDS_A_QUERY)
         if table.ends and entry:
             anchor, cypher = None, statements.element_ids(table, entry, filters)
+            ids = self._connection.value(cypher, where=statements.parameters(filters))
         else:
             anchor, cypher = first, statements.ids(table, filters)
-        ids = self._connection.value(cypher, where=statements.parameters(filters))
+            ids = sorted(chain(*self._in_parts(cypher, table, filters)))
         filters.clear()
-        return anchor, pieces(sorted(ids) if anchor else ids, _IDS_A_QUERY)
+        return anchor, pieces(ids, _IDS_A_QUERY)
+
+    def _in_parts(self, cypher: str, table: Table, where: Where, **others: Any) -> Iterator[Any]:
+        """The answers for parts of `where` that share no row.
+
+        The server opens a cursor for each value that it seeks, and too many exhaust its heap.
+        """
+
+        def answer(part: Where) -> Any:
+            return self._connection.value(cypher, where=statements.parameters(part), **others)
+
+        entry = entry_column(table, where)
+        if entry is None or isinstance(values := where[entry], Bound):
+            return iter([answer(where)])
+        runs = pieces(list(set(values)), _IDS_A_QUERY)
+        return in_threads(answer, (({**where, entry: some},) for (some,) in runs))
 
     def _ids(self, table: Table) -> _Ids:
         cypher, first = statements.next_ids(table), ""
@@ -286,6 +303,10 @@ def _framed(rows: Sequence[Sequence[Any]], kinds: Mapping[str, pl.DataType]) -> 
     sent = {name: TEXT if kind == DATE else kind for name, kind in kinds.items()}
     frame = frame_of({name: [row[n] for row in rows] for n, name in enumerate(sent)}, sent)
     return frame.with_columns(pl.col(n).str.to_date("%F") for n in kinds if kinds[n] == DATE)
+
+
+def _summed(parts: Iterable[Sequence[Sequence[Any]]], shape: Table) -> pl.DataFrame:
+    return _framed([*chain(*parts)], shape.columns).group_by(pl.exclude("count")).sum()
 
 
 def _plain(value: Any) -> Any:
