@@ -9,6 +9,7 @@ it is made `with_text`.
 
 import json
 import os
+import shutil
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
@@ -39,8 +40,10 @@ _TYPES: dict[Any, str] = {
 _LARGEST_DATABASE = 2**36
 _POOL_BYTES = 2**31
 _LEAST_POOL_BYTES = 600_000_000  # for writing, which fills all that it is given
-_POOL_BYTES_A_MENTION = 120
+_POOL_BYTES_A_MENTION = 160
 _POOL_BYTES_A_TEXT = 40_000
+_POOL_IS_FULL = "buffer pool is full"
+_DOUBLINGS = 3
 _NODES_A_GROUP = 2**17  # which LadybugDB writes at once
 _FILE_BYTES = 32_000_000
 _NEO4J_FUNCTIONS = ("datetime(x) AS CAST(x AS TIMESTAMP_TZ)", "toString(x) AS CAST(x AS STRING)")
@@ -53,8 +56,21 @@ def open_view(view: Path, pool: int = _POOL_BYTES, **options: Any) -> ladybug.Da
 
 
 def write_view(store: Store, view: Path, *, with_text: bool) -> None:
-    view.mkdir()
+    """How much memory LadybugDB needs can only be guessed, so it may be given more."""
     pool = _pool_to_write(store, with_text)
+    for _ in range(_DOUBLINGS):
+        try:
+            return _write(store, view, pool, with_text)
+        except RuntimeError as error:
+            if _POOL_IS_FULL not in str(error):
+                raise
+        shutil.rmtree(view)  # a table may have been copied without its checkpoint
+        pool *= 2
+    return _write(store, view, pool, with_text)
+
+
+def _write(store: Store, view: Path, pool: int, with_text: bool) -> None:
+    view.mkdir()
     with step("Preparing Cypher", len(PUBLIC)) as advance, _writing(view, pool) as connection:
         for function in _NEO4J_FUNCTIONS:
             connection.execute(f"CREATE MACRO {function}")
