@@ -10,7 +10,7 @@ from store.folders import COUNT_ARTICLES, KBUILDER, die_after, files_holding, ob
 from kbuilder import KnowledgeBase
 from kbuilder.pipeline import sparql
 from kbuilder.store import cypher_files, cypher_view, trail
-from kbuilder.store.schema import ARTICLE, ENTITY, EVENT, PUBLIC, TRAIL
+from kbuilder.store.schema import ARTICLE, ENTITY, EVENT, MENTIONS, PUBLIC, TRAIL
 
 NAMES = "SELECT ?name { ?event a schema:Event ; rdfs:label ?name }"
 ZEPPELIN = {"id": "new", "date": "2010-01-14", "title": "Zeppelin brings aid to Haiti"}
@@ -189,3 +189,9 @@ def test_a_read_only_folder_answers_from_its_views_or_without(folder):
     with KnowledgeBase(folder) as kb:
         kb.cypher(COUNT_ARTICLES)
     assert articles() == [{"n": 101}]
+
+
+def test_a_view_that_outgrows_its_memory_is_written_again_with_more(kb, monkeypatch):
+    monkeypatch.setattr(cypher_files, "_pool_to_write", lambda *_: 16_000_000)
+    counted = kb.cypher("MATCH ()-[m:MENTIONS]->() RETURN count(m) AS mentions")
+    assert counted == [{"mentions": kb.store.count(MENTIONS)}]
