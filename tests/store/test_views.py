@@ -191,7 +191,8 @@ def test_a_read_only_folder_answers_from_its_views_or_without(folder):
     assert articles() == [{"n": 101}]
 
 
-def test_a_view_that_outgrows_its_memory_is_written_again_with_more(kb, monkeypatch):
+def test_a_view_that_outgrows_its_memory_is_written_again_with_more(folder, monkeypatch):
     monkeypatch.setattr(cypher_files, "_pool_to_write", lambda *_: 16_000_000)
-    counted = kb.cypher("MATCH ()-[m:MENTIONS]->() RETURN count(m) AS mentions")
-    assert counted == [{"mentions": kb.store.count(MENTIONS)}]
+    with KnowledgeBase(folder) as kb:
+        counted = kb.cypher("MATCH ()-[m:MENTIONS]->() RETURN count(m) AS mentions")
+        assert counted == [{"mentions": kb.store.count(MENTIONS)}]
