@@ -10,10 +10,7 @@ from kbuilder.periods import Period
 from kbuilder.pipeline.attention import load_attention
 from kbuilder.pipeline.build.windows import built_windows, next_windows
 from kbuilder.pipeline.events.listing import describe
-from kbuilder.pipeline.events.selection import (
-    most_involving,
-    rows_in_order,
-)
+from kbuilder.pipeline.events.selection import most_involving, rows_in_order
 from kbuilder.pipeline.hiding import public_mentions_by_day
 from kbuilder.pipeline.history import past_builds
 from kbuilder.pipeline.lookup import find_entity
