@@ -7,7 +7,7 @@ story and two entities of middling size.
 import json
 import shutil
 import uuid
-from datetime import timedelta
+from datetime import date, timedelta
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -107,7 +107,9 @@ class Sample:
         columns = ("title", "text", "published", "source")
         with (path := self._scratch / "news.jsonl").open("w", encoding="utf-8") as file:
             for row in self._kb.store.read(ARTICLE, columns, {"id": set(chosen["id"])}).to_dicts():
-                row |= {"id": (own := uuid.uuid4().hex), "published": str(row["published"] + later)}
+                # Updates of a sparse corpus soon reach the future, which ingest refuses.
+                day = min(row["published"] + later, date.today())
+                row |= {"id": (own := uuid.uuid4().hex), "published": str(day)}
                 print(json.dumps(row | {"text": f"{row['text']} {own}"}), file=file)
         return str(path)
 
