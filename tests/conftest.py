@@ -1,3 +1,4 @@
+import gc
 import os
 from collections import Counter
 from pathlib import Path
@@ -7,6 +8,7 @@ from hypothesis import settings
 
 from kbuilder import KnowledgeBase
 from kbuilder.store import open_store
+from kbuilder.system import collect_garbage_seldom
 
 settings.register_profile("quick", derandomize=True, deadline=None, max_examples=40, database=None)
 settings.load_profile("quick")
@@ -19,6 +21,12 @@ def pytest_collection_modifyitems(items):
         parameters = item.callspec.params.values() if hasattr(item, "callspec") else ()
         if "neo4j_uri" in item.fixturenames or "neo4j" in map(str, parameters):
             item.add_marker(pytest.mark.xdist_group("neo4j"))
+
+
+def pytest_collection_finish():
+    """Or each collection of garbage would search every module and test."""
+    gc.freeze()
+    collect_garbage_seldom()
 
 
 def pytest_terminal_summary(terminalreporter):

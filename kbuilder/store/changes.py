@@ -67,8 +67,11 @@ class Changes:
         return self._puts[table].height if table in self._puts else 0
 
     def keys_to_delete(self, table: Table) -> pl.DataFrame:
-        keys = pl.concat([table.frame().select(table.key), *self._deletes.get(table, [])])
-        for rows in self._puts.get(table, ()) if keys.height else ():
+        keys = table.frame()[list(table.key)]
+        if table not in self._deletes:
+            return keys
+        keys = pl.concat([keys, *self._deletes[table]])
+        for rows in self._puts.get(table, ()):
             keys = keys.join(rows.select(table.key), on=table.key, how="anti")
         return keys.unique().sort(table.key)
 

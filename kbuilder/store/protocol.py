@@ -98,8 +98,9 @@ class Store(Protocol):
         where: Where | None = None,
     ) -> pl.DataFrame:
         """The same rows as `scan`, in one frame."""
-        empty = table.frame().select(columns or list(table.columns))
-        return pl.concat([empty, *self.scan(table, columns, where)]).rechunk()
+        if batches := list(self.scan(table, columns, where)):
+            return pl.concat(batches).rechunk()
+        return table.frame()[list(columns or table.columns)]
 
     def read_keys(self, table: Table, keys: pl.DataFrame) -> pl.DataFrame:
         """The rows that have these keys, or these values in some of their key's columns."""

@@ -3,6 +3,7 @@
 import json
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Any
 
 import polars as pl
@@ -34,10 +35,16 @@ class Table:
 
     def frame(self, rows: Iterable[Mapping[str, Any]] = ()) -> pl.DataFrame:
         """These rows as a frame of this table; a missing value is null."""
-        listed = list(rows)
+        if not (listed := list(rows)):
+            return self._empty.clone()
         return frame_of(
             {name: [row.get(name) for row in listed] for name in self.columns}, self.columns
         )
+
+    @cached_property
+    def _empty(self) -> pl.DataFrame:
+        """Kept, since making it takes longer than a small read."""
+        return pl.DataFrame(schema=dict(self.columns))
 
     def conform(self, rows: pl.DataFrame) -> pl.DataFrame:
         """This table's columns from a frame, in the declared order and types."""

@@ -137,19 +137,21 @@ class Walk:
         self.kb.export("all.nt", options=ExportOptions(ALL_EVENTS.events, text=True, mentions=True))
         shown = Path("all.nt").read_text(encoding="utf-8")
         shown += repr((self.kb.events(all=True), self.kb.relations(), self.kb.diff()))
+        lowered = shown.lower()
         for mark, article in self.article_ids().items():
-            assert article not in self.hidden or mark.lower() not in shown.lower()
+            assert article not in self.hidden or mark.lower() not in lowered
         mentions = self.kb.store.read(MENTIONS)
         public = {one for article, one, *_ in mentions.rows() if article not in self.hidden}
         assert not [
-            one for one in self.kb.store.read(ENTITY)["id"] if one in shown and one not in public
+            one for one in self.kb.store.read(ENTITY)["id"] if one not in public and one in shown
         ]
 
     def retracted_stays_gone(self):
         kept = repr(everything(self.kb)).encode()
         if (folder := Path(self.kb.store.location)).is_dir():
             kept += b"".join(file.read_bytes() for file in folder.rglob("*") if file.is_file())
-        assert not [mark for mark in self.retracted if mark.lower().encode() in kept.lower()]
+        kept = kept.lower()
+        assert not [mark for mark in self.retracted if mark.lower().encode() in kept]
 
     def ids_resolve_and_names_keep_their_level(self):
         graph = EventGraph.read(self.kb.store)

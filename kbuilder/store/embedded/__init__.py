@@ -260,13 +260,14 @@ class EmbeddedStore(Store):
     ) -> Iterator[pl.DataFrame]:
         kinds = {name: table.columns[name] for name in columns}
         stored = {name: sql.stored_type(kind) for name, kind in kinds.items()}
+        decoded = [sql.decoded(name, kind) for name, kind in kinds.items() if kind != stored[name]]
         with self._explained():
             if (db := self._open()) is None:
                 return
             cursor = db.execute(query, parameters)
             while rows := cursor.fetchmany(SCAN_ROWS):
                 batch = pl.DataFrame(rows, schema=stored, orient="row")
-                yield batch.select(sql.decoded(name, kind) for name, kind in kinds.items())
+                yield batch.with_columns(decoded) if decoded else batch
 
     def _open(self) -> record.Connection | None:
         """The connection, or None while nothing has ever been committed."""
