@@ -8,6 +8,7 @@ import tracemalloc
 from collections import Counter
 from contextlib import ExitStack, closing
 from datetime import date
+from itertools import chain, islice, product
 
 import pytest
 from polars.testing import assert_frame_equal
@@ -16,6 +17,7 @@ from kbuilder.errors import KBuilderError
 from kbuilder.pipeline.lookup import containing
 from kbuilder.store import open_store
 from kbuilder.store.changes import Changes
+from kbuilder.store.neo4j import statements
 from kbuilder.store.protocol import AtLeast, AtMost, Between, StoreBusyError, StoreChangedError
 from kbuilder.store.replacing import stage_table
 from kbuilder.store.schema import (
@@ -193,6 +195,22 @@ def test_a_table_is_scanned_page_by_page(filled, monkeypatch):
     monkeypatch.setattr("kbuilder.store.neo4j._IDS_A_PAGE", 1)
     assert_frame_equal(filled.read(ARTICLE), ARTICLES)
     assert_frame_equal(filled.read(MENTIONS), LINKS)
+
+
+@pytest.mark.parametrize("location", ["neo4j"], indirect=True)
+@pytest.mark.parametrize("page", [1, 2, 3])
+@pytest.mark.parametrize("bounded", ["n.id", "n.id IS NOT NULL AND coalesce(n.id)"])
+def test_pages_lose_no_id_whether_neo4j_seeks_or_filters(store, monkeypatch, page, bounded):
+    cypher = statements.next_ids(ARTICLE)
+    assert "n.id >=" in cypher
+    monkeypatch.setattr(
+        statements, "next_ids", lambda _: cypher.replace("n.id >=", f"{bounded} >=")
+    )
+    monkeypatch.setattr("kbuilder.store.neo4j._IDS_A_PAGE", page)
+    ids = sorted(map("".join, product("aя\uff5e😀", repeat=2)))
+    commit(store, [(ARTICLE, ARTICLE.frame({"id": key} for key in ids))])
+    scanned = chain.from_iterable(batch["id"] for batch in store.scan(ARTICLE, ["id"]))
+    assert list(islice(scanned, len(ids) + 1)) == ids
 
 
 def test_counts_follow_overwriting_and_deleting(filled):

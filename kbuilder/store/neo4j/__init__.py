@@ -271,13 +271,16 @@ class Neo4jStore(Store):
         return in_threads(answer, (({**where, entry: some},) for (some,) in runs))
 
     def _ids(self, table: Table) -> _Ids:
-        cypher, first = statements.next_ids(table), ""
+        cypher, first, skip = statements.next_ids(table), "", 0
         while True:
-            ids = self._connection.value(cypher, first=first, count=_IDS_A_PAGE + 1)
+            ids = self._connection.value(cypher, first=first, skip=skip, count=_IDS_A_PAGE + 1)
             yield from pieces(ids[:_IDS_A_PAGE], _IDS_A_QUERY)
             if len(ids) <= _IDS_A_PAGE:
                 return
-            first = ids[-1]
+            # The index compares code points, but a plan that filters compares UTF-16 units. They
+            # agree on any bound whose characters lie below the surrogates.
+            is_safe = max(ids[-1]) < "\ud800"
+            first, skip = (ids[-1], 0) if is_safe else (first, skip + _IDS_A_PAGE)
 
     def _fetch(
         self,

@@ -45,10 +45,11 @@ def ids(table: Table, where: Where, costly: str | None = None) -> str:
 
 
 def next_ids(table: Table) -> str:
-    """The `$count` ids from `$first` on. Sorting by both columns lets the index give the order."""
+    """`$count` of the ids from `$first` on. Sorting by both columns lets the index order them."""
     return (
         f"{_BY_KEY.format(table.name)} WHERE n.id >= $first "
-        "WITH n.kbuilder AS kind, n.id AS id ORDER BY kind, id LIMIT $count RETURN collect(id)"
+        "WITH n.kbuilder AS kind, n.id AS id ORDER BY kind, id SKIP $skip LIMIT $count "
+        "RETURN collect(id)"
     )
 
 
